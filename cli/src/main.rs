@@ -1,0 +1,3 @@
+//! The `sniff` command.
+
+fn main() {}
