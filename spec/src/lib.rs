@@ -1,1 +1,8 @@
-//! Part of sniff.
+//! The sniff language: front ends that build a syntax tree, and the passes that check it into an IR.
+//!
+//! This crate serves `sniff-codegen`, `sniff-macros` and `sniff-tool`, which pin its exact version.
+//! Its items may change in any release.
+
+pub mod ast;
+pub mod diagnostic;
+pub mod source;
