@@ -1,0 +1,182 @@
+//! Checked expressions.
+
+use super::{
+    BinaryOp, CellId, Encoding, ExternId, IntWire, Note, Prim, Record, ShapeId, TableId, Type, UnaryOp,
+};
+
+/// An expression whose operands have the right types. Integers are computed as `i128`, and nothing wraps.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    /// A constant. Operators on constants alone have been folded.
+    Const(Constant),
+    /// A variable. A `u128` stands bare only as an argument, as the value of an action or in a comparison
+    /// with another `u128` or a constant that is not negative; elsewhere it is inside [`Expr::Fit`].
+    Cell(CellId),
+    /// The integer that a [`Role::Deferred`](super::Role::Deferred) field captured, by its place.
+    Captured(usize),
+    /// A stored field of a record. Absent, it is zero or false if `ty` is a number or a `bool`, and an
+    /// error otherwise. An enum gives its number.
+    Member {
+        /// The record's value.
+        base: Box<Expr>,
+        /// Its shape.
+        shape: ShapeId,
+        /// The name of the slot.
+        name: String,
+        /// The type of the result.
+        ty: Type,
+    },
+    /// An element of a list, an array, bytes or `char` text; an enum gives its number. An index out of range
+    /// is an error.
+    Index(Box<Expr>, Box<Expr>),
+    /// `-` of an integer or a float, `!` of a `bool`, `~` of an integer.
+    Unary(UnaryOp, Box<Expr>),
+    /// Both sides are integers, both floats or both `bool`; for `==` and `!=` also both Unicode text, or both
+    /// bytes or `char` text. `&&` and `||` take `bool` and stop early.
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// `if c { a } else { b }` of integers, floats or `bool`. Only one side is evaluated.
+    If(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// An integer, which must fit this type.
+    Fit(Box<Expr>, Prim),
+    /// A function of one value.
+    Call(Function, Box<Expr>),
+    /// A look at bytes that are still to come: a late value in the writer, first guessed from the note.
+    Look(Look, Option<Note>),
+    /// The current offset in the file or the decoded region.
+    Position,
+    /// A checksum of the bytes from an offset up to the current one.
+    Checksum {
+        /// Which.
+        kind: Checksum,
+        /// The first offset.
+        start: Box<Expr>,
+        /// The offset and the width of a field that counts as zeros, as far as it lies among those bytes.
+        hole: Option<(Box<Expr>, u64)>,
+    },
+    /// Adds a key to a table; true if it was not there. Evaluate it once.
+    Claim(TableId, Box<Expr>),
+    /// True the first time in a table's scope. Evaluate it once.
+    First(TableId),
+}
+
+/// A function of one value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Function {
+    /// The elements of a list, or the code units of bytes or text in its encoding.
+    Len,
+    /// A `bool` as 0 or 1.
+    ToInt,
+    /// An integer as the nearest `f64`.
+    ToFloat,
+    /// For each offset in a list, the distance to the next: see the runtime's `spans`.
+    Spans,
+}
+
+/// What an [`Expr::Look`] looks at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Look {
+    /// `peek(u32)`: an integer of whole bytes, at most 64 bits.
+    Peek(IntWire),
+    /// `remaining()`: the bytes left in the region.
+    Remaining,
+}
+
+/// A function from bytes to a `u64`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Checksum {
+    /// One that the runtime has under this name, with the number of bits that it gives.
+    Builtin(&'static str, u8),
+    /// The user's `fn(&[u8]) -> impl Into<u64>`.
+    Extern(ExternId),
+}
+
+/// A value known when the spec is checked.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// An integer.
+    Int(i128),
+    /// True or false.
+    Bool(bool),
+    /// An `f64`, by its bits.
+    Float(u64),
+    /// Unicode text.
+    Text(String),
+    /// Bytes or `char` text.
+    Bytes(Vec<u8>),
+}
+
+impl Expr {
+    /// An integer constant.
+    pub fn int(value: i128) -> Self {
+        Self::Const(Constant::Int(value))
+    }
+
+    /// Its value, if it is an integer constant.
+    pub fn as_int(&self) -> Option<i128> {
+        match self {
+            Self::Const(Constant::Int(value)) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// Its operands, in the order in which they are evaluated.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Self::Member { base: a, .. } | Self::Unary(_, a) | Self::Fit(a, _) => vec![a],
+            Self::Call(_, a) | Self::Claim(_, a) | Self::Checksum { start: a, hole: None, .. } => vec![a],
+            Self::Index(a, b) | Self::Binary(_, a, b) => vec![a, b],
+            Self::Checksum { start: a, hole: Some((b, _)), .. } => vec![a, b],
+            Self::If(a, b, c) => vec![a, b, c],
+            _ => Vec::new(),
+        }
+    }
+
+    /// As [`operands`](Self::operands).
+    pub fn operands_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Self::Member { base: a, .. } | Self::Unary(_, a) | Self::Fit(a, _) => vec![a],
+            Self::Call(_, a) | Self::Claim(_, a) | Self::Checksum { start: a, hole: None, .. } => vec![a],
+            Self::Index(a, b) | Self::Binary(_, a, b) => vec![a, b],
+            Self::Checksum { start: a, hole: Some((b, _)), .. } => vec![a, b],
+            Self::If(a, b, c) => vec![a, b, c],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether `test` holds for it or for any part of it.
+    pub fn any(&self, test: &mut impl FnMut(&Expr) -> bool) -> bool {
+        test(self) || self.operands().into_iter().any(|operand| operand.any(test))
+    }
+}
+
+impl Record {
+    /// The type of an expression. Any computed integer is `i128` here; [`Record::range_of`] knows better.
+    pub fn type_of(&self, expr: &Expr) -> Type {
+        let int = Type::Int(Prim::I128);
+        match expr {
+            Expr::Const(Constant::Bool(_)) | Expr::Claim(..) | Expr::First(_) => Type::Bool,
+            Expr::Const(Constant::Float(_)) | Expr::Call(Function::ToFloat, _) => Type::Float(64),
+            Expr::Const(Constant::Text(_)) => Type::Text(Encoding::Utf8),
+            Expr::Const(Constant::Bytes(_)) => Type::Bytes(None),
+            Expr::Cell(cell) => self[*cell].ty.clone(),
+            Expr::Member { ty, .. } => ty.clone(),
+            Expr::Index(list, _) => match self.type_of(list).element() {
+                None | Some(Type::Enum(_)) => int,
+                Some(element) => element,
+            },
+            Expr::Binary(op, ..) if op.compares() => Type::Bool,
+            Expr::Unary(_, a) | Expr::Binary(_, a, _) | Expr::If(_, a, _) => match self.type_of(a) {
+                Type::Bool => Type::Bool,
+                Type::Float(_) => Type::Float(64),
+                _ => int,
+            },
+            Expr::Fit(_, prim) => Type::Int(*prim),
+            Expr::Call(Function::Spans, _) => Type::List(Box::new(int)),
+            Expr::Look(Look::Peek(wire), _) => Type::Int(wire.prim()),
+            Expr::Call(Function::Len, _) | Expr::Look(..) | Expr::Position | Expr::Checksum { .. } => {
+                Type::Int(Prim::U64)
+            }
+            Expr::Const(Constant::Int(_)) | Expr::Captured(_) | Expr::Call(Function::ToInt, _) => int,
+        }
+    }
+}
