@@ -1,3 +1,5 @@
 //! The `sniff` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    sniff_tool::commands::main()
+}
