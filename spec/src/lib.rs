@@ -4,6 +4,7 @@
 //! Its items may change in any release.
 
 pub mod ast;
+pub mod checksums;
 pub mod diagnostic;
 pub mod ir;
 pub mod source;

@@ -1,0 +1,114 @@
+//! What a region is decoded `through`: the [`Codec`] trait, and the built-in codecs.
+//!
+//! Each built-in codec is behind the feature of its name.
+
+#[cfg(any(feature = "lz4", feature = "lzo"))]
+mod block;
+#[cfg(any(feature = "deflate", feature = "gzip", feature = "zlib"))]
+mod flate;
+#[cfg(feature = "gzip")]
+mod gzip;
+#[cfg(any(
+    feature = "deflate",
+    feature = "gzip",
+    feature = "lz4",
+    feature = "lzo",
+    feature = "zlib",
+    feature = "zstd"
+))]
+mod room;
+#[cfg(feature = "zstd")]
+mod zstd;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+#[cfg(feature = "lz4")]
+pub use block::Lz4;
+#[cfg(feature = "lzo")]
+pub use block::Lzo;
+#[cfg(feature = "deflate")]
+pub use flate::Deflate;
+#[cfg(feature = "zlib")]
+pub use flate::Zlib;
+#[cfg(feature = "gzip")]
+pub use gzip::Gzip;
+#[cfg(feature = "zstd")]
+pub use zstd::Zstd;
+
+/// A reversible transformation of bytes, such as a compression or a cipher.
+///
+/// Decoding what [`encode`](Codec::encode) returns must give its input back. The reverse need not hold:
+/// a value keeps the bytes it was read from, and reuses them while their content is unchanged.
+pub trait Codec {
+    /// Decodes the stream at the start of `input`, which other bytes may follow.
+    ///
+    /// `size` is the decoded size, if the spec gives it.
+    ///
+    /// # Errors
+    ///
+    /// Fails on a damaged or incomplete stream, and with [`CodecError::TooLarge`] as soon as the output
+    /// would pass `limit` bytes.
+    fn decode(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError>;
+
+    /// Encodes `plain` as one complete stream.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the encoding cannot hold these bytes.
+    fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError>;
+}
+
+/// The result of [`Codec::decode`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Decoded {
+    /// The decoded bytes.
+    pub bytes: Vec<u8>,
+    /// How many bytes of the input the stream took.
+    pub used: usize,
+}
+
+/// Why a [`Codec`] failed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CodecError {
+    /// The input ends before the stream does.
+    Truncated,
+    /// The output would pass the limit.
+    TooLarge,
+    /// The stream is damaged; the text says how.
+    Invalid(String),
+}
+
+impl fmt::Display for CodecError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Truncated => "the stream is cut short",
+            Self::TooLarge => "the decoded size passes the limit",
+            Self::Invalid(reason) => reason,
+        })
+    }
+}
+
+impl core::error::Error for CodecError {}
+
+/// The built-in codec that a spec calls `name`, if its feature is on.
+#[doc(hidden)]
+pub fn by_name(name: &str) -> Option<&'static dyn Codec> {
+    match name {
+        #[cfg(feature = "deflate")]
+        "deflate" => Some(&Deflate),
+        #[cfg(feature = "gzip")]
+        "gzip" => Some(&Gzip),
+        #[cfg(feature = "lz4")]
+        "lz4" => Some(&Lz4),
+        #[cfg(feature = "lzo")]
+        "lzo" => Some(&Lzo),
+        #[cfg(feature = "zlib")]
+        "zlib" => Some(&Zlib),
+        #[cfg(feature = "zstd")]
+        "zstd" => Some(&Zstd),
+        _ => None,
+    }
+}
