@@ -1,0 +1,130 @@
+//! The trait of everything that can be read and written.
+
+use alloc::vec::Vec;
+
+use crate::layout::GAPS_SITE;
+use crate::{Layout, Limits, Reader, Result, Writer};
+
+/// A value with a binary form. `'a` is the lifetime of the input that it may borrow from.
+///
+/// sniff generates or derives this. To implement it by hand, for an `extern` type, give [`read`](Self::read)
+/// and [`write`](Self::write).
+pub trait SniffBlock<'a>: Sized {
+    /// What it needs from outside: its parameters and context, or `()`.
+    type Context;
+
+    /// Reads one value where the reader stands.
+    fn read(reader: &mut Reader<'a, '_>, context: &Self::Context) -> Result<Self>;
+
+    /// Writes the value. This may be called several times for one output, and must do the same each time.
+    fn write(&self, writer: &mut Writer, context: &Self::Context) -> Result<()>;
+
+    /// The layout that keeps a file's gaps, if the type places regions.
+    #[doc(hidden)]
+    fn gaps(&self) -> Option<&Layout> {
+        None
+    }
+
+    /// As `gaps`.
+    #[doc(hidden)]
+    fn gaps_mut(&mut self) -> Option<&mut Layout> {
+        None
+    }
+
+    /// Reads all of `bytes`.
+    fn from_bytes(bytes: &'a [u8]) -> Result<Self>
+    where
+        Self: SniffBlock<'a, Context = ()>,
+    {
+        Self::from_bytes_with(bytes, &(), Limits::default())
+    }
+
+    /// Reads all of `bytes`, with context and limits.
+    fn from_bytes_with(bytes: &'a [u8], context: &Self::Context, limits: Limits) -> Result<Self> {
+        Reader::run(bytes, limits, |reader| {
+            let mut value = Self::read(reader, context)?;
+            reader.finish(value.gaps_mut())?;
+            Ok(value)
+        })
+    }
+
+    /// Reads from the start of `bytes`, and returns what follows too.
+    fn from_prefix(bytes: &'a [u8]) -> Result<(Self, &'a [u8])>
+    where
+        Self: SniffBlock<'a, Context = ()>,
+    {
+        Self::from_prefix_with(bytes, &(), Limits::default())
+    }
+
+    /// As [`from_prefix`](Self::from_prefix), with context and limits.
+    fn from_prefix_with(
+        bytes: &'a [u8],
+        context: &Self::Context,
+        limits: Limits,
+    ) -> Result<(Self, &'a [u8])> {
+        Reader::run(bytes, limits, |reader| {
+            let mut value = Self::read(reader, context)?;
+            let end = reader.finish_prefix(value.gaps_mut());
+            Ok((value, &bytes[end..]))
+        })
+    }
+
+    /// Reads all that `source` has into a value that borrows nothing.
+    #[cfg(feature = "std")]
+    fn from_reader(source: impl std::io::Read) -> Result<Self>
+    where
+        Self: SniffBlock<'a, Context = ()>,
+    {
+        Self::from_reader_with(source, &(), Limits::default())
+    }
+
+    /// As [`from_reader`](Self::from_reader), with context and limits.
+    #[cfg(feature = "std")]
+    fn from_reader_with(
+        mut source: impl std::io::Read,
+        context: &Self::Context,
+        limits: Limits,
+    ) -> Result<Self> {
+        let mut bytes = Vec::new();
+        source.read_to_end(&mut bytes)?;
+        Reader::run_copying(&bytes, limits, |reader| {
+            let mut value = Self::read(reader, context)?;
+            reader.finish(value.gaps_mut())?;
+            Ok(value)
+        })
+    }
+
+    /// The value's bytes. A value that would not read back equal is refused.
+    fn to_bytes(&self) -> Result<Vec<u8>>
+    where
+        Self: SniffBlock<'a, Context = ()>,
+    {
+        self.to_bytes_with(&(), Limits::default())
+    }
+
+    /// As [`to_bytes`](Self::to_bytes), with context and limits.
+    fn to_bytes_with(&self, context: &Self::Context, limits: Limits) -> Result<Vec<u8>> {
+        let gaps = self.gaps().and_then(|layout| layout.hints().next(GAPS_SITE));
+        Writer::run(limits, gaps, |writer| self.write(writer, context))
+    }
+
+    /// Writes the value's bytes to `sink`. If the value is refused, nothing is written.
+    #[cfg(feature = "std")]
+    fn write_to(&self, sink: impl std::io::Write) -> Result<()>
+    where
+        Self: SniffBlock<'a, Context = ()>,
+    {
+        self.write_to_with(sink, &(), Limits::default())
+    }
+
+    /// As [`write_to`](Self::write_to), with context and limits.
+    #[cfg(feature = "std")]
+    fn write_to_with(
+        &self,
+        mut sink: impl std::io::Write,
+        context: &Self::Context,
+        limits: Limits,
+    ) -> Result<()> {
+        Ok(sink.write_all(&self.to_bytes_with(context, limits)?)?)
+    }
+}

@@ -1,0 +1,96 @@
+//! Bounds on the work, memory and stack that any input can cost.
+
+use crate::ErrorKind;
+use crate::ops::Fault;
+
+/// How much a reader or a writer may spend. The defaults are well above what real files need.
+///
+/// ```
+/// let limits = sniff_runtime::Limits::default().depth(1000).memory(1 << 30);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// How deep records that hold themselves may nest. The default is 256.
+    pub depth: usize,
+    /// The budget for work and memory in bytes, to which each byte of input adds 64. The default is 128 MiB.
+    pub memory: usize,
+    /// How many bytes of stack nested records may use. The default is 1 MiB.
+    pub stack: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { depth: 256, memory: 128 << 20, stack: 1 << 20 }
+    }
+}
+
+impl Limits {
+    /// Sets how deep records may nest.
+    #[must_use]
+    pub fn depth(self, depth: usize) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// Sets the budget.
+    #[must_use]
+    pub fn memory(self, memory: usize) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// Sets how much stack may be used. The thread must have that much.
+    #[must_use]
+    pub fn stack(self, stack: usize) -> Self {
+        Self { stack, ..self }
+    }
+
+    pub(crate) fn budget_for(self, bytes: usize) -> usize {
+        self.memory.saturating_add(bytes.saturating_mul(64))
+    }
+}
+
+/// What a step that need not take a byte costs: a free pass, a nested record, a jump.
+pub(crate) const STEP_COST: usize = 32;
+
+pub(crate) const OVER_BUDGET: Fault = Fault::Said(
+    ErrorKind::Limit,
+    "this takes more work or memory than the budget allows; raise it with `Limits::memory` or `--max-memory`",
+);
+
+/// How deep records are nested, in levels and in bytes of stack.
+pub(crate) struct Nesting {
+    levels: usize,
+    stack_start: usize,
+}
+
+impl Nesting {
+    pub(crate) fn new() -> Self {
+        Self { levels: 0, stack_start: stack_position() }
+    }
+
+    #[inline]
+    pub(crate) fn enter(&mut self, limits: &Limits) -> Result<(), Fault> {
+        self.levels += 1;
+        if self.levels > limits.depth {
+            Err(Fault::TooDeep(limits.depth))
+        } else if stack_position().abs_diff(self.stack_start) > limits.stack {
+            let message =
+                "records nest too deeply for the stack; raise `Limits::stack`, on a thread that has more";
+            Err(Fault::Said(ErrorKind::Limit, message))
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline]
+    pub(crate) fn leave(&mut self) {
+        self.levels -= 1;
+    }
+}
+
+/// Levels alone do not bound the stack: one frame of a large record in a debug build can take many kilobytes.
+#[inline(never)]
+fn stack_position() -> usize {
+    let marker = 0u8;
+    core::hint::black_box(&raw const marker).addr()
+}

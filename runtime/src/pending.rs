@@ -1,0 +1,60 @@
+//! Values that wait for a later statement: deferred fields, and exports.
+
+use alloc::vec::Vec;
+
+/// The runs of a deferred field that are not settled yet. The usual single one costs no allocation.
+pub struct Pending<T> {
+    first: Option<T>,
+    rest: Vec<T>,
+}
+
+impl<T> Default for Pending<T> {
+    fn default() -> Self {
+        Self { first: None, rest: Vec::new() }
+    }
+}
+
+impl<T> Pending<T> {
+    /// Adds a run: the field's value or handle, its offset and its captures.
+    #[inline]
+    pub fn push(&mut self, run: T) {
+        match self.first {
+            None => self.first = Some(run),
+            Some(_) => self.rest.push(run),
+        }
+    }
+
+    /// Takes all the runs, in order.
+    #[inline]
+    pub fn drain(&mut self) -> impl Iterator<Item = T> + use<T> {
+        self.first.take().into_iter().chain(core::mem::take(&mut self.rest))
+    }
+}
+
+/// What the record that has just ended hands to the field that holds it.
+pub struct Exports<T>(Vec<Vec<T>>);
+
+impl<T> Default for Exports<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Copy + Default> Exports<T> {
+    /// Sets an export: one integer, or a list.
+    pub fn set(&mut self, index: usize, values: impl IntoIterator<Item = T>) {
+        self.0.resize_with(self.0.len().max(index + 1), Vec::new);
+        self.0[index].clear();
+        self.0[index].extend(values);
+    }
+
+    /// An export that is a list.
+    pub fn all(&self, index: usize) -> &[T] {
+        self.0.get(index).map_or(&[], Vec::as_slice)
+    }
+
+    /// An export that is one integer.
+    pub fn one(&self, index: usize) -> T {
+        self.all(index).first().copied().unwrap_or_default()
+    }
+}

@@ -1,0 +1,216 @@
+//! Laying out the regions that `at` places.
+//!
+//! If nothing has changed size and regions that shared bytes still agree, all stay where they were. Otherwise
+//! they are put one after another, in their old order with the gaps between them, and new ones last.
+
+mod sequence;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+use core::ops::Range;
+
+use crate::error::Quoted;
+use crate::int::IntFormat;
+use crate::layout::Note;
+use crate::limits::OVER_BUDGET;
+use crate::{ErrorKind, ops};
+
+/// The bytes of one `at` block, and what limits its place.
+pub(crate) struct Piece {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) anchor: Anchor,
+    /// The offset that it was written for: given, or guessed.
+    pub(crate) wanted: i128,
+    /// Where it was read from.
+    pub(crate) was: Option<Range<usize>>,
+    /// Whether it must be followed directly by the next such piece, or by the end.
+    pub(crate) until_next: bool,
+    /// If it reads to the end of the space: after how many of its bytes, and the ticket of that place.
+    pub(crate) reaches_end: Option<(usize, usize)>,
+    /// The bytes of its `at last`.
+    pub(crate) found_by: Option<Vec<u8>>,
+    pub(crate) first_align: Option<FirstAlign>,
+    pub(crate) ticket: usize,
+}
+
+/// What decides a piece's offset.
+#[derive(Clone, Copy)]
+pub(crate) enum Anchor {
+    /// The value or the spec.
+    Fixed,
+    /// The layout, which then sets the field in `field * scale + base`.
+    Free { slot: usize, format: IntFormat, scale: i128, base: i128 },
+    /// An earlier piece that uses the same field.
+    Tied { owner: usize, distance: i128 },
+}
+
+/// The first `align` in a piece, which makes its size depend on its offset.
+#[derive(Clone, Copy)]
+pub(crate) struct FirstAlign {
+    pub(crate) position: u64,
+    pub(crate) to: i128,
+    pub(crate) padding: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Options {
+    /// Whether pieces may go on sharing bytes.
+    pub(crate) share: bool,
+    /// Whether the bytes hold wrong guesses, so that their disagreeing means nothing yet.
+    pub(crate) provisional: bool,
+    /// How many bytes the image may have beyond those given.
+    pub(crate) most_zeros: usize,
+}
+
+/// A layout, which is only a best effort if it has a fault.
+pub(crate) struct Plan {
+    pub(crate) image: Vec<u8>,
+    pub(crate) offsets: Vec<usize>,
+    pub(crate) fault: Option<Fault>,
+}
+
+pub(crate) struct Fault {
+    pub(crate) piece: usize,
+    pub(crate) kind: ErrorKind,
+    pub(crate) message: String,
+}
+
+/// Bytes that nothing read, and their offset.
+type Gap<'g> = (usize, &'g [u8]);
+
+impl Piece {
+    pub(crate) fn new(anchor: Anchor, wanted: i128, was: Option<Range<usize>>, ticket: usize) -> Self {
+        let (reaches_end, found_by, first_align) = (None, None, None);
+        Self {
+            bytes: Vec::new(),
+            anchor,
+            wanted,
+            was,
+            until_next: false,
+            reaches_end,
+            found_by,
+            first_align,
+            ticket,
+        }
+    }
+
+    /// What the field of a free piece must hold for `offset`, if it can.
+    pub(crate) fn field_value(&self, offset: usize) -> Option<i128> {
+        let Anchor::Free { format, scale, base, .. } = self.anchor else { return None };
+        ops::unscale(offset as i128, scale, base).filter(|&value| format.fits(value))
+    }
+
+    /// Its size once it is written for `offset`. Foreseeing this saves a pass for each aligned piece.
+    fn size_at(&self, offset: usize) -> usize {
+        let Some(FirstAlign { position, to, padding }) = self.first_align else { return self.bytes.len() };
+        let moved = position.wrapping_sub(self.wanted as u64).wrapping_add(offset as u64);
+        self.bytes.len().saturating_sub(padding).saturating_add(ops::padding(moved, to).unwrap_or(0))
+    }
+}
+
+/// Lays out what was written in order (`main`), the pieces, and the gaps of the space's note.
+pub(crate) fn lay_out(main: &[u8], pieces: &[Piece], note: Option<&Note>, options: Options) -> Plan {
+    let (main_was, gaps) = note.map_or((None, Vec::new()), |note| (note.size(0), gaps_of(note)));
+    if let Some(offsets) = old_offsets(main.len(), main_was, pieces, &gaps) {
+        let plan = paint(main, pieces, offsets, &gaps, options);
+        if plan.fault.is_none() || options.provisional {
+            return plan;
+        }
+    }
+    let attempt = |share| {
+        let (offsets, gaps) = sequence::arrange(main, main_was, pieces, &gaps, share);
+        paint(main, pieces, offsets, &gaps, options)
+    };
+    options.share.then(|| attempt(true)).filter(|plan| plan.fault.is_none()).unwrap_or_else(|| attempt(false))
+}
+
+fn gaps_of(note: &Note) -> Vec<Gap<'_>> {
+    let mut bytes = &note.bytes[..];
+    let gap = |index| Some((note.size(index)?, bytes.split_off(..note.size(index + 1)?)?));
+    (1..note.numbers.len()).step_by(2).map_while(gap).collect()
+}
+
+/// Where the pieces were, if all are still there, and as large as they were.
+fn old_offsets(
+    main: usize,
+    main_was: Option<usize>,
+    pieces: &[Piece],
+    gaps: &[Gap<'_>],
+) -> Option<Vec<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for piece in pieces {
+        let was = piece.was.clone().filter(|was| was.len() == piece.bytes.len())?;
+        let bound_to = match piece.anchor {
+            Anchor::Fixed => piece.wanted,
+            Anchor::Tied { owner, distance } => distance.checked_add(ranges[owner].start as i128)?,
+            Anchor::Free { .. } => was.start as i128,
+        };
+        ranges.push(Some(was).filter(|was| was.start as i128 == bound_to)?);
+    }
+    let offsets = ranges.iter().map(|range| range.start).collect();
+    // A copied item has its original's place, which two `until next` regions cannot share.
+    let sized = pieces.iter().zip(&ranges).filter(|(piece, range)| piece.until_next && !range.is_empty());
+    let mut starts: Vec<usize> = sized.map(|(_, range)| range.start).collect();
+    starts.sort_unstable();
+    let distinct = starts.windows(2).all(|pair| pair[0] != pair[1]);
+    ranges.extend(gaps.iter().map(|&(start, bytes)| start..start.saturating_add(bytes.len())));
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges
+        .iter()
+        .try_fold(main, |covered, range| (range.start <= covered).then_some(covered.max(range.end)))?;
+    (distinct && main_was == Some(main)).then_some(offsets)
+}
+
+/// Copies everything to its place, and checks that each piece can be found and read there.
+fn paint(main: &[u8], pieces: &[Piece], mut offsets: Vec<usize>, gaps: &[Gap<'_>], options: Options) -> Plan {
+    let placed = || offsets.iter().copied().zip(pieces.iter().map(|piece| &piece.bytes[..]));
+    let parts = || gaps.iter().copied().chain(placed()).chain([(0, main)]);
+    let end = parts().map(|(offset, bytes)| offset.saturating_add(bytes.len())).max().unwrap_or(0);
+    if end.saturating_sub(parts().map(|(_, bytes)| bytes.len()).sum()) > options.most_zeros {
+        let farthest = (0..pieces.len()).max_by_key(|&piece| offsets[piece]);
+        let fault =
+            farthest.map(|piece| Fault { piece, kind: ErrorKind::Limit, message: format!("{OVER_BUDGET}") });
+        return Plan { image: main.to_vec(), offsets, fault };
+    }
+    let mut image = vec![0; end];
+    for (offset, bytes) in parts() {
+        image[offset..][..bytes.len()].copy_from_slice(bytes);
+    }
+    move_stranded_empties(pieces, &mut offsets, end);
+    let fault = pieces.iter().zip(&offsets).enumerate().find_map(|(index, (piece, &offset))| {
+        let (kind, message) = fault_of(piece, offset, &image)?;
+        Some(Fault { piece: index, kind, message })
+    });
+    Plan { image, offsets, fault }
+}
+
+/// An empty `until next` region must share its offset with a later one, or lie at the end.
+fn move_stranded_empties(pieces: &[Piece], offsets: &mut [usize], end: usize) {
+    let mut later = alloc::collections::BTreeSet::new();
+    for (piece, offset) in pieces.iter().zip(offsets).rev().filter(|(piece, _)| piece.until_next) {
+        if !piece.bytes.is_empty() {
+            later.insert(*offset);
+        } else if matches!(piece.anchor, Anchor::Free { .. }) && !later.contains(offset) {
+            *offset = end;
+        }
+    }
+}
+
+fn fault_of(piece: &Piece, offset: usize, image: &[u8]) -> Option<(ErrorKind, String)> {
+    if let (Anchor::Free { format, .. }, None) = (piece.anchor, piece.field_value(offset)) {
+        return Some((
+            ErrorKind::OutOfRange,
+            format!("it would lie at offset {offset}, which its `{format}` field cannot say"),
+        ));
+    }
+    // Only a piece that was written for this offset has its final bytes and size.
+    if piece.size_at(offset) == piece.bytes.len() && !image[offset..].starts_with(&piece.bytes) {
+        return Some((
+            ErrorKind::Inconsistent,
+            format!("it must lie at offset {offset}, where other bytes are"),
+        ));
+    }
+    let needle = piece.found_by.as_ref().filter(|needle| ops::find_last(image, needle) != Some(offset))?;
+    Some((ErrorKind::Inconsistent, format!("it is found by the last {}, which is elsewhere", Quoted(needle))))
+}

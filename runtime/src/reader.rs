@@ -1,0 +1,279 @@
+//! The cursor that all reading goes through.
+
+mod bits;
+mod list;
+mod number;
+mod reference;
+mod region;
+mod space;
+mod text;
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+use core::fmt::Display;
+
+pub use reference::Lookup;
+pub use region::Outer;
+pub use space::Unpacked;
+
+use crate::error::{Number, Quoted};
+use crate::limits::{Nesting, OVER_BUDGET, STEP_COST};
+use crate::ops::{self, Fault};
+use crate::pending::Exports;
+use crate::table::Tables;
+use crate::{Error, ErrorKind, Limits, Result};
+
+/// Reads bytes in order. Values may borrow from the input for `'a`; `'b` is the life of the bytes under the
+/// cursor, which may be a decoded region.
+pub struct Reader<'a, 'b> {
+    /// What is left of the current region.
+    rest: &'b [u8],
+    /// The offset in `space` where the current region ends.
+    end: usize,
+    /// The file or the decoded region, from whose start offsets count.
+    space: &'b [u8],
+    /// `space` again, if values may borrow from it.
+    lender: Option<&'a [u8]>,
+    /// Whether the current region ends only because the input does.
+    open: bool,
+    /// Where the packed bytes are, if `space` is decoded.
+    packed_at: Option<u64>,
+    /// How many of the state's extents belong to outer spaces.
+    outer_extents: usize,
+    bits: bits::Cursor,
+    state: &'b mut State,
+}
+
+/// What one reading keeps across regions.
+struct State {
+    limits: Limits,
+    budget: usize,
+    /// Memory for lists that are allocated before their items are seen. Running out only slows reading.
+    credit: usize,
+    nesting: Nesting,
+    /// The start and the end of each region that `at` has read.
+    extents: Vec<(usize, usize)>,
+    /// Their total size.
+    placed: u64,
+    tables: Tables,
+    exports: Exports<i128>,
+}
+
+impl<'a, 'b> Reader<'a, 'b> {
+    /// The offset of the next byte in the file, or in the decoded region.
+    #[inline(always)]
+    pub fn position(&self) -> u64 {
+        self.offset() as u64
+    }
+
+    /// How many bytes the current region has left.
+    #[inline(always)]
+    pub fn remaining(&self) -> usize {
+        self.rest.len()
+    }
+
+    /// The next `N` bytes.
+    #[inline(always)]
+    pub fn array<const N: usize>(&mut self) -> Result<&'b [u8; N]> {
+        let Some((head, rest)) = self.rest.split_first_chunk() else { return Err(self.short(N)) };
+        self.rest = rest;
+        Ok(head)
+    }
+
+    /// The next `count` bytes, to look at.
+    #[inline(always)]
+    pub fn take(&mut self, count: usize) -> Result<&'b [u8]> {
+        let Some((head, rest)) = self.rest.split_at_checked(count) else { return Err(self.short(count)) };
+        self.rest = rest;
+        Ok(head)
+    }
+
+    /// The next `count` bytes, to keep: borrowed from the input where that is possible.
+    #[inline(always)]
+    pub fn bytes(&mut self, count: usize) -> Result<Cow<'a, [u8]>> {
+        let start = self.offset();
+        let bytes = self.take(count)?;
+        Ok(match self.lender.and_then(|input| input.get(start..)?.get(..count)) {
+            Some(borrowed) => Cow::Borrowed(borrowed),
+            None => Cow::Owned(bytes.to_vec()),
+        })
+    }
+
+    /// An error at the current position.
+    #[cold]
+    pub fn error(&self, kind: ErrorKind, message: impl Display) -> Error {
+        self.error_at(self.position(), kind, message)
+    }
+
+    #[inline(always)]
+    fn offset(&self) -> usize {
+        self.end - self.rest.len()
+    }
+}
+
+#[doc(hidden)]
+impl<'a, 'b> Reader<'a, 'b> {
+    /// Lets `read` read `input`.
+    #[inline]
+    pub fn run<T>(
+        input: &'a [u8],
+        limits: Limits,
+        read: impl FnOnce(&mut Reader<'a, '_>) -> Result<T>,
+    ) -> Result<T> {
+        read(&mut Reader::over(input, Some(input), None, &mut State::new(limits, input.len())))
+    }
+
+    /// As `run`, for values that outlive `input`.
+    pub fn run_copying<T>(
+        input: &[u8],
+        limits: Limits,
+        read: impl FnOnce(&mut Reader<'a, '_>) -> Result<T>,
+    ) -> Result<T> {
+        read(&mut Reader::over(input, None, None, &mut State::new(limits, input.len())))
+    }
+
+    #[inline]
+    fn over(space: &'b [u8], lender: Option<&'a [u8]>, packed_at: Option<u64>, state: &'b mut State) -> Self {
+        let (end, open, outer_extents) = (space.len(), packed_at.is_none(), state.extents.len());
+        Self {
+            rest: space,
+            end,
+            space,
+            lender,
+            open,
+            packed_at,
+            outer_extents,
+            bits: bits::Cursor::default(),
+            state,
+        }
+    }
+
+    /// What is left of the region, without taking it.
+    #[inline(always)]
+    pub fn rest(&self) -> &'b [u8] {
+        self.rest
+    }
+
+    /// The whole file or decoded region.
+    pub fn space(&self) -> &'b [u8] {
+        self.space
+    }
+
+    /// An error at an earlier position, such as the start of a field.
+    #[cold]
+    pub fn error_at(&self, at: u64, kind: ErrorKind, message: impl Display) -> Error {
+        Error::new(kind, at, message).packed(self.packed_at)
+    }
+
+    /// The error for wanting more bytes than are left.
+    #[cold]
+    #[inline(never)]
+    pub fn short(&self, wanted: usize) -> Error {
+        let (left, s) = (self.rest.len(), if wanted == 1 { "" } else { "s" });
+        if self.open {
+            let needed = wanted.saturating_sub(left) as u64;
+            let message = format_args!("wanted {wanted} byte{s}, found {left}; {needed} more needed");
+            self.error(ErrorKind::Incomplete { needed }, message)
+        } else {
+            self.error(
+                ErrorKind::Overrun,
+                format_args!("wanted {wanted} byte{s}, but the region has {left} left"),
+            )
+        }
+    }
+
+    /// Gives a failed operation its place.
+    #[inline(always)]
+    pub fn calc<T>(&self, result: Result<T, Fault>) -> Result<T> {
+        result.map_err(|fault| self.error(fault.kind(), fault))
+    }
+
+    /// A count or a size.
+    #[inline(always)]
+    pub fn length(&self, value: impl Into<i128>) -> Result<usize> {
+        self.calc(ops::length(value.into()))
+    }
+
+    /// `assert`
+    #[inline(always)]
+    pub fn assert(&self, holds: bool, text: &str) -> Result<()> {
+        if holds {
+            Ok(())
+        } else {
+            Err(self.error(ErrorKind::Assert, format_args!("`{text}` does not hold")))
+        }
+    }
+
+    /// Checks an integer literal or computed field that starts at `at`.
+    #[inline(always)]
+    pub fn verify(&self, at: u64, wanted: i128, found: i128) -> Result<()> {
+        if wanted == found { Ok(()) } else { Err(self.mismatch(at, Number(wanted), Number(found))) }
+    }
+
+    /// As `verify`, for bytes or text.
+    #[inline(always)]
+    pub fn verify_bytes(&self, at: u64, wanted: &[u8], found: &[u8]) -> Result<()> {
+        if wanted == found { Ok(()) } else { Err(self.mismatch(at, Quoted(wanted), Quoted(found))) }
+    }
+
+    /// The error for a field at `at` that holds the wrong value.
+    #[cold]
+    pub fn mismatch(&self, at: u64, wanted: impl Display, found: impl Display) -> Error {
+        self.error_at(at, ErrorKind::Invalid, format_args!("wanted {wanted}, found {found}"))
+    }
+
+    /// The error for a subject that no arm matches. Show it as a `Number` or as `Quoted`.
+    #[cold]
+    pub fn no_arm(&self, text: &str, found: impl Display) -> Error {
+        self.error(ErrorKind::NoArm, format_args!("`{text}` is {found}, which no arm matches"))
+    }
+
+    /// Takes from the budget.
+    #[inline]
+    pub fn charge(&mut self, bytes: usize) -> Result<()> {
+        self.state.budget = self.calc(self.state.budget.checked_sub(bytes).ok_or(OVER_BUDGET))?;
+        Ok(())
+    }
+
+    /// Starts a record that can hold itself.
+    #[inline]
+    pub fn descend(&mut self) -> Result<()> {
+        let entered = self.state.nesting.enter(&self.state.limits);
+        self.calc(entered)?;
+        self.charge(STEP_COST)
+    }
+
+    /// Ends it.
+    #[inline]
+    pub fn ascend(&mut self) {
+        self.state.nesting.leave();
+    }
+
+    /// The exports of the record that is ending, or has just ended.
+    #[inline]
+    pub fn exports(&mut self) -> &mut Exports<i128> {
+        &mut self.state.exports
+    }
+
+    /// A checksum from `start` to here, with the `(offset, width)` of `hole` as zeros.
+    pub fn checksum(&self, start: u64, hole: Option<(u64, u64)>, checksum: impl Fn(&[u8]) -> u64) -> u64 {
+        let bytes = self.space.get(start as usize..self.offset()).unwrap_or_default();
+        ops::sum_around(bytes, start, hole, checksum)
+    }
+}
+
+impl State {
+    #[inline]
+    fn new(limits: Limits, input: usize) -> Self {
+        Self {
+            limits,
+            budget: limits.budget_for(input),
+            credit: input.saturating_mul(16).saturating_add(1 << 16),
+            nesting: Nesting::new(),
+            extents: Vec::new(),
+            placed: 0,
+            tables: Tables::default(),
+            exports: Exports::default(),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Reading bit fields.
+
+use super::Reader;
+use crate::Result;
+use crate::int::IntFormat;
+use crate::layout::Spot;
+
+/// Bits that are taken from the bytes but not yet by a field.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cursor {
+    held: u128,
+    pub(super) count: u8,
+    lsb: bool,
+}
+
+#[doc(hidden)]
+impl Reader<'_, '_> {
+    /// Starts a `bits` statement, and reads its integer if it has one.
+    #[inline(always)]
+    pub fn begin_bits(&mut self, lsb: bool, container: Option<IntFormat>) -> Result<()> {
+        self.bits = Cursor { held: 0, count: 0, lsb };
+        if let Some(format) = container {
+            self.bits.held = self.int(IntFormat { signed: false, ..format })? as u128;
+            self.bits.count = format.bits;
+        }
+        Ok(())
+    }
+
+    /// Ends it, and keeps padding that is not zero.
+    #[inline(always)]
+    pub fn end_bits(&mut self, spot: Option<Spot<'_>>) {
+        let padding = core::mem::take(&mut self.bits).held;
+        if let Some(spot) = spot {
+            spot.seed(padding as i128);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn take_bits(&mut self, width: u8) -> Result<u128> {
+        let Cursor { mut held, mut count, lsb } = self.bits;
+        for &byte in self.take(usize::from(width.saturating_sub(count).div_ceil(8)))? {
+            held = if lsb { held | u128::from(byte) << count } else { held << 8 | u128::from(byte) };
+            count += 8;
+        }
+        count -= width;
+        let low = |bits: u8| held & ((1 << bits) - 1);
+        let (value, held) = if lsb { (low(width), held >> width) } else { (held >> count, low(count)) };
+        self.bits = Cursor { held, count, lsb };
+        Ok(value)
+    }
+}

@@ -1,0 +1,66 @@
+//! Growing lists within the budget, and making sure that loops get somewhere.
+
+use alloc::vec::Vec;
+
+use super::Reader;
+use crate::limits::{OVER_BUDGET, STEP_COST};
+use crate::{ErrorKind, Result};
+
+#[doc(hidden)]
+impl Reader<'_, '_> {
+    /// An empty list with room for as many of `count` items as the region could hold, if each takes at
+    /// least `item_size` bytes. For a list that runs to the end, `count` is `usize::MAX`.
+    #[inline]
+    pub fn list<T>(&mut self, count: usize, item_size: usize) -> Vec<T> {
+        let (left, each) = (self.rest.len(), size_of::<T>().max(1));
+        let memory = left.saturating_mul(8).saturating_add(1024).min(self.state.credit);
+        let room = count.min(left / item_size.max(1)).min(memory / each);
+        self.state.credit -= room * each;
+        let mut list = Vec::new();
+        // Without the room, `push` finds out how much is really needed.
+        let _ = list.try_reserve_exact(room);
+        list
+    }
+
+    /// Adds an item.
+    #[inline(always)]
+    pub fn push<T>(&mut self, list: &mut Vec<T>, item: T) -> Result<()> {
+        if list.len() == list.capacity() {
+            self.grow(list)?;
+        }
+        list.push(item);
+        Ok(())
+    }
+
+    /// Makes room in a full list.
+    #[cold]
+    #[inline(never)]
+    pub fn grow<T>(&mut self, list: &mut Vec<T>) -> Result<()> {
+        let more = list.len().max(1);
+        self.charge(more.saturating_mul(size_of::<T>()))?;
+        self.calc(list.try_reserve_exact(more).map_err(|_| OVER_BUDGET))
+    }
+
+    /// Pays for a pass that need not take a byte.
+    #[inline]
+    pub fn free_pass(&mut self) -> Result<()> {
+        self.charge(STEP_COST)
+    }
+
+    /// A number that grows whenever something is read here or, if `anywhere`, through `at`.
+    #[inline]
+    pub fn progress(&self, anywhere: bool) -> u64 {
+        let bytes = self.position().wrapping_add(if anywhere { self.state.placed } else { 0 });
+        bytes.wrapping_mul(8).wrapping_sub(self.bits.count.into())
+    }
+
+    /// Checks that a pass has read something since `progress` gave `before`.
+    #[inline]
+    pub fn progressed(&self, before: u64, anywhere: bool) -> Result<()> {
+        if self.progress(anywhere) == before {
+            return Err(self
+                .error(ErrorKind::NoProgress, "wanted a pass that reads bytes, found one that reads none"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! Reading back-references.
+
+use alloc::rc::Rc;
+
+use super::Reader;
+use crate::layout::Spot;
+use crate::limits::STEP_COST;
+use crate::table::{Numbering, Tables};
+use crate::{ErrorKind, Result};
+
+/// What a key led to: the bytes of an earlier entry, or none for a new one.
+pub struct Lookup(Option<Rc<[u8]>>);
+
+impl Lookup {
+    /// Whether the entry follows in the input.
+    pub fn is_new(&self) -> bool {
+        self.0.is_none()
+    }
+}
+
+#[doc(hidden)]
+impl<'a> Reader<'a, '_> {
+    /// The tables in scope.
+    #[inline]
+    pub fn tables(&mut self) -> &mut Tables {
+        &mut self.state.tables
+    }
+
+    /// Starts a `ref`. Read its block from `entry(&lookup)`, then give that reader's `remaining()` to `end_entry`.
+    pub fn look_up(&mut self, table: Numbering<'_>, key: i128) -> Result<Lookup> {
+        if key == table.new {
+            return Ok(Lookup(None));
+        }
+        let entries = &self.state.tables.get(table.name).entries;
+        let (found, count) = (table.index_of(key).and_then(|index| entries.get(index)), entries.len());
+        let Some(bytes) = found.map(|entry| entry.bytes.clone()) else {
+            let message = format_args!("key {key} means none of the {count} entries of `{}`", table.name);
+            return Err(self.error(ErrorKind::Reference, message));
+        };
+        self.charge(bytes.len())?;
+        Ok(Lookup(Some(bytes)))
+    }
+
+    /// A reader of the entry: of what follows for a new one, or of its bytes from before.
+    pub fn entry<'c>(&'c mut self, lookup: &'c Lookup) -> Reader<'a, 'c> {
+        let mut inner = Reader::over(self.space, self.lender, self.packed_at, self.state);
+        match &lookup.0 {
+            None => (inner.rest, inner.end, inner.open) = (self.rest, self.end, self.open),
+            Some(bytes) => {
+                (inner.rest, inner.end, inner.open) = (bytes, bytes.len(), false);
+                (inner.space, inner.lender) = (bytes, None);
+            }
+        }
+        inner
+    }
+
+    /// Ends a `ref` whose block left `left` bytes. A key that the writer would not choose is kept.
+    pub fn end_entry(
+        &mut self,
+        table: Numbering<'_>,
+        key: i128,
+        by: &[i128],
+        left: usize,
+        spot: Spot<'_>,
+    ) -> Result<()> {
+        let index = match table.index_of(key) {
+            Some(_) if left > 0 => {
+                let message = format_args!("entry {key} of `{}` is longer than this block", table.name);
+                return Err(self.error(ErrorKind::Reference, message));
+            }
+            Some(index) => index,
+            None => {
+                let bytes = self.take(self.rest.len() - left)?;
+                self.charge(bytes.len() + 2 * STEP_COST)?;
+                let known = self.state.tables.get(table.name);
+                known.add(bytes, by);
+                known.entries.len() - 1
+            }
+        };
+        let entry = &self.state.tables.get(table.name).entries[index];
+        if !(entry.is_first && entry.by == by) {
+            spot.keep(&[key], &[]);
+        }
+        Ok(())
+    }
+
+    /// `uses`: keeps how the table is numbered here.
+    pub fn uses(&mut self, table: &str, spot: Spot<'_>) -> Result<()> {
+        let (keys, entries) = self.state.tables.get(table).fingerprint();
+        self.charge(entries.len() + 2 * STEP_COST)?;
+        spot.keep(&[keys], &entries);
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! Reading `within`, `at` and `align`.
+
+use super::Reader;
+use crate::error::Quoted;
+use crate::layout::Spot;
+use crate::limits::STEP_COST;
+use crate::{ErrorKind, Result, ops};
+
+/// Where reading goes on after a region.
+#[must_use]
+pub struct Outer<'b> {
+    rest: &'b [u8],
+    end: usize,
+    open: bool,
+    /// Where the inner region starts.
+    start: usize,
+    /// Whether it must be used up.
+    sized: bool,
+}
+
+#[doc(hidden)]
+impl<'b> Reader<'_, 'b> {
+    /// Starts a region of `size` bytes. For `within ..`, that is `remaining()`.
+    #[inline(always)]
+    pub fn enter(&mut self, size: usize) -> Result<Outer<'b>> {
+        let start = self.offset();
+        let inner = self.take(size)?;
+        let outer = Outer { rest: self.rest, end: self.end, open: self.open, start, sized: true };
+        (self.rest, self.end, self.open) = (inner, start + size, false);
+        Ok(outer)
+    }
+
+    /// Ends it.
+    #[inline(always)]
+    pub fn leave(&mut self, outer: Outer<'b>) -> Result<()> {
+        if outer.sized {
+            self.used_up()?;
+        }
+        (self.rest, self.end, self.open) = (outer.rest, outer.end, outer.open);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn used_up(&self) -> Result<()> {
+        match self.rest.len() {
+            0 => Ok(()),
+            left => {
+                let (s, bytes) = (if left == 1 { "" } else { "s" }, Quoted(self.rest));
+                Err(self.error(
+                    ErrorKind::Trailing,
+                    format_args!("wanted the end, found {left} more byte{s}: {bytes}"),
+                ))
+            }
+        }
+    }
+
+    /// Starts an `at` block. A `length` makes it a region, which runs to the end if that is negative.
+    pub fn enter_at(&mut self, offset: i128, length: Option<i128>) -> Result<Outer<'b>> {
+        let (start, size, open) = (self.length(offset)?, self.space.len(), self.packed_at.is_none());
+        let Some(rest) = self.space.get(start..) else {
+            let kind = if open {
+                ErrorKind::Incomplete { needed: (start - size) as u64 }
+            } else {
+                ErrorKind::Overrun
+            };
+            return Err(
+                self.error(kind, format_args!("wanted offset {offset}, but there are only {size} bytes"))
+            );
+        };
+        let outer = Outer { rest: self.rest, end: self.end, open: self.open, start, sized: length.is_some() };
+        (self.rest, self.end, self.open) = (rest, size, open);
+        if let Some(length) = length.and_then(|length| ops::length(length).ok()) {
+            let _ = self.enter(length)?;
+        }
+        Ok(outer)
+    }
+
+    /// The offset for `at last`.
+    pub fn find_last(&mut self, needle: &[u8]) -> Result<i128> {
+        let Some(offset) = ops::find_last(self.space, needle) else {
+            return Err(self.mismatch(self.position(), format_args!("{} somewhere", Quoted(needle)), "none"));
+        };
+        self.charge(self.space.len() - offset)?;
+        Ok(offset as i128)
+    }
+
+    /// Ends an `at` block, and keeps where it was.
+    pub fn leave_at(&mut self, outer: Outer<'b>, spot: Spot<'_>) -> Result<()> {
+        let (start, end) = (outer.start, self.offset());
+        self.leave(outer)?;
+        self.charge(end - start + 4 * STEP_COST)?;
+        self.state.extents.push((start, end));
+        self.state.placed += (end - start) as u64;
+        spot.keep(&[start as i128, (end - start) as i128], &[]);
+        Ok(())
+    }
+
+    /// `align`
+    pub fn align(&mut self, to: i128, fill: u8, spot: Spot<'_>) -> Result<()> {
+        let padding = self.take(self.calc(ops::padding(self.position(), to))?)?;
+        if padding.iter().any(|&byte| byte != fill) {
+            spot.keep(&[], padding);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! Starting and ending a space: the file or a decoded region, within which offsets count.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::Reader;
+use crate::codec::{Codec, CodecError};
+use crate::layout::{GAPS_SITE, Notes, Spot};
+use crate::{ErrorKind, Layout, Result, ops};
+
+/// The decoded bytes of a region.
+pub struct Unpacked {
+    bytes: Vec<u8>,
+    packed_at: u64,
+}
+
+#[doc(hidden)]
+impl<'a> Reader<'a, '_> {
+    /// Decodes a region of `size` bytes, or as many as the stream has, into `plain_size` bytes, if that is
+    /// given. The packed bytes are kept.
+    pub fn unpack(
+        &mut self,
+        codec: &dyn Codec,
+        size: Option<usize>,
+        plain_size: Option<usize>,
+        spot: Spot<'_>,
+    ) -> Result<Unpacked> {
+        let input =
+            size.map_or(Ok(self.rest), |size| self.rest.get(..size).ok_or_else(|| self.short(size)))?;
+        let decoded = codec.decode(input, plain_size, self.state.budget).map_err(|error| match error {
+            CodecError::Truncated if size.is_none() => self.short(input.len() + 1),
+            _ => {
+                let (kind, message) = ops::codec_failure(&error);
+                self.error(kind, message)
+            }
+        })?;
+        let counts = [("packed", size, decoded.used), ("decoded", plain_size, decoded.bytes.len())];
+        for (what, wanted, found) in counts {
+            if let Some(wanted) = wanted.filter(|&wanted| wanted != found) {
+                let message = format_args!("wanted a stream of {wanted} {what} bytes, found one of {found}");
+                return Err(self.error(ErrorKind::Codec, message));
+            }
+        }
+        self.charge(decoded.bytes.len())?;
+        self.state.credit = self.state.credit.saturating_add(decoded.bytes.len());
+        let packed_at = self.packed_at.unwrap_or(self.position());
+        spot.keep(&[], self.take(decoded.used)?);
+        Ok(Unpacked { bytes: decoded.bytes, packed_at })
+    }
+
+    /// A reader of decoded bytes. End it with `finish_unpacked`.
+    pub fn unpacked<'c>(&'c mut self, unpacked: &'c Unpacked) -> Reader<'a, 'c> {
+        Reader::over(&unpacked.bytes, None, Some(unpacked.packed_at), self.state)
+    }
+
+    /// Ends a decoded region. What nothing has read is kept as gaps, or is an error if there is no spot for them.
+    pub fn finish_unpacked(&mut self, gaps: Option<Spot<'_>>) -> Result<()> {
+        match gaps {
+            Some(spot) => self.keep_gaps(self.space.len(), spot),
+            None => self.used_up()?,
+        }
+        self.state.extents.truncate(self.outer_extents);
+        Ok(())
+    }
+
+    /// Ends the file, likewise.
+    #[inline]
+    pub fn finish(&mut self, gaps: Option<&mut Layout>) -> Result<()> {
+        let Some(layout) = gaps else { return self.used_up() };
+        self.keep_file_gaps(self.space.len(), layout);
+        Ok(())
+    }
+
+    /// Ends the file after the last byte that was read, and returns that offset.
+    pub fn finish_prefix(&mut self, gaps: Option<&mut Layout>) -> usize {
+        let end = self.state.extents.iter().map(|&(_, end)| end).fold(self.offset(), usize::max);
+        if let Some(layout) = gaps {
+            self.keep_file_gaps(end, layout);
+        }
+        end
+    }
+
+    fn keep_file_gaps(&mut self, end: usize, layout: &mut Layout) {
+        let mut notes = Notes::default();
+        self.keep_gaps(end, notes.next(GAPS_SITE));
+        notes.add_to(layout);
+    }
+
+    /// The note has the size of what was read in order, then the offset and size of each gap, and their bytes.
+    fn keep_gaps(&mut self, end: usize, spot: Spot<'_>) {
+        let mut covered = self.offset();
+        let (mut numbers, mut bytes) = (vec![covered as i128], Vec::new());
+        let extents = &mut self.state.extents[self.outer_extents..];
+        extents.sort_unstable();
+        for &(start, stop) in extents.iter().chain([&(end, end)]) {
+            if start > covered {
+                numbers.extend([covered as i128, (start - covered) as i128]);
+                bytes.extend_from_slice(&self.space[covered..start]);
+            }
+            covered = covered.max(stop);
+        }
+        spot.keep(&numbers, &bytes);
+    }
+}

@@ -1,0 +1,91 @@
+//! Reading bytes and text: first the code units, then without their fill, then decoded.
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+
+use super::Reader;
+use crate::encoding::{Encoding, Fill};
+use crate::error::Quoted;
+use crate::layout::Spot;
+use crate::{Error, Result};
+
+#[doc(hidden)]
+impl<'a> Reader<'a, '_> {
+    /// The bytes of `count` code units.
+    #[inline(always)]
+    pub fn units(&mut self, count: usize, encoding: Encoding) -> Result<Cow<'a, [u8]>> {
+        self.bytes(count.saturating_mul(encoding.unit()))
+    }
+
+    /// The bytes of all the code units that the region has left.
+    #[inline(always)]
+    pub fn all_units(&mut self, encoding: Encoding) -> Result<Cow<'a, [u8]>> {
+        self.units(self.rest.len().div_ceil(encoding.unit()), encoding)
+    }
+
+    /// The bytes before a terminator, which is taken too.
+    #[inline]
+    pub fn terminated(&mut self, terminator: u16, encoding: Encoding) -> Result<Cow<'a, [u8]>> {
+        let unit = encoding.unit();
+        let Some(len) = encoding.find(self.rest, terminator) else {
+            return Err(self.short((self.rest.len() / unit + 1) * unit));
+        };
+        let bytes = self.bytes(len)?;
+        self.take(unit)?;
+        Ok(bytes)
+    }
+
+    /// Drops the fill after a value. It is kept, unless the length is `constant` and it is all the fill unit.
+    pub fn unfill(
+        &self,
+        raw: Cow<'a, [u8]>,
+        encoding: Encoding,
+        fill: Fill,
+        constant: bool,
+        spot: Option<Spot<'_>>,
+    ) -> Cow<'a, [u8]> {
+        let len = encoding.value_len(&raw, fill);
+        let (Fill::Pad(unit) | Fill::Until(unit)) = fill;
+        let tail = &raw[len..];
+        let implied = tail.is_empty() || constant && encoding.value_len(tail, Fill::Pad(unit)) == 0;
+        if let Some(spot) = spot.filter(|_| !implied) {
+            spot.keep(&[], tail);
+        }
+        match raw {
+            Cow::Borrowed(bytes) => Cow::Borrowed(&bytes[..len]),
+            Cow::Owned(mut bytes) => {
+                bytes.truncate(len);
+                Cow::Owned(bytes)
+            }
+        }
+    }
+
+    /// Decodes the text of a field that starts at `at`.
+    #[inline(always)]
+    pub fn text(&self, at: u64, raw: Cow<'a, [u8]>, encoding: Encoding) -> Result<Cow<'a, str>> {
+        match (encoding, raw) {
+            (Encoding::Utf16Le, raw) => self.utf16(at, &raw, u16::from_le_bytes),
+            (Encoding::Utf16Be, raw) => self.utf16(at, &raw, u16::from_be_bytes),
+            (Encoding::Latin1, raw) if !raw.is_ascii() => Ok(raw.iter().copied().map(char::from).collect()),
+            (_, Cow::Borrowed(raw)) => {
+                str::from_utf8(raw).map(Cow::Borrowed).map_err(|e| self.not_utf8(at, raw, e))
+            }
+            (_, Cow::Owned(raw)) => String::from_utf8(raw)
+                .map(Cow::Owned)
+                .map_err(|e| self.not_utf8(at, e.as_bytes(), e.utf8_error())),
+        }
+    }
+
+    fn utf16(&self, at: u64, raw: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'a, str>> {
+        let text: Result<_, _> = char::decode_utf16(raw.as_chunks().0.iter().copied().map(unit)).collect();
+        text.map_err(|e| {
+            self.mismatch(at, "UTF-16", format_args!("the lone surrogate {:#X}", e.unpaired_surrogate()))
+        })
+    }
+
+    #[cold]
+    fn not_utf8(&self, at: u64, raw: &[u8], error: core::str::Utf8Error) -> Error {
+        let good = error.valid_up_to();
+        self.mismatch(at, "UTF-8", format_args!("{} after {good} good bytes", Quoted(&raw[good..])))
+    }
+}

@@ -1,0 +1,127 @@
+//! Tables of back-references, which the reader and the writer fill alike.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::rc::Rc;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// The declaration of a table that has a `new` key.
+#[derive(Clone, Copy, Debug)]
+pub struct Numbering<'n> {
+    /// The table's name.
+    pub name: &'n str,
+    /// The key of its first entry.
+    pub first: i128,
+    /// The key that brings a new entry.
+    pub new: i128,
+}
+
+impl Numbering<'_> {
+    pub(crate) fn index_of(self, key: i128) -> Option<usize> {
+        usize::try_from(key.checked_sub(self.first)?).ok().filter(|_| key != self.new)
+    }
+
+    /// The key that the writer chooses, given the first equal entry.
+    pub(crate) fn key_for(self, index: Option<usize>) -> i128 {
+        index.and_then(|index| self.first.checked_add(index as i128)).unwrap_or(self.new)
+    }
+}
+
+/// The tables in scope, the innermost last.
+#[derive(Default)]
+pub struct Tables(Vec<Table>);
+
+#[derive(Default)]
+pub(crate) struct Table {
+    name: String,
+    started: bool,
+    keys: BTreeSet<i128>,
+    keys_hash: u32,
+    pub(crate) entries: Vec<Entry>,
+    first_with: BTreeMap<Rc<[u8]>, BTreeMap<Vec<i128>, usize>>,
+}
+
+pub(crate) struct Entry {
+    pub(crate) bytes: Rc<[u8]>,
+    pub(crate) by: Vec<i128>,
+    /// Whether no earlier entry is equal.
+    pub(crate) is_first: bool,
+    hash: [u8; 4],
+}
+
+/// FNV-1a. Its results are stored in users' JSON, so it must never change.
+fn hash(bytes: impl IntoIterator<Item = u8>) -> u32 {
+    bytes.into_iter().fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+impl Tables {
+    fn innermost(&self, name: &str) -> Option<usize> {
+        self.0.iter().rposition(|table| table.name == name)
+    }
+
+    pub(crate) fn get(&mut self, name: &str) -> &mut Table {
+        let index = self.innermost(name).unwrap_or_else(|| {
+            self.enter(name);
+            self.0.len() - 1
+        });
+        &mut self.0[index]
+    }
+
+    /// Starts a `scope`.
+    pub fn enter(&mut self, name: &str) {
+        self.0.push(Table { name: name.into(), ..Table::default() });
+    }
+
+    /// Ends a `scope`.
+    pub fn leave(&mut self, name: &str) {
+        if let Some(index) = self.innermost(name) {
+            self.0.remove(index);
+        }
+    }
+
+    /// True the first time in the table's scope.
+    pub fn first(&mut self, name: &str) -> bool {
+        !core::mem::replace(&mut self.get(name).started, true)
+    }
+
+    /// Adds a key; true if it was not there.
+    pub fn claim(&mut self, name: &str, key: i128) -> bool {
+        let table = self.get(name);
+        let fresh = table.keys.insert(key);
+        if fresh {
+            table.keys_hash = table.keys_hash.wrapping_add(hash(key.to_le_bytes()));
+        }
+        fresh
+    }
+}
+
+impl Table {
+    /// The first entry that is equal.
+    pub(crate) fn find(&self, bytes: &[u8], by: &[i128]) -> Option<usize> {
+        self.first_with.get(bytes)?.get(by).copied()
+    }
+
+    pub(crate) fn add(&mut self, bytes: &[u8], by: &[i128]) {
+        let (index, shared): (_, Rc<[u8]>) = (self.entries.len(), bytes.into());
+        let first = *self.first_with.entry(shared.clone()).or_default().entry(by.to_vec()).or_insert(index);
+        let hash = hash(bytes.iter().copied().chain(by.iter().flat_map(|n| n.to_le_bytes()))).to_le_bytes();
+        self.entries.push(Entry { bytes: shared, by: by.to_vec(), is_first: first == index, hash });
+    }
+
+    /// Enough to tell later whether keys into the table still mean the same: a hash of its keys, and one of
+    /// each entry.
+    pub(crate) fn fingerprint(&self) -> (i128, Vec<u8>) {
+        (self.keys_hash.into(), self.entries.iter().flat_map(|entry| entry.hash).collect())
+    }
+
+    /// Whether keys have changed or entries have been added, removed or moved. An entry that is only given
+    /// another value keeps its number.
+    pub(crate) fn is_renumbered(&self, keys_hash: Option<i128>, hashes: &[u8]) -> bool {
+        let before: &[[u8; 4]] = hashes.as_chunks().0;
+        let changed = || before.iter().zip(&self.entries).filter(|(old, new)| **old != new.hash);
+        let gone: BTreeSet<_> = changed().map(|(old, _)| old).collect();
+        keys_hash != Some(self.keys_hash.into())
+            || before.len() != self.entries.len()
+            || changed().any(|(_, new)| gone.contains(&new.hash))
+    }
+}

@@ -1,0 +1,331 @@
+//! The buffer that all writing goes through, and the passes that settle what it cannot know at once.
+//!
+//! A size, an offset or a look at later bytes is a *late* value. The writer goes on with a guess, and patches
+//! the truth in when it has it. If a wrong guess was acted on, the whole value is written again with better
+//! ones. A check that fails while guesses are about is only a *doubt*. If doubts remain once every guess holds,
+//! one more, strict, pass raises the first as an error, with its path.
+
+mod bits;
+mod late;
+mod number;
+mod reference;
+mod region;
+mod space;
+mod text;
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
+use core::fmt::Display;
+
+pub use late::Late;
+pub use number::Room;
+pub use reference::EntryStart;
+pub use region::{Placed, Region};
+pub use space::Packing;
+
+use crate::layout::Note;
+use crate::limits::{Nesting, OVER_BUDGET, STEP_COST};
+use crate::ops::{self, Fault};
+use crate::pending::Exports;
+use crate::place::Piece;
+use crate::table::Tables;
+use crate::{Error, ErrorKind, Limits, Result};
+
+/// Guesses settle in a few passes, one for each link in a chain of dependent values, or never.
+const MOST_PASSES: usize = 48;
+
+/// Collects the bytes of a value.
+pub struct Writer {
+    /// The bytes so far. A placed or packed region grows at the end, and is split off when it is complete.
+    out: Vec<u8>,
+    /// What to add to an index into `out`, wrapping, to get an offset in the current space.
+    shift: u64,
+    /// Where a read to the end of the current region has been written, and its ticket.
+    seal: Option<(u64, Ticket)>,
+    bits: bits::Cursor,
+    guesses: RefCell<late::Guesses>,
+    /// Whether a failed check is only a doubt.
+    lenient: Cell<bool>,
+    doubted: Cell<bool>,
+    /// Counts the places that a complaint may later be about.
+    tickets: Cell<Ticket>,
+    /// The first fault that showed only after its place had passed.
+    complaint: Option<Complaint>,
+    /// Set in the pass that raises doubts, with the complaint of the pass before.
+    strict: Option<Option<Complaint>>,
+    pass: usize,
+    pieces: Vec<Piece>,
+    /// The first piece of the current space, and the one that is being written.
+    first_piece: usize,
+    current_piece: Option<usize>,
+    /// What each packed region came to in the pass before.
+    packed: Vec<Vec<u8>>,
+    packed_count: usize,
+    tables: Tables,
+    exports: Exports<Late>,
+    limits: Limits,
+    nesting: Nesting,
+    /// Bytes and steps that no part of the value stands behind.
+    made_up: usize,
+    /// Bytes that have left `out` for pieces.
+    split_off: usize,
+}
+
+type Ticket = usize;
+
+#[derive(Clone)]
+struct Complaint {
+    ticket: Ticket,
+    kind: ErrorKind,
+    message: String,
+}
+
+impl Writer {
+    /// The offset of the next byte in the file, or in the decoded region.
+    #[inline(always)]
+    pub fn position(&self) -> u64 {
+        (self.out.len() as u64).wrapping_add(self.shift)
+    }
+
+    /// Appends bytes.
+    #[inline(always)]
+    pub fn put(&mut self, bytes: &[u8]) {
+        self.out.extend_from_slice(bytes);
+    }
+
+    /// An error at the current position.
+    #[cold]
+    pub fn error(&self, kind: ErrorKind, message: impl Display) -> Error {
+        Error::new(kind, self.position(), message)
+    }
+}
+
+#[doc(hidden)]
+impl Writer {
+    /// Calls `write` until its guesses hold, and lays the file out around the `gaps` that it had.
+    pub fn run(
+        limits: Limits,
+        gaps: Option<&Note>,
+        mut write: impl FnMut(&mut Writer) -> Result<()>,
+    ) -> Result<Vec<u8>> {
+        let mut writer = Writer::new(limits);
+        loop {
+            write(&mut writer)?;
+            writer.finish_space(0, 0, gaps)?;
+            let settled = !writer.guesses.get_mut().wrong;
+            if settled && !writer.doubted.get() {
+                return Ok(writer.out);
+            }
+            if writer.strict.is_some() {
+                let message = "its sizes and offsets depend on one another, and no choice of them fits";
+                return Err(Error::new(ErrorKind::Inconsistent, 0, message));
+            }
+            writer = writer.next_pass(settled);
+        }
+    }
+
+    fn new(limits: Limits) -> Self {
+        Self {
+            out: Vec::new(),
+            shift: 0,
+            seal: None,
+            bits: bits::Cursor::default(),
+            guesses: RefCell::default(),
+            lenient: Cell::new(false),
+            doubted: Cell::new(false),
+            tickets: Cell::new(0),
+            complaint: None,
+            strict: None,
+            pass: 0,
+            pieces: Vec::new(),
+            first_piece: 0,
+            current_piece: None,
+            packed: Vec::new(),
+            packed_count: 0,
+            tables: Tables::default(),
+            exports: Exports::default(),
+            limits,
+            nesting: Nesting::new(),
+            made_up: 0,
+            split_off: 0,
+        }
+    }
+
+    fn next_pass(mut self, settled: bool) -> Self {
+        self.out.clear();
+        self.guesses.get_mut().restart();
+        let strict = (settled || self.pass >= MOST_PASSES).then_some(self.complaint);
+        let Self { out, guesses, packed, .. } = self;
+        Self { out, guesses, packed, strict, pass: self.pass + 1, ..Self::new(self.limits) }
+    }
+
+    /// Makes room for about this many more bytes.
+    #[inline]
+    pub fn expect(&mut self, bytes: usize) {
+        let _ = self.out.try_reserve(bytes);
+    }
+
+    /// Reports a failed check that may rest on a guess. Unless it returns the error, go on as best you can.
+    #[cold]
+    pub fn doubt(&self, kind: ErrorKind, message: impl Display) -> Result<()> {
+        self.doubted.set(true);
+        if self.lenient.get() { Ok(()) } else { Err(self.error(kind, message)) }
+    }
+
+    /// Gives a failed operation its place, or goes on with zero.
+    #[inline(always)]
+    pub fn calc<T: Default>(&self, result: Result<T, Fault>) -> Result<T> {
+        result.or_else(|fault| self.doubt(fault.kind(), fault).map(|()| T::default()))
+    }
+
+    /// Gives a failed operation its place, where there is nothing to go on with.
+    #[inline(always)]
+    pub fn calc_strictly<T>(&self, result: Result<T, Fault>) -> Result<T> {
+        result.map_err(|fault| self.error(fault.kind(), fault))
+    }
+
+    /// `assert`
+    #[inline(always)]
+    pub fn assert(&self, holds: bool, text: &str) -> Result<()> {
+        if holds { Ok(()) } else { self.doubt(ErrorKind::Assert, format_args!("`{text}` does not hold")) }
+    }
+
+    /// Checks that the expression `text`, whose value is `wanted`, gives the true length or size.
+    #[inline(always)]
+    pub fn check_length(&self, wanted: i128, found: usize, text: &str) -> Result<()> {
+        if wanted == found as i128 {
+            return Ok(());
+        }
+        self.doubt(
+            ErrorKind::Inconsistent,
+            format_args!("wanted a length of {wanted} (`{text}`), found {found}"),
+        )
+    }
+
+    /// Checks that the condition of a loop `ends` it just where its list does.
+    #[inline(always)]
+    pub fn check_ending(&self, ends: bool, is_end: bool, text: &str) -> Result<()> {
+        if ends == is_end {
+            return Ok(());
+        }
+        let (would, does) = if ends { ("stop", "goes on") } else { ("go on", "ends") };
+        self.doubt(ErrorKind::Inconsistent, format_args!("`{text}` would {would} here, but the list {does}"))
+    }
+
+    /// Checks that the subject `text` of a match picks the arm `label`.
+    #[inline(always)]
+    pub fn check_arm(&self, picked: bool, text: &str, label: &str) -> Result<()> {
+        if picked {
+            return Ok(());
+        }
+        self.doubt(
+            ErrorKind::Inconsistent,
+            format_args!("the value is `{label}`, but `{text}` does not pick that arm"),
+        )
+    }
+
+    /// The branch to take: what the condition says or, while that may rest on a guess, what the value asks for.
+    #[inline(always)]
+    pub fn steer(&self, condition: bool, asked: impl FnOnce() -> Option<bool>) -> bool {
+        if self.lenient.get() && asked() == Some(!condition) {
+            self.doubted.set(true);
+            return !condition;
+        }
+        condition
+    }
+
+    /// The error for an absent field in the branch taken because the condition `text` `holds`, or does not.
+    #[cold]
+    pub fn missing(&self, text: &str, holds: bool) -> Error {
+        self.error(
+            ErrorKind::Inconsistent,
+            format_args!("the field is missing, but `{text}` is {holds}, so it is needed"),
+        )
+    }
+
+    /// The error for a field of the other branch that is present.
+    #[cold]
+    pub fn unexpected(&self, text: &str, holds: bool) -> Error {
+        let message = format_args!("the field is present, but `{text}` is {holds}, so it would not be read");
+        self.error(ErrorKind::Inconsistent, message)
+    }
+
+    /// How many passes a loop with no list makes, or how many late values an array has, given its count.
+    pub fn passes(&mut self, count: i128) -> Result<usize> {
+        let count = self.calc(ops::length(count))?;
+        Ok(if self.make_up(count.saturating_mul(STEP_COST))? { count } else { 0 })
+    }
+
+    /// The same for a loop with no count: what the note says, or `fewest`.
+    pub fn noted_passes(&mut self, hint: Option<&Note>, fewest: usize) -> Result<usize> {
+        self.passes(hint.and_then(Note::number).unwrap_or(0).max(fewest as i128))
+    }
+
+    /// As the reader's `progress`.
+    #[inline]
+    pub fn progress(&self, anywhere: bool) -> u64 {
+        let bytes = self.position().wrapping_add(if anywhere { self.split_off as u64 } else { 0 });
+        bytes.wrapping_mul(8).wrapping_add(self.bits.count.into())
+    }
+
+    /// Checks that a pass has written something since `progress` gave `before`.
+    #[inline]
+    pub fn progressed(&self, before: u64, anywhere: bool) -> Result<()> {
+        if self.progress(anywhere) != before {
+            return Ok(());
+        }
+        self.doubt(ErrorKind::NoProgress, "the item has no bytes, so it would not be read")
+    }
+
+    /// Starts a record that can hold itself.
+    #[inline]
+    pub fn descend(&mut self) -> Result<()> {
+        let entered = self.nesting.enter(&self.limits);
+        self.calc_strictly(entered)
+    }
+
+    /// Ends it.
+    #[inline]
+    pub fn ascend(&mut self) {
+        self.nesting.leave();
+    }
+
+    /// The exports of the record that is ending, or has just ended.
+    #[inline]
+    pub fn exports(&mut self) -> &mut Exports<Late> {
+        &mut self.exports
+    }
+
+    /// Pays for padding or passes, which a small value can ask for without bound. False means: leave them out.
+    fn make_up(&mut self, amount: usize) -> Result<bool> {
+        if amount > self.allowance() {
+            return self.calc(Err(OVER_BUDGET));
+        }
+        self.made_up += amount;
+        Ok(true)
+    }
+
+    fn allowance(&self) -> usize {
+        let real = (self.out.len() + self.split_off).saturating_sub(self.made_up);
+        self.limits.budget_for(real).saturating_sub(self.made_up)
+    }
+
+    /// Numbers this place. In the strict pass, raises the complaint about it.
+    #[inline]
+    fn ticket(&self) -> Result<Ticket> {
+        let ticket = self.tickets.replace(self.tickets.get() + 1);
+        match &self.strict {
+            Some(Some(complaint)) if complaint.ticket == ticket => {
+                Err(self.error(complaint.kind, &complaint.message))
+            }
+            _ => Ok(ticket),
+        }
+    }
+
+    #[cold]
+    fn complain(&mut self, ticket: Ticket, kind: ErrorKind, message: impl Display) {
+        self.doubted.set(true);
+        self.complaint.get_or_insert_with(|| Complaint { ticket, kind, message: message.to_string() });
+    }
+}

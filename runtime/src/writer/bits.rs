@@ -1,0 +1,52 @@
+//! Writing bit fields.
+
+use super::Writer;
+use crate::int::IntFormat;
+use crate::layout::Note;
+
+/// Bits that are written but not yet in the bytes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cursor {
+    held: u128,
+    pub(super) count: u8,
+    lsb: bool,
+    container: Option<IntFormat>,
+}
+
+#[doc(hidden)]
+impl Writer {
+    /// Starts a `bits` statement.
+    #[inline(always)]
+    pub fn begin_bits(&mut self, lsb: bool, container: Option<IntFormat>) {
+        self.bits = Cursor { held: 0, count: 0, lsb, container };
+    }
+
+    /// Ends it: writes its integer, or pads its stream.
+    #[inline(always)]
+    pub fn end_bits(&mut self, hint: Option<&Note>) {
+        match self.bits {
+            Cursor { container: Some(format), held, .. } => {
+                self.put(&format.encode(held as i128)[..format.width()])
+            }
+            Cursor { count: 0, .. } => {}
+            Cursor { count, .. } => {
+                self.put_bits(8 - count, hint.and_then(Note::number).unwrap_or(0) as u128)
+            }
+        }
+        self.bits = Cursor::default();
+    }
+
+    #[inline(always)]
+    pub(super) fn put_bits(&mut self, width: u8, value: u128) {
+        let Cursor { mut held, mut count, lsb, container } = self.bits;
+        let value = value & ((1 << width) - 1);
+        held = if lsb { held | value << count } else { held << width | value };
+        count += width;
+        while container.is_none() && count >= 8 {
+            count -= 8;
+            self.out.push(if lsb { held } else { held >> count } as u8);
+            held = if lsb { held >> 8 } else { held & ((1 << count) - 1) };
+        }
+        self.bits = Cursor { held, count, lsb, container };
+    }
+}

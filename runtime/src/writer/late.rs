@@ -1,0 +1,229 @@
+//! Late values: reserved, guessed at, and set.
+
+use alloc::vec::Vec;
+
+use super::{Ticket, Writer};
+use crate::error::Number;
+use crate::int::{IntFormat, Order};
+use crate::layout::Note;
+use crate::{ErrorKind, Result, ops};
+
+/// An integer that the writer may not know yet.
+#[derive(Clone, Copy, Debug)]
+pub struct Late(pub(super) Handle);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Handle {
+    Known(i128),
+    Slot(usize),
+}
+
+impl Late {
+    /// One that is known.
+    #[inline]
+    pub fn known(value: impl Into<i128>) -> Self {
+        Self(Handle::Known(value.into()))
+    }
+}
+
+impl Default for Late {
+    fn default() -> Self {
+        Self::known(0)
+    }
+}
+
+/// The late values of all passes. Each pass reserves them in the same order, and starts from the last one's.
+#[derive(Default)]
+pub(super) struct Guesses {
+    pub(super) slots: Vec<Slot>,
+    /// How many this pass has reserved.
+    pub(super) count: usize,
+    /// Whether this pass acted on one that turned out wrong.
+    pub(super) wrong: bool,
+    pub(super) looks: Vec<Look>,
+    /// The looks whose region has not ended.
+    pub(super) unbounded: Vec<usize>,
+    /// The slots that can still be patched, in order.
+    pub(super) in_place: Vec<usize>,
+}
+
+pub(super) struct Slot {
+    pub(super) value: i128,
+    pub(super) format: IntFormat,
+    pub(super) state: State,
+    /// Its index in the output, while it can be patched there.
+    index: Option<usize>,
+    /// Whether anything rests on the guess.
+    used: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum State {
+    Open,
+    Set,
+    /// It is the offset of this piece, and is set when the space is laid out.
+    Claimed(usize),
+}
+
+/// A `peek` or a `remaining()`, which is answered when the space is complete.
+pub(super) struct Look {
+    pub(super) slot: usize,
+    pub(super) peeks: bool,
+    pub(super) position: u64,
+    /// The end of its region, unless that is the end of the space.
+    pub(super) end: Option<u64>,
+    pub(super) ticket: Ticket,
+}
+
+impl Guesses {
+    pub(super) fn restart(&mut self) {
+        self.slots.truncate(self.count);
+        (self.count, self.wrong) = (0, false);
+        self.in_place.clear();
+    }
+
+    /// Makes the slots from this index of the output on unpatchable, since their bytes are leaving it.
+    pub(super) fn detach_from(&mut self, start: usize) {
+        while let Some(slot) = self.in_place.pop_if(|slot| self.slots[*slot].index >= Some(start)) {
+            self.slots[slot].index = None;
+        }
+    }
+
+    /// Gives the looks since `first` the end of their region.
+    pub(super) fn bound_looks(&mut self, first: usize, end: Option<u64>) {
+        while let Some(look) = self.unbounded.pop_if(|look| *look >= first) {
+            self.looks[look].end = end;
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Writer {
+    /// Writes a guess at an integer: the last pass's value, the `seed` or 0. `width` is for LEB128.
+    pub fn reserve(&mut self, format: IntFormat, seed: Option<&Note>, width: Option<&Note>) -> Result<Late> {
+        let patchable = matches!(format.order, Order::Little | Order::Big);
+        let slot = self.new_slot(format, seed, patchable.then_some(self.out.len()));
+        let value = self.guesses.get_mut().slots[slot].value;
+        if format.order == Order::Leb128 {
+            self.leb128(format, value, width)
+        } else {
+            self.int(format, value)
+        }?;
+        Ok(Late(Handle::Slot(slot)))
+    }
+
+    pub(super) fn new_slot(&self, format: IntFormat, seed: Option<&Note>, index: Option<usize>) -> usize {
+        self.lenient.set(self.strict.is_none());
+        let guesses = &mut *self.guesses.borrow_mut();
+        let number = guesses.count;
+        guesses.count += 1;
+        let earlier = guesses.slots.get(number).filter(|slot| slot.format == format).map(|slot| slot.value);
+        let value = earlier.or(seed.and_then(Note::number)).filter(|&value| format.fits(value)).unwrap_or(0);
+        let slot = Slot { value, format, state: State::Open, index, used: false };
+        match guesses.slots.get_mut(number) {
+            Some(place) => *place = slot,
+            None => guesses.slots.push(slot),
+        }
+        guesses.in_place.extend(index.map(|_| number));
+        number
+    }
+
+    /// The value, or the guess at it.
+    #[inline]
+    pub fn value(&self, late: Late) -> i128 {
+        match late.0 {
+            Handle::Known(value) => value,
+            Handle::Slot(slot) => {
+                let slot = &mut self.guesses.borrow_mut().slots[slot];
+                slot.used = true;
+                slot.value
+            }
+        }
+    }
+
+    /// Whether nothing has set it yet.
+    pub fn is_open(&self, late: Late) -> bool {
+        self.open_slot(late).is_some()
+    }
+
+    pub(super) fn open_slot(&self, late: Late) -> Option<usize> {
+        match late.0 {
+            Handle::Slot(slot) if self.guesses.borrow().slots[slot].state == State::Open => Some(slot),
+            _ => None,
+        }
+    }
+
+    /// Sets `late` so that `late * scale + rest`, the expression `text`, is `amount`; if it is set, checks that.
+    pub fn solve(&mut self, late: Late, amount: i128, scale: i128, rest: i128, text: &str) -> Result<()> {
+        let Some(slot) = self.open_slot(late) else {
+            let wanted =
+                self.calc(ops::mul(self.value(late), scale).and_then(|scaled| ops::add(scaled, rest)))?;
+            if wanted == amount {
+                return Ok(());
+            }
+            let (wanted, amount) = (Number(wanted), Number(amount));
+            return self.doubt(
+                ErrorKind::Inconsistent,
+                format_args!("`{text}` is {wanted}, but this needs {amount}"),
+            );
+        };
+        let format = self.guesses.get_mut().slots[slot].format;
+        if let Some(value) = self.field_for(format, amount, scale, rest)? {
+            self.set(slot, value);
+        }
+        Ok(())
+    }
+
+    /// Sets a deferred field to the value of its expression `text`.
+    pub fn settle(&mut self, late: Late, value: i128, text: &str) -> Result<()> {
+        if let Some(slot) = self.open_slot(late) {
+            self.check_fit(self.guesses.borrow().slots[slot].format, value)?;
+        }
+        self.solve(late, value, 1, 0, text)
+    }
+
+    pub(super) fn set(&mut self, slot: usize, value: i128) {
+        let guesses = self.guesses.get_mut();
+        let slot = &mut guesses.slots[slot];
+        slot.state = State::Set;
+        if core::mem::replace(&mut slot.value, value) != value {
+            guesses.wrong |= slot.used || slot.index.is_none();
+            if let Slot { index: Some(index), format, .. } = *slot {
+                self.overwrite(index, format, value);
+            }
+        }
+    }
+
+    /// A guess at what `peek` will find here.
+    pub fn peek(&self, format: IntFormat, seed: Option<&Note>) -> Result<i128> {
+        self.look(format, true, seed)
+    }
+
+    /// A guess at `remaining()`.
+    pub fn remaining(&self, seed: Option<&Note>) -> Result<i128> {
+        self.look(IntFormat::unsigned(64, Order::Little), false, seed)
+    }
+
+    fn look(&self, format: IntFormat, peeks: bool, seed: Option<&Note>) -> Result<i128> {
+        let (ticket, slot) = (self.ticket()?, self.new_slot(format, seed, None));
+        let guesses = &mut *self.guesses.borrow_mut();
+        guesses.unbounded.push(guesses.looks.len());
+        guesses.looks.push(Look { slot, peeks, position: self.position(), end: None, ticket });
+        Ok(guesses.slots[slot].value)
+    }
+
+    /// A checksum from `start` to here, with the `(offset, width)` of `hole` as zeros.
+    pub fn checksum(&self, start: u64, hole: Option<(u64, u64)>, checksum: impl Fn(&[u8]) -> u64) -> u64 {
+        let index_of = |offset: u64| offset.wrapping_sub(self.shift) as usize;
+        let (first, own) = (index_of(start), hole.map(|(offset, _)| index_of(offset)));
+        let guesses = &mut *self.guesses.borrow_mut();
+        for &slot in guesses.in_place.iter().rev() {
+            let slot = &mut guesses.slots[slot];
+            if slot.index < Some(first) {
+                break;
+            }
+            slot.used |= slot.index != own;
+        }
+        ops::sum_around(self.out.get(first..).unwrap_or_default(), start, hole, checksum)
+    }
+}

@@ -1,0 +1,107 @@
+//! Writing integers, and working out counts and sizes.
+
+use super::Writer;
+use crate::int::{IntFormat, LONGEST_LEB128, Order};
+use crate::layout::Note;
+use crate::{ErrorKind, Result, ops};
+
+/// Room that was left for a size.
+#[derive(Clone, Copy)]
+pub struct Room(usize);
+
+#[doc(hidden)]
+impl Writer {
+    /// Any integer, which must fit. An overlong LEB128 needs `leb128`.
+    #[inline(always)]
+    pub fn int(&mut self, format: IntFormat, value: i128) -> Result<()> {
+        if format.order == Order::Leb128 {
+            return self.leb128(format, value, None);
+        }
+        self.check_fit(format, value)?;
+        match format.order {
+            Order::Bits => self.put_bits(format.bits, value as u128),
+            _ => self.put(&format.encode(value)[..format.width()]),
+        }
+        Ok(())
+    }
+
+    /// A LEB128 integer, as wide as it was if it still fits.
+    pub fn leb128(&mut self, format: IntFormat, value: i128, hint: Option<&Note>) -> Result<()> {
+        self.check_fit(format, value)?;
+        let kept = hint.and_then(|note| note.size(0)).unwrap_or(0);
+        let width = format.leb128_width(value).max(kept).min(LONGEST_LEB128);
+        self.out.extend((0..width).map(|i| (value >> (7 * i)) as u8 & 0x7F | u8::from(i + 1 < width) << 7));
+        Ok(())
+    }
+
+    /// Checks that a value fits its field.
+    #[inline(always)]
+    pub fn check_fit(&self, format: IntFormat, value: i128) -> Result<()> {
+        if format.fits(value) {
+            return Ok(());
+        }
+        self.doubt(ErrorKind::OutOfRange, format_args!("{value} does not fit `{format}`"))
+    }
+
+    /// The value of a field for which `field * scale + rest` is `length`. For a prefix, that is `length` itself.
+    #[inline(always)]
+    pub fn derive(&self, format: IntFormat, length: usize, scale: i128, rest: i128) -> Result<i128> {
+        Ok(self.field_for(format, length as i128, scale, rest)?.unwrap_or(0))
+    }
+
+    #[inline(always)]
+    pub(super) fn field_for(
+        &self,
+        format: IntFormat,
+        amount: i128,
+        scale: i128,
+        rest: i128,
+    ) -> Result<Option<i128>> {
+        match ops::unscale(amount, scale, rest) {
+            Some(value) if format.fits(value) => Ok(Some(value)),
+            value => self.cannot_say(format, amount, value, scale).map(|()| None),
+        }
+    }
+
+    #[cold]
+    fn cannot_say(&self, format: IntFormat, amount: i128, value: Option<i128>, scale: i128) -> Result<()> {
+        let kind = ErrorKind::OutOfRange;
+        match value {
+            Some(value) => {
+                self.doubt(kind, format_args!("a length of {amount} needs {value} in a `{format}` field"))
+            }
+            None => self.doubt(
+                kind,
+                format_args!("its length is {amount}, but its field counts in steps of {scale}"),
+            ),
+        }
+    }
+
+    /// Leaves room for a size of whole bytes.
+    #[inline(always)]
+    pub fn leave_room(&mut self, format: IntFormat) -> Room {
+        let room = Room(self.out.len());
+        self.put(&[0; 16][..format.width()]);
+        room
+    }
+
+    /// Fills that room with the value for which `field * scale + rest` is `size`.
+    #[inline(always)]
+    pub fn patch(
+        &mut self,
+        room: Room,
+        format: IntFormat,
+        size: usize,
+        scale: i128,
+        rest: i128,
+    ) -> Result<()> {
+        let value = self.derive(format, size, scale, rest)?;
+        self.overwrite(room.0, format, value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn overwrite(&mut self, index: usize, format: IntFormat, value: i128) {
+        self.out[index..][..format.width()].copy_from_slice(&format.encode(value)[..format.width()]);
+    }
+}

@@ -1,0 +1,71 @@
+//! Writing back-references.
+
+use super::Writer;
+use crate::layout::Note;
+use crate::table::{Numbering, Tables};
+use crate::{ErrorKind, Result};
+
+/// Where the block of a `ref` starts.
+#[must_use]
+pub struct EntryStart(usize);
+
+#[doc(hidden)]
+impl Writer {
+    /// The tables in scope.
+    #[inline]
+    pub fn tables(&mut self) -> &mut Tables {
+        &mut self.tables
+    }
+
+    /// Starts a `ref` into a table with a `new` key.
+    #[inline]
+    pub fn begin_entry(&mut self) -> EntryStart {
+        EntryStart(self.out.len())
+    }
+
+    /// Ends it, takes the block back if the table has it, and returns the key.
+    pub fn end_entry(
+        &mut self,
+        start: EntryStart,
+        table: Numbering<'_>,
+        by: &[i128],
+        hint: Option<&Note>,
+    ) -> i128 {
+        self.guesses.get_mut().detach_from(start.0);
+        let (bytes, known) = (&self.out[start.0..], self.tables.get(table.name));
+        let still_good = |&key: &i128| {
+            let entry = table.index_of(key).and_then(|index| known.entries.get(index));
+            key == table.new || entry.is_some_and(|entry| *entry.bytes == *bytes)
+        };
+        let key = hint
+            .and_then(Note::number)
+            .filter(still_good)
+            .unwrap_or_else(|| table.key_for(known.find(bytes, by)));
+        if key == table.new {
+            known.add(bytes, by);
+        } else {
+            self.out.truncate(start.0);
+        }
+        key
+    }
+
+    /// Checks that a `Ref` is new just if its key is.
+    #[inline]
+    pub fn check_ref(&self, key_is_new: bool, value_is_new: bool) -> Result<()> {
+        match (key_is_new, value_is_new) {
+            (true, false) => self.doubt(ErrorKind::Reference, "the key is dangling: no earlier entry has it"),
+            (false, true) => self.doubt(ErrorKind::Reference, "the key is doubled: an earlier entry has it"),
+            _ => Ok(()),
+        }
+    }
+
+    /// `uses`: checks that the table is numbered as it was when these bytes were read.
+    pub fn uses(&mut self, table: &str, hint: Option<&Note>) -> Result<()> {
+        if !hint.is_some_and(|note| self.tables.get(table).is_renumbered(note.number(), &note.bytes)) {
+            return Ok(());
+        }
+        let message =
+            format_args!("these unparsed bytes may hold keys of `{table}`, which the edit renumbers");
+        self.doubt(ErrorKind::Reference, message)
+    }
+}

@@ -1,0 +1,140 @@
+//! Completing a space, the file or a decoded region: its pieces are laid out, and its looks answered.
+
+use alloc::vec::Vec;
+
+use super::late::Look;
+use super::region::SWALLOWS;
+use super::{Region, Writer};
+use crate::codec::Codec;
+use crate::layout::Note;
+use crate::place::{self, Anchor, Options};
+use crate::{ErrorKind, Result, ops};
+
+/// After this many passes regions stop sharing bytes, since that can undo itself for ever.
+const SHARING_PASSES: usize = 12;
+
+/// A region whose plain bytes are being written.
+#[must_use]
+pub struct Packing {
+    region: Region,
+    outer_shift: u64,
+    outer_first_piece: usize,
+    outer_piece: Option<usize>,
+}
+
+#[doc(hidden)]
+impl Writer {
+    /// Starts a `through`. Its `within`, if it has one, goes around it.
+    pub fn begin_packed(&mut self) -> Packing {
+        Packing {
+            region: self.enter(),
+            outer_shift: core::mem::replace(&mut self.shift, (self.out.len() as u64).wrapping_neg()),
+            outer_first_piece: core::mem::replace(&mut self.first_piece, self.pieces.len()),
+            outer_piece: self.current_piece.take(),
+        }
+    }
+
+    /// Ends it, with the packed bytes from before if they still decode to the same. Returns the plain size.
+    pub fn end_packed(
+        &mut self,
+        packing: Packing,
+        codec: &dyn Codec,
+        hint: Option<&Note>,
+        gaps: Option<&Note>,
+    ) -> Result<usize> {
+        let start = packing.region.start;
+        self.finish_space(start, packing.region.first_look, gaps)?;
+        let plain = self.out.split_off(start);
+        (self.seal, self.shift) = (packing.region.outer_seal, packing.outer_shift);
+        (self.first_piece, self.current_piece) = (packing.outer_first_piece, packing.outer_piece);
+
+        let number = self.packed_count;
+        self.packed_count += 1;
+        self.packed.resize_with(self.packed.len().max(number + 1), Vec::new);
+        let still_good = |packed: &&Vec<u8>| {
+            let decoded = codec.decode(packed, Some(plain.len()), plain.len());
+            decoded.is_ok_and(|decoded| decoded.used == packed.len() && decoded.bytes == plain)
+        };
+        let last_pass = Some(&self.packed[number]).filter(|packed| !packed.is_empty());
+        match hint.map(|note| &note.bytes).filter(still_good).or_else(|| last_pass.filter(still_good)) {
+            Some(packed) => self.out.extend_from_slice(packed),
+            None => {
+                self.packed[number] = codec.encode(&plain).map_err(|error| {
+                    let (kind, message) = ops::codec_failure(&error);
+                    self.error(kind, message)
+                })?;
+                self.out.extend_from_slice(&self.packed[number]);
+            }
+        }
+        Ok(plain.len())
+    }
+
+    /// Turns `out[start..]` and the pieces of the current space into its final bytes.
+    #[inline]
+    pub(super) fn finish_space(
+        &mut self,
+        start: usize,
+        first_look: usize,
+        gaps: Option<&Note>,
+    ) -> Result<()> {
+        self.guesses.get_mut().detach_from(start);
+        if gaps.is_some() || self.pieces.len() > self.first_piece {
+            self.place_pieces(start, gaps)?;
+        }
+        let end = self.position();
+        if let Some((_, ticket)) = self.seal.take().filter(|seal| seal.0 != end) {
+            self.complain(ticket, ErrorKind::Inconsistent, SWALLOWS);
+        }
+        let guesses = self.guesses.get_mut();
+        guesses.bound_looks(first_look, None);
+        for look in guesses.looks.split_off(first_look) {
+            self.answer(&look, start);
+        }
+        Ok(())
+    }
+
+    fn place_pieces(&mut self, start: usize, gaps: Option<&Note>) -> Result<()> {
+        let options = Options {
+            share: self.pass < SHARING_PASSES,
+            provisional: self.guesses.get_mut().wrong,
+            most_zeros: self.allowance(),
+        };
+        let pieces = self.pieces.split_off(self.first_piece);
+        let plan = place::lay_out(&self.out[start..], &pieces, gaps, options);
+        self.out.truncate(start);
+        self.out.extend_from_slice(&plan.image);
+        self.split_off -= pieces.iter().map(|piece| piece.bytes.len()).sum::<usize>();
+        for (piece, &offset) in pieces.iter().zip(&plan.offsets) {
+            if let (Anchor::Free { slot, .. }, Some(value)) = (piece.anchor, piece.field_value(offset)) {
+                self.set(slot, value);
+            }
+            if let Some((_, ticket)) =
+                piece.reaches_end.filter(|(size, _)| offset.saturating_add(*size) != plan.image.len())
+            {
+                self.complain(ticket, ErrorKind::Inconsistent, SWALLOWS);
+            }
+        }
+        if let Some(fault) = plan.fault {
+            // The layout's own fault is the cause of any other.
+            self.complaint = None;
+            self.complain(pieces[fault.piece].ticket, fault.kind, fault.message);
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, look: &Look, start: usize) {
+        let space = &self.out[start..];
+        let end = look.end.map_or(space.len(), |end| space.len().min(end as usize));
+        let ahead = space.get(look.position as usize..end).unwrap_or_default();
+        let format = self.guesses.get_mut().slots[look.slot].format;
+        let peeked = || ahead.get(..format.width()).map(|bytes| format.decode(bytes));
+        match if look.peeks { peeked() } else { Some(ahead.len() as i128) } {
+            Some(value) => self.set(look.slot, value),
+            None => {
+                let message =
+                    format_args!("reading would peek at a `{format}` here, but the region ends first");
+                self.complain(look.ticket, ErrorKind::Inconsistent, message);
+            }
+        }
+    }
+}

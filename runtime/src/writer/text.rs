@@ -1,0 +1,80 @@
+//! Writing bytes and text: first encoded, then filled out or terminated.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+
+use super::Writer;
+use crate::encoding::{Encoding, Fill};
+use crate::layout::Note;
+use crate::{ErrorKind, Result, ops};
+
+#[doc(hidden)]
+impl Writer {
+    /// The bytes of `text`.
+    #[inline(always)]
+    pub fn encode<'t>(&self, text: &'t str, encoding: Encoding) -> Result<Cow<'t, [u8]>> {
+        match encoding {
+            Encoding::Utf16Le | Encoding::Utf16Be => {
+                Ok(text.encode_utf16().flat_map(|unit| encoding.bytes_of(unit)).collect())
+            }
+            Encoding::Latin1 if !text.is_ascii() => {
+                let unfit = |c: char| self.error(ErrorKind::OutOfRange, format_args!("Latin-1 has no {c:?}"));
+                text.chars().map(|c| u8::try_from(c).map_err(|_| unfit(c))).collect()
+            }
+            _ => Ok(Cow::Borrowed(text.as_bytes())),
+        }
+    }
+
+    /// Writes bytes and their terminator.
+    #[inline]
+    pub fn terminated(&mut self, raw: &[u8], terminator: u16, encoding: Encoding) -> Result<()> {
+        if let Some(offset) = encoding.find(raw, terminator) {
+            return Err(self.holds_terminator(terminator.into(), offset / encoding.unit()));
+        }
+        self.put(raw);
+        self.put(&encoding.bytes_of(terminator)[..encoding.unit()]);
+        Ok(())
+    }
+
+    /// The error for a terminator among the elements that it ends.
+    #[cold]
+    pub fn holds_terminator(&self, terminator: i128, index: usize) -> crate::Error {
+        self.error(
+            ErrorKind::Inconsistent,
+            format_args!("it holds {terminator} at index {index}, where reading would stop"),
+        )
+    }
+
+    /// `raw` filled out to `width` code units or, with no width, as it was before. A value that is too long stays
+    /// so: the caller checks the length, as for any other.
+    pub fn fill(
+        &mut self,
+        raw: &[u8],
+        encoding: Encoding,
+        fill: Fill,
+        width: Option<i128>,
+        hint: Option<&Note>,
+    ) -> Result<Vec<u8>> {
+        let (Fill::Pad(filler) | Fill::Until(filler)) = fill;
+        let (unit, value_len) = (encoding.unit(), encoding.value_len(raw, fill));
+        if value_len != raw.len() {
+            return Err(self.holds_terminator(filler.into(), value_len / unit));
+        }
+        let kept = hint.map_or(&[][..], |note| &note.bytes[..note.bytes.len() / unit * unit]);
+        let mut spare = match width {
+            Some(width) => self.calc(ops::length(width))?.saturating_mul(unit).saturating_sub(raw.len()),
+            None => kept.len(),
+        };
+        if !self.make_up(spare)? {
+            spare = 0;
+        }
+        let mut bytes = raw.to_vec();
+        bytes.extend(encoding.bytes_of(filler)[..unit].iter().cycle().take(spare));
+        if let Fill::Until(_) = fill {
+            // What followed the terminator stays where it was, at the end of the array.
+            let (leftovers, end) = (kept.len().min(spare).saturating_sub(unit), bytes.len());
+            bytes[end - leftovers..].copy_from_slice(&kept[kept.len() - leftovers..]);
+        }
+        Ok(bytes)
+    }
+}
