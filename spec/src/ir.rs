@@ -12,6 +12,8 @@
 //! the size of a region still to come, is a *late* value: the runtime patches it in afterwards or, if a
 //! guess at it was used and was wrong, runs the writer again until every guess holds.
 
+#![allow(clippy::large_enum_variant, reason = "the IR is built once, and boxes would clutter every match")]
+
 mod expr;
 mod range;
 mod shape;

@@ -117,6 +117,8 @@ pub struct Field {
     pub value: Option<FieldValue>,
     /// The tables after `uses`.
     pub uses: Vec<Name>,
+    /// Whether it stays stored, and is checked, even where it could be derived.
+    pub keep: bool,
 }
 
 /// The value that a spec gives a field.
