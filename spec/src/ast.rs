@@ -1,5 +1,6 @@
 //! The syntax tree that every front end builds. Names are not resolved yet.
 
+mod display;
 mod expr;
 mod statement;
 
