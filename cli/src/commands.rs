@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod doc;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -23,6 +24,7 @@ const EXIT_STATUS: &str =
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Doc(doc::Args),
     Completions(completions::Args),
 }
 
@@ -30,6 +32,7 @@ impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Check(args) => args.run(),
+            Self::Doc(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

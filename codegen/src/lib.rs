@@ -1,1 +1,5 @@
 //! Part of sniff.
+
+#[cfg(feature = "doc")]
+#[doc(hidden)]
+pub mod doc;
