@@ -2,6 +2,7 @@
 
 mod display;
 mod expr;
+mod print;
 mod statement;
 
 pub use expr::{BinaryOp, Expr, ExprKind, UnaryOp};

@@ -1,8 +1,12 @@
 //! What `check` has to say about a spec.
 
 mod code;
+#[cfg(feature = "text")]
+mod render;
 
 pub use code::Code;
+#[cfg(feature = "text")]
+pub use render::render;
 
 use crate::source::Span;
 

@@ -7,4 +7,8 @@ pub mod ast;
 pub mod checksums;
 pub mod diagnostic;
 pub mod ir;
+#[cfg(feature = "text")]
+pub mod load;
 pub mod source;
+#[cfg(feature = "text")]
+mod syntax;

@@ -1,5 +1,6 @@
 //! Spec texts, and places in them.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 /// A range of bytes in one of the [`Sources`].
@@ -14,6 +15,16 @@ pub struct Span {
 }
 
 impl Span {
+    /// The bytes `range` of a file, which is smaller than 4 GiB.
+    pub fn new(file: u32, range: Range<usize>) -> Span {
+        Span { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    /// Its bytes in its file's text.
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end.max(self.end), ..self }
@@ -34,4 +45,29 @@ pub struct Source {
 pub struct Sources {
     /// The files, indexed by [`Span::file`].
     pub files: Vec<Source>,
+}
+
+impl Sources {
+    /// The line and the column, in characters, where `span` starts. Both count from 1.
+    pub fn line_column(&self, span: Span) -> (usize, usize) {
+        let (before, _) = self.split_at(span);
+        (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1)
+    }
+
+    /// The line where `span` starts, without its line break.
+    pub fn line(&self, span: Span) -> &str {
+        let (before, text) = self.split_at(span);
+        text[before.rfind('\n').map_or(0, |at| at + 1)..].lines().next().unwrap_or_default()
+    }
+
+    /// What `span` covers.
+    pub fn text(&self, span: Span) -> &str {
+        self.split_at(span).1.get(span.range()).unwrap_or_default()
+    }
+
+    /// The text before `span` and the whole of its file. Both are empty if it points at no text.
+    fn split_at(&self, span: Span) -> (&str, &str) {
+        let text = self.files.get(span.file as usize).map_or("", |file| &file.text);
+        text.get(..span.start as usize).map_or(("", ""), |before| (before, text))
+    }
 }

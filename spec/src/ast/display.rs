@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Expr, ExprKind, Fill, Length, Type, TypeKind, UnaryOp};
+use super::{Expr, ExprKind, Fill, Length, Name, Type, TypeKind, UnaryOp};
 
 /// The precedences above those of the binary operators.
 const UNARY: u8 = 10;
@@ -62,7 +62,7 @@ impl Display for Operand<'_> {
     }
 }
 
-struct Commas<'a, T>(&'a [T]);
+pub(super) struct Commas<'a, T>(pub &'a [T]);
 
 impl<T: Display> Display for Commas<'_, T> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -75,6 +75,13 @@ impl<T: Display> Display for Commas<'_, T> {
 
 impl Display for Type {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.print_around(None, f)
+    }
+}
+
+impl Type {
+    /// Prints it with a field's name before its brackets.
+    pub(super) fn print_around(&self, field: Option<&Name>, f: &mut Formatter) -> fmt::Result {
         let (mut ty, mut lengths, mut innermost_fill) = (self, Vec::new(), &None);
         let (name, generics, arguments) = loop {
             match &ty.kind {
@@ -92,6 +99,7 @@ impl Display for Type {
         if !arguments.is_empty() {
             write!(f, "({})", Commas(arguments))?;
         }
+        field.iter().try_for_each(|field| write!(f, " {field}"))?;
         lengths.iter().try_for_each(|length| write!(f, "[{length}]"))?;
         innermost_fill.iter().try_for_each(|fill| write!(f, " {fill}"))
     }

@@ -1,0 +1,106 @@
+//! Reads a spec and every file that it imports.
+
+use std::collections::{HashSet, VecDeque};
+use std::path::{Path, PathBuf};
+use std::{fs, iter};
+
+use crate::ast::{Endian, File, Module, Name};
+use crate::diagnostic::{Code, Diagnostic, nearest};
+use crate::source::{Source, Sources, Span};
+use crate::syntax;
+
+/// A spec as far as it parses.
+#[derive(Clone, Debug, Default)]
+pub struct Parsed {
+    /// Every file read. The spec itself is the first, even if it could not be read.
+    pub sources: Sources,
+    /// The syntax tree, without the statements that hold mistakes.
+    pub module: Module,
+    /// The mistakes, all of them errors.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Parses the spec at `path`. Imports are found beside their importer, then in the `include` folders.
+pub fn parse_file(path: &Path, include: &[PathBuf]) -> Parsed {
+    match read(path, Span::default()) {
+        Ok(text) => parse_text(path, &text, include),
+        Err(mistake) => Parsed { diagnostics: vec![mistake], ..parse_text(path, "", include) },
+    }
+}
+
+/// Parses `text` as if it were the file at `path`, which need not exist.
+pub fn parse_text(path: &Path, text: &str, include: &[PathBuf]) -> Parsed {
+    let mut loader = Loader { seen: HashSet::from([identity(path)]), ..Loader::default() };
+    loader.add(path, text, None);
+    while let Some(import) = loader.imports.pop_front() {
+        if let Err(mistake) = loader.import(&import, include) {
+            loader.parsed.diagnostics.push(mistake);
+        }
+    }
+    loader.parsed.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    loader.parsed
+}
+
+#[derive(Default)]
+struct Loader {
+    parsed: Parsed,
+    /// All files share one namespace, so each is loaded once, and a cycle is harmless.
+    seen: HashSet<PathBuf>,
+    imports: VecDeque<Name>,
+}
+
+impl Loader {
+    fn add(&mut self, path: &Path, text: &str, inherited: Option<Endian>) {
+        let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
+        let parsed = syntax::parse(self.parsed.sources.files.len() as u32, &text);
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        self.parsed.module.files.push(File { stem, endian: parsed.file.endian.or(inherited), ..parsed.file });
+        self.parsed.sources.files.push(Source { path: path.to_owned(), text });
+        self.parsed.diagnostics.extend(parsed.diagnostics);
+        self.imports.extend(parsed.imports);
+    }
+
+    fn import(&mut self, import: &Name, include: &[PathBuf]) -> Result<(), Diagnostic> {
+        let importer = import.span.file as usize;
+        let beside = self.parsed.sources.files[importer].path.parent().unwrap_or(Path::new(""));
+        let folders = iter::once(beside).chain(include.iter().map(PathBuf::as_path));
+        let candidates: Vec<PathBuf> = folders.map(|folder| folder.join(&import.text)).collect();
+        let path =
+            candidates.iter().find(|path| path.is_file()).ok_or_else(|| not_found(import, &candidates))?;
+        if self.seen.insert(identity(path)) {
+            self.add(path, &read(path, import.span)?, self.parsed.module.files[importer].endian);
+        }
+        Ok(())
+    }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn read(path: &Path, blame: Span) -> Result<String, Diagnostic> {
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        Diagnostic::new(Code::Unreadable, blame, format!("cannot read `{}`: {cause}", path.display()))
+    };
+    let text = fs::read_to_string(path).map_err(|error| unreadable(&error))?;
+    // Spans count in 32 bits.
+    u32::try_from(text.len()).map(|_| text).map_err(|_| unreadable(&"it is larger than 4 GiB"))
+}
+
+fn not_found(import: &Name, candidates: &[PathBuf]) -> Diagnostic {
+    let folders = candidates.iter().filter_map(|path| Path::new(".").join(path.parent()?).read_dir().ok());
+    let names: Vec<String> =
+        folders.flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    let wanted = Path::new(&import.text).file_name().unwrap_or_default().to_string_lossy();
+    let with_extension =
+        names.iter().map(String::as_str).find(|name| name.strip_suffix(".sniff") == Some(&wanted));
+    let hint = match with_extension.or_else(|| nearest(&wanted, names.iter().map(String::as_str))) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => {
+            let tried: Vec<String> = candidates.iter().map(|path| format!("`{}`", path.display())).collect();
+            format!("looked for {}; `-I DIR` or `Config::include` adds a folder", tried.join(" and "))
+        }
+    };
+    Diagnostic::new(Code::Unreadable, import.span, format!("cannot find the import `{}`", import.text))
+        .hint(hint)
+}
