@@ -44,7 +44,7 @@ pub(super) fn explain(failure: &Failure) -> Diagnostic {
     if let Some(prose) = prose(text, span).filter(|_| foreign.is_none()) {
         return prose;
     }
-    let rest = text[at..].trim_start();
+    let rest = text[at..].trim_ascii_start();
     let token = first_token(rest);
     let start = span.start as usize + text.len() - rest.len();
     let found = match token.chars().next() {

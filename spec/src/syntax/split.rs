@@ -191,6 +191,10 @@ impl Splitter<'_, '_> {
                 self.push(PieceKind::Text, start..end);
                 self.at = at;
             }
+            // The comment that is never closed ends the file, and is the mistake to report.
+            Err(_) if self.text[at..].starts_with("/*") && scan::comment_end(self.text, at).is_none() => {
+                self.push(PieceKind::Broken, start..at);
+            }
             Err(mistake) => self.skip_line(mistake),
         }
     }

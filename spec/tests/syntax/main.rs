@@ -1,6 +1,9 @@
 //! The `.sniff` front end: texts in, trees or messages out.
 
 mod corpus;
+mod imports;
+mod mistakes;
+mod trees;
 
 use std::path::Path;
 
