@@ -162,7 +162,8 @@ pub struct Cell {
     pub ty: Type,
     /// Whether, in the writer, it holds the runtime's `Late` handles in place of its integers.
     /// [`Expr::Cell`] and [`Expr::Index`] then take the handle's value, except as a [`Solve::target`], an
-    /// export or the whole value of an [`Action`] on another late cell, where the handle is passed on.
+    /// export or the whole value of an [`Action`] on another late cell, where the handle is passed on. A whole
+    /// list gives the values of all its handles. Only an integer or a list of integers is late.
     pub late: bool,
     /// Whether only one place assigns it and it is read only after that, inside the same `if` branch,
     /// arm or pass, so that it can be a plain `let`. Other cells live as long as the record.

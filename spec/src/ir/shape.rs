@@ -72,7 +72,7 @@ pub struct Union {
     pub home: (ShapeId, usize),
     /// One for each arm, in order. Their labels differ.
     pub variants: Vec<Variant>,
-    /// The type of its tags.
+    /// The type of its tags: that of the derived field, which may be an enum or a `bool`, or else of the subject.
     pub tag: Type,
     /// The variant that `Default` makes. It never leads back to this union.
     pub default: usize,
@@ -93,7 +93,7 @@ pub struct Variant {
     pub doc: String,
     /// What it holds.
     pub shape: ShapeId,
-    /// Its tag, if it has just one. An enum's is its number.
+    /// Its tag, if it has just one: the value of the derived field, or else of the subject. An enum's is its number.
     pub tag: Option<Constant>,
     /// Whether its first slot holds its tag.
     pub holds_tag: bool,
@@ -137,6 +137,9 @@ pub enum Type {
     Extern(ExternId),
     /// A type parameter of the record, by its place.
     Param(usize),
+    /// Only in [`Slot::declared`]: a generic record, by the shape of any instance, with arguments that mention
+    /// type parameters.
+    Applied(ShapeId, Vec<Type>),
 }
 
 impl Type {
