@@ -126,6 +126,13 @@ impl Notes {
         Spot { site, nth: self.runs.next(site), notes: &mut self.notes }
     }
 
+    /// Keeps `value` as the seed of this run of a site, and hands it on.
+    #[inline]
+    pub fn seeded(&mut self, site: u32, value: i128) -> i128 {
+        self.next(site).seed(value);
+        value
+    }
+
     /// The finished layout.
     #[inline]
     pub fn finish(self) -> Layout {

@@ -8,11 +8,16 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+mod arguments;
 mod block;
 pub mod checksum;
 pub mod codec;
 mod encoding;
 mod error;
+mod fixed;
 mod int;
 mod layout;
 mod limits;
@@ -20,7 +25,10 @@ mod ops;
 mod pending;
 mod place;
 mod reader;
+#[cfg(feature = "serde")]
+mod serde;
 mod table;
+mod value;
 mod writer;
 
 pub use block::SniffBlock;
@@ -28,21 +36,17 @@ pub use error::{Error, ErrorKind, Result};
 pub use layout::Layout;
 pub use limits::Limits;
 pub use reader::Reader;
+pub use value::{Chars, IntoOwned, Ref};
 pub use writer::Writer;
 
-/// What only generated code and the interpreter use. It may change in any release.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::encoding::{Encoding, Fill};
-    pub use crate::error::{Inside, Number, Quoted};
-    pub use crate::int::{IntFormat, Order};
-    pub use crate::layout::{GAPS_SITE, Hints, Note, Notes, Spot};
-    pub use crate::pending::{Exports, Pending};
-    pub use crate::reader::{Lookup, Outer, Unpacked};
-    pub use crate::table::{Numbering, Tables};
-    pub use crate::writer::{EntryStart, Late, Packing, Placed, Region, Room};
-
-    pub mod ops {
-        pub use crate::ops::*;
-    }
+/// Includes the types that `sniff_codegen::compile` made, in build.rs, from the spec with this file stem.
+///
+/// ```text
+/// mod png { sniff_runtime::include_spec!("png"); }
+/// ```
+#[macro_export]
+macro_rules! include_spec {
+    ($stem:literal) => {
+        ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/", $stem, ".rs"));
+    };
 }

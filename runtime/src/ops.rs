@@ -104,6 +104,25 @@ pub fn index<T>(list: &[T], index: i128) -> Result<&T, Fault> {
     usize::try_from(index).ok().and_then(|i| list.get(i)).ok_or(Fault::Index(index, list.len()))
 }
 
+/// An array of the first `N` items. Should there be too few, `filler` makes the rest.
+#[inline]
+pub fn array<T, const N: usize>(items: impl IntoIterator<Item = T>, filler: impl Fn() -> T) -> [T; N] {
+    let mut items = items.into_iter();
+    core::array::from_fn(|_| items.next().unwrap_or_else(&filler))
+}
+
+/// An array of what `element` gives for each index, up to its first failure.
+#[inline]
+pub fn try_array<T, const N: usize>(
+    mut element: impl FnMut(usize) -> crate::Result<T>,
+) -> crate::Result<[T; N]> {
+    let mut elements = [const { None }; N];
+    for (index, place) in elements.iter_mut().enumerate() {
+        *place = Some(element(index)?);
+    }
+    Ok(elements.map(|element| element.expect("the loop has filled every place")))
+}
+
 /// A count, a size or an offset. One too large for memory is too large for any input, so it saturates.
 #[inline]
 pub fn length(value: i128) -> Result<usize, Fault> {

@@ -1,6 +1,7 @@
 //! The cursor that all reading goes through.
 
 mod bits;
+mod fixed;
 mod list;
 mod number;
 mod reference;

@@ -6,6 +6,7 @@
 //! one more, strict, pass raises the first as an error, with its path.
 
 mod bits;
+mod fixed;
 mod late;
 mod number;
 mod reference;

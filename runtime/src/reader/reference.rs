@@ -26,6 +26,12 @@ impl<'a> Reader<'a, '_> {
         &mut self.state.tables
     }
 
+    /// Adds a key to a table; true if it was not there.
+    #[inline]
+    pub fn claim(&mut self, table: &str, key: i128) -> bool {
+        self.state.tables.claim(table, key)
+    }
+
     /// Starts a `ref`. Read its block from `entry(&lookup)`, then give that reader's `remaining()` to `end_entry`.
     pub fn look_up(&mut self, table: Numbering<'_>, key: i128) -> Result<Lookup> {
         if key == table.new {

@@ -146,6 +146,14 @@ impl Writer {
         self.open_slot(late).is_some()
     }
 
+    /// `late * scale + rest`, unless nothing has set `late` yet.
+    pub fn solved(&self, late: Late, scale: i128, rest: i128) -> Result<Option<i128>> {
+        if self.is_open(late) {
+            return Ok(None);
+        }
+        self.calc(ops::mul(self.value(late), scale).and_then(|scaled| ops::add(scaled, rest))).map(Some)
+    }
+
     pub(super) fn open_slot(&self, late: Late) -> Option<usize> {
         match late.0 {
             Handle::Slot(slot) if self.guesses.borrow().slots[slot].state == State::Open => Some(slot),

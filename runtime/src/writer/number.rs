@@ -6,7 +6,7 @@ use crate::layout::Note;
 use crate::{ErrorKind, Result, ops};
 
 /// Room that was left for a size.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Room(usize);
 
 #[doc(hidden)]
@@ -41,6 +41,12 @@ impl Writer {
             return Ok(());
         }
         self.doubt(ErrorKind::OutOfRange, format_args!("{value} does not fit `{format}`"))
+    }
+
+    /// A count before what it counts.
+    #[inline(always)]
+    pub fn prefix(&mut self, format: IntFormat, length: usize) -> Result<()> {
+        self.int(format, self.derive(format, length, 1, 0)?)
     }
 
     /// The value of a field for which `field * scale + rest` is `length`. For a prefix, that is `length` itself.

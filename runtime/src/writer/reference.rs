@@ -17,6 +17,12 @@ impl Writer {
         &mut self.tables
     }
 
+    /// Adds a key to a table; true if it was not there.
+    #[inline]
+    pub fn claim(&mut self, table: &str, key: i128) -> bool {
+        self.tables.claim(table, key)
+    }
+
     /// Starts a `ref` into a table with a `new` key.
     #[inline]
     pub fn begin_entry(&mut self) -> EntryStart {

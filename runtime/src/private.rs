@@ -1,0 +1,50 @@
+//! What only generated code and the interpreter use. It may change in any release.
+//!
+//! Generated code takes even the prelude from here, since a spec may declare a `Vec` or a `Result` of its own.
+
+pub use alloc::borrow::Cow;
+pub use alloc::boxed::Box;
+pub use alloc::string::String;
+pub use alloc::vec::Vec;
+pub use core::clone::Clone;
+pub use core::cmp::{Eq, PartialEq};
+pub use core::convert::{From, Into};
+pub use core::default::Default;
+pub use core::hash::{Hash, Hasher};
+pub use core::option::Option::{self, None, Some};
+pub use core::result::Result::{Err, Ok};
+
+pub use self::methods::*;
+pub use crate::arguments::FromArguments;
+pub use crate::encoding::{Encoding, Fill};
+pub use crate::error::{Inside, Number, Quoted};
+pub use crate::fixed::{Argument, Fixed, Gather, Part, Run};
+pub use crate::int::{IntFormat, Order};
+pub use crate::layout::{GAPS_SITE, Hints, Note, Notes, Spot};
+pub use crate::pending::{Exports, Pending};
+pub use crate::reader::{Lookup, Outer, Unpacked};
+pub use crate::table::{Numbering, Tables};
+pub use crate::value::SameBits;
+pub use crate::writer::{EntryStart, Late, Packing, Placed, Region, Room};
+pub use crate::{Chars, IntoOwned, Layout, Reader, Ref, Result, SniffBlock, Writer, checksum, codec};
+
+/// The traits whose methods generated code calls. Importing them all brings no name into scope.
+pub mod methods {
+    pub use core::clone::Clone as _;
+    pub use core::convert::{From as _, Into as _};
+    pub use core::default::Default as _;
+    pub use core::iter::{Extend as _, IntoIterator as _, Iterator as _};
+
+    pub use crate::error::Inside as _;
+}
+
+/// The operations of expressions.
+pub mod ops {
+    pub use crate::ops::*;
+}
+
+/// The JSON of values.
+#[cfg(feature = "serde")]
+pub mod json {
+    pub use crate::serde::*;
+}

@@ -1,0 +1,30 @@
+//! Writing what has a fixed size: a number, or a list of runs.
+
+use core::slice;
+
+use super::Writer;
+use crate::fixed::Fixed;
+
+#[doc(hidden)]
+impl Writer {
+    /// A little-endian number, or an array of them.
+    #[inline]
+    pub fn le<T: Fixed>(&mut self, value: T) {
+        self.put(T::flatten(slice::from_ref(&value.encode::<false>())));
+    }
+
+    /// A big-endian number, or an array of them.
+    #[inline]
+    pub fn be<T: Fixed>(&mut self, value: T) {
+        self.put(T::flatten(slice::from_ref(&value.encode::<true>())));
+    }
+
+    /// The bytes that `run` gives for each item.
+    #[inline]
+    pub fn runs<const N: usize, T>(&mut self, items: &[T], run: impl Fn(&T) -> [u8; N]) {
+        self.expect(items.len().saturating_mul(N));
+        for item in items {
+            self.put(&run(item));
+        }
+    }
+}
