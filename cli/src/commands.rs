@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod doc;
+mod export;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -25,6 +26,7 @@ const EXIT_STATUS: &str =
 enum Command {
     Check(check::Args),
     Doc(doc::Args),
+    Export(export::Args),
     Completions(completions::Args),
 }
 
@@ -33,6 +35,7 @@ impl Command {
         match self {
             Self::Check(args) => args.run(),
             Self::Doc(args) => args.run(),
+            Self::Export(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -3,3 +3,6 @@
 #[cfg(feature = "doc")]
 #[doc(hidden)]
 pub mod doc;
+#[cfg(feature = "ksy")]
+#[doc(hidden)]
+pub mod ksy;

@@ -57,4 +57,5 @@ codes! {
     NoEndian = "W001": "The byte order matters and is not given.",
     NeverTaken = "W002": "A branch or an arm can never be taken.",
     MaybeUnread = "W003": "A name may be used where no field of that name was read.",
+    NotExported = "W004": "Kaitai Struct cannot say something, so `export` leaves it out.",
 }

@@ -1,0 +1,310 @@
+//! Fields, and the bit fields of one integer.
+
+use sniff_spec::ir::{
+    Bits, Constant, Encoding, Endian, Expr, Field, Fill, IntEncoding, IntWire, Length, RecordId, Role,
+    StatementId, StatementKind, Type, Wire,
+};
+
+use super::code::{Code, Part};
+use super::facts::Variable;
+use super::frame::Frame;
+use super::library::Helper;
+use super::model::{AttrId, ClassId, Place, Rank};
+use super::value::{Said, Value};
+
+/// What a field has read.
+pub struct Read {
+    pub attr: AttrId,
+    pub value: Value,
+    /// What the record in it hands on.
+    pub exports: Vec<Value>,
+}
+
+impl Read {
+    fn plain(attr: AttrId, value: Value) -> Self {
+        Self { attr, value, exports: Vec::new() }
+    }
+}
+
+impl<'a> Frame<'a, '_> {
+    pub fn field(&mut self, field: &'a Field, doc: &str) -> Said<()> {
+        let unnamed = if matches!(field.role, Role::Computed(_)) { "magic" } else { "len_region" };
+        let name = if field.name.is_empty() { unnamed } else { &field.name };
+        let guard = self.active();
+        let expected = if let Role::Computed(expr) = &field.role { self.code(expr).ok() } else { None };
+        let Read { attr, value, exports } = self.wire(&field.wire, name)?;
+        self.model()[attr].rank = if field.name.is_empty() { Rank::Added } else { Rank::Named };
+        self.model()[attr].add_doc(doc);
+        let is_verified = expected.is_some_and(|expected| self.verify(attr, field, &value, expected));
+        if let (Some(text), false) = (&field.value_text, is_verified) {
+            let usually = matches!(field.role, Role::Default(..) | Role::Deferred { slot: Some(_), .. });
+            self.model()[attr]
+                .add_doc(&format!("{} `{text}`.", if usually { "Usually" } else { "Should be" }));
+        }
+        if let Role::Stored(slot) | Role::Default(slot, _) | Role::Deferred { slot: Some(slot), .. } =
+            field.role
+        {
+            self.fill(slot, value.clone());
+            // The field is there even where the record in it has stopped short.
+            self.state.fillings.iter_mut().rev().take(1).for_each(|filling| filling.guard = guard.clone());
+        }
+        for import in &field.imports {
+            let unknown = || Value::Unknown(self.gap(format!("reach into `{name}` here")));
+            self.assign(import.cell, exports.get(import.export).cloned().unwrap_or_else(unknown));
+        }
+        self.assign(field.cell, value);
+        Ok(())
+    }
+
+    /// Has Kaitai check a computed field, if it can.
+    fn verify(&mut self, id: AttrId, field: &Field, value: &Value, expected: Code) -> bool {
+        let attr = &mut self.builder.model[id];
+        match (&field.role, value) {
+            (Role::Computed(Expr::Const(Constant::Bytes(bytes))), _)
+                if is_plain(&field.wire, bytes.len()) =>
+            {
+                let is_text = !bytes.is_empty() && bytes.iter().all(|byte| (b' '..=b'~').contains(byte));
+                attr.remove("size");
+                match is_text {
+                    true => attr.set("contents", String::from_utf8_lossy(bytes).into_owned()),
+                    false => attr.set("contents/bytes", format!("{bytes:?}")),
+                };
+            }
+            (_, Value::Plain(code) | Value::Text(code, _)) if code.is(id) => _ = attr.set("valid", expected),
+            (_, Value::Enum(code, _)) if code.is(id) => {
+                attr.set("valid/expr", Code::from("_.to_i").op("==", expected));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn wire(&mut self, wire: &'a Wire, name: &str) -> Said<Read> {
+        match wire {
+            Wire::Int(int) | Wire::Bool(int) | Wire::Enum(_, int) => {
+                let attr = self.read(name);
+                let value = self.number(attr, wire, *int);
+                if !matches!(&value, Value::Plain(code) | Value::Enum(code, _) if code.is(attr)) {
+                    self.model()[attr].name += "_raw";
+                }
+                Ok(Read::plain(attr, value))
+            }
+            Wire::Float(bits, endian) => {
+                let (attr, ty) = (self.read(name), format!("f{}{}", bits / 8, self.order(*endian)));
+                self.model()[attr].set("type", ty);
+                Ok(Read::plain(attr, Value::Plain(attr.into())))
+            }
+            Wire::Run { encoding, length, fill } => self.run(name, *encoding, length, *fill),
+            Wire::Array { element, length, .. } => self.array(name, element, length),
+            Wire::Record(id, arguments) => self.nested(name, *id, arguments),
+            Wire::Extern(id, _) => {
+                Err(self.gap(format!("read the extern type `{}`", self.builder.spec[*id].name)))
+            }
+            Wire::Param(..) => Err(self.gap("take a type as a parameter")),
+        }
+    }
+
+    /// The suffix for a byte order. The first one met becomes the file's default.
+    fn order(&mut self, endian: Endian) -> &'static str {
+        if *self.model().endian.get_or_insert(endian) == endian { "" } else { suffix(endian) }
+    }
+
+    fn number(&mut self, attr: AttrId, wire: &Wire, int: IntWire) -> Value {
+        let code = self.integer(attr, int);
+        match wire {
+            Wire::Bool(_) if int.bits == 1 => Value::Plain(attr.into()),
+            Wire::Bool(_) => {
+                if code.is(attr) {
+                    self.model()[attr].set("valid/max", 1);
+                }
+                Value::Plain(code.op("!=", 0))
+            }
+            Wire::Enum(id, _) => {
+                let named = if code.is(attr) { attr } else { self.spare(Place::Instance, "member") };
+                if named != attr {
+                    self.model()[named].set("value", code);
+                }
+                self.model()[named].set("enum", Part::Enum(*id));
+                Value::Enum(named.into(), *id)
+            }
+            _ => Value::Plain(code),
+        }
+    }
+
+    /// Has an attribute read an integer, and gives the integer.
+    pub fn integer(&mut self, attr: AttrId, int: IntWire) -> Code {
+        let (bits, own) = (int.bits, Code::from(attr));
+        let (ty, value) = match int.encoding {
+            IntEncoding::Leb128(_) => {
+                self.helper(Helper::Leb128Group);
+                (self.helper(Helper::Leb128), own.then(if int.signed { ".signed_value" } else { ".value" }))
+            }
+            IntEncoding::Bytes(endian) if bits == 128 => {
+                let gap = self.gap("hold a 128-bit integer in most languages");
+                self.builder.warn(&gap, "it is also exported as two halves");
+                (self.helper(Helper::wide(endian, int.signed)), own.then(".value"))
+            }
+            IntEncoding::Bytes(endian) if bits.is_power_of_two() => {
+                let order = if bits == 8 { "" } else { self.order(endian) };
+                (format!("{}{}{order}", if int.signed { 's' } else { 'u' }, bits / 8).into(), own)
+            }
+            encoding => {
+                let lowest_first = encoding == IntEncoding::Bytes(Endian::Little)
+                    || encoding == IntEncoding::Bits && self.state.lowest_first;
+                let unsigned = if bits == 1 { own.then(".to_i") } else { own };
+                let top = 1i128 << (bits - 1);
+                let value = if int.signed { unsigned.op("^", top).op("-", top) } else { unsigned };
+                (format!("b{bits}{}", if lowest_first { "le" } else { "" }).into(), value)
+            }
+        };
+        self.model()[attr].set("type", ty);
+        value
+    }
+
+    /// The count that an expression or a prefix gives, if one does.
+    pub fn count(&mut self, length: &Length, prefix_name: &str) -> Said<Option<Code>> {
+        match length {
+            Length::Exact(amount) => self.code(&amount.value).map(Some),
+            Length::Prefix(int) => {
+                let prefix = self.read(prefix_name);
+                Ok(Some(self.integer(prefix, *int)))
+            }
+            Length::ToEnd | Length::Until(_) => Ok(None),
+        }
+    }
+
+    fn run(&mut self, name: &str, encoding: Encoding, length: &Length, fill: Option<Fill>) -> Said<Read> {
+        let unit = i128::from(encoding.unit());
+        let count = self.count(length, &format!("len_{name}"))?;
+        let (start, id) = (self.mark(), self.read(name));
+        let terminator = match length {
+            Length::Until(terminator) => Some(*terminator),
+            _ => fill.filter(|fill| fill.until).map(|fill| fill.unit.into()),
+        };
+        let padding = fill.filter(|fill| !fill.until).map(|fill| i128::from(fill.unit));
+        if unit > 1 && (padding.is_some() || terminator.is_some_and(|terminator| terminator != 0)) {
+            return Err(self.gap("pad UTF-16 text, or end it at anything but 0"));
+        }
+        let is_strz = !encoding.is_raw() && terminator == Some(0);
+        let keys = [
+            ("type", encoding_name(encoding).map(|_| if is_strz { "strz" } else { "str" }.into())),
+            ("size", count.clone().map(|count| count.op("*", unit))),
+            ("size-eos", (*length == Length::ToEnd).then(|| true.into())),
+            ("terminator", terminator.filter(|_| !is_strz).map(|byte| byte.to_string().into())),
+            ("pad-right", padding.map(Code::from)),
+            ("encoding", encoding_name(encoding).map(|name| name.as_str().into())),
+        ];
+        self.model()[id].keys.extend(keys.into_iter().filter_map(|(key, code)| Some((key, code?))));
+        if encoding.is_raw() {
+            return Ok(Read::plain(id, Value::Plain(id.into())));
+        }
+        let measured = || self.mark().op("-", start).op("/", unit).op("-", i128::from(terminator.is_some()));
+        Ok(Read::plain(id, Value::Text(id.into(), fill.is_none().then(|| count.unwrap_or_else(measured)))))
+    }
+
+    fn nested(&mut self, name: &str, id: RecordId, arguments: &[Expr]) -> Said<Read> {
+        let (class, tables) = (ClassId(id.0), &self.builder.facts.tables[id.0]);
+        let outcome = self.builder.outcomes.get(&id).cloned();
+        if outcome.is_none() {
+            self.builder.distrusted.get(&id).map_or(Ok(()), |gap| Err(gap.clone()))?;
+            self.builder.trusted.insert(id);
+        }
+        let arguments = self.arguments(id, arguments)?;
+        let attr = self.read(name);
+        self.model()[attr].set("type", Code::from(Part::Class(class)).call(arguments));
+        for &table in tables {
+            let after = Code::from(attr).then(Part::Member(self.builder.started[&(id, table)]));
+            self.state.variables.insert(Variable::Started(table), Value::Plain(after));
+        }
+        let access = self.access(class, attr);
+        let exports =
+            outcome.iter().flat_map(|outcome| &outcome.exports).map(|value| access.value(value)).collect();
+        if let Some((stopped, gap)) = outcome.and_then(|outcome| outcome.stop) {
+            self.stop(access.code(&stopped), gap);
+        }
+        Ok(Read { attr, value: Value::Object(attr.into(), class), exports })
+    }
+
+    fn arguments(&mut self, id: RecordId, given: &[Expr]) -> Said<Vec<Code>> {
+        let record = &self.builder.spec[id];
+        let mut arguments = Vec::new();
+        for (input, expr) in record.inputs.iter().zip(given) {
+            let ty = &record[input.cell].ty;
+            if self.parameter_type(ty).is_some() {
+                let value = self.value(expr)?;
+                if matches!(ty, Type::Struct(_) | Type::List(_) | Type::Array(..)) && !self.is_whole(&value) {
+                    return Err(self.gap(format!("pass `{}` to `{}`", input.name, record.name)));
+                }
+                arguments.push(value.operand(ty)?);
+            }
+        }
+        for &table in &self.builder.facts.tables[id.0] {
+            arguments.push(self.variable(Variable::Started(table)).operand(&Type::Bool)?);
+        }
+        if self.builder.facts.needs_origin[id.0] {
+            arguments.extend([self.state.stream.file.clone(), self.state.stream.base.clone()]);
+        }
+        Ok(arguments)
+    }
+
+    /// Whether Kaitai has a record or a list as one object of the type that a parameter declares.
+    fn is_whole(&self, value: &Value) -> bool {
+        let Value::List(list) = value else { return matches!(value, Value::Object(..)) };
+        let model = &self.builder.model;
+        let mut attrs =
+            model[list.item].attrs.iter().filter(|&&id| model[id].live || model[list.item].inlined);
+        let element = list.element.shown().ok().flatten();
+        let only =
+            attrs.next().filter(|&&id| element.is_some_and(|code| code.is(id)) && model[id].guard.is(true));
+        only.is_some()
+            && attrs.all(|&id| model[id].rank == Rank::Stored)
+            && !matches!(list.element, Value::Enum(..))
+    }
+
+    /// Kaitai reads bits in the order of their bytes, so an integer that is filled from the other end is listed
+    /// backwards.
+    pub fn bits(&mut self, bits: &'a Bits) -> Said<()> {
+        self.state.lowest_first = match bits.container {
+            Some(IntWire { encoding: IntEncoding::Bytes(endian), bits: 9.., .. }) => endian == Endian::Little,
+            _ => bits.lsb,
+        };
+        let (class, backwards) = (self.state.class, self.state.lowest_first != bits.lsb);
+        let is_number = |&id: &StatementId| matches!(&self.record[id].kind, StatementKind::Field(f) if f.wire == *f.wire.leaf());
+        if backwards && !bits.body.iter().all(is_number) {
+            return Err(self.gap("read an array of bit fields against the byte order"));
+        }
+        let first = self.model()[class].attrs.len();
+        self.block(&bits.body);
+        if backwards {
+            self.model()[class].attrs[first..].reverse();
+            let reversed = self.model()[class].attrs[first..].to_vec();
+            for id in reversed {
+                let is_constant = |code: &Code| code.parts.iter().all(|part| matches!(part, Part::Text(_)));
+                self.model()[id].keys.retain(|(key, code)| !key.starts_with("valid") || is_constant(code));
+            }
+        }
+        if bits.note.is_some() {
+            let padding = self.read("bit_padding");
+            self.model()[padding].set("size", 0).add_doc("Skips to the next whole byte.");
+        }
+        Ok(())
+    }
+}
+
+/// Whether a wire is just so many bytes.
+fn is_plain(wire: &Wire, count: usize) -> bool {
+    matches!(wire, Wire::Run { length, fill: None, .. } if length.constant() == u64::try_from(count).ok())
+}
+
+fn suffix(endian: Endian) -> &'static str {
+    if endian == Endian::Big { "be" } else { "le" }
+}
+
+fn encoding_name(encoding: Encoding) -> Option<String> {
+    match encoding {
+        Encoding::Bytes | Encoding::Char => None,
+        Encoding::Utf8 => Some("UTF-8".into()),
+        Encoding::Utf16(endian) => Some(format!("UTF-16{}", suffix(endian).to_uppercase())),
+        Encoding::Latin1 => Some("ISO-8859-1".into()),
+    }
+}
