@@ -6,3 +6,5 @@ pub mod doc;
 #[cfg(feature = "ksy")]
 #[doc(hidden)]
 pub mod ksy;
+#[doc(hidden)]
+pub mod rust;

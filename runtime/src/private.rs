@@ -35,6 +35,9 @@ pub mod methods {
     pub use core::default::Default as _;
     pub use core::iter::{Extend as _, IntoIterator as _, Iterator as _};
 
+    #[cfg(feature = "serde")]
+    pub use ::serde::ser::SerializeMap as _;
+
     pub use crate::error::Inside as _;
 }
 

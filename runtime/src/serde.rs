@@ -14,7 +14,9 @@ use core::marker::PhantomData;
 pub use ::serde::de::{DeserializeOwned, DeserializeSeed, EnumAccess, MapAccess, VariantAccess};
 pub use ::serde::ser::SerializeMap;
 pub use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
-pub use fields::{FromFields, FromVariant, LAYOUT_KEY, Names, from_fields, from_variant, required, take};
+pub use fields::{
+    FromFields, FromVariant, LAYOUT_KEY, Names, from_fields, from_variant, give, required, take,
+};
 pub use number::named;
 
 /// The form that a type's own `Serialize` and `Deserialize` give.

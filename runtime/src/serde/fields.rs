@@ -45,6 +45,11 @@ impl<'de> DeserializeSeed<'de> for Names {
     }
 }
 
+/// Gives a key and its value.
+pub fn give<F, T: Json<F>, M: SerializeMap>(map: &mut M, key: &str, value: &T) -> Result<(), M::Error> {
+    map.serialize_entry(key, &super::spelled::<F, T>(value))
+}
+
 /// Takes the value of the key just read, unless that key came before.
 pub fn take<'de, F, T: Json<F>, A: MapAccess<'de>>(
     map: &mut A,

@@ -1,0 +1,211 @@
+//! The body of one function as it is built: what readers and writers do alike.
+
+mod cells;
+mod shared;
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use sniff_spec::ir::{Block, Note, Path, Prim, Record, RecordId, ShapeId, Spec, StatementId, Type};
+
+use super::names::{Namer, ident, snake};
+use super::types::Within;
+use super::value::{Hold, Value};
+use super::{Emitter, spell};
+
+/// The reader's or the writer's own part of a [`Body`].
+pub(super) trait Side: Default + Sized {
+    const WRITES: bool;
+
+    fn block(body: &mut Body<'_, Self>, block: &Block);
+
+    fn settle(body: &mut Body<'_, Self>, field: StatementId);
+}
+
+/// The path of an error: a pattern, and a variable for each `[]` in it.
+#[derive(Clone, Default)]
+pub(super) struct Place {
+    pub(super) pattern: String,
+    pub(super) indexes: Vec<TokenStream>,
+}
+
+pub(super) struct Body<'e, S> {
+    pub(super) emitter: &'e Emitter<'e>,
+    pub(super) spec: &'e Spec,
+    pub(super) id: RecordId,
+    pub(super) record: &'e Record,
+    pub(super) side: S,
+    /// The reader or the writer.
+    pub(super) io: Ident,
+    pub(super) place: Place,
+    /// The variable that counts the passes of each loop.
+    pub(super) passes: HashMap<StatementId, Ident>,
+    /// The variables that some fields leave for a later statement.
+    pub(super) waiting: HashMap<StatementId, Ident>,
+    /// The notes or the hints of each struct around the statement.
+    pub(super) notes: Vec<(ShapeId, Ident)>,
+    cells: Vec<Option<Value>>,
+    /// Whether each cell is a variable that lives as long as the function.
+    lasting: Vec<bool>,
+    locals: Namer,
+    out: TokenStream,
+}
+
+impl<'e, S: Side> Body<'e, S> {
+    pub(super) fn new(emitter: &'e Emitter<'e>, id: RecordId) -> Self {
+        let (spec, record) = (emitter.spec, &emitter.spec[id]);
+        let mut locals = Namer::default();
+        for name in RESERVED {
+            locals.claim(name.into(), "_");
+        }
+        Self {
+            emitter,
+            spec,
+            id,
+            record,
+            side: S::default(),
+            io: ident(if S::WRITES { "writer" } else { "reader" }),
+            place: Place::default(),
+            passes: HashMap::new(),
+            waiting: HashMap::new(),
+            notes: Vec::new(),
+            cells: vec![None; record.cells.len()],
+            lasting: cells::lasting_cells(record),
+            locals,
+            out: TokenStream::new(),
+        }
+    }
+
+    /// Keeps variables from shadowing the function's parameters.
+    pub(super) fn reserve(&mut self, names: &[Ident]) {
+        for name in names {
+            self.locals.claim(name.to_string().trim_start_matches("r#").into(), "_");
+        }
+    }
+
+    pub(super) fn emit(&mut self, code: TokenStream) {
+        self.out.extend(code);
+    }
+
+    pub(super) fn finish(self) -> TokenStream {
+        self.out
+    }
+
+    /// A variable that shadows nothing.
+    pub(super) fn local(&mut self, name: &str) -> Ident {
+        loop {
+            let name = self.locals.claim(snake(name), "_");
+            if !self.emitter.names.is_function(&name) {
+                return ident(&name);
+            }
+        }
+    }
+
+    pub(super) fn bind(&mut self, name: &str, code: impl ToTokens) -> Ident {
+        let name = self.local(name);
+        self.emit(quote!(let #name = #code;));
+        name
+    }
+
+    /// The same value, evaluated here and only once.
+    pub(super) fn pin(&mut self, name: &str, value: Value) -> Value {
+        if value.literal.is_some() {
+            return value;
+        }
+        let (code, hold) = match value.hold {
+            Hold::Place if !value.is_scalar() => (value.borrowed(), Hold::Ref),
+            Hold::Temp => (value.code, Hold::Place),
+            hold => (value.code, hold),
+        };
+        Value::place(self.bind(name, code), value.ty).held(hold).late_if(value.late)
+    }
+
+    /// The statements that `inner` emits, for a Rust block of their own.
+    pub(super) fn braced<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> (TokenStream, T) {
+        let (outer, mark, place) = (std::mem::take(&mut self.out), self.locals.mark(), self.place.clone());
+        let result = inner(self);
+        self.locals.release(mark);
+        self.place = place;
+        (std::mem::replace(&mut self.out, outer), result)
+    }
+
+    /// Errors from here on have this path.
+    pub(super) fn go_to(&mut self, path: &Path) {
+        let pass = |id| self.passes.get(id).map_or(quote!(0), ToTokens::to_token_stream);
+        self.place = Place { pattern: path.pattern.clone(), indexes: path.loops.iter().map(pass).collect() };
+    }
+
+    pub(super) fn go_to_element(&mut self, index: &Ident) {
+        self.place.pattern.push_str("[]");
+        self.place.indexes.push(quote!(#index));
+    }
+
+    /// The value of a `Result`, whose error is returned with the current path.
+    pub(super) fn attempt(&self, result: TokenStream) -> TokenStream {
+        let Place { pattern, indexes } = &self.place;
+        if pattern.is_empty() { quote!(#result?) } else { quote!(#result.inside(#pattern, [#(#indexes),*])?) }
+    }
+
+    /// The same for a call of the reader or the writer.
+    pub(super) fn ask(&self, call: TokenStream) -> TokenStream {
+        let io = &self.io;
+        self.attempt(quote!(#io.#call))
+    }
+
+    /// Emits such a call as a statement.
+    pub(super) fn perform(&mut self, call: TokenStream) {
+        let call = self.ask(call);
+        self.emit(quote!(#call;));
+    }
+
+    /// Emits a call that cannot fail.
+    pub(super) fn tell(&mut self, call: TokenStream) {
+        let io = &self.io;
+        self.out.extend(quote!(#io.#call;));
+    }
+
+    /// Returns the error that a call makes, with the current path.
+    pub(super) fn refuse(&self, call: TokenStream) -> TokenStream {
+        let (io, Place { pattern, indexes }) = (&self.io, &self.place);
+        let inside = (!pattern.is_empty()).then(|| quote!(.inside(#pattern, &[#(#indexes),*])));
+        quote!(return $Err(#io.#call #inside))
+    }
+
+    /// The variable that has the notes or the hints of a note's struct, and the note's site.
+    pub(super) fn note_site(&self, note: Note) -> (TokenStream, proc_macro2::Literal) {
+        let notes =
+            self.notes.iter().rfind(|(shape, _)| *shape == note.shape).map(|(_, notes)| quote!(#notes));
+        let none = if S::WRITES { quote!($Layout::default().hints()) } else { quote!($Notes::default()) };
+        (notes.unwrap_or(none), spell::size(note.site as usize))
+    }
+
+    /// The reader's spot or the writer's hint, for this run of a site.
+    pub(super) fn note(&self, note: Note) -> TokenStream {
+        let (notes, site) = self.note_site(note);
+        quote!(#notes.next(#site))
+    }
+
+    pub(super) fn optional_note(&self, note: Option<Note>) -> TokenStream {
+        let note = note.map(|note| self.note(note));
+        if S::WRITES { note.unwrap_or(quote!($None)) } else { spell::option(note) }
+    }
+
+    pub(super) fn within(&self) -> Within {
+        Within::Instance(self.id)
+    }
+
+    pub(super) fn ty(&self, ty: &Type) -> TokenStream {
+        self.emitter.ty(ty, self.within())
+    }
+
+    pub(super) fn default_of(&self, ty: &Type) -> TokenStream {
+        self.emitter.default_of(ty, self.within())
+    }
+}
+
+pub(super) const WIDE: Type = Type::Int(Prim::I128);
+
+/// The names that generated code uses without asking.
+pub(super) const RESERVED: [&str; 7] =
+    ["reader", "writer", "context", "value", "element", "captured", "other"];

@@ -1,0 +1,151 @@
+//! The statements, and the parts of statements, that a reader and a writer spell alike.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use sniff_spec::ir::{
+    Block, CellId, CodecKind, Condition, Endian, Expr, Field, Loop, LoopKind, Note, Progress, Shared,
+    StatementId, StatementKind, TableId, Type, Wire,
+};
+
+use super::{Body, Side};
+use crate::rust::names::ident;
+use crate::rust::spell;
+use crate::rust::value::{Precedence, Value};
+
+impl<'e, S: Side> Body<'e, S> {
+    /// The value of a codec, whose arguments are evaluated here.
+    pub(crate) fn codec(&mut self, kind: &CodecKind) -> TokenStream {
+        match kind {
+            CodecKind::Builtin(name) => {
+                let name = ident(&heck::AsUpperCamelCase(name).to_string());
+                quote!($codec::#name)
+            }
+            CodecKind::Extern(id, arguments) if arguments.is_empty() => self.emitter.extern_path(*id),
+            CodecKind::Extern(id, arguments) => {
+                let path = self.emitter.extern_path(*id);
+                let arguments = arguments.iter().map(|argument| self.context(std::slice::from_ref(argument)));
+                let codec = quote!(#path(#(#arguments),*));
+                self.bind("codec", codec).into_token_stream()
+            }
+        }
+    }
+
+    pub(crate) fn assert(&mut self, Condition { test, text }: &Condition) {
+        let holds = self.expr(test);
+        self.perform(quote!(assert(#holds, #text)));
+    }
+
+    pub(crate) fn align(&mut self, to: &Expr, fill: u8, note: Note) {
+        let (to, fill, note) = (self.wide(to), spell::int(fill.into()), self.note(note));
+        self.perform(quote!(align(#to, #fill, #note)));
+    }
+
+    pub(crate) fn scope(&mut self, tables: &[TableId], block: &Block) {
+        let names = || tables.iter().map(|&table| &self.spec[table].name);
+        let (entered, left): (Vec<_>, Vec<_>) = (names().collect(), names().rev().collect());
+        entered.iter().for_each(|name| self.tell(quote!(tables().enter(#name))));
+        S::block(self, block);
+        left.iter().for_each(|name| self.tell(quote!(tables().leave(#name))));
+    }
+
+    /// Sets a loop's counter for the current pass.
+    pub(crate) fn count_pass(&mut self, counter: CellId, start: &Value, pass: &Ident) {
+        let Type::Int(prim) = self.record[counter].ty else { return };
+        let (name, start) = (spell::prim(prim), start.clone().cast(prim));
+        let value = if start.literal == Some(0) {
+            Value::new(quote!(#pass as #name), Precedence::Loose, Type::Int(prim))
+        } else {
+            let start = start.suffixed().receiver();
+            Value::temp(quote!(#start.wrapping_add(#pass as #name)), Type::Int(prim))
+        };
+        self.assign(counter, value);
+    }
+
+    /// Runs one pass or element, and sees that it does what it must.
+    pub(crate) fn progressing(&mut self, progress: Progress, inner: impl FnOnce(&mut Self)) {
+        let (io, anywhere, place) = (self.io.clone(), progress == Progress::Anywhere, self.place.clone());
+        let before = match progress {
+            Progress::Anywhere | Progress::InPlace => {
+                Some(self.bind("before", quote!(#io.progress(#anywhere))))
+            }
+            Progress::Free if !S::WRITES => {
+                self.perform(quote!(free_pass()));
+                None
+            }
+            Progress::Free | Progress::Sure => None,
+        };
+        inner(self);
+        self.place = place;
+        if let Some(before) = before {
+            self.perform(quote!(progressed(#before, #anywhere)));
+        }
+    }
+
+    /// The statements of one pass of a loop, with its actions.
+    pub(crate) fn pass(&mut self, repeat: &Loop, start: Option<&Value>, pass: &Ident) {
+        self.go_to(&repeat.pass_path);
+        if let (LoopKind::Count { counter, .. }, Some(start)) = (&repeat.kind, start) {
+            self.count_pass(*counter, start, pass);
+        }
+        self.progressing(repeat.progress, |this| {
+            this.actions(&repeat.each_before);
+            S::block(this, &repeat.body);
+            this.go_to(&repeat.pass_path);
+            this.actions(&repeat.each_after);
+        });
+    }
+
+    /// Runs the block of a statement, and comes back to that statement's path.
+    pub(crate) fn inner_block(&mut self, id: StatementId, block: &Block) {
+        S::block(self, block);
+        self.go_to(&self.record[id].path);
+    }
+
+    /// The variable with the integers that must agree for two uses of a table to share an entry.
+    pub(crate) fn sharers(&mut self, shared: &Shared) -> Ident {
+        let by = shared.by.iter().map(|expr| self.wide(expr));
+        self.bind("by", quote!([#(#by),*]))
+    }
+
+    /// Whether an integer or an enum is this number.
+    pub(crate) fn equals(&self, value: &Value, number: i128) -> TokenStream {
+        let value = self.emitter.number(value.clone());
+        if !value.range().contains(number) {
+            return quote!(false);
+        }
+        let number = spell::int(number);
+        quote!(#value == #number)
+    }
+
+    /// The call that reads a record, a user's type or a parameter, or that writes this `value` of one.
+    pub(crate) fn call_block(&self, wire: &Wire, value: Option<&Value>) -> TokenStream {
+        let (io, verb) = (&self.io, if S::WRITES { "write" } else { "read" });
+        let value = value.map(Value::borrowed).into_iter();
+        let (start, method) = (quote!(#(#value,)* #io), ident(verb));
+        let (ty, context) = match wire {
+            Wire::Record(id, arguments) if self.emitter.has_functions(*id) => {
+                let (callee, function) = (&self.spec[*id], self.emitter.names.function(verb, *id));
+                let arguments = (callee.inputs.iter().zip(arguments))
+                    .map(|(input, argument)| self.argument(self.expr(argument), &callee[input.cell].ty));
+                return quote!(#function(#start #(, #arguments)*));
+            }
+            Wire::Param(index, endian) => {
+                let (ty, big) = (self.ty(&Type::Param(*index)), *endian == Endian::Big);
+                return quote!(<#ty as $Argument>::#method::<#big>(#start));
+            }
+            Wire::Record(id, arguments) => (Type::Struct(self.spec[*id].shape), self.context(arguments)),
+            Wire::Extern(id, arguments) => (Type::Extern(*id), self.context(arguments)),
+            _ => unreachable!("the other wires are spelled in place"),
+        };
+        let ty = self.ty(&ty);
+        quote!(<#ty as $SniffBlock>::#method(#start, &#context))
+    }
+
+    /// The field of a statement that is known to be one.
+    pub(crate) fn field_at(&self, id: StatementId) -> &'e Field {
+        match &self.record[id].kind {
+            StatementKind::Field(field) => field,
+            _ => unreachable!("only a field is settled or patched"),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Reading branches, loops and matches.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use sniff_spec::ir::{Block, If, List, Loop, LoopKind, Match, Part, Patterns, StatementId, Type};
+
+use super::Reading;
+use crate::rust::body::Body;
+use crate::rust::expr::{alternatives, bytes_of};
+use crate::rust::plain::Plain;
+use crate::rust::spell;
+use crate::rust::value::{Hold, Value};
+
+impl Body<'_, Reading> {
+    pub(super) fn branch(&mut self, branch: &If) {
+        let test = self.expr(&branch.condition.test);
+        let mut side = |block: &Block| self.braced(|this| this.moving(|this| this.block(block))).0;
+        let (then, otherwise) = (side(&branch.then), side(&branch.otherwise));
+        self.emit(spell::branch(&test.code, &then, &otherwise));
+    }
+
+    pub(super) fn repeat(&mut self, id: StatementId, repeat: &Loop) {
+        let (start, count) = match &repeat.kind {
+            LoopKind::Count { count, start, .. } => {
+                (Some(self.pin("start", self.expr(start))), Some(self.count(&count.value)))
+            }
+            _ => (None, None),
+        };
+        let list = match (repeat.list, self.emitter.plain_item(self.record, repeat)) {
+            (Some(list), Some(item)) => return self.bulk(repeat, list, &item, count),
+            (Some(list), None) => self.list_of(repeat, list, count.as_ref()),
+            (None, _) => None,
+        };
+        let (pass, reader) = (self.local("pass"), self.io.clone());
+        self.passes.insert(id, pass.clone());
+        let (each, item) = self.braced(|this| this.each(repeat, list.as_ref(), start.as_ref(), &pass));
+        let header = match (&repeat.kind, item) {
+            (_, Some(item)) => quote!(for (#pass, #item) in #list.iter_mut().enumerate()),
+            (LoopKind::Count { .. }, _) => quote!(for #pass in 0..#count),
+            (LoopKind::ToEnd, _) => quote!(let mut #pass = 0_usize; while #reader.remaining() > 0),
+            (LoopKind::Until(_), _) => quote!(let mut #pass = 0_usize; loop),
+            (LoopKind::While(condition), _) => {
+                let test = self.expr(&condition.test);
+                quote!(let mut #pass = 0_usize; while #test)
+            }
+        };
+        self.emit(quote!(#header { #each }));
+        if let Some(note) = repeat.passes.filter(|_| count.is_none()) {
+            let note = self.note(note);
+            self.emit(quote!(#note.seed(#pass as i128);));
+        }
+        if let Some((list, name)) = repeat.list.filter(|list| list.part == Part::Make).zip(list) {
+            self.store_list(list, name);
+        }
+    }
+
+    fn bulk(&mut self, repeat: &Loop, list: List, item: &Plain, count: Option<TokenStream>) {
+        self.go_to(&repeat.pass_path);
+        self.place.indexes.pop();
+        self.place.pattern.truncate(self.place.pattern.len() - "[]".len());
+        let (name, items) = (&self.slot(list.slot).name, self.runs(item, count));
+        let name = self.local(name);
+        self.emit(quote!(let mut #name = #items;));
+        self.store_list(list, name);
+    }
+
+    fn store_list(&mut self, list: List, name: Ident) {
+        let ty = self.slot(list.slot).ty.clone();
+        self.store(list.slot, Value::place(&name, ty), true);
+        self.frame().lists.insert(list.slot, name);
+    }
+
+    /// The variable of the list that a loop makes or updates.
+    fn list_of(&mut self, repeat: &Loop, list: List, count: Option<&TokenStream>) -> Option<Ident> {
+        match list.part {
+            Part::Make => {
+                let most =
+                    count.cloned().or(matches!(repeat.kind, LoopKind::ToEnd).then(|| quote!(usize::MAX)));
+                let name = &self.slot(list.slot).name;
+                Some(self.new_list(name, most.as_ref(), repeat.pass_size.min))
+            }
+            Part::Update => self.frame().lists.get(&list.slot).cloned(),
+            Part::Beside => None,
+        }
+    }
+
+    /// One pass. It returns the variable of the item that it updates, if it does.
+    fn each(
+        &mut self,
+        repeat: &Loop,
+        name: Option<&Ident>,
+        start: Option<&Value>,
+        pass: &Ident,
+    ) -> Option<Ident> {
+        let mut done = None;
+        let statements = |this: &mut Self| {
+            this.pass(repeat, start, pass);
+            if let LoopKind::Until(condition) = &repeat.kind {
+                done = Some(this.pin("done", this.expr(&condition.test)));
+            }
+        };
+        let mut updated = None;
+        match repeat.list.zip(name) {
+            Some((List { item, part: Part::Make, .. }, name)) => {
+                let (values, layout) = self.filling(item, &repeat.body, statements);
+                let item = self.bind("item", self.emitter.build(item, values, layout));
+                self.perform(quote!(push(&mut #name, #item)));
+            }
+            Some((list, _)) => {
+                let item = self.local("item");
+                self.updating(list.item, &quote!(#item), statements);
+                updated = Some(item);
+            }
+            None => self.moving(statements),
+        }
+        if start.is_none() {
+            self.emit(quote!(#pass += 1;));
+        }
+        self.emit(done.map(|done| quote!(if #done { break; })).unwrap_or_default());
+        updated
+    }
+
+    pub(super) fn choose(&mut self, choice: &Match) {
+        let subject = self.subject(&choice.subject);
+        let mut arms = TokenStream::new();
+        for (variant, arm) in choice.arms.iter().enumerate() {
+            let patterns = alternatives(&arm.patterns, &subject.ty);
+            if !patterns.is_empty() {
+                let (body, value) = self.braced(|this| this.arm(choice, variant));
+                arms.extend(match body.is_empty() {
+                    true => quote!(#(#patterns)|* => #value,),
+                    false => quote!(#(#patterns)|* => { #body #value }),
+                });
+            }
+        }
+        if choice.arms.last().is_none_or(|arm| arm.patterns != Patterns::Else) {
+            let other = Value::temp(quote!(other), subject.ty.clone());
+            let found = if other.is_scalar() {
+                let number = self.widened(other);
+                quote!($Number(#number))
+            } else {
+                let bytes = bytes_of(&other);
+                quote!($Quoted(#bytes))
+            };
+            let text = &choice.text;
+            let refusal = self.refuse(quote!(no_arm(#text, #found)));
+            arms.extend(quote!(other => #refusal,));
+        }
+        let value = Value::temp(quote!(match #subject { #arms }), Type::Union(choice.union));
+        self.store(choice.slot, value, false);
+    }
+
+    fn arm(&mut self, choice: &Match, index: usize) -> TokenStream {
+        let (variant, body) = (&self.spec[choice.union].variants[index], &choice.arms[index].body);
+        let (values, layout) = self.filling(variant.shape, body, |this| {
+            if variant.holds_tag {
+                let (tag, slot) =
+                    (choice.tag.as_ref().map_or(&choice.subject, |tag| &tag.value), this.slot(0));
+                this.store(0, this.convert(this.expr(tag), &slot.ty).held(Hold::Temp), false);
+            }
+            this.block(body);
+        });
+        self.emitter.build_variant(choice.union, index, values, layout)
+    }
+}

@@ -1,0 +1,76 @@
+//! Reading a block that has bytes of its own: `within`, `through`, `at`, `bits` and `ref`.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+use sniff_spec::ir::{At, Bits, Block, Codec, Position, Shared, StatementId, Within};
+
+use super::Reading;
+use crate::rust::body::Body;
+use crate::rust::spell;
+
+impl Body<'_, Reading> {
+    pub(super) fn region(&mut self, id: StatementId, within: &Within) {
+        let reader = self.io.clone();
+        let size = (within.size.as_ref()).map(|size| self.given(size).unwrap_or(quote!(#reader.remaining())));
+        if let Some(codec) = &within.codec {
+            return self.packed(id, codec, size, &within.body);
+        }
+        let outer = self.bind("outer", self.ask(quote!(enter(#size))));
+        self.inner_block(id, &within.body);
+        self.perform(quote!(leave(#outer)));
+    }
+
+    fn packed(&mut self, id: StatementId, codec: &Codec, size: Option<TokenStream>, body: &Block) {
+        let plain_size = spell::option(codec.size.as_ref().map(|size| self.count(&size.value)));
+        let (kind, size, spot) = (self.codec(&codec.kind), spell::option(size), self.note(codec.note));
+        let unpacked = self.bind("unpacked", self.ask(quote!(unpack(&#kind, #size, #plain_size, #spot))));
+        let outer = self.switch_to("decoded", quote!(unpacked(&#unpacked)));
+        self.inner_block(id, body);
+        let gaps = self.optional_note(codec.gaps);
+        self.perform(quote!(finish_unpacked(#gaps)));
+        self.io = outer;
+    }
+
+    /// Goes on with the reader that a call gives, and returns the one before.
+    fn switch_to(&mut self, name: &str, call: TokenStream) -> Ident {
+        let reader = self.io.clone();
+        self.io = self.bind(name, quote!(&mut #reader.#call));
+        reader
+    }
+
+    pub(super) fn placed(&mut self, id: StatementId, at: &At) {
+        let offset = match &at.position {
+            Position::Offset(amount) => self.wide(&amount.value).code,
+            Position::Last(needle) => {
+                let needle = Literal::byte_string(needle);
+                let offset = self.bind("offset", self.ask(quote!(find_last(#needle))));
+                quote!(#offset)
+            }
+        };
+        let length = spell::option(at.length.as_ref().map(|length| self.wide(length).code));
+        let outer = self.bind("outer", self.ask(quote!(enter_at(#offset, #length))));
+        self.inner_block(id, &at.body);
+        let spot = self.note(at.note);
+        self.perform(quote!(leave_at(#outer, #spot)));
+    }
+
+    pub(super) fn bits(&mut self, bits: &Bits) {
+        let (lsb, container) = (bits.lsb, spell::option(bits.container.map(spell::format)));
+        self.perform(quote!(begin_bits(#lsb, #container)));
+        self.block(&bits.body);
+        let spot = self.optional_note(bits.note);
+        self.tell(quote!(end_bits(#spot)));
+    }
+
+    pub(super) fn shared(&mut self, id: StatementId, shared: &Shared) {
+        let table = self.bind("table", spell::numbering(&self.spec[shared.table]));
+        let key = self.pin("key", self.wide(&shared.key.value));
+        let by = self.sharers(shared);
+        let lookup = self.bind("lookup", self.ask(quote!(look_up(#table, #key))));
+        let outer = self.switch_to("entry", quote!(entry(&#lookup)));
+        self.inner_block(id, &shared.body);
+        let entry = std::mem::replace(&mut self.io, outer);
+        let (left, spot) = (self.bind("left", quote!(#entry.remaining())), self.note(shared.note));
+        self.perform(quote!(end_entry(#table, #key, &#by, #left, #spot)));
+    }
+}

@@ -1,0 +1,214 @@
+//! The functions of a record, and its `SniffBlock`.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use sniff_spec::ir::{Input, Loop, Part, Record, RecordId, StatementKind, Type};
+
+use super::names::{Namer, ident, snake};
+use super::types::{Within, angled};
+use super::value::{Hold, Value, is_scalar};
+use super::{Emitter, docs};
+
+/// A record of more statements than this gains little from being inlined.
+const MOST_INLINED: usize = 40;
+
+impl Emitter<'_> {
+    /// Whether a record is read and written by functions of its own, to which its trait only passes calls on.
+    ///
+    /// Those can borrow their inputs, and can differ for instances that are one type in Rust.
+    pub(super) fn has_functions(&self, id: RecordId) -> bool {
+        !(self.spec[id].inputs.is_empty() && self.spec[id].generics.is_empty())
+    }
+
+    /// Whether it is no mere part of a template.
+    pub(super) fn can_have_trait(&self, id: RecordId) -> bool {
+        self.open_parameters(id).is_empty()
+            || self.spec[id].generics.iter().all(|generic| generic.argument.is_none())
+    }
+
+    fn open_parameters(&self, id: RecordId) -> Vec<Ident> {
+        let open = self.parameters_in(&Type::Struct(self.spec[id].shape), Within::Instance(id));
+        open.into_iter().map(|index| self.names.parameter(id, index)).collect()
+    }
+
+    fn generics(&self, id: RecordId) -> TokenStream {
+        let is_update = |kind: &_| matches!(kind, StatementKind::Loop(Loop { list: Some(list), .. }) if list.part == Part::Update);
+        let has_blanks = self.spec[id].statements.iter().any(|statement| is_update(&statement.kind));
+        let (open, default) = (self.open_parameters(id), has_blanks.then(|| quote!(+ $Default)));
+        quote!(<'a #(, #open: $Argument<'a> #default)*>)
+    }
+
+    pub(super) fn record(&self, id: RecordId, with_trait: bool) -> TokenStream {
+        let record = &self.spec[id];
+        if !self.has_functions(id) {
+            let (read, write) =
+                (self.read_body(id, Vec::new(), &[]), self.write_body(id, &quote!(self), Vec::new(), &[]));
+            return self.implementation(id, &read, &write);
+        }
+        let (read, write) = (self.names.function("read", id), self.names.function("write", id));
+        let arguments: Vec<_> = (record.inputs.iter().enumerate())
+            .map(|(index, input)| {
+                let field = self.names.input(id, index);
+                let value = Value::place(quote!(context.#field), input_type(record, input));
+                if value.is_scalar() {
+                    self.scalar(value, &record[input.cell].ty).code
+                } else {
+                    value.borrowed()
+                }
+            })
+            .collect();
+        let calls = (quote!(#read(reader #(, #arguments)*)), quote!(#write(self, writer #(, #arguments)*)));
+        let implementation = with_trait.then(|| self.implementation(id, &calls.0, &calls.1));
+        let functions = self.functions(id);
+        quote!(#implementation #functions)
+    }
+
+    fn implementation(&self, id: RecordId, read: &TokenStream, write: &TokenStream) -> TokenStream {
+        let (record, ty, generics) = (&self.spec[id], self.record_type(id), self.generics(id));
+        let (context, inline) = (self.context_type(id), inline(record));
+        let name = if record.inputs.is_empty() { quote!(_) } else { quote!(context) };
+        let gaps = self.layout_of(record.shape, &quote!(self)).filter(|_| record.places).map(|layout| {
+            quote! {
+                fn gaps(&self) -> $Option<&$Layout> {
+                    $Some(&#layout)
+                }
+
+                fn gaps_mut(&mut self) -> $Option<&mut $Layout> {
+                    $Some(&mut #layout)
+                }
+            }
+        });
+        quote! {
+            impl #generics $SniffBlock<'a> for #ty {
+                type Context = #context;
+
+                #inline
+                fn read(reader: &mut $Reader<'a, '_>, #name: &#context) -> $Result<Self> {
+                    #read
+                }
+
+                #inline
+                fn write(&self, writer: &mut $Writer, #name: &#context) -> $Result<()> {
+                    #write
+                }
+
+                #gaps
+            }
+        }
+    }
+
+    fn functions(&self, id: RecordId) -> TokenStream {
+        let (record, within) = (&self.spec[id], Within::Instance(id));
+        let mut namer = Namer::default();
+        let mut name_of = |input: &Input| loop {
+            let name = namer.claim(snake(&input.name), "_");
+            if !(super::body::RESERVED.contains(&&*name) || self.names.is_function(&name)) {
+                return ident(&name);
+            }
+        };
+        let names: Vec<_> = record.inputs.iter().map(&mut name_of).collect();
+        let types = record.inputs.iter().map(|input| &record[input.cell].ty);
+        let (parameters, inputs): (Vec<_>, Vec<_>) = (names.iter().zip(types))
+            .map(|(name, ty)| {
+                let (spelled, hold) = match ty {
+                    _ if is_scalar(ty) => (self.ty(ty, within), Hold::Place),
+                    Type::Struct(_) | Type::Union(_) | Type::Extern(_) | Type::Param(_) => {
+                        (self.view_type(ty, within), Hold::Ref)
+                    }
+                    _ => (self.view_type(ty, within), Hold::View),
+                };
+                (quote!(#name: #spelled), Value::place(name, ty.clone()).held(hold))
+            })
+            .unzip();
+        let (read, write) = (self.names.function("read", id), self.names.function("write", id));
+        let (ty, generics, inline) = (self.record_type(id), self.generics(id), inline(record));
+        let reading = self.read_body(id, inputs.clone(), &names);
+        let writing = self.write_body(id, &quote!(value), inputs, &names);
+        quote! {
+            #inline
+            fn #read #generics(reader: &mut $Reader<'a, '_> #(, #parameters)*) -> $Result<#ty> {
+                #reading
+            }
+
+            #inline
+            fn #write #generics(value: &#ty, writer: &mut $Writer #(, #parameters)*) -> $Result<()> {
+                #writing
+            }
+        }
+    }
+
+    fn context_type(&self, id: RecordId) -> TokenStream {
+        let (record, within) = (&self.spec[id], Within::Instance(id));
+        let Some(name) = self.names.context(id) else { return quote!(()) };
+        let types = || record.inputs.iter().map(|input| &record[input.cell].ty);
+        let lifetime = types().any(|ty| self.type_borrows(ty, within)).then(|| quote!('a));
+        let open: std::collections::BTreeSet<_> =
+            types().flat_map(|ty| self.parameters_in(ty, within)).collect();
+        let generics =
+            angled(lifetime.into_iter().chain(open.into_iter().map(|i| self.ty(&Type::Param(i), within))));
+        quote!(#name #generics)
+    }
+
+    /// The struct of a record's inputs.
+    pub(super) fn declare_context(&self, id: RecordId) -> TokenStream {
+        let (record, within) = (&self.spec[id], Within::Instance(id));
+        if record.inputs.is_empty() {
+            return TokenStream::new();
+        }
+        let fields = record.inputs.iter().enumerate().map(|(index, input)| {
+            let (name, ty) = (self.names.input(id, index), self.ty(&input_type(record, input), within));
+            let kind = if input.declared { "The parameter" } else { "The context" };
+            let doc = docs::own(&format!("{kind} {}.", docs::code(&input.name)));
+            quote!(#doc pub #name: #ty)
+        });
+        let has_default = record.inputs.iter().all(|input| self.has_default(&record[input.cell].ty, within));
+        let (default, ty) = (has_default.then(|| quote!(, Default)), self.context_type(id));
+        let doc = docs::own(&format!("What [`{}`] needs from outside.", self.names.shape(record.shape)));
+        let from_arguments = self.context_from_arguments(id, &ty);
+        quote! {
+            #doc
+            #[derive(Debug, Clone, PartialEq #default)]
+            pub struct #ty { #(#fields),* }
+
+            #from_arguments
+        }
+    }
+
+    /// Lets a derived type give a context of numbers as arguments.
+    fn context_from_arguments(&self, id: RecordId, context: &TokenStream) -> Option<TokenStream> {
+        let record = &self.spec[id];
+        let mut arguments = Vec::new();
+        let mut fields = Vec::new();
+        for (index, input) in record.inputs.iter().enumerate() {
+            let (ty, field) = (&record[input.cell].ty, self.names.input(id, index));
+            arguments.push(match ty {
+                Type::Int(_) => quote!(i128),
+                Type::Float(_) => quote!(f64),
+                Type::Bool => quote!(bool),
+                _ => return None,
+            });
+            let (spelled, index) = (self.wire_type(ty), super::spell::size(index));
+            let value = Value::temp(
+                quote!(<#spelled as $FromArguments<_>>::from_arguments((arguments.#index,))?),
+                ty.clone(),
+            );
+            let value = self.scalar(value, &input_type(record, input));
+            fields.push(quote!(#field: #value));
+        }
+        Some(quote! {
+            impl $FromArguments<(#(#arguments,)*)> for #context {
+                fn from_arguments(arguments: (#(#arguments,)*)) -> $Result<Self, $ops::Fault> {
+                    $Ok(Self { #(#fields),* })
+                }
+            }
+        })
+    }
+}
+
+fn input_type(record: &Record, input: &Input) -> Type {
+    input.names.map_or_else(|| record[input.cell].ty.clone(), Type::Enum)
+}
+
+fn inline(record: &Record) -> Option<TokenStream> {
+    (!record.recursive && record.statements.len() <= MOST_INLINED).then(|| quote!(#[inline]))
+}

@@ -1,0 +1,98 @@
+//! The tokens of constants, and of the runtime's descriptions of a layout.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+use sniff_spec::ir::{Encoding, Endian, Fill, IntEncoding, IntWire, Prim, Table};
+
+pub(super) fn prim(prim: Prim) -> TokenStream {
+    let name = format_ident!("{prim}");
+    quote!(#name)
+}
+
+pub(super) fn size(size: usize) -> Literal {
+    Literal::usize_unsuffixed(size)
+}
+
+pub(super) fn int(value: i128) -> TokenStream {
+    suffixed(value, "")
+}
+
+/// Large numbers that are not round are mostly ids and masks, and so are spelled in hex.
+pub(super) fn suffixed(value: i128, suffix: &str) -> TokenStream {
+    let text = match value {
+        0x1_0000.. if value % 1000 != 0 => format!("{value:#010X}{suffix}"),
+        _ => format!("{}{suffix}", value.unsigned_abs()),
+    };
+    let literal: Literal = text.parse().expect("digits make a literal");
+    if value < 0 { quote!(-#literal) } else { quote!(#literal) }
+}
+
+pub(super) fn float(bits: u64) -> TokenStream {
+    let value = f64::from_bits(bits);
+    if value.is_finite() && value.is_sign_positive() {
+        let literal = Literal::f64_suffixed(value);
+        return quote!(#literal);
+    }
+    let bits = int(bits.into());
+    quote!(f64::from_bits(#bits))
+}
+
+/// The name of the runtime's methods for a byte order.
+pub(super) fn order(endian: Endian) -> TokenStream {
+    if endian == Endian::Big { quote!(be) } else { quote!(le) }
+}
+
+/// The byte order of an integer that fills one of Rust's.
+pub(super) fn native(wire: IntWire) -> Option<Endian> {
+    match wire.encoding {
+        IntEncoding::Bytes(endian) if wire.bits == wire.prim().bits => Some(endian),
+        _ => None,
+    }
+}
+
+pub(super) fn format(wire: IntWire) -> TokenStream {
+    let order = match wire.encoding {
+        IntEncoding::Bytes(Endian::Little) => quote!(Little),
+        IntEncoding::Bytes(Endian::Big) => quote!(Big),
+        IntEncoding::Leb128(_) => quote!(Leb128),
+        IntEncoding::Bits => quote!(Bits),
+    };
+    let (bits, kind) = (size(wire.bits.into()), if wire.signed { quote!(signed) } else { quote!(unsigned) });
+    quote!($IntFormat::#kind(#bits, $Order::#order))
+}
+
+pub(super) fn encoding(encoding: Encoding) -> TokenStream {
+    match encoding {
+        Encoding::Bytes | Encoding::Char => quote!($Encoding::Raw),
+        Encoding::Utf8 => quote!($Encoding::Utf8),
+        Encoding::Utf16(Endian::Little) => quote!($Encoding::Utf16Le),
+        Encoding::Utf16(Endian::Big) => quote!($Encoding::Utf16Be),
+        Encoding::Latin1 => quote!($Encoding::Latin1),
+    }
+}
+
+pub(super) fn fill(fill: Fill) -> TokenStream {
+    let unit = int(fill.unit.into());
+    if fill.until { quote!($Fill::Until(#unit)) } else { quote!($Fill::Pad(#unit)) }
+}
+
+pub(super) fn numbering(table: &Table) -> TokenStream {
+    let (name, first, new) = (&table.name, int(table.first), int(table.new.unwrap_or(0)));
+    quote!($Numbering { name: #name, first: #first, new: #new })
+}
+
+pub(super) fn option(value: Option<TokenStream>) -> TokenStream {
+    value.map_or(quote!($None), |value| quote!($Some(#value)))
+}
+
+pub(super) const BYTE: IntWire =
+    IntWire { bits: 8, signed: false, encoding: IntEncoding::Bytes(Endian::Little) };
+
+/// `if`, with an `else` only if that has statements.
+pub(super) fn branch(test: &TokenStream, then: &TokenStream, otherwise: &TokenStream) -> TokenStream {
+    if otherwise.is_empty() {
+        quote!(if #test { #then })
+    } else {
+        quote!(if #test { #then } else { #otherwise })
+    }
+}

@@ -1,0 +1,133 @@
+//! The body of a record's writer.
+
+mod amount;
+mod field;
+mod flow;
+mod region;
+mod room;
+mod wire;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use sniff_spec::ir::{Block, RecordId, ShapeId, Slot, StatementId, StatementKind};
+
+use super::Emitter;
+use super::body::{Body, Side};
+use super::shape::{Opened, Stored};
+use super::value::Value;
+
+/// What a writer keeps track of.
+#[derive(Default)]
+pub(super) struct Writing {
+    /// The shapes that are being written, the current one last.
+    frames: Vec<(ShapeId, Vec<Stored>)>,
+    /// The text of the innermost condition, and whether it holds here.
+    reason: (String, bool),
+}
+
+impl Emitter<'_> {
+    /// The body of a function that writes `holder`, a reference to a record, to `writer`.
+    pub(super) fn write_body(
+        &self,
+        id: RecordId,
+        holder: &TokenStream,
+        inputs: Vec<Value>,
+        reserved: &[Ident],
+    ) -> TokenStream {
+        let mut body = Body::<Writing>::new(self, id);
+        body.reserve(reserved);
+        body.begin(inputs);
+        body.declare_waiting();
+        let shape = body.record.shape;
+        body.opened(shape, self.open(shape, holder), Body::statements);
+        body.emit(quote!($Ok(())));
+        body.finish()
+    }
+}
+
+impl Side for Writing {
+    const WRITES: bool = true;
+
+    fn block(body: &mut Body<'_, Self>, block: &Block) {
+        let mut rest = &block[..];
+        while let Some(&id) = rest.first() {
+            let taken = body.run(rest).unwrap_or_else(|| {
+                body.statement(id, |body| body.write(id));
+                1
+            });
+            rest = &rest[taken..];
+        }
+    }
+
+    fn settle(body: &mut Body<'_, Self>, field: StatementId) {
+        body.settle(field);
+    }
+}
+
+impl<'e> Body<'e, Writing> {
+    fn write(&mut self, id: StatementId) {
+        match &self.record[id].kind {
+            StatementKind::Field(field) => self.field(id, field),
+            StatementKind::If(branch) => self.branch(branch),
+            StatementKind::Loop(repeat) => self.repeat(id, repeat),
+            StatementKind::Match(choice) => self.choose(choice),
+            StatementKind::Within(within) => self.region(id, within),
+            StatementKind::At(at) => self.placed(id, at),
+            StatementKind::Bits(bits) => self.bits(bits),
+            StatementKind::Align { to, fill, note, .. } => self.align(to, *fill, *note),
+            StatementKind::Let { reader_only: true, .. } => {}
+            StatementKind::Let { cell, value, .. } => self.define(*cell, value),
+            StatementKind::Assert(condition) => self.assert(condition),
+            StatementKind::Scope(tables, block) => self.scope(tables, block),
+            StatementKind::Shared(shared) => self.shared(id, shared),
+        }
+    }
+
+    fn block(&mut self, block: &Block) {
+        Writing::block(self, block);
+    }
+
+    /// Runs `inner` with this value as that of the current shape.
+    fn opened(&mut self, shape: ShapeId, opened: Opened, inner: impl FnOnce(&mut Self)) {
+        let outer_notes = self.notes.len();
+        if let Some(layout) = opened.layout {
+            let hints = self.local("hints");
+            self.emit(quote!(let mut #hints = #layout.hints();));
+            self.notes.push((shape, hints));
+        }
+        self.side.frames.push((shape, opened.slots));
+        inner(self);
+        self.side.frames.pop();
+        self.notes.truncate(outer_notes);
+    }
+
+    fn stored(&self, index: usize) -> (&'e Slot, Stored) {
+        let (shape, slots) = self.side.frames.last().expect("a record's own frame is the first");
+        (&self.spec[*shape].slots[index], slots[index].clone())
+    }
+
+    /// The value of a slot that must be there.
+    fn slot(&mut self, index: usize) -> Value {
+        let (slot, stored) = self.stored(index);
+        if !slot.optional {
+            return stored.value(slot);
+        }
+        let (name, option) = (self.local(&slot.name), stored.borrowed());
+        let (text, holds) = &self.side.reason;
+        let refusal = self.refuse(quote!(missing(#text, #holds)));
+        self.emit(quote!(let $Some(#name) = #option else { #refusal; };));
+        Stored { code: quote!(#name), is_ref: true }.value(slot)
+    }
+
+    /// What `present` makes of a slot's value, or `absent`.
+    fn slot_or(&self, index: usize, absent: &TokenStream, present: impl FnOnce(Value) -> Value) -> Value {
+        let (slot, stored) = self.stored(index);
+        if !slot.optional {
+            return present(stored.value(slot));
+        }
+        let (option, value) =
+            (stored.borrowed(), present(Stored { code: quote!(element), is_ref: true }.value(slot)));
+        let code = quote!(match #option { $Some(element) => #value, $None => #absent });
+        Value { code, precedence: super::value::Precedence::Loose, literal: None, ..value }
+    }
+}

@@ -1,0 +1,92 @@
+//! What the writer does about a count, a size or a key once it knows the true one.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use sniff_spec::ir::{Amount, Duty, IntEncoding, IntWire, Length, Solve};
+
+use super::Writing;
+use crate::rust::body::Body;
+use crate::rust::spell;
+use crate::rust::value::Value;
+
+/// A duty whose expressions have been evaluated, where the reader would.
+pub(super) enum Owed<'a> {
+    Nothing,
+    Check {
+        wanted: Value,
+        text: &'a str,
+    },
+    /// With the arguments of the runtime's `patch` that come before and after the size.
+    Patch {
+        room: TokenStream,
+        scaling: TokenStream,
+    },
+    Solve {
+        late: Value,
+        scaling: TokenStream,
+        text: &'a str,
+    },
+}
+
+pub(super) fn scaling(scale: i128, rest: impl quote::ToTokens) -> TokenStream {
+    let scale = spell::int(scale);
+    quote!(#scale, #rest)
+}
+
+impl Body<'_, Writing> {
+    pub(super) fn owe<'a>(&mut self, amount: &'a Amount) -> Owed<'a> {
+        match &amount.duty {
+            Duty::Met => Owed::Nothing,
+            Duty::Check => {
+                Owed::Check { wanted: self.pin("wanted", self.wide(&amount.value)), text: &amount.text }
+            }
+            Duty::Patch { field, scale, offset } => {
+                let (room, format) =
+                    (&self.waiting[field], self.field_at(*field).wire.int().map(spell::format));
+                Owed::Patch { room: quote!(#room, #format), scaling: scaling(*scale, spell::int(*offset)) }
+            }
+            Duty::Solve(solve) => {
+                let (late, scaling) = self.solving(solve);
+                Owed::Solve { late, scaling, text: &amount.text }
+            }
+        }
+    }
+
+    /// The handle of what is solved, and the arguments that say how it is scaled.
+    pub(super) fn solving(&mut self, solve: &Solve) -> (Value, TokenStream) {
+        let late = self.pin("late", self.handle(&solve.target));
+        (late, scaling(solve.scale, self.pin("base", self.wide(&solve.rest))))
+    }
+
+    /// Does the duty, given the true amount as a `usize`.
+    pub(super) fn pay(&mut self, owed: &Owed<'_>, amount: &TokenStream) {
+        match owed {
+            Owed::Nothing => {}
+            Owed::Check { wanted, text } => self.perform(quote!(check_length(#wanted, #amount, #text))),
+            Owed::Patch { room, scaling } => self.perform(quote!(patch(#room, #amount, #scaling))),
+            Owed::Solve { late, scaling, text } => {
+                self.perform(quote!(solve(#late, #amount as i128, #scaling, #text)))
+            }
+        }
+    }
+
+    /// Writes or checks what says how many elements follow.
+    pub(super) fn announce(&mut self, length: &Length, count: &TokenStream) {
+        match length {
+            Length::Exact(amount) => {
+                let owed = self.owe(amount);
+                self.pay(&owed, count);
+            }
+            Length::Prefix(prefix) => self.prefix(*prefix, count),
+            Length::ToEnd | Length::Until(_) => {}
+        }
+    }
+
+    fn prefix(&mut self, wire: IntWire, count: &TokenStream) {
+        let format = spell::format(wire);
+        if let IntEncoding::Leb128(Some(_)) = wire.encoding {
+            return self.int(wire, Value::wide(self.ask(quote!(derive(#format, #count, 1, 0)))));
+        }
+        self.perform(quote!(prefix(#format, #count)));
+    }
+}

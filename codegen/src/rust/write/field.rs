@@ -1,0 +1,252 @@
+//! Writing a field: where its value comes from, by its role.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use sniff_spec::ir::{
+    Early, Expr, Field, IntEncoding, IntWire, Length, Note, Prim, Role, Source, StatementId, StatementKind,
+    Type, Wire,
+};
+
+use super::Writing;
+use super::amount::scaling;
+use crate::rust::body::Body;
+use crate::rust::convert::holds_bytes;
+use crate::rust::plain::{self, LONGEST_RUN, Plain};
+use crate::rust::spell;
+use crate::rust::value::{Value, is_scalar};
+
+impl Body<'_, Writing> {
+    pub(super) fn field(&mut self, id: StatementId, field: &Field) {
+        self.begin_field(field);
+        let int = field.wire.leaf().int().unwrap_or(spell::BYTE);
+        let value = match &field.role {
+            Role::Stored(slot) => self.slot(*slot),
+            Role::Computed(expr) => self.computed(field, expr),
+            Role::Default(slot, expr) => {
+                let usual = self.pin("usual", self.wide(expr));
+                let value = self.given_or(*slot, &usual, int);
+                self.pin(&field.name, value)
+            }
+            Role::Early(early) => self.early(field, early),
+            Role::Deferred { slot, captures, seed, .. } => {
+                return self.deferred(id, field, *slot, captures, *seed);
+            }
+            Role::Patched => {
+                let (room, writer, format) = (&self.waiting[&id], &self.io, spell::format(int));
+                return self.emit(quote!(#room = #writer.leave_room(#format);));
+            }
+            Role::Late(seed) => {
+                let late = self.reserved(int, &self.optional_note(*seed));
+                let late = self.pin(&field.name, late);
+                return self.share(field.cell, &late);
+            }
+            Role::LateArray { like, seed } => return self.late_array(field, int, *like, *seed),
+        };
+        self.wire(&field.wire, &value, &field.imports);
+        self.share(field.cell, &value);
+    }
+
+    fn computed(&mut self, field: &Field, expr: &Expr) -> Value {
+        let value = match (self.expr(expr), &field.wire) {
+            (value, Wire::Float(bits, _)) => self.convert(value, &Type::Float(*bits)),
+            (value, _) => value,
+        };
+        match expr {
+            Expr::Const(_) => value,
+            _ if value.is_scalar() => self.pin(&field.name, value),
+            // It may borrow the very cell that the field sets.
+            _ => self.pin(&field.name, self.convert(value.clone(), &value.ty)),
+        }
+    }
+
+    /// The slot of a `default`, or else the `i128` that is usual.
+    fn given_or(&self, slot: usize, usual: &Value, int: IntWire) -> Value {
+        if int.prim() != Prim::U128 {
+            return self.slot_or(slot, &usual.code, |given| self.widened(given));
+        }
+        let usual = self.calc(quote!($ops::fit::<u128>(#usual)), Type::Int(Prim::U128));
+        self.slot_or(slot, &usual.code, |given| self.emitter.number(given))
+    }
+
+    fn early(&mut self, field: &Field, early: &Early) -> Value {
+        self.go_to(&early.blame);
+        let value = match (early.source, &self.stored(early.slot).0.ty) {
+            (Source::Length { encoding, scale, offset }, _) => {
+                let int = field.wire.int().unwrap_or(spell::BYTE);
+                let (format, scaling) = (spell::format(int), scaling(scale, spell::int(offset)));
+                self.slot_or(early.slot, &quote!(0), |list| {
+                    let length = list.length(encoding);
+                    Value::wide(self.ask(quote!(derive(#format, #length, #scaling)))).cast(int.prim())
+                })
+            }
+            (Source::Tag, Type::Union(id)) => {
+                let absent = match self.emitter.tag_type(*id) {
+                    Type::Bool => quote!(false),
+                    Type::Int(_) | Type::Enum(_) => quote!(0),
+                    ty if holds_bytes(&ty) => quote!(&[][..]),
+                    _ => quote!(""),
+                };
+                self.slot_or(early.slot, &absent, |union| {
+                    self.emitter.number(self.emitter.tag_of(*id, &union))
+                })
+            }
+            (Source::Tag, _) => unreachable!("only a union has a tag"),
+        };
+        self.pin(&field.name, value)
+    }
+
+    /// Leaves a guess at an integer, and gives its handle.
+    fn reserved(&self, int: IntWire, seed: &TokenStream) -> Value {
+        let (format, width) = (spell::format(int), self.width_hint(int));
+        Value::temp(self.ask(quote!(reserve(#format, #seed, #width))), Type::Int(int.prim())).late_if(true)
+    }
+
+    fn width_hint(&self, int: IntWire) -> TokenStream {
+        self.optional_note(if let IntEncoding::Leb128(note) = int.encoding { note } else { None })
+    }
+
+    fn late_array(&mut self, field: &Field, int: IntWire, like: Option<usize>, seed: Option<Note>) {
+        let (Wire::Array { length, .. } | Wire::Run { length, .. }) = &field.wire else { return };
+        let count = match (like, length) {
+            (Some(slot), _) => self.slot_or(slot, &quote!(0), |list| Value::wide(list.length(None))).code,
+            (None, Length::Exact(amount)) => {
+                let count = self.wide(&amount.value);
+                self.ask(quote!(passes(#count)))
+            }
+            (None, _) => quote!(0_usize),
+        };
+        let count = self.bind("count", count);
+        if like.is_some() || !matches!(length, Length::Exact(_)) {
+            self.announce(length, &quote!(#count));
+        }
+        let (list, index) = (self.local(&field.name), self.local("index"));
+        let (_, late) = self.braced(|this| {
+            this.go_to_element(&index);
+            this.reserved(int, &this.optional_note(seed))
+        });
+        self.emit(quote! {
+            let mut #list = $Vec::with_capacity(#count);
+            for #index in 0..#count {
+                #list.push(#late);
+            }
+        });
+        self.close(length, &Wire::Int(int));
+        self.share(
+            field.cell,
+            &Value::place(list, Type::List(Box::new(Type::Int(int.prim())))).late_if(true),
+        );
+    }
+
+    /// Declares what deferred fields and patched sizes leave for later.
+    pub(super) fn declare_waiting(&mut self) {
+        for (index, statement) in self.record.statements.iter().enumerate() {
+            let StatementKind::Field(field) = &statement.kind else { continue };
+            let (suffix, value) = match &field.role {
+                Role::Patched => ("room", quote!($Room::default())),
+                Role::Deferred { captures, .. } => {
+                    let count = spell::size(captures.len());
+                    ("pending", quote!($Pending::<($Option<$Late>, [i128; #count])>::default()))
+                }
+                _ => continue,
+            };
+            let name = self.local(&format!("{}_{suffix}", field.name));
+            self.emit(quote!(let mut #name = #value;));
+            self.waiting.insert(StatementId(index), name);
+        }
+    }
+
+    fn deferred(
+        &mut self,
+        id: StatementId,
+        field: &Field,
+        slot: Option<usize>,
+        captures: &[Expr],
+        seed: Option<Note>,
+    ) {
+        let int = field.wire.int().unwrap_or(spell::BYTE);
+        let captures = captures.iter().map(|capture| self.wide(capture));
+        let captured = self.bind("kept", quote!([#(#captures),*]));
+        let seed = self.bind("seed", self.optional_note(seed));
+        let reserved = self.reserved(int, &quote!(#seed));
+        let (late, open) = match slot {
+            None => {
+                let late = self.pin(&field.name, reserved);
+                (late.clone(), quote!($Some(#late)))
+            }
+            Some(slot) => {
+                let (slot, stored) = self.stored(slot);
+                let (writing, known) = self.braced(|this| {
+                    let given = Value::behind(quote!(element), slot.ty.clone());
+                    this.int(int, given.clone());
+                    this.to_late(given)
+                });
+                let (option, place) = (stored.borrowed(), stored.code);
+                let code = quote!(match #option { $Some(element) => { #writing #known } $None => #reserved });
+                let late = self.pin(&field.name, Value { code, ..reserved });
+                (late.clone(), quote!(#place.is_none().then_some(#late)))
+            }
+        };
+        let pending = &self.waiting[&id];
+        self.emit(quote!(#pending.push((#open, #captured));));
+        self.share(field.cell, &late);
+    }
+
+    pub(super) fn settle(&mut self, id: StatementId) {
+        let field = self.field_at(id);
+        let Role::Deferred { value, blame, .. } = &field.role else { return };
+        let (each, late) = self.braced(|this| {
+            this.go_to(blame);
+            let (late, text) = (this.local("late"), field.value_text.as_deref().unwrap_or_default());
+            let value = this.pin("computed", this.wide(value));
+            let settle = this.ask(quote!(settle(#late, #value, #text)));
+            this.emit(quote!(if let $Some(#late) = #late { #settle; }));
+            late
+        });
+        let pending = &self.waiting[&id];
+        self.emit(quote!(for (#late, captured) in #pending.drain() { #each }));
+    }
+
+    /// Writes the plain fields that `statements` start with at once, if there are several, and returns how many.
+    pub(super) fn run(&mut self, statements: &[StatementId]) -> Option<usize> {
+        let mut size = 0;
+        let members: Vec<(&Field, Plain)> = (statements.iter())
+            .map_while(|&id| {
+                let field = plain::bare_field(&self.record[id])?;
+                let plain = self.emitter.plain(&field.wire, &self.sure_type(field)?)?;
+                (size + plain.size() <= LONGEST_RUN).then(|| size += plain.size())?;
+                Some((field, plain))
+            })
+            .collect();
+        if members.len() < 2 {
+            return None;
+        }
+        let (mut calls, mut offset) = (TokenStream::new(), 0);
+        for (field, plain) in &members {
+            let value = match &field.role {
+                Role::Early(early) => self.early(field, early),
+                Role::Stored(slot) => self.slot(*slot),
+                _ => unreachable!("no other role has a sure type"),
+            };
+            calls.extend(self.emitter.encode(plain, &value, offset));
+            offset += plain.size();
+            self.share(field.cell, &value);
+        }
+        let size = spell::size(size);
+        self.tell(quote!(put(&$Gather::<#size>::default()#calls.bytes())));
+        Some(members.len())
+    }
+
+    /// The type of a field's value, if getting that value cannot fail.
+    fn sure_type(&self, field: &Field) -> Option<Type> {
+        match field.role {
+            Role::Stored(slot) => {
+                Some(self.stored(slot).0).filter(|slot| !slot.optional).map(|slot| slot.ty.clone())
+            }
+            Role::Early(Early { slot, source: Source::Tag, .. }) => match self.stored(slot).0.ty {
+                Type::Union(id) => Some(self.emitter.tag_type(id)).filter(is_scalar),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}

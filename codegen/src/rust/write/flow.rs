@@ -1,0 +1,196 @@
+//! Writing branches, loops and matches, and checking that reading would take the same way.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use sniff_spec::ir::{ArmTag, If, Loop, LoopKind, Match, Patterns, StatementId};
+
+use super::Writing;
+use crate::rust::body::Body;
+use crate::rust::expr::alternatives;
+use crate::rust::shape::Opened;
+use crate::rust::spell;
+use crate::rust::value::Value;
+
+impl Body<'_, Writing> {
+    pub(super) fn branch(&mut self, branch: &If) {
+        let mut test = self.expr(&branch.condition.test).code;
+        if let Some(steer) = branch.steer {
+            let mut asked = spell::option(steer.bare.map(|bare| quote!(#bare)));
+            for (slots, side) in [(&branch.otherwise_only, false), (&branch.then_only, true)] {
+                let present: Vec<_> = slots.iter().map(|&slot| self.is_present(slot)).collect();
+                if !present.is_empty() {
+                    asked = quote!(if #(#present)||* { $Some(#side) } else { #asked });
+                }
+            }
+            let (holds, writer) = (self.bind("holds", test), &self.io);
+            test = quote!(#writer.steer(#holds, || #asked));
+        }
+        let [then, otherwise] = [true, false].map(|holds| self.braced(|this| this.side_of(branch, holds)).0);
+        self.emit(spell::branch(&test, &then, &otherwise));
+    }
+
+    fn is_present(&self, slot: usize) -> TokenStream {
+        let option = self.stored(slot).1.code;
+        quote!(#option.is_some())
+    }
+
+    fn side_of(&mut self, branch: &If, holds: bool) {
+        let (block, refused) = match holds {
+            true => (&branch.then, &branch.otherwise_only),
+            false => (&branch.otherwise, &branch.then_only),
+        };
+        let (text, place) = (&branch.condition.text, self.place.clone());
+        for &slot in refused {
+            let (name, dot) = (&self.stored(slot).0.name, if place.pattern.is_empty() { "" } else { "." });
+            self.place.pattern = format!("{}{dot}{name}", place.pattern);
+            let (present, refusal) = (self.is_present(slot), self.refuse(quote!(unexpected(#text, #holds))));
+            self.emit(quote!(if #present { #refusal; }));
+        }
+        self.place = place;
+        for (_, offset) in branch.nulls.iter().filter(|(when, _)| *when == holds) {
+            let late = self.handle(offset);
+            self.perform(quote!(solve(#late, 0, 1, 0, #text)));
+        }
+        let outer = std::mem::replace(&mut self.side.reason, (text.clone(), holds));
+        self.block(block);
+        self.side.reason = outer;
+    }
+
+    pub(super) fn repeat(&mut self, id: StatementId, repeat: &Loop) {
+        let list = repeat.list.map(|list| self.slot(list.slot));
+        let start = match &repeat.kind {
+            LoopKind::Count { start, .. } => Some(self.pin("start", self.expr(start))),
+            _ => None,
+        };
+        let count = self.passes_of(repeat, list.as_ref());
+        let text = &repeat.text;
+        if let LoopKind::Until(_) = repeat.kind {
+            let refusal = self.ask(quote!(check_ending(false, true, #text)));
+            self.emit(quote!(if #count == 0 { #refusal; }));
+        }
+        match list.as_ref().zip(self.emitter.plain_item(self.record, repeat)) {
+            Some((list, item)) => self.runs(&item, list, &Value::temp(quote!(element), list.ty.clone())),
+            None => self.each_pass(id, repeat, list.as_ref(), start.as_ref(), &count),
+        }
+        match &repeat.kind {
+            LoopKind::ToEnd => self.perform(quote!(seal())),
+            LoopKind::While(condition) => {
+                let ends = self.expr(&condition.test).negated();
+                self.perform(quote!(check_ending(#ends, true, #text)));
+            }
+            _ => {}
+        }
+    }
+
+    /// How many passes there are, with the duty of a count done.
+    fn passes_of(&mut self, repeat: &Loop, list: Option<&Value>) -> TokenStream {
+        let call = match (&repeat.kind, list.map(|list| list.length(None))) {
+            (LoopKind::Count { count, .. }, Some(length)) => {
+                let owed = self.owe(count);
+                self.pay(&owed, &length);
+                return length;
+            }
+            (_, Some(length)) => return length,
+            (LoopKind::Count { count, .. }, None) => {
+                let count = self.wide(&count.value);
+                quote!(passes(#count))
+            }
+            (kind, None) => {
+                let fewest = spell::size(matches!(kind, LoopKind::Until(_)).into());
+                let hint = self.optional_note(repeat.passes);
+                quote!(noted_passes(#hint, #fewest))
+            }
+        };
+        let count = self.bind("count", self.ask(call));
+        quote!(#count)
+    }
+
+    fn each_pass(
+        &mut self,
+        id: StatementId,
+        repeat: &Loop,
+        list: Option<&Value>,
+        start: Option<&Value>,
+        count: &TokenStream,
+    ) {
+        if let Some((list, items)) = repeat.list.zip(list) {
+            self.expect_items(items, repeat, list.item);
+        }
+        let (each, header) = self.braced(|this| {
+            let pass = this.local("pass");
+            this.passes.insert(id, pass.clone());
+            let text = &repeat.text;
+            if let LoopKind::While(condition) = &repeat.kind {
+                let ends = this.expr(&condition.test).negated();
+                this.perform(quote!(check_ending(#ends, false, #text)));
+            }
+            let statements = |this: &mut Self| this.checked_pass(repeat, start, &pass, count);
+            let Some((list, items)) = repeat.list.zip(list) else {
+                statements(this);
+                return quote!(for #pass in 0..#count);
+            };
+            let (item, items) = (this.local("item"), items.receiver());
+            this.opened(list.item, this.emitter.open(list.item, &quote!(#item)), statements);
+            quote!(for (#pass, #item) in #items.iter().enumerate())
+        });
+        self.emit(quote!(#header { #each }));
+    }
+
+    fn checked_pass(&mut self, repeat: &Loop, start: Option<&Value>, pass: &Ident, count: &TokenStream) {
+        self.pass(repeat, start, pass);
+        if let LoopKind::Until(condition) = &repeat.kind {
+            let (ends, text) = (self.expr(&condition.test), &repeat.text);
+            self.perform(quote!(check_ending(#ends, #pass + 1 == #count, #text)));
+        }
+    }
+
+    pub(super) fn choose(&mut self, choice: &Match) {
+        let value = self.slot(choice.slot);
+        let arms: Vec<_> = (0..choice.arms.len())
+            .map(|variant| {
+                let (body, pattern) = self.braced(|this| {
+                    let name = this.local("arm");
+                    let (pattern, opened) = this.emitter.open_variant(choice.union, variant, &name);
+                    this.check_tag(choice, variant, &opened);
+                    let shape = this.spec[choice.union].variants[variant].shape;
+                    this.opened(shape, opened, |this| this.block(&choice.arms[variant].body));
+                    pattern
+                });
+                quote!(#pattern => { #body })
+            })
+            .collect();
+        let scrutinee = self.emitter.scrutinee(&value);
+        self.emit(quote!(match #scrutinee { #(#arms)* }));
+    }
+
+    /// Sets a tag that is late, and sees that the subject picks this arm.
+    fn check_tag(&mut self, choice: &Match, variant: usize, opened: &Opened) {
+        let (union, text) = (&self.spec[choice.union], &choice.text);
+        let solve = choice.tag.as_ref().and_then(|tag| tag.solve.as_ref());
+        if let Some((solve, tag)) = solve.zip(self.emitter.variant_tag(choice.union, variant, opened)) {
+            let (late, tag) = (self.handle(&solve.target), self.widened(tag));
+            self.perform(quote!(solve(#late, #tag, 1, 0, #text)));
+        }
+        if choice.arms[variant].tag == ArmTag::Met {
+            return;
+        }
+        if union.is_ref {
+            let (is_new, holds_entry) = (self.bind("is_new", self.picks(choice, 0)), variant == 0);
+            return self.perform(quote!(check_ref(#is_new, #holds_entry)));
+        }
+        let (picked, label) =
+            (self.bind("picked", self.picks(choice, variant)), &union.variants[variant].label);
+        self.perform(quote!(check_arm(#picked, #text, #label)));
+    }
+
+    fn picks(&self, choice: &Match, variant: usize) -> TokenStream {
+        let subject = self.subject(&choice.subject);
+        let is_else = choice.arms[variant].patterns == Patterns::Else;
+        let listed = if is_else { &choice.arms[..variant] } else { &choice.arms[variant..=variant] };
+        let patterns: Vec<_> =
+            listed.iter().flat_map(|arm| alternatives(&arm.patterns, &subject.ty)).collect();
+        let (found, otherwise) = (!is_else, is_else);
+        let listed = (!patterns.is_empty()).then(|| quote!(#(#patterns)|* => #found,));
+        quote!(match #subject { #listed _ => #otherwise })
+    }
+}

@@ -1,0 +1,73 @@
+//! Writing a block that has bytes of its own: `within`, `through`, `at`, `bits` and `ref`.
+
+use proc_macro2::Literal;
+use quote::quote;
+use sniff_spec::ir::{Amount, At, Bits, Duty, Length, Position, Shared, StatementId, Within};
+
+use super::Writing;
+use super::amount::Owed;
+use crate::rust::body::Body;
+use crate::rust::spell;
+
+impl Body<'_, Writing> {
+    pub(super) fn region(&mut self, id: StatementId, within: &Within) {
+        let (writer, codec) = (self.io.clone(), within.codec.as_ref());
+        let owed = match &within.size {
+            Some(Length::Exact(amount)) => self.owe(amount),
+            _ => Owed::Nothing,
+        };
+        let plain_owed =
+            codec.and_then(|codec| codec.size.as_ref()).map_or(Owed::Nothing, |size| self.owe(size));
+        let kind = codec.map(|codec| self.codec(&codec.kind));
+        let region = within.size.as_ref().map(|_| self.bind("region", quote!(#writer.enter())));
+        let packing = codec.map(|_| self.bind("packing", quote!(#writer.begin_packed())));
+        self.inner_block(id, &within.body);
+        let plain_size = codec.map(|codec| {
+            let (hint, gaps) = (self.note(codec.note), self.optional_note(codec.gaps));
+            self.bind("plain_size", self.ask(quote!(end_packed(#packing, &#kind, #hint, #gaps))))
+        });
+        let size = region.map(|region| self.bind("size", quote!(#writer.leave(#region))));
+        self.pay(&owed, &quote!(#size));
+        self.pay(&plain_owed, &quote!(#plain_size));
+        if within.size == Some(Length::ToEnd) {
+            self.perform(quote!(seal()));
+        }
+    }
+
+    pub(super) fn placed(&mut self, id: StatementId, at: &At) {
+        let (method, target) = match &at.position {
+            Position::Offset(Amount { duty: Duty::Solve(solve), .. }) => {
+                let (late, scaling) = self.solving(solve);
+                (quote!(enter_at_late), quote!(#late, #scaling))
+            }
+            Position::Offset(amount) => (quote!(enter_at), self.pin("offset", self.wide(&amount.value)).code),
+            Position::Last(needle) => {
+                let needle = Literal::byte_string(needle);
+                (quote!(enter_at_last), quote!(#needle))
+            }
+        };
+        let length =
+            spell::option(at.length.as_ref().map(|length| self.pin("length", self.wide(length)).code));
+        let hint = self.note(at.note);
+        let placed = self.bind("placed", self.ask(quote!(#method(#target, #hint))));
+        self.inner_block(id, &at.body);
+        self.perform(quote!(leave_at(#placed, #length)));
+    }
+
+    pub(super) fn bits(&mut self, bits: &Bits) {
+        let (lsb, container) = (bits.lsb, spell::option(bits.container.map(spell::format)));
+        self.tell(quote!(begin_bits(#lsb, #container)));
+        self.block(&bits.body);
+        let hint = self.optional_note(bits.note);
+        self.tell(quote!(end_bits(#hint)));
+    }
+
+    pub(super) fn shared(&mut self, id: StatementId, shared: &Shared) {
+        let (writer, owed, by) = (self.io.clone(), self.owe(&shared.key), self.sharers(shared));
+        let start = self.bind("entry", quote!(#writer.begin_entry()));
+        self.inner_block(id, &shared.body);
+        let (table, hint) = (spell::numbering(&self.spec[shared.table]), self.note(shared.note));
+        let key = self.bind("key", quote!(#writer.end_entry(#start, #table, &#by, #hint)));
+        self.pay(&owed, &quote!(#key));
+    }
+}

@@ -1,0 +1,169 @@
+//! Writing one value to the wire, and refusing one that the wire cannot hold.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use sniff_spec::ir::{Encoding, Fill, Import, IntEncoding, IntWire, Length, Prim, Progress, Type, Wire};
+
+use super::Writing;
+use super::amount::Owed;
+use crate::rust::body::Body;
+use crate::rust::expr::bytes_of;
+use crate::rust::plain::{self, Plain};
+use crate::rust::spell;
+use crate::rust::value::Value;
+
+impl Body<'_, Writing> {
+    /// Writes a value that costs nothing to name again.
+    pub(super) fn wire(&mut self, wire: &Wire, value: &Value, imports: &[Import]) {
+        match wire {
+            Wire::Int(int) | Wire::Enum(_, int) | Wire::Bool(int) => self.int(*int, value.clone()),
+            Wire::Float(bits, endian) => {
+                let (order, ty) = (spell::order(*endian), Type::Float(*bits));
+                let value = match (&value.ty, bits) {
+                    (Type::Float(64), 32) => self.calc(quote!($ops::narrow(#value)), ty),
+                    _ => self.convert(value.clone(), &ty),
+                };
+                self.tell(quote!(#order(#value)));
+            }
+            Wire::Run { length, .. } if matches!(value.ty, Type::List(_) | Type::Array(..)) => {
+                self.array(&Wire::Int(spell::BYTE), length, Progress::Sure, value, imports);
+            }
+            Wire::Run { encoding, length, fill } => self.units(*encoding, length, *fill, value),
+            Wire::Array { element, length, progress } => match plain::leaf(wire, &value.ty) {
+                Some(Plain::Leaf { endian, .. }) => {
+                    let (order, value) = (spell::order(endian), value.copied());
+                    self.tell(quote!(#order(#value)));
+                }
+                _ => self.array(element, length, *progress, value, imports),
+            },
+            Wire::Record(..) | Wire::Extern(..) | Wire::Param(..) => {
+                let call = self.attempt(self.call_block(wire, Some(value)));
+                self.emit(quote!(#call;));
+                self.import(imports, false);
+            }
+        }
+    }
+
+    pub(super) fn int(&mut self, wire: IntWire, value: Value) {
+        let value = self.emitter.number(value);
+        let too_wide = value.ty == Type::Int(Prim::U128) && wire.prim() != Prim::U128;
+        let native = spell::native(wire).filter(|_| !too_wide && wire.range().covers(value.range()));
+        if let Some(order) = native.map(spell::order) {
+            let value = value.cast(wire.prim()).suffixed();
+            return self.tell(quote!(#order(#value)));
+        }
+        let (format, value) = (spell::format(wire), self.widened(value));
+        match wire.encoding {
+            IntEncoding::Leb128(note) => {
+                let hint = self.optional_note(note);
+                self.perform(quote!(leb128(#format, #value, #hint)));
+            }
+            _ => self.perform(quote!(int(#format, #value))),
+        }
+    }
+
+    fn units(&mut self, encoding: Encoding, length: &Length, fill: Option<Fill>, value: &Value) {
+        let units = spell::encoding(encoding);
+        let mut raw = match encoding {
+            Encoding::Utf16(_) | Encoding::Latin1 => {
+                let text = value.borrowed();
+                let raw = self.bind("raw", self.ask(quote!(encode(#text, #units))));
+                Value::place(raw, Type::Bytes(None))
+            }
+            _ => bytes_of(value),
+        };
+        let is_sure = fill.is_none() && has_length(&raw.ty, length);
+        let owed = match length {
+            Length::Exact(amount) if !is_sure => Some(self.owe(amount)),
+            _ => None,
+        };
+        if let Some(fill) = fill {
+            let (bytes, width, hint) =
+                (raw.borrowed(), self.width(length, owed.as_ref()), self.optional_note(fill.note));
+            let fill = spell::fill(fill);
+            let filled = self.bind("filled", self.ask(quote!(fill(#bytes, #units, #fill, #width, #hint))));
+            raw = Value::place(filled, Type::Bytes(None));
+        }
+        let (bytes, size) = (raw.borrowed(), raw.length(None));
+        let count = if encoding.unit() == 1 { size } else { quote!((#size / 2)) };
+        match (owed, length) {
+            (Some(owed), _) => self.pay(&owed, &count),
+            (None, Length::Until(terminator)) => {
+                let terminator = spell::int(*terminator);
+                return self.perform(quote!(terminated(#bytes, #terminator, #units)));
+            }
+            (None, Length::Prefix(_)) => self.announce(length, &count),
+            (None, _) => {}
+        }
+        self.tell(quote!(put(#bytes)));
+        self.close(length, &Wire::Int(spell::BYTE));
+    }
+
+    /// The code units that a value is filled out to, if that is settled.
+    fn width(&self, length: &Length, owed: Option<&Owed<'_>>) -> TokenStream {
+        match (owed, length) {
+            (Some(Owed::Solve { late, scaling, .. }), _) => self.ask(quote!(solved(#late, #scaling))),
+            (Some(Owed::Check { wanted, .. }), _) => quote!($Some(#wanted)),
+            (_, Length::Exact(amount)) => spell::option(Some(self.wide(&amount.value).code)),
+            _ => quote!($None),
+        }
+    }
+
+    fn array(
+        &mut self,
+        element: &Wire,
+        length: &Length,
+        progress: Progress,
+        list: &Value,
+        imports: &[Import],
+    ) {
+        if !has_length(&list.ty, length) {
+            self.announce(length, &list.length(None));
+        }
+        let (elements, first) = (list.receiver(), list.element(quote!(element)));
+        if let Length::Until(terminator) = length {
+            let (ends, terminator) = (self.equals(&first, *terminator), spell::int(*terminator));
+            let refusal = self.refuse(quote!(holds_terminator(#terminator, other)));
+            self.emit(quote!(if let $Some(other) = #elements.iter().position(|element| #ends) { #refusal; }));
+        }
+        if let Some(plain) = self.emitter.plain(element, &first.ty).filter(|_| imports.is_empty()) {
+            self.runs(&plain, list, &first);
+            return self.close(length, element);
+        }
+        if !matches!(list.ty, Type::Array(..)) {
+            self.expect_elements(list, element);
+        }
+        let (each, (index, item)) = self.braced(|this| {
+            let (index, item) = (this.local("index"), this.local("item"));
+            this.go_to_element(&index);
+            this.progressing(progress, |this| {
+                this.wire(element, &list.element(&item), &[]);
+                this.import(imports, true);
+            });
+            (index, item)
+        });
+        self.emit(quote!(for (#index, #item) in #elements.iter().enumerate() { #each }));
+        self.close(length, element);
+    }
+
+    /// Writes a list of plain items, one of which is `element`.
+    pub(super) fn runs(&mut self, plain: &Plain, list: &Value, element: &Value) {
+        let (size, list, calls) =
+            (spell::size(plain.size()), list.borrowed(), self.emitter.encode(plain, element, 0));
+        self.tell(quote!(runs(#list, |element| $Gather::<#size>::default()#calls.bytes())));
+    }
+
+    /// What follows the last element.
+    pub(super) fn close(&mut self, length: &Length, element: &Wire) {
+        match (length, element.int()) {
+            (Length::ToEnd, _) => self.perform(quote!(seal())),
+            (Length::Until(terminator), Some(int)) => self.int(int, Value::int(*terminator)),
+            _ => {}
+        }
+    }
+}
+
+/// Whether a type itself ensures the length.
+fn has_length(ty: &Type, length: &Length) -> bool {
+    matches!(ty, Type::Array(_, count) | Type::Bytes(Some(count)) if length.constant() == Some(*count as u64))
+}
