@@ -3,7 +3,10 @@
 mod check;
 mod completions;
 mod doc;
+mod dump;
 mod export;
+mod pack;
+mod roundtrip;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -26,6 +29,9 @@ const EXIT_STATUS: &str =
 enum Command {
     Check(check::Args),
     Doc(doc::Args),
+    Dump(dump::Args),
+    Pack(pack::Args),
+    Roundtrip(roundtrip::Args),
     Export(export::Args),
     Completions(completions::Args),
 }
@@ -35,6 +41,9 @@ impl Command {
         match self {
             Self::Check(args) => args.run(),
             Self::Doc(args) => args.run(),
+            Self::Dump(args) => args.run(),
+            Self::Pack(args) => args.run(),
+            Self::Roundtrip(args) => args.run(),
             Self::Export(args) => args.run(),
             Self::Completions(args) => args.run(),
         }

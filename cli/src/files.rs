@@ -2,13 +2,51 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use globset::{GlobBuilder, GlobMatcher};
+use walkdir::WalkDir;
+
+use crate::commands::Exit;
 
 /// Whether the path is `-`.
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// Refuses to read standard input twice.
+pub fn one_standard_input<'p>(paths: impl IntoIterator<Item = &'p PathBuf>) -> Result<(), Exit> {
+    if paths.into_iter().filter(|path| is_standard(path)).count() > 1 {
+        return Err(Exit::Usage("only one input can be `-`, which is standard input".into()));
+    }
+    Ok(())
+}
+
+/// A pattern for [`walk`].
+pub fn glob(pattern: &str) -> Result<GlobMatcher, globset::Error> {
+    Ok(GlobBuilder::new(pattern).case_insensitive(true).build()?.compile_matcher())
+}
+
+/// The paths that are no folders, and the files under the others, in order. Of those, only the ones are taken
+/// whose name or path in the folder matches one of the `globs`, if there are any.
+pub fn walk(paths: &[PathBuf], globs: &[GlobMatcher]) -> anyhow::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in paths {
+        if !path.is_dir() || is_standard(path) {
+            found.push(path.clone());
+            continue;
+        }
+        for entry in WalkDir::new(path).sort_by_file_name() {
+            let entry = entry.with_context(|| format!("cannot list {}", path.display()))?;
+            let inside = entry.path().strip_prefix(path)?;
+            let matches = |glob: &GlobMatcher| glob.is_match(entry.file_name()) || glob.is_match(inside);
+            if entry.path().is_file() && (globs.is_empty() || globs.iter().any(matches)) {
+                found.push(entry.into_path());
+            }
+        }
+    }
+    Ok(found)
 }
 
 /// The bytes of a file, or of standard input.

@@ -3,4 +3,7 @@
 
 pub mod commands;
 pub mod files;
+pub mod interpreter;
 pub mod load;
+pub mod report;
+pub mod target;

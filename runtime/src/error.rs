@@ -137,20 +137,28 @@ impl Error {
 /// A path longer than this, as at the depth limit, is printed without its middle.
 const LONGEST_PATH: usize = 400;
 
+/// A path in a message, as `` in `path` ``, or nothing if it is empty.
+pub struct ShortPath<'a>(pub &'a str);
+
+impl Display for ShortPath<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = self.0;
+        let ends = (path.len() > LONGEST_PATH).then(|| path.get(..100).zip(path.get(path.len() - 100..)));
+        match ends.flatten() {
+            Some((start, end)) => write!(f, " in `{start} … {end}`"),
+            None if path.is_empty() => Ok(()),
+            None => write!(f, " in `{path}`"),
+        }
+    }
+}
+
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { kind, offset, packed_at, path, message, .. } = &*self.0;
         if *kind == ErrorKind::Io {
             return write!(f, "{kind}: {message}");
         }
-        write!(f, "{kind}")?;
-        let ends = (path.len() > LONGEST_PATH).then(|| path.get(..100).zip(path.get(path.len() - 100..)));
-        match ends.flatten() {
-            Some((start, end)) => write!(f, " in `{start} … {end}`")?,
-            None if path.is_empty() => {}
-            None => write!(f, " in `{path}`")?,
-        }
-        write!(f, " at offset {offset} ({offset:#x})")?;
+        write!(f, "{kind}{} at offset {offset} ({offset:#x})", ShortPath(path))?;
         if let Some(at) = packed_at {
             write!(f, " of the bytes decoded from offset {at}")?;
         }

@@ -44,7 +44,9 @@ impl Limits {
         Self { stack, ..self }
     }
 
-    pub(crate) fn budget_for(self, bytes: usize) -> usize {
+    /// The budget for an input of this size.
+    #[doc(hidden)]
+    pub fn budget_for(self, bytes: usize) -> usize {
         self.memory.saturating_add(bytes.saturating_mul(64))
     }
 }
@@ -52,24 +54,28 @@ impl Limits {
 /// What a step that need not take a byte costs: a free pass, a nested record, a jump.
 pub(crate) const STEP_COST: usize = 32;
 
-pub(crate) const OVER_BUDGET: Fault = Fault::Said(
+/// The budget has run out.
+pub const OVER_BUDGET: Fault = Fault::Said(
     ErrorKind::Limit,
     "this takes more work or memory than the budget allows; raise it with `Limits::memory` or `--max-memory`",
 );
 
 /// How deep records are nested, in levels and in bytes of stack.
-pub(crate) struct Nesting {
+pub struct Nesting {
     levels: usize,
     stack_start: usize,
 }
 
 impl Nesting {
-    pub(crate) fn new() -> Self {
+    /// No levels, with the stack counted from here.
+    #[allow(clippy::new_without_default, reason = "it depends on where it is called")]
+    pub fn new() -> Self {
         Self { levels: 0, stack_start: stack_position() }
     }
 
+    /// Goes one level deeper.
     #[inline]
-    pub(crate) fn enter(&mut self, limits: &Limits) -> Result<(), Fault> {
+    pub fn enter(&mut self, limits: &Limits) -> Result<(), Fault> {
         self.levels += 1;
         if self.levels > limits.depth {
             Err(Fault::TooDeep(limits.depth))
@@ -82,8 +88,9 @@ impl Nesting {
         }
     }
 
+    /// Comes back.
     #[inline]
-    pub(crate) fn leave(&mut self) {
+    pub fn leave(&mut self) {
         self.levels -= 1;
     }
 }

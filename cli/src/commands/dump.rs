@@ -1,0 +1,113 @@
+//! `sniff dump`
+
+mod tree;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow};
+use sniff_spec::source::Sources;
+
+use crate::interpreter::{Failure, Interpreter, Shorten, Trace, Value};
+use crate::load::SpecArgs;
+use crate::target::Target;
+use crate::{files, report};
+
+const EXAMPLES: &str = "Examples:
+  sniff dump png.sniff image.png
+  sniff dump png.sniff image.png 'chunk[0].body' --hex
+  sniff dump png.sniff image.png --json > image.json
+  sniff dump snf.sniff block.bin --type BLOCK_BOT_HEADER --set num_blocks=3";
+
+/// Show a file's fields, as a tree or as JSON
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// The file, or - for standard input
+    file: PathBuf,
+    /// Show only this part, such as 'frames[2].riff'
+    #[arg(value_name = "PATH")]
+    part: Option<String>,
+    /// Print the value as JSON, which `pack` takes
+    #[arg(long, conflicts_with_all = ["hex", "all"])]
+    json: bool,
+    /// Put each field's bytes beside it
+    #[arg(long)]
+    hex: bool,
+    /// Show long lists, bytes and text in full
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+/// How many items of a list the tree shows.
+const ITEMS: usize = 10;
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        files::one_standard_input([&self.spec.path, &self.file])?;
+        let loaded = self.spec.load()?;
+        self.target.limits.run(|| {
+            let (interpreter, bytes) = (self.target.interpreter(&loaded.spec)?, files::read(&self.file)?);
+            if self.json {
+                self.print_json(&interpreter, &bytes, &loaded.sources)
+            } else {
+                self.print_tree(&interpreter, &bytes, &loaded.sources)
+            }
+        })
+    }
+
+    fn part(&self) -> &str {
+        self.part.as_deref().unwrap_or_default().trim_start_matches('.')
+    }
+
+    fn no_part(&self) -> String {
+        format!("the file has nothing at `{}`", self.part())
+    }
+
+    fn print_json(&self, interpreter: &Interpreter, bytes: &[u8], sources: &Sources) -> anyhow::Result<()> {
+        let value = interpreter.read(bytes).map_err(|failure| {
+            // Only a trace keeps decoded bytes.
+            let outline = Shorten { items: Some(0), paths: vec![failure.error.path().to_owned()] };
+            let trace = failure.error.packed_at().map(|_| interpreter.trace(bytes, &outline));
+            explain(&failure, trace.as_ref(), bytes, sources)
+        })?;
+        let json = interpreter.to_json(&value).select(self.part()).with_context(|| self.no_part())?;
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        serde_json::to_writer_pretty(&mut out, &json).map_err(io::Error::from)?;
+        writeln!(out)?;
+        out.flush()?;
+        abandon(value);
+        Ok(())
+    }
+
+    fn print_tree(&self, interpreter: &Interpreter, bytes: &[u8], sources: &Sources) -> anyhow::Result<()> {
+        let paths = self.part.iter().map(|_| self.part().to_owned()).collect();
+        let trace = interpreter.trace(bytes, &Shorten { items: (!self.all).then_some(ITEMS), paths });
+        let tree =
+            tree::Tree { spec: interpreter.spec, trace: &trace, file: bytes, hex: self.hex, all: self.all };
+        let nodes = tree::select(&trace.nodes, self.part());
+        let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
+        let printed = tree.print(&nodes, &mut out).and_then(|()| out.flush());
+        if let Err(failure) = &trace.result {
+            return Err(explain(failure, Some(&trace), bytes, sources));
+        }
+        anyhow::ensure!(self.part().is_empty() || !nodes.is_empty(), self.no_part());
+        trace.result.into_iter().for_each(abandon);
+        Ok(printed?)
+    }
+}
+
+/// The process is about to end, and freeing a large value takes half as long as reading it.
+fn abandon(value: Value) {
+    std::mem::forget(value);
+}
+
+fn explain(failure: &Failure, trace: Option<&Trace>, file: &[u8], sources: &Sources) -> anyhow::Error {
+    let decoded = trace.and_then(|trace| Some(&*trace.spaces[trace.failed_in?].bytes));
+    let bytes = report::bytes_around(decoded.unwrap_or(file), failure.error.offset());
+    anyhow!("{}{bytes}", report::failure(failure, sources))
+}

@@ -1,0 +1,234 @@
+//! A trace as lines of offset, size, name and value.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use sniff_runtime::__private::ops;
+use sniff_runtime::Chars;
+use sniff_spec::ir::{Encoding, Field, Role, Spec, Wire};
+
+use crate::interpreter::{Kind, Node, Trace, Value, is_within};
+use crate::report::{DIM, WRONG, counted, spaced_hex};
+
+const NAME: Style = AnsiColor::Cyan.on_default();
+
+/// The bytes in a row of `--hex`.
+const HEX_ROW: usize = 8;
+/// How much is shown of bytes, of text, and of a list of numbers on one line.
+const MOST_BYTES: usize = 16;
+const MOST_TEXT: usize = 80;
+const MOST_NUMBERS: usize = 16;
+/// Deeper levels are not indented further, or the output would grow with the square of the depth.
+const MOST_INDENT: usize = 64;
+
+pub struct Tree<'t, 's> {
+    pub spec: &'s Spec,
+    pub trace: &'t Trace<'s>,
+    pub file: &'t [u8],
+    pub hex: bool,
+    pub all: bool,
+}
+
+/// The outermost nodes at or below a path.
+pub fn select<'t, 's>(nodes: &'t [Node<'s>], path: &str) -> Vec<&'t Node<'s>> {
+    let is_wanted = |node: &Node| {
+        // A region or padding only borrows the path of a neighbour.
+        path.is_empty()
+            || is_within(&node.path, path) && !matches!(node.kind, Kind::Decoded(_) | Kind::Padding)
+    };
+    nodes
+        .iter()
+        .flat_map(|node| if is_wanted(node) { vec![node] } else { select(&node.children, path) })
+        .collect()
+}
+
+impl Tree<'_, '_> {
+    pub fn print(&self, nodes: &[&Node], out: &mut impl Write) -> io::Result<()> {
+        if !nodes.is_empty() {
+            self.row(out, DIM, ["offset", "size", "bytes"], 0, "field")?;
+        }
+        nodes.iter().try_for_each(|node| self.node(out, node, 0))
+    }
+
+    fn row(
+        &self,
+        out: &mut impl Write,
+        style: Style,
+        columns: [&str; 3],
+        depth: usize,
+        text: &str,
+    ) -> io::Result<()> {
+        let ([offset, size, bytes], indent) = (columns, 2 * depth.min(MOST_INDENT));
+        let bytes = if self.hex { format!("{bytes:0$}  ", 3 * HEX_ROW) } else { String::new() };
+        let line = format!("{offset:>8} {size:>8}  {bytes}{:indent$}{text}", "");
+        writeln!(out, "{style}{}{style:#}", line.trim_end())
+    }
+
+    fn node(&self, out: &mut impl Write, node: &Node, depth: usize) -> io::Result<()> {
+        if matches!(node.kind, Kind::Padding) && node.complete && node.range.is_empty() {
+            return Ok(());
+        }
+        let name = self.name(node);
+        let node = lone_field(node).unwrap_or(node);
+        let numbers = self.numbers(node);
+        let is_leaf = node.children.is_empty() || numbers.is_some();
+        let value = numbers.unwrap_or_else(|| self.summary(node));
+        let colon = if value.is_empty() { "" } else { ": " };
+        let (style, text) = match remark(node) {
+            _ if is_leaf && !node.complete => (WRONG, format!("{name}{colon}{value} (reading stops here)")),
+            Some(remark) => (DIM, format!("{name}{colon}{value} ({remark})")),
+            None => (Style::new(), format!("{NAME}{name}{NAME:#}{colon}{value}")),
+        };
+        self.line(out, node, is_leaf, style, depth, &text)?;
+        if is_leaf && node.items == node.children.len() {
+            Ok(())
+        } else {
+            self.children(out, node, depth + 1)
+        }
+    }
+
+    /// The row of a node, and those that the rest of its bytes need.
+    fn line(
+        &self,
+        out: &mut impl Write,
+        node: &Node,
+        is_leaf: bool,
+        style: Style,
+        depth: usize,
+        text: &str,
+    ) -> io::Result<()> {
+        let (start, end) = (node.range.start, node.range.end);
+        let space = node.space.map_or(self.file, |space| &self.trace.spaces[space].bytes);
+        let bytes =
+            space.get(start as usize..end as usize).filter(|_| self.hex && is_leaf).unwrap_or_default();
+        let mut rows = bytes.chunks(HEX_ROW).map(spaced_hex);
+        let more = if bytes.len() > HEX_ROW && !self.all { "…" } else { "" };
+        let size = if node.complete { end.saturating_sub(start).to_string() } else { String::new() };
+        let first = rows.next().unwrap_or_default() + more;
+        self.row(out, style, [&format!("{start:#x}"), &size, &first], depth, text)?;
+        rows.take_while(|_| self.all).try_for_each(|row| self.row(out, style, ["", "", &row], 0, ""))
+    }
+
+    /// The children, with a line for each run of items that the trace leaves out.
+    fn children(&self, out: &mut impl Write, node: &Node, depth: usize) -> io::Result<()> {
+        let mut next = 0;
+        for child in &node.children {
+            if let Kind::Pass(index) | Kind::Element(index, _) = child.kind {
+                self.omitted(out, index - next, depth)?;
+                next = index + 1;
+            }
+            self.node(out, child, depth)?;
+        }
+        self.omitted(out, node.items.saturating_sub(next), depth)
+    }
+
+    fn omitted(&self, out: &mut impl Write, count: usize, depth: usize) -> io::Result<()> {
+        if count == 0 { Ok(()) } else { self.row(out, DIM, [""; 3], depth, &format!("… {count} more")) }
+    }
+
+    fn name(&self, node: &Node) -> String {
+        let last_name = || node.path.rsplit('.').next().unwrap_or_default().to_owned();
+        match node.kind {
+            Kind::Field(Field { role: Role::Stored(_), name, .. })
+                if last_name().starts_with(&format!("{name}_")) =>
+            {
+                last_name()
+            }
+            Kind::Field(field) if field.name.is_empty() => field.text.clone(),
+            Kind::Field(field) => field.name.clone(),
+            Kind::Element(index, _) | Kind::Pass(index) => format!("[{index}]"),
+            Kind::Loop(repeat) if repeat.list.is_none() => repeat.text.clone(),
+            Kind::Loop(_) => last_name(),
+            Kind::Match(choice, _) => {
+                let (shape, slot) = self.spec[choice.union].home;
+                self.spec[shape].slots[slot].name.clone()
+            }
+            Kind::Decoded(codec) => format!("through {}", codec.text),
+            Kind::Padding => "padding".to_owned(),
+        }
+    }
+
+    /// An array of numbers, on one line.
+    fn numbers(&self, node: &Node) -> Option<String> {
+        let Some(Wire::Array { element, .. }) = node.wire() else { return None };
+        let is_number = element.int().is_some() || matches!(**element, Wire::Bool(_) | Wire::Float(..));
+        let items = node.value.items();
+        if !is_number || !node.complete || self.all && items.len() > MOST_NUMBERS {
+            return None;
+        }
+        let shown: Vec<String> =
+            items.iter().take(MOST_NUMBERS).map(|item| self.value(element, item)).collect();
+        let more = items.len() - shown.len();
+        Some(format!(
+            "[{}{}]",
+            shown.join(", "),
+            if more > 0 { format!(", … {more} more") } else { String::new() }
+        ))
+    }
+
+    fn summary(&self, node: &Node) -> String {
+        match (node.kind, node.wire()) {
+            (Kind::Match(_, variant), _) => variant.label.clone(),
+            (_, Some(Wire::Record(id, _))) => self.spec[*id].full_name(),
+            _ if !node.complete => String::new(),
+            (Kind::Loop(_), _) | (_, Some(Wire::Array { .. })) => counted(node.items, "item"),
+            (_, Some(wire)) => self.value(wire, &node.value),
+            _ => String::new(),
+        }
+    }
+
+    fn value(&self, wire: &Wire, value: &Value) -> String {
+        let (number, bytes) = (value.as_int(), value.as_bytes());
+        match wire {
+            Wire::Bool(_) => (number != 0).to_string(),
+            Wire::Float(32, _) => format!("{:?}", ops::narrow(value.as_float()).unwrap_or_default()),
+            Wire::Float(..) => format!("{:?}", value.as_float()),
+            Wire::Run { encoding: Encoding::Bytes, .. } if bytes.is_empty() => "no bytes".to_owned(),
+            Wire::Run { encoding: Encoding::Bytes, .. } => {
+                let (shown, more) = self.cut(bytes, MOST_BYTES);
+                spaced_hex(shown) + more
+            }
+            Wire::Run { .. } => {
+                let (shown, more) = self.cut(bytes, whole_characters(bytes, MOST_TEXT));
+                format!("{:?}{more}", Chars::from(shown))
+            }
+            Wire::Enum(id, _) if value.member_of(&self.spec[*id]).is_some() => {
+                format!("{} ({number})", value.member_of(&self.spec[*id]).unwrap_or_default())
+            }
+            _ if matches!(value, Value::Huge(_)) => format!("{0} ({0:#x})", number as u128),
+            _ if number > 255 => format!("{number} ({number:#x})"),
+            _ => number.to_string(),
+        }
+    }
+
+    fn cut<'b>(&self, bytes: &'b [u8], most: usize) -> (&'b [u8], &'static str) {
+        if self.all || bytes.len() <= most { (bytes, "") } else { (&bytes[..most], " …") }
+    }
+}
+
+/// The first length from `least` on that does not cut a UTF-8 character.
+fn whole_characters(bytes: &[u8], least: usize) -> usize {
+    least + bytes.iter().skip(least).take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count()
+}
+
+/// The field of a pass that has nothing else, and that stands for it.
+fn lone_field<'t, 's>(node: &'t Node<'s>) -> Option<&'t Node<'s>> {
+    match (node.kind, &node.children[..]) {
+        (Kind::Pass(_), [only]) if only.path == node.path && matches!(only.kind, Kind::Field(_)) => {
+            Some(only)
+        }
+        _ => None,
+    }
+}
+
+/// Why a node is not in the value.
+fn remark(node: &Node) -> Option<&'static str> {
+    match node.kind {
+        Kind::Field(Field { role: Role::Stored(_), .. }) => None,
+        Kind::Field(Field { role: Role::Default(..) | Role::Deferred { slot: Some(_), .. }, .. }) => None,
+        Kind::Field(_) => Some("derived"),
+        Kind::Decoded(_) => Some("offsets inside count decoded bytes"),
+        Kind::Padding => Some("layout"),
+        _ => None,
+    }
+}

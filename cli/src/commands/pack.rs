@@ -1,0 +1,42 @@
+//! `sniff pack`
+
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+
+use crate::load::SpecArgs;
+use crate::target::Target;
+use crate::{files, report};
+
+const EXAMPLES: &str = "Examples:
+  sniff pack png.sniff image.json -o image.png
+  sniff dump wad.sniff old.wad --json | jq 'del(.lumps[0])' | sniff pack wad.sniff - -o new.wad";
+
+/// Write a file from its JSON: the inverse of `dump --json`
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// The value, or - for standard input
+    #[arg(value_name = "JSON")]
+    json: PathBuf,
+    /// The file to write, or - for standard output; it is replaced only on success
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    target: Target,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        files::one_standard_input([&self.spec.path, &self.json])?;
+        let loaded = self.spec.load()?;
+        let bytes = self.target.limits.run(|| {
+            let interpreter = self.target.interpreter(&loaded.spec)?;
+            let value = interpreter.from_json(&files::read(&self.json)?)?;
+            interpreter.write(&value).map_err(|failure| anyhow!(report::failure(&failure, &loaded.sources)))
+        })?;
+        files::write_or_print(Some(&self.output), &bytes)
+    }
+}

@@ -1,0 +1,98 @@
+//! Reads and writes values by walking the checked IR, through the same runtime calls as generated code.
+
+mod coverage;
+mod eval;
+mod failure;
+mod frame;
+mod json;
+mod read;
+mod trace;
+mod value;
+mod write;
+
+use sniff_runtime::Limits;
+use sniff_spec::ir::{RecordId, Spec, Type};
+
+pub use coverage::{Coverage, Site};
+pub use failure::Failure;
+pub use json::{Json, JsonError, parse_json};
+pub use trace::{Kind, Node, Shorten, Space, Trace, is_within};
+pub use value::Value;
+
+/// Reads and writes one record of a spec as a whole file.
+#[derive(Clone)]
+pub struct Interpreter<'s> {
+    /// The spec.
+    pub spec: &'s Spec,
+    /// The record.
+    pub record: RecordId,
+    /// A value for each of its inputs. Those left out are zero.
+    pub inputs: Vec<Value>,
+    /// What a read or a write may spend.
+    pub limits: Limits,
+}
+
+impl<'s> Interpreter<'s> {
+    /// An interpreter with no context and the default limits.
+    pub fn new(spec: &'s Spec, record: RecordId) -> Self {
+        Self { spec, record, inputs: Vec::new(), limits: Limits::default() }
+    }
+
+    /// The type of its values.
+    pub fn ty(&self) -> Type {
+        Type::Struct(self.spec[self.record].shape)
+    }
+
+    /// Reads all of `bytes`.
+    pub fn read(&self, bytes: &[u8]) -> Result<Value, Failure> {
+        read::Reading::new(self.spec).file(self, bytes)
+    }
+
+    /// Reads from the start of `bytes`, and says how many it took.
+    pub fn read_prefix(&self, bytes: &[u8]) -> Result<(Value, usize), Failure> {
+        read::Reading::new(self.spec).prefix(self, bytes)
+    }
+
+    /// Reads all of `bytes`, and tells where each field lay, as far as reading got.
+    pub fn trace(&self, bytes: &[u8], shorten: &Shorten) -> Trace<'s> {
+        let attempt = |shorten: Shorten| {
+            let mut reading = read::Reading::new(self.spec);
+            reading.tracer = Some(trace::Tracer::new(shorten));
+            let result = reading.file(self, bytes);
+            reading.tracer.unwrap_or_default().finish(result)
+        };
+        let trace = attempt(shorten.clone());
+        match &trace.result {
+            // Only now is it known which items lead to the failure.
+            Err(failure) if trace.failed_unseen => attempt(shorten.clone().keeping(failure.error.path())),
+            _ => trace,
+        }
+    }
+
+    /// Reads all of `bytes`, and adds what that took of the spec to `coverage`.
+    pub fn cover(&self, bytes: &[u8], coverage: &mut Coverage) -> Result<Value, Failure> {
+        let mut reading = read::Reading::new(self.spec);
+        reading.coverage = Some(Coverage::of_file(bytes.len()));
+        let result = reading.file(self, bytes);
+        coverage.add_file(reading.coverage.unwrap_or_default(), result.is_ok());
+        result
+    }
+
+    /// The bytes of a value. One that would not read back equal is refused.
+    pub fn write(&self, value: &Value) -> Result<Vec<u8>, Failure> {
+        write::file(self, value)
+    }
+
+    /// The JSON of a value, ready for `serde_json`.
+    pub fn to_json<'v>(&self, value: &'v Value) -> Json<'v>
+    where
+        's: 'v,
+    {
+        Json::of_shape(self.spec, self.spec[self.record].shape, value)
+    }
+
+    /// The value that JSON text spells.
+    pub fn from_json(&self, text: &[u8]) -> Result<Value, JsonError> {
+        parse_json(self.spec, &self.ty(), text, self.limits)
+    }
+}

@@ -1,0 +1,314 @@
+//! Expressions and actions, which mean the same to the reader and the writer.
+
+use std::cmp::Ordering;
+
+use sniff_runtime::__private::Tables;
+use sniff_runtime::__private::ops::{self, Fault};
+use sniff_runtime::{Result, checksum};
+use sniff_spec::ir::{
+    Action, Arm, BinaryOp, Checksum, Constant, Expr, Function, Look, Note, Patterns, Prim, ShapeId,
+    StatementId, Type, UnaryOp,
+};
+
+use super::frame::{Frames, encoding_of};
+use super::value::Value;
+
+/// The reader or the writer, over the runtime's cursor `C`.
+pub(super) trait Engine<'s, C> {
+    fn frames(&mut self) -> &mut Frames<'s>;
+
+    /// Gives a failed operation its place. A writer that is still guessing goes on with the default.
+    fn calc<T: Default>(cursor: &C, result: Result<T, Fault>) -> Result<T>;
+
+    fn position(cursor: &C) -> u64;
+
+    fn tables(cursor: &mut C) -> &mut Tables;
+
+    fn checksum(cursor: &C, start: u64, hole: Option<(u64, u64)>, function: fn(&[u8]) -> u64) -> u64;
+
+    /// The value of a late handle, or the guess at it. Any other value is itself.
+    fn resolve(&self, cursor: &C, value: Value) -> Value;
+
+    fn look(&mut self, cursor: &mut C, look: Look, note: Option<Note>) -> Result<i128>;
+
+    fn settle(&mut self, cursor: &mut C, field: StatementId) -> Result<()>;
+
+    /// Adds an item to a list, within the budget.
+    fn push(cursor: &mut C, list: &mut Vec<Value>, item: Value) -> Result<()>;
+
+    #[inline]
+    fn act(&mut self, cursor: &mut C, actions: &[Action]) -> Result<()> {
+        actions.iter().try_for_each(|action| self.action(cursor, action))
+    }
+
+    fn action(&mut self, cursor: &mut C, action: &Action) -> Result<()> {
+        match action {
+            Action::Assign(cell, expr) | Action::Push(cell, expr) => {
+                let is_late = self.frames().top.record[*cell].late;
+                let value = if is_late { self.handle(cursor, expr)? } else { self.eval(cursor, expr)? };
+                match (action, self.frames().cell_mut(*cell)) {
+                    (Action::Push(..), cell) => Self::push(cursor, cell.items_mut(), value)?,
+                    (_, cell) => *cell = value,
+                }
+            }
+            Action::Clear(cell) => *self.frames().cell_mut(*cell) = Value::Absent,
+            Action::Settle(field) => self.settle(cursor, *field)?,
+        }
+        Ok(())
+    }
+
+    /// An integer, or a `bool` as 0 or 1.
+    #[inline]
+    fn number(&mut self, cursor: &mut C, expr: &Expr) -> Result<i128> {
+        match expr {
+            Expr::Const(Constant::Int(value)) => return Ok(*value),
+            Expr::Cell(cell) => {
+                if let value @ Value::Int(_) = self.frames().cell(*cell) {
+                    return Ok(value.as_int());
+                }
+            }
+            _ => {}
+        }
+        match self.eval(cursor, expr)? {
+            Value::Huge(_) => Self::calc(cursor, Err(ops::OVERFLOW)),
+            value => Ok(value.as_int()),
+        }
+    }
+
+    #[inline]
+    fn test(&mut self, cursor: &mut C, expr: &Expr) -> Result<bool> {
+        if let Expr::Binary(op, left, right) = expr
+            && let (Expr::Cell(cell), Some(right)) = (&**left, right.as_int())
+            && let left @ Value::Int(_) = self.frames().cell(*cell)
+            && let Some(holds) = compare(*op, Some(left.as_int().cmp(&right)))
+        {
+            return Ok(holds);
+        }
+        Ok(self.number(cursor, expr)? != 0)
+    }
+
+    fn eval_all(&mut self, cursor: &mut C, exprs: &[Expr]) -> Result<Vec<Value>> {
+        exprs.iter().map(|expr| self.eval(cursor, expr)).collect()
+    }
+
+    fn numbers(&mut self, cursor: &mut C, exprs: &[Expr]) -> Result<Vec<i128>> {
+        exprs.iter().map(|expr| self.number(cursor, expr)).collect()
+    }
+
+    /// Puts the arguments of a record on top of the cells, where `Frames::enter` takes them.
+    #[inline]
+    fn pass_arguments(&mut self, cursor: &mut C, arguments: &[Expr]) -> Result<()> {
+        for argument in arguments {
+            let value = self.eval(cursor, argument)?;
+            self.frames().cells.push(value);
+        }
+        Ok(())
+    }
+
+    fn eval(&mut self, cursor: &mut C, expr: &Expr) -> Result<Value> {
+        let value = self.handle(cursor, expr)?;
+        Ok(self.resolve(cursor, value))
+    }
+
+    /// As `eval`, but a late cell, or an element of one, gives its handle.
+    fn handle(&mut self, cursor: &mut C, expr: &Expr) -> Result<Value> {
+        Ok(match expr {
+            Expr::Const(constant) => constant.into(),
+            Expr::Cell(id) => {
+                let frames = self.frames();
+                match frames.cell(*id) {
+                    Value::Absent => Value::zero(&frames.top.record[*id].ty),
+                    value => value.clone(),
+                }
+            }
+            Expr::Captured(place) => self.frames().captured[*place].clone(),
+            Expr::Member { base, shape, name, ty } => self.member(cursor, base, *shape, name, ty)?,
+            Expr::Index(list, index) => {
+                let (list, index) = (self.handle(cursor, list)?, self.number(cursor, index)?);
+                Self::calc(cursor, element(&list, index))?
+            }
+            Expr::Unary(op, operand) => {
+                let operand = self.eval(cursor, operand)?;
+                Self::calc(cursor, unary(*op, &operand))?
+            }
+            Expr::Binary(BinaryOp::And, a, b) => Value::Bool(self.test(cursor, a)? && self.test(cursor, b)?),
+            Expr::Binary(BinaryOp::Or, a, b) => Value::Bool(self.test(cursor, a)? || self.test(cursor, b)?),
+            Expr::Binary(op, left, right) => {
+                let (left, right) = (self.eval(cursor, left)?, self.eval(cursor, right)?);
+                Self::calc(cursor, binary(*op, &left, &right))?
+            }
+            Expr::If(condition, then, otherwise) => {
+                let taken = if self.test(cursor, condition)? { then } else { otherwise };
+                self.eval(cursor, taken)?
+            }
+            Expr::Fit(operand, prim) => {
+                let operand = self.eval(cursor, operand)?;
+                Self::calc(cursor, fit(operand, *prim))?
+            }
+            Expr::Call(function, operand) => self.call(cursor, *function, operand)?,
+            Expr::Look(look, note) => Value::int(self.look(cursor, *look, *note)?),
+            Expr::Position => Value::int(Self::position(cursor).into()),
+            Expr::Checksum { kind, start, hole } => self.sum(cursor, kind, start, hole.as_ref())?,
+            Expr::Claim(table, key) => {
+                let key = self.number(cursor, key)?;
+                Value::Bool(Self::tables(cursor).claim(&self.frames().spec[*table].name, key))
+            }
+            Expr::First(table) => Value::Bool(Self::tables(cursor).first(&self.frames().spec[*table].name)),
+        })
+    }
+
+    fn member(
+        &mut self,
+        cursor: &mut C,
+        base: &Expr,
+        shape: ShapeId,
+        name: &str,
+        ty: &Type,
+    ) -> Result<Value> {
+        let base = self.eval(cursor, base)?;
+        let slots = &self.frames().spec[shape].slots;
+        let place = slots.iter().position(|slot| slot.name == name);
+        match place.and_then(|place| base.slots().get(place)) {
+            Some(value) if !value.is_absent() => Ok(value.clone()),
+            _ if matches!(ty, Type::Bool | Type::Int(_) | Type::Float(_)) => Ok(Value::zero(ty)),
+            _ if place.is_some_and(|place| !slots[place].optional) => Ok(Value::zero(ty)),
+            _ => Self::calc(cursor, Err(ops::ABSENT)),
+        }
+    }
+
+    fn call(&mut self, cursor: &mut C, function: Function, operand: &Expr) -> Result<Value> {
+        let value = self.eval(cursor, operand)?;
+        Ok(match function {
+            Function::Len => {
+                let is_text = matches!(value, Value::Text(_));
+                let ty = is_text.then(|| self.frames().top.record.type_of(operand));
+                Value::int(value.length(ty.as_ref().and_then(encoding_of)) as i128)
+            }
+            Function::ToInt => Value::int(value.as_int()),
+            Function::ToFloat => Value::float(value.as_int() as f64),
+            Function::Spans => {
+                let listed = value.items().iter().map(|offset| self.resolve(cursor, offset.clone()).as_int());
+                let offsets = listed.chain(value.as_bytes().iter().map(|&offset| offset.into()));
+                Value::list(ops::spans(offsets).into_iter().map(Value::int).collect())
+            }
+        })
+    }
+
+    fn sum(
+        &mut self,
+        cursor: &mut C,
+        kind: &Checksum,
+        start: &Expr,
+        hole: Option<&(Box<Expr>, u64)>,
+    ) -> Result<Value> {
+        let (name, function) = match kind {
+            Checksum::Builtin(name, _) => (*name, checksum::by_name(name)),
+            Checksum::Extern(id) => (self.frames().spec[*id].name.as_str(), None),
+        };
+        let function = function.ok_or_else(|| self.frames().refuse_extern(name, Self::position(cursor)))?;
+        let start = self.number(cursor, start)? as u64;
+        let hole = match hole {
+            Some((offset, width)) => Some((self.number(cursor, offset)? as u64, *width)),
+            None => None,
+        };
+        Ok(Value::int(Self::checksum(cursor, start, hole, function).into()))
+    }
+}
+
+/// The first arm that matches a subject.
+pub(super) fn pick(arms: &[Arm], subject: &Value) -> Option<usize> {
+    let number = Some(subject.as_int()).filter(|_| !matches!(subject, Value::Huge(_)));
+    arms.iter().position(|arm| match &arm.patterns {
+        Patterns::Ints(ranges) => number.is_some_and(|n| ranges.iter().any(|range| range.contains(n))),
+        Patterns::Values(constants) => constants.iter().any(|constant| match constant {
+            Constant::Text(text) => text.as_bytes() == subject.as_bytes(),
+            Constant::Bytes(bytes) => bytes == subject.as_bytes(),
+            other => Value::from(other) == *subject,
+        }),
+        Patterns::Else => true,
+    })
+}
+
+fn element(list: &Value, index: i128) -> Result<Value, Fault> {
+    match list {
+        Value::Bytes(bytes) => ops::index(bytes, index).map(|&byte| Value::int(byte.into())),
+        _ => ops::index(list.items(), index).cloned(),
+    }
+}
+
+fn unary(op: UnaryOp, operand: &Value) -> Result<Value, Fault> {
+    Ok(match (op, operand) {
+        (UnaryOp::Not, _) => Value::Bool(operand.as_int() == 0),
+        (UnaryOp::Complement, _) => Value::int(!operand.as_int()),
+        (_, Value::Float(_)) => Value::float(-operand.as_float()),
+        _ => Value::int(ops::sub(0, operand.as_int())?),
+    })
+}
+
+/// Whether a comparison holds of operands in this order; none if `op` is no comparison.
+#[inline]
+fn compare(op: BinaryOp, order: Option<Ordering>) -> Option<bool> {
+    Some(match op {
+        BinaryOp::Eq => order.is_some_and(Ordering::is_eq),
+        BinaryOp::Ne => !order.is_some_and(Ordering::is_eq),
+        BinaryOp::Lt => order.is_some_and(Ordering::is_lt),
+        BinaryOp::Le => order.is_some_and(Ordering::is_le),
+        BinaryOp::Gt => order.is_some_and(Ordering::is_gt),
+        BinaryOp::Ge => order.is_some_and(Ordering::is_ge),
+        _ => return None,
+    })
+}
+
+fn order(left: &Value, right: &Value) -> Option<Ordering> {
+    match (left, right) {
+        (Value::Float(_), _) | (_, Value::Float(_)) => left.as_float().partial_cmp(&right.as_float()),
+        (Value::Bytes(_) | Value::Text(_), _) | (_, Value::Bytes(_) | Value::Text(_)) => {
+            Some(left.as_bytes().cmp(right.as_bytes()))
+        }
+        _ => {
+            let rank = |value: &Value| (matches!(value, Value::Huge(_)), value.as_int());
+            Some(rank(left).cmp(&rank(right)))
+        }
+    }
+}
+
+fn binary(op: BinaryOp, left: &Value, right: &Value) -> Result<Value, Fault> {
+    if let Some(holds) = compare(op, order(left, right)) {
+        return Ok(Value::Bool(holds));
+    }
+    if matches!(left, Value::Float(_)) || matches!(right, Value::Float(_)) {
+        let (a, b) = (left.as_float(), right.as_float());
+        return Ok(Value::float(match op {
+            BinaryOp::Add => a + b,
+            BinaryOp::Sub => a - b,
+            BinaryOp::Mul => a * b,
+            BinaryOp::Div => a / b,
+            _ => a % b,
+        }));
+    }
+    let (a, b) = (left.as_int(), right.as_int());
+    let result = match op {
+        BinaryOp::Add => ops::add(a, b)?,
+        BinaryOp::Sub => ops::sub(a, b)?,
+        BinaryOp::Mul => ops::mul(a, b)?,
+        BinaryOp::Div => ops::div(a, b)?,
+        BinaryOp::Rem => ops::rem(a, b)?,
+        BinaryOp::Shl => ops::shl(a, b)?,
+        BinaryOp::Shr => ops::shr(a, b)?,
+        _ => op.compute(a, b).ok_or(ops::OVERFLOW)?,
+    };
+    Ok(if matches!(left, Value::Bool(_)) { Value::Bool(result != 0) } else { Value::int(result) })
+}
+
+fn fit(value: Value, prim: Prim) -> Result<Value, Fault> {
+    const NAMES: [[&str; 5]; 2] = [["u8", "u16", "u32", "u64", "u128"], ["i8", "i16", "i32", "i64", "i128"]];
+    match value {
+        Value::Huge(_) if prim == Prim::U128 => Ok(value),
+        Value::Huge(_) => Err(ops::OVERFLOW),
+        _ if prim.range().contains(value.as_int()) => Ok(value),
+        _ => Err(Fault::Narrow(
+            value.as_int(),
+            NAMES[usize::from(prim.signed)][prim.bits.ilog2() as usize - 3],
+        )),
+    }
+}

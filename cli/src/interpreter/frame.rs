@@ -1,0 +1,225 @@
+//! What the reader and the writer both keep about the records that they are in.
+
+use sniff_runtime::__private::{self as runtime, IntFormat, Numbering, Order};
+use sniff_runtime::codec::{self, Codec};
+use sniff_runtime::{Error, ErrorKind};
+use sniff_spec::ir::{
+    CellId, CodecKind, Encoding, Endian, Fill, Import, IntEncoding, IntWire, Path, Record, RecordId, Spec,
+    StatementId, Table, Type,
+};
+use sniff_spec::source::Span;
+
+use super::failure::{Failure, extern_refusal};
+use super::value::Value;
+
+/// The stack of records. Their cells, passes and deferred fields share one list each.
+pub(super) struct Frames<'s> {
+    pub spec: &'s Spec,
+    pub top: Frame<'s>,
+    /// An absent cell is zero.
+    pub cells: Vec<Value>,
+    /// The loops that are running, each with its pass.
+    pub passes: Vec<(StatementId, usize)>,
+    pending: Vec<(StatementId, Vec<Deferred>)>,
+    /// The captures of the run that is being settled.
+    pub captured: Vec<Value>,
+    exports: Vec<Value>,
+    /// Whether the error on its way out has the part of its path that this record gives.
+    placed: bool,
+    blamed: Option<Span>,
+    needs_rust: bool,
+}
+
+/// One record, and where its parts of the shared lists start.
+#[derive(Clone, Copy)]
+pub(super) struct Frame<'s> {
+    pub id: RecordId,
+    pub record: &'s Record,
+    cells: usize,
+    passes: usize,
+    pending: usize,
+}
+
+/// One run of a deferred field.
+pub(super) struct Deferred {
+    /// What was read, or the writer's late value; absent if the value gives it.
+    pub value: Value,
+    pub at: u64,
+    pub captures: Vec<Value>,
+}
+
+impl<'s> Frames<'s> {
+    pub fn new(spec: &'s Spec) -> Self {
+        Self {
+            spec,
+            top: Frame { id: RecordId(0), record: &spec.records[0], cells: 0, passes: 0, pending: 0 },
+            cells: Vec::new(),
+            passes: Vec::new(),
+            pending: Vec::new(),
+            captured: Vec::new(),
+            exports: Vec::new(),
+            placed: false,
+            blamed: None,
+            needs_rust: false,
+        }
+    }
+
+    /// Starts a record whose arguments are the last `arguments` cells, and returns the one around it.
+    #[inline]
+    pub fn enter(&mut self, id: RecordId, arguments: usize) -> Frame<'s> {
+        let (record, cells) = (&self.spec[id], self.cells.len());
+        self.cells.resize_with(cells + record.cells.len(), Value::default);
+        for (place, input) in (cells - arguments..cells).zip(&record.inputs) {
+            self.cells.swap(place, cells + input.cell.0);
+        }
+        let frame = Frame { id, record, cells, passes: self.passes.len(), pending: self.pending.len() };
+        std::mem::replace(&mut self.top, frame)
+    }
+
+    /// Ends it, whether or not it failed, and keeps its exports.
+    #[inline]
+    pub fn leave(&mut self, outer: Frame<'s>, arguments: usize) {
+        let inner = std::mem::replace(&mut self.top, outer);
+        if !inner.record.exports.is_empty() {
+            self.exports.clear();
+            self.exports.extend(inner.record.exports.iter().map(|id| self.cells[inner.cells + id.0].clone()));
+        }
+        self.cells.truncate(inner.cells - arguments);
+        self.passes.truncate(inner.passes);
+        self.pending.truncate(inner.pending);
+        self.placed = false;
+    }
+
+    #[inline]
+    pub fn cell(&self, id: CellId) -> &Value {
+        &self.cells[self.top.cells + id.0]
+    }
+
+    #[inline]
+    pub fn cell_mut(&mut self, id: CellId) -> &mut Value {
+        &mut self.cells[self.top.cells + id.0]
+    }
+
+    /// Gives a field's value to its cell, if anything reads that.
+    #[inline]
+    pub fn offer(&mut self, id: CellId, value: &Value) {
+        if self.top.record[id].read {
+            *self.cell_mut(id) = value.clone();
+        }
+    }
+
+    /// Copies the exports of the record that has just ended, to lists if it is an element.
+    pub fn import(&mut self, imports: &[Import], is_element: bool) {
+        for import in imports {
+            let export = self.exports[import.export].clone();
+            match self.cell_mut(import.cell) {
+                cell if is_element => cell.items_mut().push(export),
+                cell => *cell = export,
+            }
+        }
+    }
+
+    pub fn clear_imports(&mut self, imports: &[Import]) {
+        for import in imports {
+            *self.cell_mut(import.cell) = Value::Absent;
+        }
+    }
+
+    pub fn defer(&mut self, field: StatementId, run: Deferred) {
+        match self.pending[self.top.pending..].iter_mut().find(|(id, _)| *id == field) {
+            Some((_, runs)) => runs.push(run),
+            None => self.pending.push((field, vec![run])),
+        }
+    }
+
+    /// Takes the runs of a deferred field since it was last settled.
+    pub fn take_deferred(&mut self, field: StatementId) -> Vec<Deferred> {
+        let found = self.pending[self.top.pending..].iter().position(|(id, _)| *id == field);
+        found.map(|place| self.pending.swap_remove(self.top.pending + place).1).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn set_pass(&mut self, pass: usize) {
+        if let Some((_, current)) = self.passes.last_mut() {
+            *current = pass;
+        }
+    }
+
+    /// The passes that go in the brackets of a path.
+    pub fn indexes<'p>(&'p self, path: &'p Path) -> impl Iterator<Item = usize> + 'p {
+        let running = &self.passes[self.top.passes..];
+        path.loops.iter().map(|of| running.iter().rfind(|(id, _)| id == of).map_or(0, |&(_, pass)| pass))
+    }
+
+    /// Gives an error this path, unless a statement further in has given it one.
+    #[cold]
+    #[inline(never)]
+    pub fn blame(&mut self, error: Error, path: &Path, span: Span) -> Error {
+        self.blamed.get_or_insert(span);
+        if std::mem::replace(&mut self.placed, true) {
+            return error;
+        }
+        error.inside(&path.pattern, &self.indexes(path).collect::<Vec<_>>())
+    }
+
+    /// The error for what needs the user's Rust code.
+    #[cold]
+    pub fn refuse_extern(&mut self, name: &str, at: u64) -> Error {
+        self.needs_rust = true;
+        Error::new(ErrorKind::Invalid, at, extern_refusal(name))
+    }
+
+    /// The error for a type parameter that has no argument.
+    #[cold]
+    pub fn refuse_parameter(&mut self, place: usize, at: u64) -> Error {
+        self.needs_rust = true;
+        let name = &self.top.record.generics[place].name;
+        Error::new(ErrorKind::Invalid, at, format_args!("no use in the spec says what type `{name}` is"))
+    }
+
+    pub fn codec(&mut self, kind: &CodecKind, at: u64) -> Result<&'static dyn Codec, Error> {
+        match kind {
+            CodecKind::Builtin(name) => codec::by_name(name).ok_or_else(|| self.refuse_extern(name, at)),
+            CodecKind::Extern(id, _) => Err(self.refuse_extern(&self.spec[*id].name, at)),
+        }
+    }
+
+    pub fn failure(&self, error: Error) -> Failure {
+        Failure { error, span: self.blamed, needs_rust: self.needs_rust }
+    }
+}
+
+#[inline]
+pub(super) fn format(wire: IntWire) -> IntFormat {
+    let order = match wire.encoding {
+        IntEncoding::Bytes(Endian::Little) => Order::Little,
+        IntEncoding::Bytes(Endian::Big) => Order::Big,
+        IntEncoding::Leb128(_) => Order::Leb128,
+        IntEncoding::Bits => Order::Bits,
+    };
+    IntFormat { bits: wire.bits, signed: wire.signed, order }
+}
+
+#[inline]
+pub(super) fn encoding(encoding: Encoding) -> runtime::Encoding {
+    match encoding {
+        Encoding::Bytes | Encoding::Char => runtime::Encoding::Raw,
+        Encoding::Utf8 => runtime::Encoding::Utf8,
+        Encoding::Utf16(Endian::Little) => runtime::Encoding::Utf16Le,
+        Encoding::Utf16(Endian::Big) => runtime::Encoding::Utf16Be,
+        Encoding::Latin1 => runtime::Encoding::Latin1,
+    }
+}
+
+/// The encoding of a type that is text.
+pub(super) fn encoding_of(ty: &Type) -> Option<Encoding> {
+    if let Type::Text(encoding) = ty { Some(*encoding) } else { None }
+}
+
+pub(super) fn fill(fill: Fill) -> runtime::Fill {
+    if fill.until { runtime::Fill::Until(fill.unit) } else { runtime::Fill::Pad(fill.unit) }
+}
+
+pub(super) fn numbering(table: &Table) -> Numbering<'_> {
+    Numbering { name: &table.name, first: table.first, new: table.new.unwrap_or_default() }
+}

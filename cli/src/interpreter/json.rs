@@ -1,0 +1,162 @@
+//! The JSON of values, spelled by the same runtime forms as that of generated types.
+
+mod parse;
+mod scalar;
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use sniff_runtime::__private::json::{Exact, Hex, Json as Spelling, LAYOUT_KEY};
+use sniff_runtime::__private::{ShortPath, ops};
+use sniff_runtime::Chars;
+use sniff_spec::ir::{Encoding, Form, ShapeId, Spec, Type};
+
+pub use parse::parse_json;
+
+use super::Value;
+use super::value::layout_in;
+
+/// Why JSON text is no value of its type.
+#[derive(Debug)]
+pub struct JsonError {
+    /// The place in the value, such as `frames[2].riff`.
+    pub path: String,
+    /// What is wrong there, with its line and column.
+    pub cause: serde_json::Error,
+}
+
+impl JsonError {
+    /// The cause without its line and column.
+    pub fn reason(&self) -> String {
+        let text = self.cause.to_string();
+        text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason).to_owned()
+    }
+}
+
+impl fmt::Display for JsonError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (path, line, column) = (ShortPath(&self.path), self.cause.line(), self.cause.column());
+        write!(f, "bad JSON{path} at line {line}, column {column}: {}", self.reason())
+    }
+}
+
+impl std::error::Error for JsonError {}
+
+/// A value with its type, which serializes as the JSON of that value.
+#[derive(Clone, Copy)]
+pub struct Json<'v> {
+    spec: &'v Spec,
+    part: Part<'v>,
+}
+
+#[derive(Clone, Copy)]
+enum Part<'v> {
+    Typed(&'v Type, &'v Value),
+    Slots(ShapeId, &'v [Value]),
+}
+
+impl<'v> Json<'v> {
+    /// The JSON of a value of any type.
+    pub fn new(spec: &'v Spec, ty: &'v Type, value: &'v Value) -> Self {
+        match ty {
+            Type::Struct(shape) => Self::of_shape(spec, *shape, value),
+            _ => Self { spec, part: Part::Typed(ty, value) },
+        }
+    }
+
+    pub(super) fn of_shape(spec: &'v Spec, shape: ShapeId, value: &'v Value) -> Self {
+        Self { spec, part: Part::Slots(shape, value.slots()) }
+    }
+
+    /// The part at a path such as `frames[2].riff`, if there is one.
+    pub fn select(self, path: &str) -> Option<Self> {
+        let mut steps = path.split(['.', '[']).filter(|step| !step.is_empty());
+        steps.try_fold(self, |json, step| match step.strip_suffix(']') {
+            Some(index) => json.item(index.parse().ok()?),
+            None => json.member(step),
+        })
+    }
+
+    fn item(self, index: usize) -> Option<Self> {
+        let Part::Typed(Type::List(element) | Type::Array(element, _), list) = self.part else { return None };
+        Some(Self::new(self.spec, element, list.items().get(index)?))
+    }
+
+    fn member(self, name: &str) -> Option<Self> {
+        match self.part {
+            Part::Slots(shape, values) => {
+                let (slot, value) =
+                    self.spec[shape].slots.iter().zip(values).find(|(slot, _)| slot.name == name)?;
+                (!value.is_absent()).then(|| Self::new(self.spec, &slot.ty, value))
+            }
+            Part::Typed(..) => self.arm().filter(|(label, _)| *label == name)?.1,
+        }
+    }
+
+    /// The label of a variant, and what it holds.
+    fn arm(self) -> Option<(&'v str, Option<Self>)> {
+        let Part::Typed(Type::Union(union), Value::Variant(place, slots)) = self.part else { return None };
+        let variant = &self.spec[*union].variants[*place as usize];
+        let shape = &self.spec[variant.shape];
+        let held = match shape.form {
+            Form::Unit => None,
+            Form::Value => Some(Self::new(self.spec, &shape.slots[0].ty, &slots[0])),
+            Form::Struct => Some(Self { part: Part::Slots(variant.shape, slots), ..self }),
+        };
+        Some((&variant.label, held))
+    }
+
+    fn give_slots<S: Serializer>(self, shape: ShapeId, values: &[Value], out: S) -> Result<S::Ok, S::Error> {
+        let mut map = out.serialize_map(None)?;
+        for (slot, value) in self.spec[shape].slots.iter().zip(values).filter(|(_, value)| !value.is_absent())
+        {
+            map.serialize_entry(&slot.name, &Json::new(self.spec, &slot.ty, value))?;
+        }
+        if let Some(layout) = layout_in(values).filter(|layout| !layout.is_empty()) {
+            map.serialize_entry(LAYOUT_KEY, layout)?;
+        }
+        map.end()
+    }
+}
+
+impl Serialize for Json<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let (spec, (ty, value)) = match self.part {
+            Part::Slots(shape, values) => return self.give_slots(shape, values, out),
+            Part::Typed(ty, value) => (self.spec, (ty, value)),
+        };
+        match ty {
+            Type::Bool => out.serialize_bool(value.as_int() != 0),
+            Type::Int(prim) => give_integer(value, prim.bits, out),
+            Type::Enum(id) => match value.member_of(&spec[*id]) {
+                Some(name) => out.serialize_str(name),
+                None => give_integer(value, spec[*id].base.bits, out),
+            },
+            Type::Float(bits) => match ops::narrow(value.as_float()) {
+                Ok(short) if *bits == 32 => Spelling::<Exact>::give(&short, out),
+                _ => Spelling::<Exact>::give(&value.as_float(), out),
+            },
+            Type::Bytes(_) => Spelling::<Hex>::give(&Cow::Borrowed(value.as_bytes()), out),
+            Type::Text(Encoding::Char) => Chars::from(value.as_bytes()).serialize(out),
+            Type::Text(_) => out.serialize_str(if let Value::Text(text) = value { text } else { "" }),
+            Type::Array(element, _) | Type::List(element) => {
+                out.collect_seq(value.items().iter().map(|item| Json::new(spec, element, item)))
+            }
+            _ => match self.arm() {
+                Some((label, Some(held))) => out.collect_map([(label, held)]),
+                Some((label, None)) => out.serialize_str(label),
+                None => out.serialize_unit(),
+            },
+        }
+    }
+}
+
+fn give_integer<S: Serializer>(value: &Value, bits: u8, out: S) -> Result<S::Ok, S::Error> {
+    match value.as_int() {
+        huge if matches!(value, Value::Huge(_)) => out.collect_str(&(huge as u128)),
+        wide if bits > 64 => out.collect_str(&wide),
+        negative @ ..0 => out.serialize_i64(negative as i64),
+        natural => out.serialize_u64(natural as u64),
+    }
+}

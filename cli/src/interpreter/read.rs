@@ -1,0 +1,289 @@
+//! The reader: records, their shapes, and the statements that need no file of their own.
+
+mod field;
+mod flow;
+mod region;
+mod wire;
+
+use std::rc::Rc;
+
+use sniff_runtime::__private::ops::Fault;
+use sniff_runtime::__private::{Notes, Spot, Tables};
+use sniff_runtime::{Layout, Reader, Result};
+use sniff_spec::ir::{Block, Look, Note, RecordId, ShapeId, Spec, Statement, StatementId, StatementKind};
+
+use super::coverage::{Coverage, Site};
+use super::eval::Engine;
+use super::frame::{Frames, format};
+use super::trace::{Kind, Tracer};
+use super::{Failure, Interpreter, Value};
+
+/// What an allocation costs beside its content: its counts, and the allocator's own words.
+const ALLOCATION: usize = 32;
+
+/// One reading of one file.
+pub(super) struct Reading<'s> {
+    frames: Frames<'s>,
+    /// The slots of the shapes that are being filled. The current one's start at `shape`.
+    slots: Vec<Value>,
+    shape: usize,
+    /// The notes of those that have a layout.
+    notes: Vec<(ShapeId, Notes)>,
+    /// Takes the notes that no struct keeps.
+    unkept: Notes,
+    no_slots: Rc<[Value]>,
+    pub tracer: Option<Tracer<'s>>,
+    pub coverage: Option<Coverage>,
+}
+
+impl<'s> Reading<'s> {
+    pub fn new(spec: &'s Spec) -> Self {
+        Self {
+            frames: Frames::new(spec),
+            slots: Vec::new(),
+            shape: 0,
+            notes: Vec::new(),
+            unkept: Notes::default(),
+            no_slots: Rc::default(),
+            tracer: None,
+            coverage: None,
+        }
+    }
+
+    pub fn file(&mut self, what: &Interpreter<'s>, bytes: &[u8]) -> Result<Value, Failure> {
+        let (value, ()) = self.outermost(what, bytes, |r, gaps| r.finish(gaps))?;
+        if let (Some(coverage), Some(layout)) = (&mut self.coverage, value.layout()) {
+            coverage.gaps(layout, sniff_runtime::__private::GAPS_SITE);
+        }
+        Ok(value)
+    }
+
+    pub fn prefix(&mut self, what: &Interpreter<'s>, bytes: &[u8]) -> Result<(Value, usize), Failure> {
+        self.outermost(what, bytes, |r, gaps| Ok(r.finish_prefix(gaps)))
+    }
+
+    fn outermost<T>(
+        &mut self,
+        what: &Interpreter<'s>,
+        bytes: &[u8],
+        finish: impl FnOnce(&mut Reader, Option<&mut Layout>) -> Result<T>,
+    ) -> Result<(Value, T), Failure> {
+        self.frames.cells.extend_from_slice(&what.inputs);
+        let result = Reader::run(bytes, what.limits, |r| {
+            let mut value = self.record(r, what.record, what.inputs.len())?;
+            let gaps = match value.slots_mut().last_mut() {
+                Some(Value::Layout(layout)) if what.spec[what.record].places => Some(layout),
+                _ => None,
+            };
+            let finished = finish(r, gaps)?;
+            Ok((value, finished))
+        });
+        result.map_err(|error| self.frames.failure(error))
+    }
+
+    /// Reads a record whose arguments are on top of the cells.
+    fn record(&mut self, r: &mut Reader, id: RecordId, arguments: usize) -> Result<Value> {
+        let record = &self.frames.spec[id];
+        if record.recursive {
+            r.descend()?;
+        }
+        let outer = self.frames.enter(id, arguments);
+        let outer_base = self.tracer.as_mut().map(Tracer::enter_record);
+        let slots = self.make(r, record.shape, |this, r| {
+            this.act(r, &record.before)?;
+            this.block(r, &record.body)?;
+            this.act(r, &record.after)
+        });
+        if let (Some(tracer), Some(base)) = (&mut self.tracer, outer_base) {
+            tracer.leave_record(base);
+        }
+        self.frames.leave(outer, arguments);
+        if record.recursive {
+            r.ascend();
+        }
+        slots.map(Value::Struct)
+    }
+
+    /// The slots that `fill` gives a fresh shape.
+    #[inline]
+    fn make(
+        &mut self,
+        r: &mut Reader,
+        id: ShapeId,
+        fill: impl FnOnce(&mut Self, &mut Reader) -> Result<()>,
+    ) -> Result<Rc<[Value]>> {
+        let (shape, start) = (&self.frames.spec[id], self.slots.len());
+        // Even a shape with no slots is charged: records that each hold two of the next take no bytes.
+        r.charge(ALLOCATION + shape.slots.len() * size_of::<Value>())?;
+        self.slots.resize_with(start + shape.slots.len(), Value::default);
+        if shape.layout {
+            self.slots.push(Value::Layout(Layout::default()));
+        }
+        self.fill(r, id, start, fill)?;
+        Ok(if self.slots.len() == start {
+            self.no_slots.clone()
+        } else {
+            self.slots.drain(start..).collect()
+        })
+    }
+
+    /// Runs `fill` with the slots from `start` on as the current shape.
+    #[inline]
+    fn fill(
+        &mut self,
+        r: &mut Reader,
+        id: ShapeId,
+        start: usize,
+        fill: impl FnOnce(&mut Self, &mut Reader) -> Result<()>,
+    ) -> Result<()> {
+        let (outer, has_layout) = (std::mem::replace(&mut self.shape, start), self.frames.spec[id].layout);
+        if has_layout {
+            self.notes.push((id, Notes::default()));
+        }
+        fill(self, r)?;
+        if has_layout
+            && let Some((_, notes)) = self.notes.pop()
+            && let Some(Value::Layout(layout)) = self.slots.last_mut()
+        {
+            notes.add_to(layout);
+        }
+        self.shape = outer;
+        Ok(())
+    }
+
+    #[inline]
+    fn slot(&mut self, place: usize) -> &mut Value {
+        &mut self.slots[self.shape + place]
+    }
+
+    fn spot(&mut self, note: impl Into<Option<Note>>) -> Spot<'_> {
+        let note = note.into();
+        match note.and_then(|note| self.notes.iter_mut().rfind(|(id, _)| *id == note.shape).zip(Some(note))) {
+            Some(((_, notes), note)) => notes.next(note.site),
+            None => {
+                self.unkept = Notes::default();
+                self.unkept.next(0)
+            }
+        }
+    }
+
+    fn block(&mut self, r: &mut Reader, block: &'s Block) -> Result<()> {
+        let record = self.frames.top.record;
+        for &id in block {
+            let statement = &record[id];
+            if let Err(error) = self.statement(r, id, statement) {
+                return Err(self.frames.blame(error, &statement.path, statement.span));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn statement(&mut self, r: &mut Reader, id: StatementId, statement: &'s Statement) -> Result<()> {
+        self.act(r, &statement.before)?;
+        match &statement.kind {
+            StatementKind::Field(field) => self.field(r, id, field)?,
+            StatementKind::If(branch) => {
+                let holds = self.test(r, &branch.condition.test)?;
+                self.took(id, usize::from(!holds));
+                self.block(r, if holds { &branch.then } else { &branch.otherwise })?;
+            }
+            StatementKind::Loop(repeat) => self.repeat(r, id, repeat)?,
+            StatementKind::Match(choice) => self.choose(r, id, choice)?,
+            StatementKind::Within(within) => self.within(r, id, within)?,
+            StatementKind::At(at) => self.at(r, at)?,
+            StatementKind::Bits(bits) => self.bits(r, bits)?,
+            StatementKind::Align { to, fill, note, .. } => self.align(r, id, to, *fill, *note)?,
+            StatementKind::Let { cell, value, .. } => *self.frames.cell_mut(*cell) = self.eval(r, value)?,
+            StatementKind::Assert(condition) => {
+                let holds = self.test(r, &condition.test)?;
+                r.assert(holds, &condition.text)?;
+            }
+            StatementKind::Scope(tables, body) => {
+                let spec = self.frames.spec;
+                tables.iter().for_each(|&table| r.tables().enter(&spec[table].name));
+                self.block(r, body)?;
+                tables.iter().for_each(|&table| r.tables().leave(&spec[table].name));
+            }
+            StatementKind::Shared(shared) => self.shared(r, shared)?,
+        }
+        self.act(r, &statement.after)
+    }
+
+    fn site(&self, statement: StatementId) -> Site {
+        Site { record: self.frames.top.id, statement }
+    }
+
+    /// Notes for the coverage that a branch or an arm is taken.
+    #[inline]
+    fn took(&mut self, statement: StatementId, way: usize) {
+        let site = self.site(statement);
+        if let Some(coverage) = &mut self.coverage {
+            coverage.taken.insert((site, way));
+        }
+    }
+
+    /// Starts a node of the trace for a statement.
+    #[inline]
+    fn open(&mut self, r: &Reader, id: StatementId, kind: Kind<'s>) {
+        let site = self.site(id);
+        if let Some(tracer) = &mut self.tracer {
+            let path = &self.frames.top.record[id].path;
+            tracer.open(r, site, kind, &path.pattern, self.frames.indexes(path));
+        }
+    }
+
+    /// Ends the innermost node of the trace.
+    #[inline]
+    fn close(&mut self, r: &Reader, value: &Value) {
+        if let Some(tracer) = &mut self.tracer {
+            tracer.close(r, value);
+        }
+    }
+}
+
+impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {
+    #[inline]
+    fn frames(&mut self) -> &mut Frames<'s> {
+        &mut self.frames
+    }
+
+    #[inline]
+    fn calc<T: Default>(r: &Reader<'a, 'b>, result: Result<T, Fault>) -> Result<T> {
+        r.calc(result)
+    }
+
+    fn position(r: &Reader<'a, 'b>) -> u64 {
+        r.position()
+    }
+
+    fn tables<'r>(r: &'r mut Reader<'a, 'b>) -> &'r mut Tables {
+        r.tables()
+    }
+
+    fn checksum(r: &Reader<'a, 'b>, start: u64, hole: Option<(u64, u64)>, sum: fn(&[u8]) -> u64) -> u64 {
+        r.checksum(start, hole, sum)
+    }
+
+    #[inline]
+    fn resolve(&self, _: &Reader<'a, 'b>, value: Value) -> Value {
+        value
+    }
+
+    fn look(&mut self, r: &mut Reader<'a, 'b>, look: Look, note: Option<Note>) -> Result<i128> {
+        let found = match look {
+            Look::Peek(wire) => r.peek(format(wire))?,
+            Look::Remaining => r.remaining() as i128,
+        };
+        self.seed(note, found);
+        Ok(found)
+    }
+
+    fn settle(&mut self, r: &mut Reader<'a, 'b>, field: StatementId) -> Result<()> {
+        self.settle_field(r, field)
+    }
+
+    fn push(r: &mut Reader<'a, 'b>, list: &mut Vec<Value>, item: Value) -> Result<()> {
+        r.push(list, item)
+    }
+}

@@ -1,0 +1,255 @@
+//! Where each field of a file lies.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use sniff_runtime::Reader;
+use sniff_spec::ir::{Codec, Field, Loop, Match, Variant, Wire};
+
+use super::{Failure, Site, Value};
+
+/// A file's fields as a tree, in the order of reading.
+pub struct Trace<'s> {
+    /// The outermost nodes.
+    pub nodes: Vec<Node<'s>>,
+    /// The decoded regions that nodes lie in.
+    pub spaces: Vec<Space>,
+    /// The value, or why the tree ends where it does.
+    pub result: Result<Value, Failure>,
+    /// If reading failed in a decoded region, its index in `spaces`.
+    pub failed_in: Option<usize>,
+    /// Whether reading failed in an item that was left out.
+    pub(super) failed_unseen: bool,
+}
+
+/// A decoded region.
+pub struct Space {
+    /// The decoded bytes.
+    pub bytes: Vec<u8>,
+    /// Where its packed bytes are.
+    pub packed: Range<u64>,
+    /// The decoded region that holds those, if the file itself does not.
+    pub outer: Option<usize>,
+}
+
+/// One thing that was read.
+pub struct Node<'s> {
+    /// What it is.
+    pub kind: Kind<'s>,
+    /// Its statement.
+    pub site: Site,
+    /// The path that an error in it would have, such as `frames[2].riff`.
+    pub path: String,
+    /// The bytes that it takes where it stands. A bit field has all the bytes that hold it, and a later use
+    /// of a table's entry has none.
+    pub range: Range<u64>,
+    /// The index in [`Trace::spaces`] of the decoded region that `range` counts in; none for the file.
+    pub space: Option<usize>,
+    /// The value of a field or an element; otherwise, or if reading failed in it, absent.
+    pub value: Value,
+    /// What is in it.
+    pub children: Vec<Node<'s>>,
+    /// How many passes or elements it has, with those that were left out.
+    pub items: usize,
+    /// Whether it was read to its end.
+    pub complete: bool,
+}
+
+/// What a [`Node`] is.
+#[derive(Clone, Copy)]
+pub enum Kind<'s> {
+    /// A field, stored or derived, or a literal.
+    Field(&'s Field),
+    /// An element of an array, by its index.
+    Element(usize, &'s Wire),
+    /// A loop.
+    Loop(&'s Loop),
+    /// A pass of a loop, by its index.
+    Pass(usize),
+    /// A match, and the arm that it took.
+    Match(&'s Match, &'s Variant),
+    /// A `through`. Its own range is that of the packed bytes.
+    Decoded(&'s Codec),
+    /// An `align`.
+    Padding,
+}
+
+impl<'s> Node<'s> {
+    /// The wire of a field or an element.
+    pub fn wire(&self) -> Option<&'s Wire> {
+        match self.kind {
+            Kind::Field(field) => Some(&field.wire),
+            Kind::Element(_, wire) => Some(wire),
+            _ => None,
+        }
+    }
+}
+
+/// Which items of long lists a trace leaves out. The default leaves out none.
+#[derive(Clone, Debug, Default)]
+pub struct Shorten {
+    /// How many of each list's items are kept.
+    pub items: Option<usize>,
+    /// The items on the way to these paths are kept too.
+    pub paths: Vec<String>,
+}
+
+impl Shorten {
+    /// Also keeps the way to `path`.
+    #[must_use]
+    pub fn keeping(mut self, path: &str) -> Self {
+        self.paths.push(path.to_owned());
+        self
+    }
+}
+
+/// Whether `path` is `outer` or a part of it.
+pub fn is_within(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer)
+        .is_some_and(|rest| outer.is_empty() || rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+/// Builds a [`Trace`] while a file is read.
+#[derive(Default)]
+pub(super) struct Tracer<'s> {
+    shorten: Shorten,
+    done: Vec<Node<'s>>,
+    open: Vec<Node<'s>>,
+    /// How many nodes were open when the current record started. The last of them has its path.
+    base: usize,
+    /// How many nodes are open that are left out.
+    unseen: usize,
+    spaces: Vec<Space>,
+    space: Option<usize>,
+    /// Stands in for the position of the cursor.
+    pub pinned: Option<Range<u64>>,
+}
+
+impl<'s> Tracer<'s> {
+    pub fn new(shorten: Shorten) -> Self {
+        Self { shorten, ..Self::default() }
+    }
+
+    pub fn enter_record(&mut self) -> usize {
+        std::mem::replace(&mut self.base, self.open.len())
+    }
+
+    pub fn leave_record(&mut self, outer_base: usize) {
+        self.base = outer_base;
+    }
+
+    pub fn enter_space(&mut self, packed: Range<u64>, bytes: &[u8]) -> Option<usize> {
+        let outer = self.space;
+        if let (0, Some(node)) = (self.unseen, self.open.last_mut()) {
+            node.range = packed.clone();
+            self.space = Some(self.spaces.len());
+            self.spaces.push(Space { bytes: bytes.to_vec(), packed, outer });
+        }
+        outer
+    }
+
+    pub fn leave_space(&mut self, outer: Option<usize>) {
+        self.space = outer;
+    }
+
+    /// Starts a node whose path from the current record is `pattern` with these indexes.
+    pub fn open(
+        &mut self,
+        r: &Reader,
+        site: Site,
+        kind: Kind<'s>,
+        pattern: &str,
+        mut indexes: impl Iterator<Item = usize>,
+    ) {
+        if self.skips(kind) {
+            return;
+        }
+        let mut path = self.open[..self.base].last().map(|node| node.path.clone()).unwrap_or_default();
+        if !(path.is_empty() || pattern.is_empty() || pattern.starts_with('[')) {
+            path.push('.');
+        }
+        for part in pattern.split("[]") {
+            path.push_str(part);
+            if let Some(index) = indexes.next() {
+                let _ = write!(path, "[{index}]");
+            }
+        }
+        self.start(r, site, kind, path);
+    }
+
+    pub fn open_element(&mut self, r: &Reader, site: Site, index: usize, wire: &'s Wire) {
+        let kind = Kind::Element(index, wire);
+        if !self.skips(kind) {
+            let array = self.open.last().map_or("", |node| &node.path);
+            self.start(r, site, kind, format!("{array}[{index}]"));
+        }
+    }
+
+    /// Counts an item, and leaves out what needs no look at its path.
+    #[inline]
+    fn skips(&mut self, kind: Kind<'s>) -> bool {
+        if let (0, Kind::Pass(_) | Kind::Element(..), Some(list)) = (self.unseen, kind, self.open.last_mut())
+        {
+            list.items += 1;
+        }
+        let skips = self.unseen > 0 || self.is_surplus(kind) && self.shorten.paths.is_empty();
+        self.unseen += usize::from(skips);
+        skips
+    }
+
+    fn is_surplus(&self, kind: Kind<'s>) -> bool {
+        matches!((kind, self.shorten.items), (Kind::Pass(n) | Kind::Element(n, _), Some(most)) if n >= most)
+    }
+
+    fn start(&mut self, r: &Reader, site: Site, kind: Kind<'s>, path: String) {
+        // A pass with no index in its path cannot be asked for.
+        let is_wanted =
+            || path.ends_with(']') && self.shorten.paths.iter().any(|kept| is_within(kept, &path));
+        if self.is_surplus(kind) && !is_wanted() {
+            self.unseen = 1;
+            return;
+        }
+        let start = self.pinned.as_ref().map_or(r.progress(false) / 8, |range| range.start);
+        let (range, space, value, children) = (start..start, self.space, Value::Absent, Vec::new());
+        self.open.push(Node { kind, site, path, range, space, value, children, items: 0, complete: false });
+    }
+
+    pub fn close(&mut self, r: &Reader, value: &Value) {
+        if self.unseen > 0 {
+            self.unseen -= 1;
+        } else if let Some(mut node) = self.open.pop() {
+            node.range.end = self.pinned.as_ref().map_or(r.position(), |range| range.end);
+            (node.value, node.complete) = (value.clone(), true);
+            self.adopt(node);
+        }
+    }
+
+    /// Drops the innermost element, which turned out to be a terminator.
+    pub fn discard(&mut self) {
+        if self.unseen > 0 {
+            self.unseen -= 1;
+        } else {
+            self.open.pop();
+        }
+        if let (0, Some(list)) = (self.unseen, self.open.last_mut()) {
+            list.items -= 1;
+        }
+    }
+
+    fn adopt(&mut self, node: Node<'s>) {
+        self.open.last_mut().map_or(&mut self.done, |parent| &mut parent.children).push(node);
+    }
+
+    pub fn finish(mut self, result: Result<Value, Failure>) -> Trace<'s> {
+        while let Some(node) = self.open.pop() {
+            self.adopt(node);
+        }
+        Trace {
+            nodes: self.done,
+            spaces: self.spaces,
+            result,
+            failed_in: self.space,
+            failed_unseen: self.unseen > 0,
+        }
+    }
+}

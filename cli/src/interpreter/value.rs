@@ -1,0 +1,195 @@
+//! Values of any spec.
+
+use std::rc::Rc;
+
+use sniff_runtime::Layout;
+use sniff_spec::ir::{Constant, Encoding, Enum, Type};
+
+/// A value, which means something only beside its [`Type`]. Cloning is cheap.
+///
+/// Floats compare by their bits, and layouts are all equal.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    /// An optional field that is not there. As an operand it is zero, false or empty.
+    #[default]
+    Absent,
+    /// A `bool`.
+    Bool(bool),
+    /// An integer or an enum.
+    Int(Packed<i128>),
+    /// A `u128` above `i128::MAX`.
+    Huge(Packed<u128>),
+    /// The bits of an `f64`. An `f32` is widened, with every bit of a NaN.
+    Float(u64),
+    /// Bytes or `char` text.
+    Bytes(Rc<[u8]>),
+    /// Unicode text.
+    Text(Rc<str>),
+    /// A list or an array.
+    List(Rc<Vec<Value>>),
+    /// The slots of a shape, and then a [`Value::Layout`] if it has one.
+    Struct(Rc<[Value]>),
+    /// The number of a variant, and the slots of its shape as for a struct.
+    Variant(u32, Rc<[Value]>),
+    /// The `_layout` of a struct.
+    Layout(Layout),
+    /// Only in the writer's cells: the number of a late value.
+    Late(usize),
+}
+
+/// A 128-bit integer without its alignment, which would make every value a third larger.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(Rust, packed(8))]
+pub struct Packed<T: Copy>(pub T);
+
+impl Value {
+    /// An integer.
+    #[inline]
+    pub fn int(value: i128) -> Self {
+        Self::Int(Packed(value))
+    }
+
+    /// Any `u128`.
+    pub fn unsigned(value: u128) -> Self {
+        i128::try_from(value).map_or(Self::Huge(Packed(value)), Self::int)
+    }
+
+    /// A float.
+    #[inline]
+    pub fn float(value: f64) -> Self {
+        Self::Float(value.to_bits())
+    }
+
+    /// A list.
+    pub fn list(items: Vec<Value>) -> Self {
+        Self::List(Rc::new(items))
+    }
+
+    /// What a cell of this type starts as. A struct or a union stays absent, which has the same members.
+    pub fn zero(ty: &Type) -> Self {
+        match ty {
+            Type::Bool => Self::Bool(false),
+            Type::Int(_) | Type::Enum(_) => Self::int(0),
+            Type::Float(_) => Self::Float(0),
+            Type::Bytes(length) => Self::Bytes(vec![0; length.unwrap_or(0)].into()),
+            Type::Text(Encoding::Char) => Self::Bytes(Rc::default()),
+            Type::Text(_) => Self::Text(Rc::default()),
+            Type::Array(element, length) => Self::list(vec![Self::zero(element); *length]),
+            Type::List(_) => Self::list(Vec::new()),
+            _ => Self::Absent,
+        }
+    }
+
+    /// Whether it is [`Value::Absent`].
+    #[inline]
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Self::Absent)
+    }
+
+    /// An integer, a `bool` as 0 or 1, the bits of a huge `u128`, or else 0.
+    #[inline]
+    pub fn as_int(&self) -> i128 {
+        match *self {
+            Self::Int(Packed(value)) => value,
+            Self::Huge(Packed(value)) => value as i128,
+            Self::Bool(value) => value.into(),
+            _ => 0,
+        }
+    }
+
+    /// The name that an enum gives this number, if any.
+    pub fn member_of<'e>(&self, names: &'e Enum) -> Option<&'e str> {
+        names
+            .members
+            .iter()
+            .find(|member| Self::int(member.value) == *self)
+            .map(|member| member.name.as_str())
+    }
+
+    /// A float, or else 0.
+    #[inline]
+    pub fn as_float(&self) -> f64 {
+        if let Self::Float(bits) = *self { f64::from_bits(bits) } else { 0.0 }
+    }
+
+    /// Bytes, or the UTF-8 of text, or else none.
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        match self {
+            Self::Bytes(bytes) => bytes,
+            Self::Text(text) => text.as_bytes(),
+            _ => &[],
+        }
+    }
+
+    /// The items of a list, or else none.
+    #[inline]
+    pub fn items(&self) -> &[Value] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// The slots of a struct or a variant, with any layout last, or else none.
+    #[inline]
+    pub fn slots(&self) -> &[Value] {
+        if let Self::Struct(slots) | Self::Variant(_, slots) = self { slots } else { &[] }
+    }
+
+    /// The layout of a struct or a variant that has one.
+    pub fn layout(&self) -> Option<&Layout> {
+        layout_in(self.slots())
+    }
+
+    /// The items of a list, to change. Anything else becomes an empty list first.
+    pub fn items_mut(&mut self) -> &mut Vec<Value> {
+        match self {
+            Self::List(items) => Rc::make_mut(items),
+            _ => {
+                *self = Self::list(Vec::new());
+                self.items_mut()
+            }
+        }
+    }
+
+    /// As [`slots`](Self::slots), to change.
+    pub fn slots_mut(&mut self) -> &mut [Value] {
+        if let Self::Struct(slots) | Self::Variant(_, slots) = self { Rc::make_mut(slots) } else { &mut [] }
+    }
+
+    /// The same value with every layout emptied, so that it is laid out afresh.
+    #[must_use]
+    pub fn without_layout(&self) -> Self {
+        match self {
+            Self::List(items) => Self::list(items.iter().map(Self::without_layout).collect()),
+            Self::Struct(slots) => Self::Struct(slots.iter().map(Self::without_layout).collect()),
+            Self::Variant(n, slots) => Self::Variant(*n, slots.iter().map(Self::without_layout).collect()),
+            Self::Layout(_) => Self::Layout(Layout::default()),
+            other => other.clone(),
+        }
+    }
+
+    /// The elements of a list, or the code units of bytes or text.
+    pub(super) fn length(&self, encoding: Option<Encoding>) -> usize {
+        match (self, encoding) {
+            (Self::List(items), _) => items.len(),
+            (Self::Text(text), Some(encoding)) => super::frame::encoding(encoding).units_in(text),
+            _ => self.as_bytes().len(),
+        }
+    }
+}
+
+/// The layout among the slots of a struct.
+pub(super) fn layout_in(slots: &[Value]) -> Option<&Layout> {
+    if let Some(Value::Layout(layout)) = slots.last() { Some(layout) } else { None }
+}
+
+impl From<&Constant> for Value {
+    fn from(constant: &Constant) -> Self {
+        match constant {
+            Constant::Int(value) => Self::int(*value),
+            Constant::Bool(value) => Self::Bool(*value),
+            Constant::Float(bits) => Self::Float(*bits),
+            Constant::Text(text) => Self::Text(text.as_str().into()),
+            Constant::Bytes(bytes) => Self::Bytes(bytes.as_slice().into()),
+        }
+    }
+}

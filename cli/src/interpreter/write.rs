@@ -1,0 +1,213 @@
+//! The writer: records, their shapes, and the statements that need no file of their own.
+
+mod amount;
+mod field;
+mod flow;
+mod region;
+mod wire;
+
+use sniff_runtime::__private::ops::Fault;
+use sniff_runtime::__private::{self as runtime, GAPS_SITE, Hints, Late, Room, Tables};
+use sniff_runtime::{Result, Writer};
+use sniff_spec::ir::{Block, Look, Note, RecordId, ShapeId, Statement, StatementId, StatementKind};
+
+use super::eval::Engine;
+use super::frame::{Frames, format};
+use super::value::layout_in;
+use super::{Failure, Interpreter, Value};
+
+/// One pass of the writer over a value that lives for `'v`.
+struct Writing<'s, 'v> {
+    frames: Frames<'s>,
+    current: Current<'s, 'v>,
+    /// The notes of the shapes around that have a layout.
+    hints: Vec<(ShapeId, Hints<'v>)>,
+    /// What each [`Value::Late`] stands for.
+    lates: Vec<Late>,
+    /// The room left by each patched field of the records around.
+    rooms: Vec<(RecordId, StatementId, Room)>,
+}
+
+/// The current shape.
+#[derive(Clone, Copy)]
+struct Current<'s, 'v> {
+    id: ShapeId,
+    slots: &'v [Value],
+    /// The innermost `if` in it, and how that came out.
+    because: (&'s str, bool),
+}
+
+pub(super) fn file(what: &Interpreter<'_>, value: &Value) -> Result<Vec<u8>, Failure> {
+    let record = &what.spec[what.record];
+    let gaps = value.layout().filter(|_| record.places).and_then(|layout| layout.hints().next(GAPS_SITE));
+    let fresh = || Writing {
+        frames: Frames::new(what.spec),
+        current: Current { id: record.shape, slots: &[], because: ("", true) },
+        hints: Vec::new(),
+        lates: Vec::new(),
+        rooms: Vec::new(),
+    };
+    let mut writing = fresh();
+    let result = Writer::run(what.limits, gaps, |w| {
+        writing = fresh();
+        writing.frames.cells.extend_from_slice(&what.inputs);
+        writing.record(w, what.record, what.inputs.len(), value)
+    });
+    result.map_err(|error| writing.frames.failure(error))
+}
+
+impl<'s, 'v> Writing<'s, 'v> {
+    /// Writes a record whose arguments are on top of the cells.
+    fn record(&mut self, w: &mut Writer, id: RecordId, arguments: usize, value: &'v Value) -> Result<()> {
+        let record = &self.frames.spec[id];
+        if record.recursive {
+            w.descend()?;
+        }
+        let (outer, rooms) = (self.frames.enter(id, arguments), self.rooms.len());
+        let result = self.with_shape(record.shape, value.slots(), |this| {
+            this.act(w, &record.before)?;
+            this.block(w, &record.body)?;
+            this.act(w, &record.after)
+        });
+        self.rooms.truncate(rooms);
+        self.frames.leave(outer, arguments);
+        if record.recursive {
+            w.ascend();
+        }
+        result
+    }
+
+    /// Runs `write` with these slots as the current shape.
+    #[inline]
+    fn with_shape(
+        &mut self,
+        id: ShapeId,
+        slots: &'v [Value],
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        static NO_LAYOUT: std::sync::LazyLock<sniff_runtime::Layout> =
+            std::sync::LazyLock::new(Default::default);
+        let (outer, hints) = (self.current, self.hints.len());
+        self.current = Current { id, slots, ..outer };
+        if self.frames.spec[id].layout {
+            self.hints.push((id, layout_in(slots).unwrap_or(&NO_LAYOUT).hints()));
+        }
+        write(self)?;
+        self.hints.truncate(hints);
+        self.current = outer;
+        Ok(())
+    }
+
+    /// The value in a slot of the current shape, unless it is absent.
+    #[inline]
+    fn slot(&self, place: usize) -> Option<&'v Value> {
+        self.current.slots.get(place).filter(|value| !value.is_absent())
+    }
+
+    #[inline]
+    fn needed(&self, w: &Writer, place: usize) -> Result<&'v Value> {
+        let (text, holds) = self.current.because;
+        self.slot(place).ok_or_else(|| w.missing(text, holds))
+    }
+
+    fn hint(&mut self, note: impl Into<Option<Note>>) -> Option<&'v runtime::Note> {
+        let note = note.into()?;
+        self.hints.iter_mut().rfind(|(id, _)| *id == note.shape)?.1.next(note.site)
+    }
+
+    fn late(&self, value: &Value) -> Late {
+        if let Value::Late(number) = value { self.lates[*number] } else { Late::known(value.as_int()) }
+    }
+
+    fn block(&mut self, w: &mut Writer, block: &'s Block) -> Result<()> {
+        let record = self.frames.top.record;
+        for &id in block {
+            let statement = &record[id];
+            if let Err(error) = self.statement(w, id, statement) {
+                return Err(self.frames.blame(error, &statement.path, statement.span));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn statement(&mut self, w: &mut Writer, id: StatementId, statement: &'s Statement) -> Result<()> {
+        self.act(w, &statement.before)?;
+        match &statement.kind {
+            StatementKind::Field(field) => self.field(w, id, field)?,
+            StatementKind::If(branch) => self.branch(w, branch)?,
+            StatementKind::Loop(repeat) => self.repeat(w, id, repeat)?,
+            StatementKind::Match(choice) => self.choose(w, choice)?,
+            StatementKind::Within(within) => self.within(w, within)?,
+            StatementKind::At(at) => self.at(w, at)?,
+            StatementKind::Bits(bits) => {
+                w.begin_bits(bits.lsb, bits.container.map(format));
+                self.block(w, &bits.body)?;
+                w.end_bits(self.hint(bits.note));
+            }
+            StatementKind::Align { to, fill, note, .. } => {
+                let to = self.number(w, to)?;
+                w.align(to, *fill, self.hint(*note))?;
+            }
+            StatementKind::Let { reader_only: true, .. } => {}
+            StatementKind::Let { cell, value, .. } => *self.frames.cell_mut(*cell) = self.eval(w, value)?,
+            StatementKind::Assert(condition) => {
+                let holds = self.test(w, &condition.test)?;
+                w.assert(holds, &condition.text)?;
+            }
+            StatementKind::Scope(tables, body) => {
+                let spec = self.frames.spec;
+                tables.iter().for_each(|&table| w.tables().enter(&spec[table].name));
+                self.block(w, body)?;
+                tables.iter().for_each(|&table| w.tables().leave(&spec[table].name));
+            }
+            StatementKind::Shared(shared) => self.shared(w, shared)?,
+        }
+        self.act(w, &statement.after)
+    }
+}
+
+impl<'s> Engine<'s, Writer> for Writing<'s, '_> {
+    #[inline]
+    fn frames(&mut self) -> &mut Frames<'s> {
+        &mut self.frames
+    }
+
+    #[inline]
+    fn calc<T: Default>(w: &Writer, result: Result<T, Fault>) -> Result<T> {
+        w.calc(result)
+    }
+
+    fn position(w: &Writer) -> u64 {
+        w.position()
+    }
+
+    fn tables(w: &mut Writer) -> &mut Tables {
+        w.tables()
+    }
+
+    fn checksum(w: &Writer, start: u64, hole: Option<(u64, u64)>, sum: fn(&[u8]) -> u64) -> u64 {
+        w.checksum(start, hole, sum)
+    }
+
+    #[inline]
+    fn resolve(&self, w: &Writer, value: Value) -> Value {
+        if let Value::Late(number) = value { Value::int(w.value(self.lates[number])) } else { value }
+    }
+
+    fn look(&mut self, w: &mut Writer, look: Look, note: Option<Note>) -> Result<i128> {
+        match look {
+            Look::Peek(wire) => w.peek(format(wire), self.hint(note)),
+            Look::Remaining => w.remaining(self.hint(note)),
+        }
+    }
+
+    fn settle(&mut self, w: &mut Writer, field: StatementId) -> Result<()> {
+        self.settle_field(w, field)
+    }
+
+    fn push(_: &mut Writer, list: &mut Vec<Value>, item: Value) -> Result<()> {
+        list.push(item);
+        Ok(())
+    }
+}

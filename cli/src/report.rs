@@ -1,0 +1,65 @@
+//! Showing a failure with its line of the spec and its bytes.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use sniff_spec::source::{Sources, Span};
+
+use crate::interpreter::Failure;
+
+/// The style of what is there only for orientation.
+pub const DIM: Style = Style::new().dimmed();
+/// The style of what is wrong.
+pub const WRONG: Style = AnsiColor::BrightRed.on_default().bold();
+
+const ROW: usize = 16;
+
+/// `file:line:column`
+pub fn place(sources: &Sources, span: Span) -> String {
+    let (line, column) = sources.line_column(span);
+    format!("{}:{line}:{column}", sources.files[span.file as usize].path.display())
+}
+
+/// A line of a spec, fit for a terminal.
+pub fn quote(sources: &Sources, span: Span) -> String {
+    let shown = sources.line(span).trim().chars().take(160);
+    shown.map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// The failure, then the line of the spec that raised it.
+pub fn failure(failure: &Failure, sources: &Sources) -> String {
+    let Some(span) = failure.span else { return failure.to_string() };
+    let number = sources.line_column(span).0.to_string();
+    let (gutter, place, line) = (" ".repeat(number.len()), place(sources, span), quote(sources, span));
+    format!("{failure}\n{gutter}{DIM}-->{DIM:#} {place}\n{DIM}{number} |{DIM:#} {line}")
+}
+
+/// The rows of a hex dump around an offset, which is marked.
+pub fn bytes_around(bytes: &[u8], offset: u64) -> String {
+    let offset = usize::try_from(offset).unwrap_or(usize::MAX).min(bytes.len());
+    let mut text = String::new();
+    for start in ((offset / ROW).saturating_sub(1)..=offset / ROW + 1).map(|row| row * ROW) {
+        let is_marked = (start..start + ROW).contains(&offset);
+        let Some(rest) = bytes.get(start..).filter(|rest| is_marked || !rest.is_empty()) else { break };
+        let row = &rest[..rest.len().min(ROW)];
+        let letters: String =
+            row.iter().map(|&b| if b.is_ascii_graphic() { b.into() } else { '.' }).collect();
+        let _ = write!(text, "\n{DIM}{start:08x}{DIM:#}  {:1$}  {letters}", spaced_hex(row), 3 * ROW - 1);
+        if is_marked {
+            let end = if offset == bytes.len() { " the end" } else { "" };
+            let _ = write!(text, "\n{:1$}{WRONG}^^{end}{WRONG:#}", "", 10 + 3 * (offset - start));
+        }
+    }
+    text
+}
+
+/// Bytes as `de ad be ef`.
+pub fn spaced_hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ")
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
