@@ -1,5 +1,6 @@
 //! Reads and writes values by walking the checked IR, through the same runtime calls as generated code.
 
+mod blob;
 mod coverage;
 mod eval;
 mod failure;
@@ -13,6 +14,7 @@ mod write;
 use sniff_runtime::Limits;
 use sniff_spec::ir::{RecordId, Spec, Type};
 
+pub use blob::Blob;
 pub use coverage::{Coverage, Site};
 pub use failure::Failure;
 pub use json::{Json, JsonError, parse_json};
@@ -45,35 +47,45 @@ impl<'s> Interpreter<'s> {
 
     /// Reads all of `bytes`.
     pub fn read(&self, bytes: &[u8]) -> Result<Value, Failure> {
-        read::Reading::new(self.spec).file(self, bytes)
+        self.read_shared(&bytes.into())
+    }
+
+    /// As `read`, without a copy of the input.
+    pub fn read_shared(&self, bytes: &Blob) -> Result<Value, Failure> {
+        read::Reading::new(self.spec, bytes).file(self)
     }
 
     /// Reads from the start of `bytes`, and says how many it took.
     pub fn read_prefix(&self, bytes: &[u8]) -> Result<(Value, usize), Failure> {
-        read::Reading::new(self.spec).prefix(self, bytes)
+        read::Reading::new(self.spec, &bytes.into()).prefix(self)
     }
 
     /// Reads all of `bytes`, and tells where each field lay, as far as reading got.
     pub fn trace(&self, bytes: &[u8], shorten: &Shorten) -> Trace<'s> {
+        self.trace_shared(&bytes.into(), shorten)
+    }
+
+    /// As `trace`, without a copy of the input.
+    pub fn trace_shared(&self, bytes: &Blob, shorten: &Shorten) -> Trace<'s> {
         let attempt = |shorten: Shorten| {
-            let mut reading = read::Reading::new(self.spec);
-            reading.tracer = Some(trace::Tracer::new(shorten));
-            let result = reading.file(self, bytes);
+            let mut reading = read::Reading::new(self.spec, bytes);
+            reading.tracer = Some(trace::Tracer::new(shorten, self.limits.budget_for(bytes.len())));
+            let result = reading.file(self);
             reading.tracer.unwrap_or_default().finish(result)
         };
-        let trace = attempt(shorten.clone());
-        match &trace.result {
-            // Only now is it known which items lead to the failure.
-            Err(failure) if trace.failed_unseen => attempt(shorten.clone().keeping(failure.error.path())),
-            _ => trace,
-        }
+        // Only after a failure is it known which items lead to it.
+        let way = match attempt(shorten.clone()) {
+            Trace { result: Err(failure), failed_unseen: true, cut_short: false, .. } => failure,
+            trace => return trace,
+        };
+        attempt(shorten.clone().keeping(way.error.path()))
     }
 
     /// Reads all of `bytes`, and adds what that took of the spec to `coverage`.
-    pub fn cover(&self, bytes: &[u8], coverage: &mut Coverage) -> Result<Value, Failure> {
-        let mut reading = read::Reading::new(self.spec);
+    pub fn cover(&self, bytes: &Blob, coverage: &mut Coverage) -> Result<Value, Failure> {
+        let mut reading = read::Reading::new(self.spec, bytes);
         reading.coverage = Some(Coverage::of_file(bytes.len()));
-        let result = reading.file(self, bytes);
+        let result = reading.file(self);
         coverage.add_file(reading.coverage.unwrap_or_default(), result.is_ok());
         result
     }

@@ -25,8 +25,9 @@ pub struct Target {
     pub limits: LimitArgs,
 }
 
-/// `--max-depth` and `--max-memory`.
+/// The options that raise or lower the limits.
 #[derive(clap::Args, Default)]
+#[command(next_help_heading = "Limits")]
 pub struct LimitArgs {
     /// How deep records that hold themselves may nest [default: 256]
     #[arg(long, value_name = "N")]
@@ -34,6 +35,9 @@ pub struct LimitArgs {
     /// The budget for work and memory, such as 2G, to which each byte of input adds 64 [default: 128M]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     max_memory: Option<usize>,
+    /// The stack that nested records may use [default: 32K for each level of --max-depth, from 16M to 512M]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_stack: Option<usize>,
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
@@ -51,13 +55,13 @@ impl LimitArgs {
     pub fn limits(&self) -> Limits {
         let usual = Limits::default();
         let depth = self.max_depth.unwrap_or(usual.depth);
-        let stack = depth.saturating_mul(32 << 10).clamp(16 << 20, 1 << 29);
+        let stack = self.max_stack.unwrap_or(depth.saturating_mul(32 << 10).clamp(16 << 20, 512 << 20));
         usual.depth(depth).memory(self.max_memory.unwrap_or(usual.memory)).stack(stack)
     }
 
     /// A thread with enough stack to read a value at the limits, and to print or drop it, which nothing meters.
     pub fn thread(&self) -> thread::Builder {
-        thread::Builder::new().stack_size(3 * self.limits().stack)
+        thread::Builder::new().stack_size(self.limits().stack.clamp(16 << 20, usize::MAX / 8) * 3)
     }
 
     /// Runs `work` on such a thread.
@@ -70,7 +74,8 @@ impl LimitArgs {
 }
 
 /// Why a thread could not start.
-pub const NO_STACK: &str = "cannot start a thread with the stack that `--max-depth` needs";
+pub const NO_STACK: &str =
+    "cannot start a thread with the stack that the limits need; lower `--max-depth` or `--max-stack`";
 
 impl Target {
     /// The interpreter that the options ask for.

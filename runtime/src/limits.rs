@@ -80,8 +80,7 @@ impl Nesting {
         if self.levels > limits.depth {
             Err(Fault::TooDeep(limits.depth))
         } else if stack_position().abs_diff(self.stack_start) > limits.stack {
-            let message =
-                "records nest too deeply for the stack; raise `Limits::stack`, on a thread that has more";
+            let message = "records nest too deeply for the stack; raise `Limits::stack` or `--max-stack`";
             Err(Fault::Said(ErrorKind::Limit, message))
         } else {
             Ok(())

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow};
 use sniff_spec::source::Sources;
 
-use crate::interpreter::{Failure, Interpreter, Shorten, Trace, Value};
+use crate::interpreter::{Blob, Failure, Interpreter, Shorten, Trace, Value};
 use crate::load::SpecArgs;
 use crate::target::Target;
 use crate::{files, report};
@@ -46,12 +46,16 @@ pub struct Args {
 /// How many items of a list the tree shows.
 const ITEMS: usize = 10;
 
+const CUT_SHORT: &str = "the file reads, but the rest of its tree takes more memory than the budget allows; \
+    raise it with `--max-memory`, or use `--json`";
+
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         files::one_standard_input([&self.spec.path, &self.file])?;
         let loaded = self.spec.load()?;
         self.target.limits.run(|| {
-            let (interpreter, bytes) = (self.target.interpreter(&loaded.spec)?, files::read(&self.file)?);
+            let (interpreter, bytes) =
+                (self.target.interpreter(&loaded.spec)?, files::read(&self.file)?.into());
             if self.json {
                 self.print_json(&interpreter, &bytes, &loaded.sources)
             } else {
@@ -68,11 +72,11 @@ impl Args {
         format!("the file has nothing at `{}`", self.part())
     }
 
-    fn print_json(&self, interpreter: &Interpreter, bytes: &[u8], sources: &Sources) -> anyhow::Result<()> {
-        let value = interpreter.read(bytes).map_err(|failure| {
+    fn print_json(&self, interpreter: &Interpreter, bytes: &Blob, sources: &Sources) -> anyhow::Result<()> {
+        let value = interpreter.read_shared(bytes).map_err(|failure| {
             // Only a trace keeps decoded bytes.
             let outline = Shorten { items: Some(0), paths: vec![failure.error.path().to_owned()] };
-            let trace = failure.error.packed_at().map(|_| interpreter.trace(bytes, &outline));
+            let trace = failure.error.packed_at().map(|_| interpreter.trace_shared(bytes, &outline));
             explain(&failure, trace.as_ref(), bytes, sources)
         })?;
         let json = interpreter.to_json(&value).select(self.part()).with_context(|| self.no_part())?;
@@ -84,9 +88,9 @@ impl Args {
         Ok(())
     }
 
-    fn print_tree(&self, interpreter: &Interpreter, bytes: &[u8], sources: &Sources) -> anyhow::Result<()> {
+    fn print_tree(&self, interpreter: &Interpreter, bytes: &Blob, sources: &Sources) -> anyhow::Result<()> {
         let paths = self.part.iter().map(|_| self.part().to_owned()).collect();
-        let trace = interpreter.trace(bytes, &Shorten { items: (!self.all).then_some(ITEMS), paths });
+        let trace = interpreter.trace_shared(bytes, &Shorten { items: (!self.all).then_some(ITEMS), paths });
         let tree =
             tree::Tree { spec: interpreter.spec, trace: &trace, file: bytes, hex: self.hex, all: self.all };
         let nodes = tree::select(&trace.nodes, self.part());
@@ -95,6 +99,7 @@ impl Args {
         if let Err(failure) = &trace.result {
             return Err(explain(failure, Some(&trace), bytes, sources));
         }
+        anyhow::ensure!(!trace.cut_short, CUT_SHORT);
         anyhow::ensure!(self.part().is_empty() || !nodes.is_empty(), self.no_part());
         trace.result.into_iter().for_each(abandon);
         Ok(printed?)
@@ -107,7 +112,10 @@ fn abandon(value: Value) {
 }
 
 fn explain(failure: &Failure, trace: Option<&Trace>, file: &[u8], sources: &Sources) -> anyhow::Error {
-    let decoded = trace.and_then(|trace| Some(&*trace.spaces[trace.failed_in?].bytes));
-    let bytes = report::bytes_around(decoded.unwrap_or(file), failure.error.offset());
-    anyhow!("{}{bytes}", report::failure(failure, sources))
+    let space = match failure.error.packed_at() {
+        Some(_) => trace.and_then(|trace| Some(&*trace.spaces[trace.failed_in?].bytes)),
+        None => Some(file),
+    };
+    let bytes = space.map(|space| report::bytes_around(space, failure.error.offset()));
+    anyhow!("{}{}", report::failure(failure, sources), bytes.unwrap_or_default())
 }

@@ -16,7 +16,7 @@ use super::coverage::{Coverage, Site};
 use super::eval::Engine;
 use super::frame::{Frames, format};
 use super::trace::{Kind, Tracer};
-use super::{Failure, Interpreter, Value};
+use super::{Blob, Failure, Interpreter, Value};
 
 /// What an allocation costs beside its content: its counts, and the allocator's own words.
 const ALLOCATION: usize = 32;
@@ -24,6 +24,7 @@ const ALLOCATION: usize = 32;
 /// One reading of one file.
 pub(super) struct Reading<'s> {
     frames: Frames<'s>,
+    input: Blob,
     /// The slots of the shapes that are being filled. The current one's start at `shape`.
     slots: Vec<Value>,
     shape: usize,
@@ -37,9 +38,10 @@ pub(super) struct Reading<'s> {
 }
 
 impl<'s> Reading<'s> {
-    pub fn new(spec: &'s Spec) -> Self {
+    pub fn new(spec: &'s Spec, input: &Blob) -> Self {
         Self {
             frames: Frames::new(spec),
+            input: input.clone(),
             slots: Vec::new(),
             shape: 0,
             notes: Vec::new(),
@@ -50,26 +52,25 @@ impl<'s> Reading<'s> {
         }
     }
 
-    pub fn file(&mut self, what: &Interpreter<'s>, bytes: &[u8]) -> Result<Value, Failure> {
-        let (value, ()) = self.outermost(what, bytes, |r, gaps| r.finish(gaps))?;
+    pub fn file(&mut self, what: &Interpreter<'s>) -> Result<Value, Failure> {
+        let (value, ()) = self.outermost(what, |r, gaps| r.finish(gaps))?;
         if let (Some(coverage), Some(layout)) = (&mut self.coverage, value.layout()) {
             coverage.gaps(layout, sniff_runtime::__private::GAPS_SITE);
         }
         Ok(value)
     }
 
-    pub fn prefix(&mut self, what: &Interpreter<'s>, bytes: &[u8]) -> Result<(Value, usize), Failure> {
-        self.outermost(what, bytes, |r, gaps| Ok(r.finish_prefix(gaps)))
+    pub fn prefix(&mut self, what: &Interpreter<'s>) -> Result<(Value, usize), Failure> {
+        self.outermost(what, |r, gaps| Ok(r.finish_prefix(gaps)))
     }
 
     fn outermost<T>(
         &mut self,
         what: &Interpreter<'s>,
-        bytes: &[u8],
         finish: impl FnOnce(&mut Reader, Option<&mut Layout>) -> Result<T>,
     ) -> Result<(Value, T), Failure> {
         self.frames.cells.extend_from_slice(&what.inputs);
-        let result = Reader::run(bytes, what.limits, |r| {
+        let result = Reader::run(&self.input.clone(), what.limits, |r| {
             let mut value = self.record(r, what.record, what.inputs.len())?;
             let gaps = match value.slots_mut().last_mut() {
                 Some(Value::Layout(layout)) if what.spec[what.record].places => Some(layout),

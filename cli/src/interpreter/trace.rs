@@ -18,6 +18,8 @@ pub struct Trace<'s> {
     pub result: Result<Value, Failure>,
     /// If reading failed in a decoded region, its index in `spaces`.
     pub failed_in: Option<usize>,
+    /// Whether the tree ends early, since it would take more memory than the budget allows.
+    pub cut_short: bool,
     /// Whether reading failed in an item that was left out.
     pub(super) failed_unseen: bool,
 }
@@ -113,6 +115,8 @@ pub fn is_within(path: &str, outer: &str) -> bool {
 #[derive(Default)]
 pub(super) struct Tracer<'s> {
     shorten: Shorten,
+    /// The memory left for nodes; none once a node did not fit.
+    budget: Option<usize>,
     done: Vec<Node<'s>>,
     open: Vec<Node<'s>>,
     /// How many nodes were open when the current record started. The last of them has its path.
@@ -126,8 +130,8 @@ pub(super) struct Tracer<'s> {
 }
 
 impl<'s> Tracer<'s> {
-    pub fn new(shorten: Shorten) -> Self {
-        Self { shorten, ..Self::default() }
+    pub fn new(shorten: Shorten, budget: usize) -> Self {
+        Self { shorten, budget: Some(budget), ..Self::default() }
     }
 
     pub fn enter_record(&mut self) -> usize {
@@ -192,7 +196,9 @@ impl<'s> Tracer<'s> {
         {
             list.items += 1;
         }
-        let skips = self.unseen > 0 || self.is_surplus(kind) && self.shorten.paths.is_empty();
+        let skips = self.unseen > 0
+            || self.budget.is_none()
+            || self.is_surplus(kind) && self.shorten.paths.is_empty();
         self.unseen += usize::from(skips);
         skips
     }
@@ -209,6 +215,8 @@ impl<'s> Tracer<'s> {
             self.unseen = 1;
             return;
         }
+        // A list of children may have as much room again as it uses.
+        self.budget = self.budget.and_then(|left| left.checked_sub(2 * (size_of::<Node>() + path.len())));
         let start = self.pinned.as_ref().map_or(r.progress(false) / 8, |range| range.start);
         let (range, space, value, children) = (start..start, self.space, Value::Absent, Vec::new());
         self.open.push(Node { kind, site, path, range, space, value, children, items: 0, complete: false });
@@ -236,7 +244,8 @@ impl<'s> Tracer<'s> {
         }
     }
 
-    fn adopt(&mut self, node: Node<'s>) {
+    fn adopt(&mut self, mut node: Node<'s>) {
+        node.children.shrink_to_fit();
         self.open.last_mut().map_or(&mut self.done, |parent| &mut parent.children).push(node);
     }
 
@@ -249,6 +258,7 @@ impl<'s> Tracer<'s> {
             spaces: self.spaces,
             result,
             failed_in: self.space,
+            cut_short: self.budget.is_none(),
             failed_unseen: self.unseen > 0,
         }
     }

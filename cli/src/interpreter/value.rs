@@ -5,6 +5,8 @@ use std::rc::Rc;
 use sniff_runtime::Layout;
 use sniff_spec::ir::{Constant, Encoding, Enum, Type};
 
+use super::Blob;
+
 /// A value, which means something only beside its [`Type`]. Cloning is cheap.
 ///
 /// Floats compare by their bits, and layouts are all equal.
@@ -22,7 +24,7 @@ pub enum Value {
     /// The bits of an `f64`. An `f32` is widened, with every bit of a NaN.
     Float(u64),
     /// Bytes or `char` text.
-    Bytes(Rc<[u8]>),
+    Bytes(Blob),
     /// Unicode text.
     Text(Rc<str>),
     /// A list or an array.
@@ -72,7 +74,7 @@ impl Value {
             Type::Int(_) | Type::Enum(_) => Self::int(0),
             Type::Float(_) => Self::Float(0),
             Type::Bytes(length) => Self::Bytes(vec![0; length.unwrap_or(0)].into()),
-            Type::Text(Encoding::Char) => Self::Bytes(Rc::default()),
+            Type::Text(Encoding::Char) => Self::Bytes(Blob::default()),
             Type::Text(_) => Self::Text(Rc::default()),
             Type::Array(element, length) => Self::list(vec![Self::zero(element); *length]),
             Type::List(_) => Self::list(Vec::new()),

@@ -10,6 +10,20 @@ use super::fields::{give_only, take_only};
 use super::{Deserialize, Deserializer, Hex, Json, MapAccess, Serialize, Serializer, spelled};
 use crate::Chars;
 
+/// Bytes as hex, a piece at a time, so that a large blob needs no text of twice its size.
+struct Digits<'b>(&'b [u8]);
+
+impl fmt::Display for Digits<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut buffer = [0; 512];
+        self.0.chunks(buffer.len() / 2).try_for_each(|piece| {
+            let digits = &mut buffer[..2 * piece.len()];
+            hex::encode_to_slice(piece, digits).map_err(|_| fmt::Error)?;
+            f.write_str(str::from_utf8(digits).map_err(|_| fmt::Error)?)
+        })
+    }
+}
+
 struct HexVisitor;
 
 impl Visitor<'_> for HexVisitor {
@@ -26,7 +40,7 @@ impl Visitor<'_> for HexVisitor {
 
 impl Json<Hex> for Cow<'_, [u8]> {
     fn give<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&hex::encode(self))
+        serializer.collect_str(&Digits(self))
     }
 
     fn take<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -36,7 +50,7 @@ impl Json<Hex> for Cow<'_, [u8]> {
 
 impl<const N: usize> Json<Hex> for [u8; N] {
     fn give<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&hex::encode(self))
+        serializer.collect_str(&Digits(self))
     }
 
     fn take<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use sniff_spec::source::{Sources, Span};
 
 use crate::files;
-use crate::interpreter::{Coverage, Failure, Interpreter};
+use crate::interpreter::{Blob, Coverage, Failure, Interpreter};
 use crate::report::{counted, place, quote};
 
 /// The results of any number of files.
@@ -53,7 +53,7 @@ impl Survey {
     pub fn try_file(&mut self, interpreter: &Interpreter, path: &Path, cover: bool) {
         self.files += 1;
         let (size, outcome) = match files::read(path) {
-            Ok(bytes) => (bytes.len(), self.try_bytes(interpreter, &bytes, cover)),
+            Ok(bytes) => (bytes.len(), self.try_bytes(interpreter, &bytes.into(), cover)),
             Err(error) => {
                 (0, Err((Cause { stage: Stage::Open, span: None }, error.root_cause().to_string())))
             }
@@ -66,20 +66,20 @@ impl Survey {
     fn try_bytes(
         &mut self,
         interpreter: &Interpreter,
-        bytes: &[u8],
+        bytes: &Blob,
         cover: bool,
     ) -> Result<(), (Cause, String)> {
         let during =
             |stage| move |failure: Failure| (Cause { stage, span: failure.span }, failure.to_string());
         let value =
-            if cover { interpreter.cover(bytes, &mut self.coverage) } else { interpreter.read(bytes) };
+            if cover { interpreter.cover(bytes, &mut self.coverage) } else { interpreter.read_shared(bytes) };
         let value = value.map_err(during(Stage::Read))?;
         self.read += 1;
         let written = interpreter.write(&value).map_err(during(Stage::Write))?;
-        if written == bytes {
+        if written == **bytes {
             return Ok(());
         }
-        let offset = written.iter().zip(bytes).take_while(|(new, old)| new == old).count();
+        let offset = written.iter().zip(&**bytes).take_while(|(new, old)| new == old).count();
         let (old, new) = (bytes.len(), written.len());
         let message =
             format!("its {old} bytes and the {new} written differ from offset {offset} ({offset:#x})");

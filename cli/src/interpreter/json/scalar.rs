@@ -28,10 +28,12 @@ pub(super) fn take<'de, D: Deserializer<'de>>(spec: &Spec, ty: &Type, input: D) 
                 Some(wanted) => {
                     Err(Error::custom(format_args!("wanted {wanted} bytes, found {}", bytes.len())))
                 }
-                None => Ok(Value::Bytes((*bytes).into())),
+                None => Ok(Value::Bytes(bytes.into_owned().into())),
             }
         }
-        Type::Text(Encoding::Char) => Chars::deserialize(input).map(|text| Value::Bytes((*text).into())),
+        Type::Text(Encoding::Char) => {
+            Chars::deserialize(input).map(|text| Value::Bytes(text.0.into_owned().into()))
+        }
         Type::Text(_) => String::deserialize(input).map(|text| Value::Text(text.into())),
         Type::Extern(id) => Err(Error::custom(extern_refusal(&spec[*id].name))),
         _ => Err(Error::custom("no use in the spec says what type this is")),

@@ -1,5 +1,7 @@
 //! Reading the bytes of a field.
 
+use std::borrow::Cow;
+
 use sniff_runtime::__private::{IntFormat, Order, ops};
 use sniff_runtime::{Reader, Result};
 use sniff_spec::ir::{
@@ -103,10 +105,10 @@ impl<'s> Reading<'s> {
             let site = self.site(holder.id);
             self.coverage.iter_mut().for_each(|coverage| coverage.opaque(site, raw.len()));
         }
-        Ok(if encoding.is_raw() {
-            Value::Bytes((*raw).into())
-        } else {
-            Value::Text((*r.text(at, raw, units)?).into())
+        Ok(match raw {
+            Cow::Borrowed(bytes) if encoding.is_raw() => Value::Bytes(self.input.share(bytes)),
+            Cow::Owned(bytes) if encoding.is_raw() => Value::Bytes(bytes.into()),
+            _ => Value::Text((*r.text(at, raw, units)?).into()),
         })
     }
 
