@@ -1,0 +1,5 @@
+//! The tests of the `sniff` command, in one binary so that they link once.
+#![allow(dead_code)]
+
+mod support;
+mod usage;
