@@ -3,6 +3,7 @@
 //! Tokens name what they take from the runtime, the prelude included, with a dollar sign: `$Vec<u8>`. Last of
 //! all, [`paths`] spells those names in a way that no name of the user's can capture.
 
+mod api;
 mod body;
 mod convert;
 mod declare;
@@ -27,6 +28,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::ir::{EnumId, Form, RecordId, ShapeId, Spec, UnionId};
 
+pub use api::{ApiKind, ApiMember, ApiType, api};
 pub use names::Names;
 #[cfg(feature = "print")]
 pub use print::source;

@@ -112,21 +112,32 @@ impl Emitter<'_> {
         variants.collect()
     }
 
-    fn tag_method(&self, id: UnionId) -> TokenStream {
+    fn always_has_tag(&self, id: UnionId) -> bool {
+        self.spec[id].variants.iter().all(|variant| variant.holds_tag || variant.tag.is_some())
+    }
+
+    /// What `tag()` returns.
+    pub(super) fn tag_result(&self, id: UnionId) -> TokenStream {
         let ty = match self.tag_type(id) {
             ty if is_scalar(&ty) => self.wire_type(&ty),
             ty if holds_bytes(&ty) => quote!(&[u8]),
             _ => quote!(&str),
         };
-        let own = Value::behind(quote!(self), Type::Union(id));
-        if self.spec[id].variants.iter().all(|variant| variant.holds_tag || variant.tag.is_some()) {
-            let (doc, body) =
-                (docs::own("The tag that picks this arm."), self.tag_match(id, &own, |tag| tag));
-            return quote!(#doc pub fn tag(&self) -> #ty { #body });
-        }
-        let doc = docs::own("The tag that picks this arm, if only one does.");
-        let body = self.tag_match(id, &own, |tag| quote!($Some(#tag)));
-        quote!(#doc pub fn tag(&self) -> $Option<#ty> { #body })
+        if self.always_has_tag(id) { ty } else { quote!($Option<#ty>) }
+    }
+
+    fn tag_method(&self, id: UnionId) -> TokenStream {
+        let (own, result) = (Value::behind(quote!(self), Type::Union(id)), self.tag_result(id));
+        let (doc, body) = if self.always_has_tag(id) {
+            ("The tag that picks this arm.", self.tag_match(id, &own, |tag| tag))
+        } else {
+            (
+                "The tag that picks this arm, if only one does.",
+                self.tag_match(id, &own, |tag| quote!($Some(#tag))),
+            )
+        };
+        let doc = docs::own(doc);
+        quote!(#doc pub fn tag(&self) -> #result { #body })
     }
 
     pub(super) fn declare_enum(&self, id: EnumId) -> TokenStream {

@@ -137,7 +137,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn context_type(&self, id: RecordId) -> TokenStream {
+    pub(super) fn context_type(&self, id: RecordId) -> TokenStream {
         let (record, within) = (&self.spec[id], Within::Instance(id));
         let Some(name) = self.names.context(id) else { return quote!(()) };
         let types = || record.inputs.iter().map(|input| &record[input.cell].ty);
@@ -205,7 +205,7 @@ impl Emitter<'_> {
     }
 }
 
-fn input_type(record: &Record, input: &Input) -> Type {
+pub(super) fn input_type(record: &Record, input: &Input) -> Type {
     input.names.map_or_else(|| record[input.cell].ty.clone(), Type::Enum)
 }
 
