@@ -3,9 +3,12 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
+use sniff_runtime::__private::ops;
+use sniff_runtime::Chars;
+use sniff_spec::ir::{Encoding, Spec, Wire};
 use sniff_spec::source::{Sources, Span};
 
-use crate::interpreter::Failure;
+use crate::interpreter::{Failure, Value};
 
 /// The style of what is there only for orientation.
 pub const DIM: Style = Style::new().dimmed();
@@ -13,6 +16,9 @@ pub const DIM: Style = Style::new().dimmed();
 pub const WRONG: Style = AnsiColor::BrightRed.on_default().bold();
 
 const ROW: usize = 16;
+/// How much is shown of bytes and of text.
+const MOST_BYTES: usize = 16;
+const MOST_TEXT: usize = 80;
 
 /// `file:line:column`
 pub fn place(sources: &Sources, span: Span) -> String {
@@ -51,6 +57,37 @@ pub fn bytes_around(bytes: &[u8], offset: u64) -> String {
         }
     }
     text
+}
+
+/// A number, bytes or text on one line, shortened unless `all` is wanted.
+pub fn value(spec: &Spec, wire: &Wire, value: &Value, all: bool) -> String {
+    let (number, bytes) = (value.as_int(), value.as_bytes());
+    let cut = |most| if all || bytes.len() <= most { (bytes, "") } else { (&bytes[..most], " …") };
+    match wire {
+        Wire::Bool(_) => (number != 0).to_string(),
+        Wire::Float(32, _) => format!("{:?}", ops::narrow(value.as_float()).unwrap_or_default()),
+        Wire::Float(..) => format!("{:?}", value.as_float()),
+        Wire::Run { encoding: Encoding::Bytes, .. } if bytes.is_empty() => "no bytes".to_owned(),
+        Wire::Run { encoding: Encoding::Bytes, .. } => {
+            let (shown, more) = cut(MOST_BYTES);
+            spaced_hex(shown) + more
+        }
+        Wire::Run { .. } => {
+            let (shown, more) = cut(whole_characters(bytes, MOST_TEXT));
+            format!("{:?}{more}", Chars::from(shown))
+        }
+        Wire::Enum(id, _) if value.member_of(&spec[*id]).is_some() => {
+            format!("{} ({number})", value.member_of(&spec[*id]).unwrap_or_default())
+        }
+        _ if matches!(value, Value::Huge(_)) => format!("{0} ({0:#x})", number as u128),
+        _ if number > 255 => format!("{number} ({number:#x})"),
+        _ => number.to_string(),
+    }
+}
+
+/// The first length from `least` on that does not cut a UTF-8 character.
+fn whole_characters(bytes: &[u8], least: usize) -> usize {
+    least + bytes.iter().skip(least).take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count()
 }
 
 /// Bytes as `de ad be ef`.

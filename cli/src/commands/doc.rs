@@ -1,11 +1,15 @@
 //! `sniff doc`
 
+mod sample;
+
 use std::path::{Path, PathBuf};
 
+use anyhow::bail;
 use sniff_codegen::doc;
 
-use crate::files;
-use crate::load::SpecArgs;
+use crate::load::{Loaded, SpecArgs};
+use crate::target::Target;
+use crate::{files, report};
 
 /// Write a spec's reference document
 #[derive(clap::Args)]
@@ -19,9 +23,14 @@ pub struct Args {
     /// What to write it in [default: what the output's extension says, or else md]
     #[arg(long, value_enum)]
     format: Option<Format>,
+    /// Add a worked example: this file's bytes beside their fields
+    #[arg(long, value_name = "FILE")]
+    sample: Option<PathBuf>,
     /// The file to write, or a folder to write it in [default: standard output]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Reading the sample")]
+    target: Target,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -45,16 +54,31 @@ impl Format {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let spec = self.spec.load()?.spec;
+        files::one_standard_input([&self.spec.path].into_iter().chain(&self.sample))?;
+        let loaded = self.spec.load()?;
         let named = || self.output.as_deref().and_then(Format::of);
         let (format, extension) = match self.format.or_else(named).unwrap_or(Format::Md) {
             Format::Md => (doc::Format::Markdown, "md"),
             Format::Html => (doc::Format::Html, "html"),
             Format::Wiki => (doc::Format::Wiki, "wiki"),
         };
-        let text = doc::document(&spec, format, None);
-        let name = format!("{}.{extension}", spec.name);
+        let text = match &self.sample {
+            Some(path) => self.target.limits.run(|| self.with_example(&loaded, format, path))?,
+            None => doc::document(&loaded.spec, format, None),
+        };
+        let name = format!("{}.{extension}", loaded.spec.name);
         let output = self.output.map(|path| if path.is_dir() { path.join(name) } else { path });
         files::write_or_print(output.as_deref(), text.as_bytes())
+    }
+
+    fn with_example(&self, loaded: &Loaded, format: doc::Format, path: &Path) -> anyhow::Result<String> {
+        let (interpreter, bytes) = (self.target.interpreter(&loaded.spec)?, files::read(path)?);
+        let trace = sample::trace(&interpreter, &bytes);
+        if let Err(failure) = &trace.result {
+            bail!("cannot read the sample {}: {}", path.display(), report::failure(failure, &loaded.sources));
+        }
+        let name = path.file_name().filter(|_| !files::is_standard(path)).unwrap_or("sample".as_ref());
+        let sample = sample::of(&loaded.spec, &trace, &name.to_string_lossy(), &bytes);
+        Ok(doc::document(&loaded.spec, format, Some(&sample)))
     }
 }

@@ -18,15 +18,17 @@ const ROW_BYTES: usize = 8;
 const DUMP_BYTES: usize = 32;
 const VALUE_CHARACTERS: usize = 60;
 
-/// A file that has been read with the spec.
+/// A file that has been read with the spec, or a decoded region in one.
 #[derive(Clone, Debug)]
 pub struct Sample<'a> {
-    /// Its name, without folders.
+    /// The file's name without folders, or the region's path.
     pub name: String,
     /// Its content.
     pub bytes: &'a [u8],
-    /// The fields that hold no other, in the order in which they were read.
-    pub fields: Vec<SampleField>,
+    /// The fields that hold no other, in the order in which they were read. `None` stands for any number.
+    pub fields: Vec<Option<SampleField>>,
+    /// The file's decoded regions.
+    pub decoded: Vec<Sample<'a>>,
 }
 
 /// One field of a [`Sample`].
@@ -44,28 +46,30 @@ pub struct SampleField {
 
 impl Sample<'_> {
     pub(super) fn blocks(&self, catalog: &Catalog) -> Vec<Block> {
+        let mut blocks = self.example(catalog, "The file {} has {}. Offsets here are in hex.").to_vec();
+        let intro = "The region at {} decodes to {}, in which these offsets count.";
+        blocks.extend(self.decoded.iter().flat_map(|region| region.example(catalog, intro)));
+        blocks
+    }
+
+    fn example(&self, catalog: &Catalog, intro: &str) -> [Block; 2] {
         let mut rows = Vec::new();
         let mut owners: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        let shown = self.shown();
-        for run in self.fields.iter().zip(shown).collect::<Vec<_>>().chunk_by(|a, b| !a.1 && !b.1) {
-            let [(field, true)] = run else {
-                let note = format!("{} left out", counted(run.len() as u64, "field"));
-                let note = cell(vec![Inline::Aside(vec![plain(note)])]);
+        for run in self.shown().chunk_by(|a, b| a.is_none() && b.is_none()) {
+            let [Some(field)] = run else {
+                let note = cell(vec![Inline::Aside(vec![plain("⋯ more fields")])]);
                 rows.push(Row { group: true, ..Row::new(vec![vec![], vec![], vec![], note, vec![]]) });
                 continue;
             };
-            field
-                .range
-                .clone()
-                .take(DUMP_BYTES)
-                .for_each(|at| owners.entry(at).or_default().push(rows.len()));
+            for at in field.range.clone().take(DUMP_BYTES) {
+                owners.entry(at).or_default().push(rows.len());
+            }
             rows.push(self.row(catalog, field));
         }
         let columns = [Column::Offset, Column::Size, Column::Bytes, Column::Field, Column::Value];
         let size = plain(counted(self.bytes.len() as u64, "byte"));
-        let intro = words("The file {} has {}. Offsets here are in hex.", [code(&self.name), size]);
-        vec![
-            Block::Paragraph(intro),
+        [
+            Block::Paragraph(words(intro, [code(&self.name), size])),
             Block::Sample(self.dump(owners), Table::new(Text::new(), &columns, rows)),
         ]
     }
@@ -86,29 +90,25 @@ impl Sample<'_> {
         Row::new(cells.into_iter().map(|part| cell(vec![part])).collect())
     }
 
-    /// For each field, whether it gets a row.
-    fn shown(&self) -> Vec<bool> {
+    /// The fields, with `None` for each that gets no row.
+    fn shown(&self) -> Vec<Option<&SampleField>> {
+        let fields = self.fields.iter().map(Option::as_ref);
         if self.fields.len() <= SHORT_FILE {
-            return vec![true; self.fields.len()];
+            return fields.collect();
         }
         let mut kinds = HashSet::new();
         let is_new =
             |field: &&SampleField| kinds.insert(field.path.split(['[', ']']).step_by(2).collect::<String>());
-        let with_news: HashSet<_> = self
-            .fields
-            .iter()
-            .filter(is_new)
-            .flat_map(|field| items(&field.path))
-            .map(|(item, _)| item)
-            .collect();
+        let news = fields.clone().flatten().filter(is_new);
+        let with_news: HashSet<_> = news.flat_map(|field| items(&field.path)).map(|(item, _)| item).collect();
         let mut room = MAX_ROWS;
-        let show = |field: &SampleField| {
+        let mut is_shown = |field: &&SampleField| {
             let shown = room > 0
                 && items(&field.path).all(|(item, index)| index < FIRST_ITEMS || with_news.contains(item));
             room -= usize::from(shown);
             shown
         };
-        self.fields.iter().map(show).collect()
+        fields.map(|field| field.filter(&mut is_shown)).collect()
     }
 
     /// The lines that hold a byte of a row.

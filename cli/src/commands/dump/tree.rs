@@ -3,20 +3,16 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use sniff_runtime::__private::ops;
-use sniff_runtime::Chars;
-use sniff_spec::ir::{Encoding, Field, Role, Spec, Wire};
+use sniff_spec::ir::{Field, Role, Spec, Wire};
 
 use crate::interpreter::{Kind, Node, Trace, Value, is_within};
-use crate::report::{DIM, WRONG, counted, spaced_hex};
+use crate::report::{self, DIM, WRONG, counted, spaced_hex};
 
 const NAME: Style = AnsiColor::Cyan.on_default();
 
 /// The bytes in a row of `--hex`.
 const HEX_ROW: usize = 8;
-/// How much is shown of bytes, of text, and of a list of numbers on one line.
-const MOST_BYTES: usize = 16;
-const MOST_TEXT: usize = 80;
+/// How much is shown of a list of numbers on one line.
 const MOST_NUMBERS: usize = 16;
 /// Deeper levels are not indented further, or the output would grow with the square of the depth.
 const MOST_INDENT: usize = 64;
@@ -178,37 +174,8 @@ impl Tree<'_, '_> {
     }
 
     fn value(&self, wire: &Wire, value: &Value) -> String {
-        let (number, bytes) = (value.as_int(), value.as_bytes());
-        match wire {
-            Wire::Bool(_) => (number != 0).to_string(),
-            Wire::Float(32, _) => format!("{:?}", ops::narrow(value.as_float()).unwrap_or_default()),
-            Wire::Float(..) => format!("{:?}", value.as_float()),
-            Wire::Run { encoding: Encoding::Bytes, .. } if bytes.is_empty() => "no bytes".to_owned(),
-            Wire::Run { encoding: Encoding::Bytes, .. } => {
-                let (shown, more) = self.cut(bytes, MOST_BYTES);
-                spaced_hex(shown) + more
-            }
-            Wire::Run { .. } => {
-                let (shown, more) = self.cut(bytes, whole_characters(bytes, MOST_TEXT));
-                format!("{:?}{more}", Chars::from(shown))
-            }
-            Wire::Enum(id, _) if value.member_of(&self.spec[*id]).is_some() => {
-                format!("{} ({number})", value.member_of(&self.spec[*id]).unwrap_or_default())
-            }
-            _ if matches!(value, Value::Huge(_)) => format!("{0} ({0:#x})", number as u128),
-            _ if number > 255 => format!("{number} ({number:#x})"),
-            _ => number.to_string(),
-        }
+        report::value(self.spec, wire, value, self.all)
     }
-
-    fn cut<'b>(&self, bytes: &'b [u8], most: usize) -> (&'b [u8], &'static str) {
-        if self.all || bytes.len() <= most { (bytes, "") } else { (&bytes[..most], " …") }
-    }
-}
-
-/// The first length from `least` on that does not cut a UTF-8 character.
-fn whole_characters(bytes: &[u8], least: usize) -> usize {
-    least + bytes.iter().skip(least).take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count()
 }
 
 /// The field of a pass that has nothing else, and that stands for it.
