@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod diff;
 mod doc;
 mod dump;
 mod export;
@@ -32,6 +33,7 @@ enum Command {
     Dump(dump::Args),
     Pack(pack::Args),
     Roundtrip(roundtrip::Args),
+    Diff(diff::Args),
     Export(export::Args),
     Completions(completions::Args),
 }
@@ -44,6 +46,7 @@ impl Command {
             Self::Dump(args) => args.run(),
             Self::Pack(args) => args.run(),
             Self::Roundtrip(args) => args.run(),
+            Self::Diff(args) => args.run(),
             Self::Export(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
