@@ -1,0 +1,3 @@
+fn main() -> Result<(), sniff_codegen::Error> {
+    sniff_codegen::compile("race.sniff")
+}
