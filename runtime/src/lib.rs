@@ -20,6 +20,7 @@ mod error;
 mod fixed;
 mod int;
 mod layout;
+pub mod lazy;
 mod limits;
 mod ops;
 mod pending;

@@ -1,7 +1,8 @@
 //! Laying out the regions that `at` places.
 //!
 //! If nothing has changed size and regions that shared bytes still agree, all stay where they were. Otherwise
-//! they are put one after another, in their old order with the gaps between them, and new ones last.
+//! they are put one after another, in their old order with the gaps between them, and new ones last. A file that
+//! is found from its end is written the other way round: there, a new region goes before the one that it is met in.
 
 mod sequence;
 
@@ -30,6 +31,10 @@ pub(crate) struct Piece {
     pub(crate) reaches_end: Option<(usize, usize)>,
     /// The bytes of its `at last`.
     pub(crate) found_by: Option<Vec<u8>>,
+    /// The piece that it is met in, if that is an `at last` or is met in one.
+    pub(crate) precedes: Option<usize>,
+    /// How many pieces had been started when it ended.
+    pub(crate) ended: usize,
     pub(crate) first_align: Option<FirstAlign>,
     pub(crate) ticket: usize,
 }
@@ -90,6 +95,8 @@ impl Piece {
             until_next: false,
             reaches_end,
             found_by,
+            precedes: None,
+            ended: 0,
             first_align,
             ticket,
         }

@@ -21,13 +21,14 @@ pub use crate::error::{Inside, Number, Quoted, ShortPath};
 pub use crate::fixed::{Argument, Fixed, Gather, Part, Run};
 pub use crate::int::{IntFormat, Order};
 pub use crate::layout::{GAPS_SITE, Hints, Note, Notes, Spot};
+pub use crate::lazy::{At, Items, Open, Part as LazyPart};
 pub use crate::limits::{Nesting, OVER_BUDGET};
 pub use crate::pending::{Exports, Pending};
 pub use crate::reader::{Lookup, Outer, Unpacked};
 pub use crate::table::{Numbering, Tables};
 pub use crate::value::SameBits;
 pub use crate::writer::{EntryStart, Late, Packing, Placed, Region, Room};
-pub use crate::{Chars, IntoOwned, Layout, Reader, Ref, Result, SniffBlock, Writer, checksum, codec};
+pub use crate::{Chars, Error, IntoOwned, Layout, Reader, Ref, Result, SniffBlock, Writer, checksum, codec};
 
 /// The traits whose methods generated code calls. Importing them all brings no name into scope.
 pub mod methods {

@@ -8,6 +8,7 @@ mod reference;
 mod region;
 mod space;
 mod text;
+mod window;
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
@@ -16,6 +17,7 @@ use core::fmt::Display;
 pub use reference::Lookup;
 pub use region::Outer;
 pub use space::Unpacked;
+pub(crate) use window::Window;
 
 use crate::error::{Number, Quoted};
 use crate::limits::{Nesting, OVER_BUDGET, STEP_COST};
@@ -33,6 +35,8 @@ pub struct Reader<'a, 'b> {
     end: usize,
     /// The file or the decoded region, from whose start offsets count.
     space: &'b [u8],
+    /// The offset of `space` in the file, if it is only a part that is read lazily.
+    base: u64,
     /// `space` again, if values may borrow from it.
     lender: Option<&'a [u8]>,
     /// Whether the current region ends only because the input does.
@@ -64,7 +68,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     /// The offset of the next byte in the file, or in the decoded region.
     #[inline(always)]
     pub fn position(&self) -> u64 {
-        self.offset() as u64
+        self.base.wrapping_add(self.offset() as u64)
     }
 
     /// How many bytes the current region has left.
@@ -140,6 +144,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             rest: space,
             end,
             space,
+            base: 0,
             lender,
             open,
             packed_at,
@@ -258,7 +263,7 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     /// A checksum from `start` to here, with the `(offset, width)` of `hole` as zeros.
     pub fn checksum(&self, start: u64, hole: Option<(u64, u64)>, checksum: impl Fn(&[u8]) -> u64) -> u64 {
-        let bytes = self.space.get(start as usize..self.offset()).unwrap_or_default();
+        let bytes = self.space.get(start.wrapping_sub(self.base) as usize..self.offset()).unwrap_or_default();
         ops::sum_around(bytes, start, hole, checksum)
     }
 }

@@ -4,6 +4,7 @@ use alloc::borrow::Cow;
 use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 use core::ops::Range;
 
 use super::{Anchor, Gap, Piece};
@@ -25,6 +26,15 @@ enum Lead<'p> {
     Main,
     Gap(&'p [u8]),
     Piece(usize),
+}
+
+/// The order of units that go to one old offset.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    /// A new piece that precedes the one there. Such pieces go in the order in which they ended.
+    Inner(usize, Reverse<usize>),
+    Empty,
+    Full,
 }
 
 /// The offset of each piece, and the gaps as they lie now.
@@ -81,7 +91,17 @@ fn units_in_old_order<'p>(
         })
         .chain(gaps)
         .collect();
-    waiting.sort_by_key(|unit| (unit.was.start, !unit.was.is_empty()));
+    let mut starts = Vec::with_capacity(pieces.len());
+    for piece in pieces {
+        let start = piece.was.as_ref().map(|was| was.start).or(piece.precedes.map(|outer| starts[outer]));
+        starts.push(start.unwrap_or(usize::MAX));
+    }
+    waiting.sort_by_key(|unit| match unit.lead {
+        Lead::Piece(index) if pieces[index].was.is_none() && pieces[index].precedes.is_some() => {
+            (starts[index], Rank::Inner(pieces[index].ended, Reverse(index)))
+        }
+        _ => (unit.was.start, if unit.was.is_empty() { Rank::Empty } else { Rank::Full }),
+    });
 
     let mut units = vec![main];
     for unit in waiting {
@@ -184,7 +204,8 @@ impl<'p> Board<'p> {
                 let piece = &self.pieces[index];
                 if !matches!(piece.anchor, Anchor::Free { .. }) {
                     let end = self.offsets[index].saturating_add(piece.bytes.len());
-                    self.cursor = self.cursor.max(if piece.was.is_some() { end } else { 0 });
+                    let keeps_order = piece.was.is_some() && !piece.bytes.is_empty();
+                    self.cursor = self.cursor.max(if keeps_order { end } else { 0 });
                     return;
                 }
                 let start = self.room_for(index, unit.bytes.len());

@@ -103,7 +103,10 @@ impl Writer {
         let (ticket, piece) = (self.ticket()?, self.pieces.len());
         let start = self.calc(ops::length(offset))?.min(isize::MAX as usize / 2);
         let was = hint.and_then(|note| Some(note.size(0)?..note.size(0)?.checked_add(note.size(1)?)?));
-        self.pieces.push(Piece::new(anchor, offset, was, ticket));
+        let is_from_end = |outer: &Piece| outer.found_by.is_some() || outer.precedes.is_some();
+        let precedes = self.current_piece.filter(|&outer| is_from_end(&self.pieces[outer]));
+        let precedes = precedes.map(|outer| outer - self.first_piece);
+        self.pieces.push(Piece { precedes, ..Piece::new(anchor, offset, was, ticket) });
         let outer_shift =
             core::mem::replace(&mut self.shift, (start as u64).wrapping_sub(self.out.len() as u64));
         Ok(Placed {
@@ -131,6 +134,7 @@ impl Writer {
             self.guesses.get_mut().bound_looks(region.first_look, None);
         }
         self.guesses.get_mut().detach_from(start);
+        self.pieces[piece].ended = self.pieces.len();
         let piece = &mut self.pieces[piece];
         (piece.bytes, piece.until_next, piece.reaches_end) =
             (self.out.split_off(start), length.is_some(), reaches_end);
