@@ -4,6 +4,7 @@
 //! all, [`paths`] spells those names in a way that no name of the user's can capture.
 
 mod api;
+pub mod bind;
 mod body;
 mod convert;
 mod declare;
@@ -45,6 +46,8 @@ pub(crate) struct Emitter<'s> {
     spec: &'s Spec,
     names: Names,
     parameters: types::Parameters,
+    /// The user's own types, if it works for a derive.
+    bound: Option<&'s bind::Binding>,
 }
 
 /// The items that a spec becomes. They stand in a module of their own, so that their imports stay there.
@@ -69,7 +72,7 @@ pub fn tokens(spec: &Spec, options: Options) -> TokenStream {
 
 impl<'s> Emitter<'s> {
     pub(crate) fn new(spec: &'s Spec) -> Self {
-        Self { spec, names: Names::new(spec), parameters: types::Parameters::new(spec) }
+        Self { spec, names: Names::new(spec), parameters: types::Parameters::new(spec), bound: None }
     }
 
     /// All the types, in the order of the text, and then all that they implement.

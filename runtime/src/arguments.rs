@@ -29,6 +29,7 @@ single! {
     u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize: i128 => ops::fit;
     u128: u128 => Ok;
     bool: bool => Ok;
+    bool: i128 => |number| Ok(number != 0);
     f64: f64 => Ok;
     f32: f64 => |float| Ok(float as f32);
     String: &str => |text| Ok(String::from(text));

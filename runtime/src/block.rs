@@ -1,7 +1,9 @@
 //! The trait of everything that can be read and written.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::derive::{self, Facts, SpecText};
 use crate::layout::GAPS_SITE;
 use crate::{Layout, Limits, Reader, Result, Writer};
 
@@ -31,6 +33,23 @@ pub trait SniffBlock<'a>: Sized {
         None
     }
 
+    /// What a derived type that holds this one can know of it.
+    #[doc(hidden)]
+    const FACTS: Facts = Facts::UNKNOWN;
+
+    /// The bytes of its text and blobs, for making room.
+    #[doc(hidden)]
+    #[inline]
+    fn varying_size(_value: &Self) -> usize {
+        0
+    }
+
+    /// Declares it in a spec, and gives its name there.
+    #[doc(hidden)]
+    fn describe(text: &mut SpecText) -> String {
+        text.foreign::<Self>()
+    }
+
     /// Reads all of `bytes`.
     fn from_bytes(bytes: &'a [u8]) -> Result<Self>
     where
@@ -43,7 +62,7 @@ pub trait SniffBlock<'a>: Sized {
     fn from_bytes_with(bytes: &'a [u8], context: &Self::Context, limits: Limits) -> Result<Self> {
         Reader::run(bytes, limits, |reader| {
             let mut value = Self::read(reader, context)?;
-            reader.finish(value.gaps_mut())?;
+            derive::finish(reader, &mut value)?;
             Ok(value)
         })
     }
@@ -89,7 +108,7 @@ pub trait SniffBlock<'a>: Sized {
         source.read_to_end(&mut bytes)?;
         Reader::run_copying(&bytes, limits, |reader| {
             let mut value = Self::read(reader, context)?;
-            reader.finish(value.gaps_mut())?;
+            derive::finish(reader, &mut value)?;
             Ok(value)
         })
     }

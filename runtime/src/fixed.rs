@@ -1,7 +1,9 @@
 //! Numbers and arrays of a fixed size, and runs of them that share one bounds check.
 
+use alloc::string::String;
 use core::slice;
 
+use crate::derive::{Facts, SpecText};
 use crate::{Error, Reader, Result, SniffBlock, Writer};
 
 /// A number, or an array of numbers, that any bytes of its size can stand for.
@@ -26,7 +28,24 @@ pub trait Fixed: Copy {
 }
 
 /// What a type parameter can be when the spec gives it no argument: a number, or a type with no context.
+#[diagnostic::on_unimplemented(
+    message = "sniff cannot read or write a `{Self}` here",
+    label = "it does not implement `SniffBlock`, or it needs context",
+    note = "derive `SniffBlock` for it, give it `args(...)`, convert it with `as`, or `skip` the field"
+)]
 pub trait Argument<'a>: Sized {
+    /// As in [`SniffBlock`].
+    const FACTS: Facts;
+
+    /// As in [`SniffBlock`].
+    #[inline]
+    fn varying_size(_value: &Self) -> usize {
+        0
+    }
+
+    /// As in [`SniffBlock`].
+    fn describe<const BIG: bool>(text: &mut SpecText) -> String;
+
     /// Reads it. A number has its high byte first if `BIG`.
     fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self>;
 
@@ -34,7 +53,19 @@ pub trait Argument<'a>: Sized {
     fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<'a, T: SniffBlock<'a, Context = ()>> Argument<'a> for T {
+    const FACTS: Facts = <T as SniffBlock>::FACTS;
+
+    #[inline]
+    fn varying_size(value: &Self) -> usize {
+        <T as SniffBlock>::varying_size(value)
+    }
+
+    fn describe<const BIG: bool>(text: &mut SpecText) -> String {
+        <T as SniffBlock>::describe(text)
+    }
+
     #[inline]
     fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
         SniffBlock::read(reader, &())
@@ -75,7 +106,14 @@ macro_rules! numbers {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<'a> Argument<'a> for $number {
+            const FACTS: Facts = Facts::number(Self::SIZE);
+
+            fn describe<const BIG: bool>(text: &mut SpecText) -> String {
+                text.number(stringify!($number), Self::SIZE, BIG)
+            }
+
             #[inline]
             fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
                 if BIG { reader.be() } else { reader.le() }

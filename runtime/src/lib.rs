@@ -15,6 +15,7 @@ mod arguments;
 mod block;
 pub mod checksum;
 pub mod codec;
+mod derive;
 mod encoding;
 mod error;
 mod fixed;
@@ -33,6 +34,7 @@ mod value;
 mod writer;
 
 pub use block::SniffBlock;
+pub use derive::spec_of;
 pub use error::{Error, ErrorKind, Result};
 pub use layout::Layout;
 pub use limits::Limits;

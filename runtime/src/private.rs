@@ -43,6 +43,11 @@ pub mod methods {
     pub use crate::error::Inside as _;
 }
 
+/// What only derived code needs.
+pub mod derive {
+    pub use crate::derive::*;
+}
+
 /// The operations of expressions.
 pub mod ops {
     pub use crate::ops::*;

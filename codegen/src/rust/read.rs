@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use sniff_spec::ir::{Block, Part, RecordId, Role, ShapeId, Slot, StatementId, StatementKind};
+use sniff_spec::ir::{Block, Field, Part, RecordId, Role, ShapeId, Slot, StatementId, StatementKind};
 
 use super::Emitter;
 use super::body::{Body, Side};
@@ -22,6 +22,8 @@ pub(super) struct Reading {
     frames: Vec<Frame>,
     /// Assignments that wait for the end of the current Rust block, until which cells may borrow their values.
     moves: TokenStream,
+    /// The offset of the current field, if a derive converts its value.
+    start: Option<TokenStream>,
 }
 
 struct Frame {
@@ -194,6 +196,7 @@ impl<'e> Body<'e, Reading> {
         let value = if is_temp && (needed || !is_assigned) { self.pin(&slot.name, value) } else { value };
         let mut code =
             if value.is_scalar() { self.convert(value.clone(), &slot.ty).code } else { value.code.clone() };
+        code = self.adopt(index, code);
         if slot.boxed {
             code = quote!($Box::new(#code));
         }
@@ -202,6 +205,17 @@ impl<'e> Body<'e, Reading> {
         }
         self.set_slot(index, code, needed && !value.is_scalar());
         value
+    }
+
+    fn is_converted(&mut self, field: &Field) -> bool {
+        let shape = self.frame().shape;
+        matches!(field.role, Role::Stored(slot) if self.emitter.is_converted(shape, slot))
+    }
+
+    /// The value of a derived type's field, from that of its slot.
+    fn adopt(&mut self, slot: usize, code: TokenStream) -> TokenStream {
+        let (shape, start) = (self.frame().shape, self.side.start.take());
+        self.adopted((shape, slot), start, code)
     }
 
     /// Gives a slot its value as it is stored, at once or, if it is still `lent`, at the end of the Rust block.

@@ -67,17 +67,7 @@ impl Emitter<'_> {
         let (record, ty, generics) = (&self.spec[id], self.record_type(id), self.generics(id));
         let (context, inline) = (self.context_type(id), inline(record));
         let name = if record.inputs.is_empty() { quote!(_) } else { quote!(context) };
-        let gaps = self.layout_of(record.shape, &quote!(self)).filter(|_| record.places).map(|layout| {
-            quote! {
-                fn gaps(&self) -> $Option<&$Layout> {
-                    $Some(&#layout)
-                }
-
-                fn gaps_mut(&mut self) -> $Option<&mut $Layout> {
-                    $Some(&mut #layout)
-                }
-            }
-        });
+        let gaps = self.layout_of(record.shape, &quote!(self)).filter(|_| record.places).map(|layout| gaps(&layout));
         quote! {
             impl #generics $SniffBlock<'a> for #ty {
                 type Context = #context;
@@ -209,6 +199,19 @@ pub(super) fn input_type(record: &Record, input: &Input) -> Type {
     input.names.map_or_else(|| record[input.cell].ty.clone(), Type::Enum)
 }
 
-fn inline(record: &Record) -> Option<TokenStream> {
+/// The methods that hand out the layout of a type that places regions.
+pub(super) fn gaps(layout: &TokenStream) -> TokenStream {
+    quote! {
+        fn gaps(&self) -> $Option<&$Layout> {
+            $Some(&#layout)
+        }
+
+        fn gaps_mut(&mut self) -> $Option<&mut $Layout> {
+            $Some(&mut #layout)
+        }
+    }
+}
+
+pub(super) fn inline(record: &Record) -> Option<TokenStream> {
     (!record.recursive && record.statements.len() <= MOST_INLINED).then(|| quote!(#[inline]))
 }

@@ -1,7 +1,7 @@
 //! How a shape's value is put together and taken apart. Readers and writers know no other way into one.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use sniff_spec::ir::{Constant, Form, Prim, Range, ShapeId, Slot, Type, UnionId};
 
 use super::Emitter;
@@ -49,6 +49,9 @@ impl Emitter<'_> {
         mut values: Vec<TokenStream>,
         layout: Option<TokenStream>,
     ) -> TokenStream {
+        if let Some(built) = self.build_bound(id, &values, layout.as_ref()) {
+            return built;
+        }
         let shape = &self.spec[id];
         if shape.form != Form::Struct {
             return values.pop().unwrap_or(quote!(()));
@@ -73,7 +76,7 @@ impl Emitter<'_> {
         layout: Option<TokenStream>,
     ) -> TokenStream {
         let held = self.build(self.spec[id].variants[variant].shape, values, layout);
-        self.variant_of(id, variant, held)
+        if self.is_own_variant(id, variant) { held } else { self.variant_of(id, variant, held) }
     }
 
     /// A variant around what it holds, as an expression or a pattern.
@@ -82,7 +85,8 @@ impl Emitter<'_> {
         if union.is_ref {
             return if variant == 0 { quote!($Ref::New(#held)) } else { quote!($Ref::Seen) };
         }
-        let (name, label) = (self.names.union(id), self.names.variant(id, variant));
+        let name = self.bound_type(&Type::Union(id)).unwrap_or_else(|| self.names.union(id).into_token_stream());
+        let label = self.names.variant(id, variant);
         match self.spec[union.variants[variant].shape].form {
             Form::Unit => quote!(#name::#label),
             _ => quote!(#name::#label(#held)),
@@ -94,12 +98,13 @@ impl Emitter<'_> {
         if self.spec[id].form != Form::Struct {
             return Stored { code: holder.clone(), is_ref: true };
         }
-        let name = self.names.slot(id, slot);
+        let name = self.bound_member(id, slot).cloned().unwrap_or_else(|| self.names.slot(id, slot).to_token_stream());
         Stored { code: quote!(#holder.#name), is_ref: false }
     }
 
     pub(super) fn layout_of(&self, id: ShapeId, holder: &TokenStream) -> Option<TokenStream> {
-        self.spec[id].layout.then(|| quote!(#holder._layout))
+        let name = self.bound_layout(id).cloned().unwrap_or(quote!(_layout));
+        self.spec[id].layout.then(|| quote!(#holder.#name))
     }
 
     pub(super) fn open(&self, id: ShapeId, holder: &TokenStream) -> Opened {
@@ -114,6 +119,9 @@ impl Emitter<'_> {
 
     /// The pattern of a variant, which may bind `name`, and the way from there to its slots.
     pub(super) fn open_variant(&self, id: UnionId, variant: usize, name: &Ident) -> (TokenStream, Opened) {
+        if let Some(opened) = self.open_bound_variant(id, variant, name) {
+            return opened;
+        }
         let holder = quote!(#name);
         let opened = self.open(self.spec[id].variants[variant].shape, &holder);
         (self.variant_of(id, variant, holder), opened)
@@ -165,8 +173,11 @@ impl Emitter<'_> {
 
     /// The tag of a union's value, all of whose variants have or hold one.
     pub(super) fn tag_of(&self, id: UnionId, value: &Value) -> Value {
-        let value = value.receiver();
-        let tag = Value::temp(quote!(#value.tag()), self.tag_type(id));
+        let receiver = value.receiver();
+        let tag = match self.bound {
+            Some(_) => Value::new(self.tag_match(id, value, |tag| tag), Precedence::Loose, self.tag_type(id)),
+            None => Value::temp(quote!(#receiver.tag()), self.tag_type(id)),
+        };
         if tag.is_scalar() { tag } else { tag.held(Hold::View) }
     }
 }

@@ -151,6 +151,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn ty(&self, ty: &Type, within: Within) -> TokenStream {
+        if let Some(own) = self.bound_type(ty) {
+            return own;
+        }
         match ty {
             Type::Bool => quote!(bool),
             Type::Int(prim) => spell::prim(*prim),
@@ -203,6 +206,9 @@ impl Emitter<'_> {
 
     /// A user's type, codec or function: what has its name in the module that includes the spec.
     pub(super) fn extern_path(&self, id: ExternId) -> TokenStream {
+        if let Some(path) = self.bound_extern(id) {
+            return path;
+        }
         let name = ident(&self.spec[id].name);
         quote!(super::#name)
     }

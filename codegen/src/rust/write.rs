@@ -11,6 +11,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use sniff_spec::ir::{Block, RecordId, ShapeId, Slot, StatementId, StatementKind};
 
+pub(super) use room::generous_size;
+
 use super::Emitter;
 use super::body::{Body, Side};
 use super::shape::{Opened, Stored};
@@ -95,7 +97,8 @@ impl<'e> Body<'e, Writing> {
             self.emit(quote!(let mut #hints = #layout.hints();));
             self.notes.push((shape, hints));
         }
-        self.side.frames.push((shape, opened.slots));
+        let slots = self.lent(shape, opened.slots);
+        self.side.frames.push((shape, slots));
         inner(self);
         self.side.frames.pop();
         self.notes.truncate(outer_notes);

@@ -9,7 +9,7 @@ use crate::fixed::{Fixed, Part, Run};
 use crate::{Error, Result};
 
 #[doc(hidden)]
-impl<'b> Reader<'_, 'b> {
+impl<'a, 'b> Reader<'a, 'b> {
     /// A little-endian number, or an array of them.
     #[inline(always)]
     pub fn le<T: Fixed>(&mut self) -> Result<T> {
@@ -52,6 +52,24 @@ impl<'b> Reader<'_, 'b> {
         self.charge(count.saturating_mul(size_of::<T>()))?;
         self.rest = &self.rest[count * N..];
         Ok(runs.iter().map(|bytes| item(Run(bytes))).collect())
+    }
+
+    /// A list of `count` items, which are all there, of a type that any `size` bytes make.
+    ///
+    /// Each is read from just its own bytes, so that the compiler can drop the checks of `read`.
+    #[inline(always)]
+    pub(crate) fn plain_items<T>(
+        &mut self,
+        count: usize,
+        size: usize,
+        read: impl Fn(&mut Reader<'a, '_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.charge(count.saturating_mul(size_of::<T>()))?;
+        let items = self.take(count * size)?.chunks_exact(size).map(|bytes| {
+            let item = read(&mut Reader::over(bytes, None, None, self.state));
+            item.unwrap_or_else(|_| unreachable!("any bytes make a plain item"))
+        });
+        Ok(items.collect())
     }
 
     /// Skips all the whole items of this size that are left, and returns how many.

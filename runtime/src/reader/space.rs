@@ -63,6 +63,12 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
+    /// Whether `at` has read a region of this file.
+    #[inline]
+    pub(crate) fn has_placed(&self) -> bool {
+        self.state.extents.len() > self.outer_extents
+    }
+
     /// Ends the file, likewise.
     #[inline]
     pub fn finish(&mut self, gaps: Option<&mut Layout>) -> Result<()> {

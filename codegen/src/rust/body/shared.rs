@@ -119,6 +119,9 @@ impl<'e, S: Side> Body<'e, S> {
 
     /// The call that reads a record, a user's type or a parameter, or that writes this `value` of one.
     pub(crate) fn call_block(&self, wire: &Wire, value: Option<&Value>) -> TokenStream {
+        if let Some(call) = self.call_bound(wire, value) {
+            return call;
+        }
         let (io, verb) = (&self.io, if S::WRITES { "write" } else { "read" });
         let value = value.map(Value::borrowed).into_iter();
         let (start, method) = (quote!(#(#value,)* #io), ident(verb));

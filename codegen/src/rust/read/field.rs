@@ -14,6 +14,7 @@ use crate::rust::value::{Hold, Precedence, Value};
 impl Body<'_, Reading> {
     pub(super) fn field(&mut self, id: StatementId, field: &Field) {
         self.begin_field(field);
+        self.side.start = self.is_converted(field).then(|| self.mark());
         match &field.role {
             Role::Computed(expr) => self.computed(field, expr),
             Role::Default(slot, expr) => {
@@ -139,6 +140,10 @@ impl Body<'_, Reading> {
         let differs = self.differs(found, wanted);
         let ty = &self.slot(slot).ty;
         let given = self.convert(found.clone(), ty);
+        if self.emitter.is_converted(self.side.frames.last().map_or(self.record.shape, |frame| frame.shape), slot) {
+            let given = self.adopt(slot, given.code);
+            return quote!(if #differs { $Some(#given) } else { $None });
+        }
         quote!((#differs).then_some(#given))
     }
 
@@ -183,7 +188,7 @@ impl Body<'_, Reading> {
                 let (field, path) = (plain::bare_field(&record[id])?, &record[id].path);
                 let has_no_expr =
                     matches!(field.role, Role::Stored(_) | Role::Early(_) | Role::Patched | Role::Late(_));
-                if !has_no_expr
+                if !has_no_expr || self.is_converted(field)
                     || path.loops != first.loops
                     || plain::before_last_step(&path.pattern) != prefix
                 {

@@ -196,6 +196,10 @@ impl Body<'_, Reading> {
     }
 
     fn elements(&mut self, array: &Array<'_>, held: &Type, count: Option<TokenStream>) -> Ident {
+        let call = self.call_bound_list(array.element, array.progress, count.as_ref(), None);
+        if let Some(call) = call.filter(|_| array.imports.is_empty()) {
+            return self.bind(array.name, call);
+        }
         let most = count.clone().or((*array.length == Length::ToEnd).then(|| quote!(usize::MAX)));
         let list = self.new_list(array.name, most.as_ref(), array.element.size(self.spec).min);
         let (each, index) = self.braced(|this| {

@@ -40,7 +40,7 @@ impl Body<'_, Writing> {
             StatementKind::Field(Field { wire: Wire::Run { .. }, role: Role::Stored(index), .. }) => {
                 let slot = &self.spec[shape].slots[*index];
                 let value = self.emitter.slot(shape, *index, &quote!(element)).value(slot);
-                (!slot.optional && !record[id].size.exact).then(|| value.length(None))
+                (!slot.optional && !self.emitter.is_lent(shape, *index) && !record[id].size.exact).then(|| value.length(None))
             }
             _ => None,
         });
@@ -49,7 +49,7 @@ impl Body<'_, Writing> {
 }
 
 /// The bytes of a block that takes its longest branches, but has nothing in its lists.
-fn generous_size(record: &Record, block: &Block) -> u64 {
+pub(in crate::rust) fn generous_size(record: &Record, block: &Block) -> u64 {
     let sizes = block.iter().map(|&id| match &record[id].kind {
         kind @ (StatementKind::If(_) | StatementKind::Match(_)) => {
             kind.blocks().into_iter().map(|block| generous_size(record, block)).max().unwrap_or(0)

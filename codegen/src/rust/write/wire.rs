@@ -130,6 +130,11 @@ impl Body<'_, Writing> {
             self.runs(&plain, list, &first);
             return self.close(length, element);
         }
+        let count = (*length != Length::ToEnd).then(|| list.length(None));
+        if let Some(call) = self.call_bound_list(element, progress, count.as_ref(), Some(list)).filter(|_| imports.is_empty()) {
+            self.emit(quote!(#call;));
+            return self.close(length, element);
+        }
         if !matches!(list.ty, Type::Array(..)) {
             self.expect_elements(list, element);
         }

@@ -1,0 +1,77 @@
+//! What only derived code needs.
+//!
+//! A derive sees one type at a time. What generated code knows of the records in a record, it asks of their
+//! [`Facts`], which the compiler folds.
+
+mod convert;
+mod list;
+mod number;
+mod text;
+
+pub use convert::{Keep, Represents, array, each};
+pub use list::{Count, read_list, read_list_with, write_list, write_list_with};
+pub use number::{FromNumber, ToNumber};
+pub use text::{SpecText, Template, spec_of};
+
+use crate::{Reader, Result, SniffBlock};
+
+/// What is known of a type's values before any is read.
+#[derive(Clone, Copy)]
+pub struct Facts {
+    /// The least bytes that one takes.
+    least: usize,
+    /// The bytes that one takes with its longest branches, and nothing in its lists.
+    pub room: usize,
+    /// Whether one always takes the least, and any bytes make one.
+    plain: bool,
+    /// Whether only reading shows if it places regions.
+    may_place: bool,
+    /// The block of a spec that it is held to.
+    block: &'static str,
+}
+
+impl Facts {
+    /// Those of a type that is not derived.
+    pub const UNKNOWN: Self = Self { least: 0, room: 0, plain: false, may_place: false, block: "" };
+
+    /// Those of a type whose derive has failed, which may stand for any block so as to cause no second error.
+    pub const BROKEN: Self = Self { block: "?", ..Self::UNKNOWN };
+
+    /// Those of a number.
+    pub const fn number(size: usize) -> Self {
+        Self::new(size, size, true, false, "")
+    }
+
+    /// Those of a derived type, without the types in it.
+    pub const fn new(least: usize, room: usize, plain: bool, may_place: bool, block: &'static str) -> Self {
+        Self { least, room, plain, may_place, block }
+    }
+
+    /// With a field that is always there.
+    #[must_use]
+    pub const fn and(self, field: Self) -> Self {
+        let (least, room) = (self.least.saturating_add(field.least), self.room.saturating_add(field.room));
+        Self { least, room, plain: self.plain && field.plain, ..self }
+    }
+
+    /// Whether the type may stand for `block`. One that is held to nothing may if it `has_its_name`, as a
+    /// generated type does.
+    pub const fn stand_for(self, block: &str, has_its_name: bool) -> bool {
+        let (own, wanted) = (self.block.as_bytes(), block.as_bytes());
+        let mut same = 0;
+        while same < own.len() && same < wanted.len() && own[same] == wanted[same] {
+            same += 1;
+        }
+        matches!(own, b"?") || same == own.len() && (same == wanted.len() || own.is_empty() && has_its_name)
+    }
+}
+
+/// Ends the input that was read as `value`. A derived type with no layout forgets the gaps between its regions.
+#[inline]
+pub(crate) fn finish<'a, T: SniffBlock<'a>>(reader: &mut Reader<'a, '_>, value: &mut T) -> Result<()> {
+    match value.gaps_mut() {
+        _ if T::FACTS.may_place && !reader.has_placed() => reader.finish(None),
+        None if T::FACTS.may_place => Ok(()),
+        gaps => reader.finish(gaps),
+    }
+}

@@ -1,0 +1,124 @@
+//! Lists of a user's type.
+
+use alloc::vec::Vec;
+
+use super::Facts;
+use crate::error::Inside;
+use crate::fixed::Argument;
+use crate::{Reader, Result, SniffBlock, Writer};
+
+/// No more is set aside for an item on the strength of its type alone.
+const MOST_FOR_AN_ITEM: usize = 128;
+
+/// How many items a list has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Count {
+    /// This many, each of which may be empty.
+    Free(usize),
+    /// This many, each of which reads something, if only through `at`.
+    Given(usize),
+    /// As many as fill the region.
+    ToEnd,
+}
+
+impl Count {
+    #[inline]
+    fn given(self) -> Option<usize> {
+        match self {
+            Self::Free(count) | Self::Given(count) => Some(count),
+            Self::ToEnd => None,
+        }
+    }
+}
+
+/// Reads items that need no context.
+#[inline]
+pub fn read_list<'a, T: Argument<'a>, const BIG: bool>(
+    reader: &mut Reader<'a, '_>,
+    count: Count,
+) -> Result<Vec<T>> {
+    let size = T::FACTS.least;
+    if T::FACTS.plain && size > 0 {
+        let count = count.given().unwrap_or(reader.remaining().div_ceil(size));
+        // Input that is cut short is read one by one, which finds the field that it ends in.
+        if count <= reader.remaining() / size {
+            return reader.plain_items(count, size, T::read::<BIG>);
+        }
+    }
+    read_each(reader, count, T::FACTS, T::read::<BIG>)
+}
+
+/// Reads items that share a context.
+#[inline]
+pub fn read_list_with<'a, T: SniffBlock<'a>>(
+    reader: &mut Reader<'a, '_>,
+    count: Count,
+    context: &T::Context,
+) -> Result<Vec<T>> {
+    read_each(reader, count, T::FACTS, |reader| T::read(reader, context))
+}
+
+#[inline(always)]
+fn read_each<'a, T>(
+    reader: &mut Reader<'a, '_>,
+    count: Count,
+    facts: Facts,
+    read: impl Fn(&mut Reader<'a, '_>) -> Result<T>,
+) -> Result<Vec<T>> {
+    let most = count.given().unwrap_or(usize::MAX);
+    let (mut list, anywhere) = (reader.list(most, facts.least), count != Count::ToEnd);
+    while if anywhere { list.len() < most } else { reader.remaining() > 0 } {
+        let (index, before) = ([list.len()], reader.progress(anywhere));
+        let item = read(reader).inside("[]", index)?;
+        match count {
+            _ if facts.least > 0 => {}
+            Count::Free(_) => reader.free_pass().inside("[]", index)?,
+            _ => reader.progressed(before, anywhere).inside("[]", index)?,
+        }
+        reader.push(&mut list, item).inside("[]", index)?;
+    }
+    Ok(list)
+}
+
+/// Writes items that need no context. The number in `count` is not looked at.
+#[inline]
+pub fn write_list<'a, T: Argument<'a>, const BIG: bool>(
+    items: &[T],
+    writer: &mut Writer,
+    count: Count,
+) -> Result<()> {
+    write_each(items, writer, count, T::FACTS, T::varying_size, T::write::<BIG>)
+}
+
+/// Writes items that share a context.
+#[inline]
+pub fn write_list_with<'a, T: SniffBlock<'a>>(
+    items: &[T],
+    writer: &mut Writer,
+    count: Count,
+    context: &T::Context,
+) -> Result<()> {
+    write_each(items, writer, count, T::FACTS, T::varying_size, |item, writer| item.write(writer, context))
+}
+
+#[inline(always)]
+fn write_each<T>(
+    items: &[T],
+    writer: &mut Writer,
+    count: Count,
+    facts: Facts,
+    varying_size: impl Fn(&T) -> usize,
+    write: impl Fn(&T, &mut Writer) -> Result<()>,
+) -> Result<()> {
+    let each = if facts.plain { facts.room } else { facts.room.min(MOST_FOR_AN_ITEM) };
+    writer.expect(items.len().saturating_mul(each).saturating_add(items.iter().map(varying_size).sum()));
+    let anywhere = count != Count::ToEnd;
+    for (index, item) in items.iter().enumerate() {
+        let before = writer.progress(anywhere);
+        write(item, writer).inside("[]", [index])?;
+        if facts.least == 0 && !matches!(count, Count::Free(_)) {
+            writer.progressed(before, anywhere).inside("[]", [index])?;
+        }
+    }
+    Ok(())
+}
