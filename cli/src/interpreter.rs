@@ -5,6 +5,7 @@ mod coverage;
 mod eval;
 mod failure;
 mod frame;
+mod functions;
 mod json;
 mod read;
 mod trace;

@@ -12,7 +12,8 @@ mod docs;
 mod expr;
 mod json;
 mod names;
-pub mod paths;
+pub mod operation;
+mod paths;
 mod plain;
 #[cfg(feature = "print")]
 mod print;

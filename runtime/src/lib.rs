@@ -13,12 +13,14 @@ extern crate std;
 pub mod __private;
 mod arguments;
 mod block;
+mod charset;
 pub mod checksum;
 pub mod codec;
 mod derive;
 mod encoding;
 mod error;
 mod fixed;
+mod functions;
 mod int;
 mod layout;
 pub mod lazy;
@@ -30,6 +32,7 @@ mod reader;
 #[cfg(feature = "serde")]
 mod serde;
 mod table;
+mod transform;
 mod value;
 mod writer;
 

@@ -20,6 +20,8 @@ use crate::{ErrorKind, ops};
 /// The bytes of one `at` block, and what limits its place.
 pub(crate) struct Piece {
     pub(crate) bytes: Vec<u8>,
+    /// The parts of them that give way to other bytes.
+    pub(crate) unread: Vec<Range<usize>>,
     pub(crate) anchor: Anchor,
     /// The offset that it was written for: given, or guessed.
     pub(crate) wanted: i128,
@@ -59,7 +61,9 @@ pub(crate) struct FirstAlign {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Options {
+pub(crate) struct Options<'o> {
+    /// The parts of what was written in order that give way to pieces.
+    pub(crate) unread: &'o [Range<usize>],
     /// Whether pieces may go on sharing bytes.
     pub(crate) share: bool,
     /// Whether the bytes hold wrong guesses, so that their disagreeing means nothing yet.
@@ -89,6 +93,7 @@ impl Piece {
         let (reaches_end, found_by, first_align) = (None, None, None);
         Self {
             bytes: Vec::new(),
+            unread: Vec::new(),
             anchor,
             wanted,
             was,
@@ -117,7 +122,7 @@ impl Piece {
 }
 
 /// Lays out what was written in order (`main`), the pieces, and the gaps of the space's note.
-pub(crate) fn lay_out(main: &[u8], pieces: &[Piece], note: Option<&Note>, options: Options) -> Plan {
+pub(crate) fn lay_out(main: &[u8], pieces: &[Piece], note: Option<&Note>, options: Options<'_>) -> Plan {
     let (main_was, gaps) = note.map_or((None, Vec::new()), |note| (note.size(0), gaps_of(note)));
     if let Some(offsets) = old_offsets(main.len(), main_was, pieces, &gaps) {
         let plan = paint(main, pieces, offsets, &gaps, options);
@@ -170,7 +175,13 @@ fn old_offsets(
 }
 
 /// Copies everything to its place, and checks that each piece can be found and read there.
-fn paint(main: &[u8], pieces: &[Piece], mut offsets: Vec<usize>, gaps: &[Gap<'_>], options: Options) -> Plan {
+fn paint(
+    main: &[u8],
+    pieces: &[Piece],
+    mut offsets: Vec<usize>,
+    gaps: &[Gap<'_>],
+    options: Options<'_>,
+) -> Plan {
     let placed = || offsets.iter().copied().zip(pieces.iter().map(|piece| &piece.bytes[..]));
     let parts = || gaps.iter().copied().chain(placed()).chain([(0, main)]);
     let end = parts().map(|(offset, bytes)| offset.saturating_add(bytes.len())).max().unwrap_or(0);
@@ -184,12 +195,27 @@ fn paint(main: &[u8], pieces: &[Piece], mut offsets: Vec<usize>, gaps: &[Gap<'_>
     for (offset, bytes) in parts() {
         image[offset..][..bytes.len()].copy_from_slice(bytes);
     }
+    if !options.unread.is_empty() || pieces.iter().any(|piece| !piece.unread.is_empty()) {
+        let placed =
+            offsets.iter().zip(pieces).map(|(&offset, piece)| (offset, &piece.bytes[..], &piece.unread[..]));
+        for (offset, bytes, unread) in placed.chain([(0, main, options.unread)]) {
+            for part in firm_parts(bytes.len(), unread) {
+                image[offset..][part.clone()].copy_from_slice(&bytes[part]);
+            }
+        }
+    }
     move_stranded_empties(pieces, &mut offsets, end);
     let fault = pieces.iter().zip(&offsets).enumerate().find_map(|(index, (piece, &offset))| {
         let (kind, message) = fault_of(piece, offset, &image)?;
         Some(Fault { piece: index, kind, message })
     });
     Plan { image, offsets, fault }
+}
+
+/// The ranges of `size` bytes that lie around the unread ones.
+fn firm_parts(size: usize, unread: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
+    let starts = [0].into_iter().chain(unread.iter().map(|range| range.end));
+    starts.zip(unread.iter().map(|range| range.start).chain([size])).map(|(start, end)| start..end)
 }
 
 /// An empty `until next` region must share its offset with a later one, or lie at the end.
@@ -212,7 +238,9 @@ fn fault_of(piece: &Piece, offset: usize, image: &[u8]) -> Option<(ErrorKind, St
         ));
     }
     // Only a piece that was written for this offset has its final bytes and size.
-    if piece.size_at(offset) == piece.bytes.len() && !image[offset..].starts_with(&piece.bytes) {
+    let differs = |part: Range<usize>| image[offset..].get(part.clone()) != Some(&piece.bytes[part]);
+    if piece.size_at(offset) == piece.bytes.len() && firm_parts(piece.bytes.len(), &piece.unread).any(differs)
+    {
         return Some((
             ErrorKind::Inconsistent,
             format!("it must lie at offset {offset}, where other bytes are"),

@@ -53,6 +53,16 @@ pub mod ops {
     pub use crate::ops::*;
 }
 
+/// The built-in functions of expressions.
+pub mod functions {
+    pub use crate::functions::*;
+}
+
+/// The built-in codecs that take arguments.
+pub mod transform {
+    pub use crate::transform::*;
+}
+
 /// The JSON of values.
 #[cfg(feature = "serde")]
 pub mod json {

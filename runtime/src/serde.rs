@@ -3,6 +3,7 @@
 //! One Rust type can have two spellings: `[u8; 4]` is hex as bytes, and numbers as a list. So a *form*, such
 //! as `List<Hex>`, says which is meant, and [`Json`] spells a type in a form.
 
+mod buffered;
 mod compound;
 mod fields;
 mod layout;
@@ -14,6 +15,7 @@ use core::marker::PhantomData;
 pub use ::serde::de::{DeserializeOwned, DeserializeSeed, EnumAccess, MapAccess, VariantAccess};
 pub use ::serde::ser::SerializeMap;
 pub use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
+pub use buffered::Buffered;
 pub use fields::{
     FromFields, FromVariant, LAYOUT_KEY, Names, from_fields, from_variant, give, required, take,
 };
@@ -27,6 +29,9 @@ pub struct Hex;
 
 /// The form of 128-bit integers and of floats, which JSON's numbers cannot always hold.
 pub struct Exact;
+
+/// The form of a 128-bit integer in a `plain` format: a number if it fits 64 bits, and otherwise as [`Exact`].
+pub struct Short;
 
 /// The form of a list or an array whose elements have the form `F`.
 pub struct List<F>(PhantomData<F>);

@@ -57,6 +57,8 @@ pub struct Writer {
     strict: Option<Option<Complaint>>,
     pass: usize,
     pieces: Vec<Piece>,
+    /// The ranges of `out` that a placed region may overwrite, in order.
+    unread: Vec<core::ops::Range<usize>>,
     /// The first piece of the current space, and the one that is being written.
     first_piece: usize,
     current_piece: Option<usize>,
@@ -140,6 +142,7 @@ impl Writer {
             strict: None,
             pass: 0,
             pieces: Vec::new(),
+            unread: Vec::new(),
             first_piece: 0,
             current_piece: None,
             packed: Vec::new(),
@@ -202,6 +205,15 @@ impl Writer {
             ErrorKind::Inconsistent,
             format_args!("wanted a length of {wanted} (`{text}`), found {found}"),
         )
+    }
+
+    /// Checks that a `computed` field is the `same` as its expression.
+    #[inline]
+    pub fn check_computed(&self, same: bool) -> Result<()> {
+        if same {
+            return Ok(());
+        }
+        self.doubt(ErrorKind::Inconsistent, "it differs from what the fields that it is computed from give")
     }
 
     /// Checks that the condition of a loop `ends` it just where its list does.

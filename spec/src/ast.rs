@@ -47,6 +47,8 @@ pub struct File {
     pub format: Option<Name>,
     /// What `endian` says. The loader gives a file without one that of its first importer.
     pub endian: Option<Endian>,
+    /// Whether it says `format NAME plain`. Only the first file counts.
+    pub plain: bool,
     /// The `//!` comments.
     pub doc: String,
     /// The statements outside any record. In an imported file they form a record named after it.

@@ -22,7 +22,7 @@ mod wire;
 
 use std::ops::{Index, IndexMut};
 
-pub use expr::{Checksum, Constant, Expr, Function, Look};
+pub use expr::{Checksum, Constant, Expr, Function, Look, Operation};
 pub use range::Range;
 pub use shape::{Form, Note, Origin, Prim, Shape, Slot, Type, Union, Variant};
 pub use statement::{
@@ -74,6 +74,9 @@ pub struct Spec {
     pub name: String,
     /// The `//!` comments of each file, indexed by [`Span::file`], with the file's stem.
     pub files: Vec<(String, String)>,
+    /// Whether `format` says `plain`. Derived fields then have slots too, and in JSON a `match` is just what its
+    /// arm holds, or `null`, and a 128-bit integer is a number if it fits 64 bits.
+    pub plain: bool,
     /// The type of a whole file, if the spec has one.
     pub root: Option<RecordId>,
     /// Every record, in the order of first use. Sort by span for the order of the text.

@@ -6,7 +6,11 @@
 pub mod ast;
 pub mod checksums;
 pub mod diagnostic;
+pub mod encodings;
+pub mod functions;
 pub mod ir;
+#[cfg(feature = "kaitai")]
+mod ksy;
 #[cfg(feature = "text")]
 pub mod load;
 pub mod source;

@@ -6,6 +6,8 @@ use std::{fs, iter};
 
 use crate::ast::{Endian, File, Module, Name};
 use crate::diagnostic::{Code, Diagnostic, nearest};
+#[cfg(feature = "kaitai")]
+use crate::ksy::parse as parse_ksy;
 use crate::source::{Source, Sources, Span};
 use crate::syntax;
 
@@ -16,7 +18,7 @@ pub struct Parsed {
     pub sources: Sources,
     /// The syntax tree, without the statements that hold mistakes.
     pub module: Module,
-    /// The mistakes, all of them errors.
+    /// The mistakes. Only a `.ksy` file has warnings here.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -28,8 +30,11 @@ pub fn parse_file(path: &Path, include: &[PathBuf]) -> Parsed {
     }
 }
 
-/// Parses `text` as if it were the file at `path`, which need not exist.
+/// Parses `text` as if it were the file at `path`, which need not exist. A `.ksy` file is Kaitai Struct.
 pub fn parse_text(path: &Path, text: &str, include: &[PathBuf]) -> Parsed {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ksy")) {
+        return parse_ksy(path, text, include);
+    }
     let mut loader = Loader { seen: HashSet::from([identity(path)]), ..Loader::default() };
     loader.add(path, text, None);
     while let Some(import) = loader.imports.pop_front() {
@@ -51,7 +56,7 @@ struct Loader {
 
 impl Loader {
     fn add(&mut self, path: &Path, text: &str, inherited: Option<Endian>) {
-        let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = normalized(text);
         let parsed = syntax::parse(self.parsed.sources.files.len() as u32, &text);
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         self.parsed.module.files.push(File { stem, endian: parsed.file.endian.or(inherited), ..parsed.file });
@@ -74,11 +79,24 @@ impl Loader {
     }
 }
 
-fn identity(path: &Path) -> PathBuf {
+#[cfg(not(feature = "kaitai"))]
+fn parse_ksy(path: &Path, _: &str, _: &[PathBuf]) -> Parsed {
+    let mistake = Diagnostic::new(Code::Unsupported, Span::default(), "this build cannot read `.ksy` files")
+        .hint("turn on the feature `kaitai` of `sniff-codegen`, or of `sniff-runtime` for `spec!`");
+    let sources = Sources { files: vec![Source { path: path.to_owned(), text: String::new() }] };
+    Parsed { sources, diagnostics: vec![mistake], ..Parsed::default() }
+}
+
+/// Without a byte-order mark, and with one kind of line break.
+pub(crate) fn normalized(text: &str) -> String {
+    text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+pub(crate) fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-fn read(path: &Path, blame: Span) -> Result<String, Diagnostic> {
+pub(crate) fn read(path: &Path, blame: Span) -> Result<String, Diagnostic> {
     let unreadable = |cause: &dyn std::fmt::Display| {
         Diagnostic::new(Code::Unreadable, blame, format!("cannot read `{}`: {cause}", path.display()))
     };

@@ -103,6 +103,7 @@ fn quote(spec: &Spec, origin: Origin) -> String {
         StatementKind::At(_) => "at".into(),
         StatementKind::Bits(_) => "bits".into(),
         StatementKind::Align { text, .. } => format!("align {text}"),
+        StatementKind::Unread { text, .. } => text.clone(),
         StatementKind::Let { cell, text, .. } => format!("let {} = {text}", spec[origin.site.0][*cell].name),
         StatementKind::Assert(condition) => format!("assert {}", condition.text),
         StatementKind::Scope(..) => "scope".into(),

@@ -4,13 +4,15 @@ use std::cmp::Ordering;
 
 use sniff_runtime::__private::Tables;
 use sniff_runtime::__private::ops::{self, Fault};
+use sniff_runtime::__private::transform::Transform;
 use sniff_runtime::{Result, checksum};
 use sniff_spec::ir::{
-    Action, Arm, BinaryOp, Checksum, Constant, Expr, Function, Look, Note, Patterns, Prim, ShapeId,
-    StatementId, Type, UnaryOp,
+    Action, Arm, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, Look, Note, Operation, Patterns,
+    Prim, ShapeId, StatementId, Type, UnaryOp,
 };
 
 use super::frame::{Frames, encoding_of};
+use super::functions;
 use super::value::Value;
 
 /// The reader or the writer, over the runtime's cursor `C`.
@@ -146,6 +148,7 @@ pub(super) trait Engine<'s, C> {
                 Self::calc(cursor, fit(operand, *prim))?
             }
             Expr::Call(function, operand) => self.call(cursor, *function, operand)?,
+            Expr::Apply(operation, operands) => self.apply(cursor, operation, operands)?,
             Expr::Look(look, note) => Value::int(self.look(cursor, *look, *note)?),
             Expr::Position => Value::int(Self::position(cursor).into()),
             Expr::Checksum { kind, start, hole } => self.sum(cursor, kind, start, hole.as_ref())?,
@@ -194,6 +197,44 @@ pub(super) trait Engine<'s, C> {
         })
     }
 
+    #[inline(never)]
+    fn apply(&mut self, cursor: &mut C, operation: &Operation, operands: &[Expr]) -> Result<Value> {
+        if let (Operation::Has, [part]) = (operation, operands) {
+            return self.has(cursor, part).map(Value::Bool);
+        }
+        let values = self.eval_all(cursor, operands)?;
+        let result = match operation {
+            Operation::Builtin(signature) => functions::call(signature.name, &values),
+            Operation::List(_) => Ok(Value::list(values)),
+            Operation::Extreme { greatest } => extreme(&values[0], *greatest),
+            Operation::Case(_, variant, _) => {
+                values[0].held_by(*variant).map(|held| held[0].clone()).ok_or(ops::ABSENT)
+            }
+            // The writer never tests `reading()`.
+            Operation::Reading | Operation::Has => Ok(Value::Bool(true)),
+        };
+        Self::calc(cursor, result)
+    }
+
+    fn has(&mut self, cursor: &mut C, part: &Expr) -> Result<bool> {
+        let base = self.eval(cursor, part.operands()[0])?;
+        Ok(match part {
+            Expr::Member { shape, name, .. } => {
+                let slots = &self.frames().spec[*shape].slots;
+                let place = slots.iter().position(|slot| slot.name == *name && slot.optional);
+                place.is_none_or(|place| base.slots().get(place).is_some_and(|value| !value.is_absent()))
+            }
+            Expr::Apply(Operation::Case(_, variant, _), _) => base.held_by(*variant).is_some(),
+            _ => true,
+        })
+    }
+
+    /// The codec of a region, if it is one that takes arguments.
+    fn transform(&mut self, cursor: &mut C, kind: &CodecKind) -> Result<Option<Transform>> {
+        let CodecKind::Transform(signature, arguments) = kind else { return Ok(None) };
+        Ok(functions::codec(signature.name, &self.eval_all(cursor, arguments)?))
+    }
+
     fn sum(
         &mut self,
         cursor: &mut C,
@@ -234,6 +275,13 @@ fn element(list: &Value, index: i128) -> Result<Value, Fault> {
         Value::Bytes(bytes) => ops::index(bytes, index).map(|&byte| Value::int(byte.into())),
         _ => ops::index(list.items(), index).cloned(),
     }
+}
+
+fn extreme(list: &Value, greatest: bool) -> Result<Value, Fault> {
+    let wanted = Some(if greatest { Ordering::Greater } else { Ordering::Less });
+    let bytes: Vec<_> = list.as_bytes().iter().map(|&byte| Value::int(byte.into())).collect();
+    let items = if bytes.is_empty() { list.items() } else { &bytes };
+    sniff_runtime::__private::functions::extreme(items, |a, b| order(a, b) == wanted).cloned()
 }
 
 fn unary(op: UnaryOp, operand: &Value) -> Result<Value, Fault> {

@@ -1,5 +1,6 @@
 //! What the reader and the writer both keep about the records that they are in.
 
+use sniff_runtime::__private::transform::Transform;
 use sniff_runtime::__private::{self as runtime, IntFormat, Numbering, Order};
 use sniff_runtime::codec::{self, Codec};
 use sniff_runtime::{Error, ErrorKind};
@@ -177,8 +178,16 @@ impl<'s> Frames<'s> {
         Error::new(ErrorKind::Invalid, at, format_args!("no use in the spec says what type `{name}` is"))
     }
 
-    pub fn codec(&mut self, kind: &CodecKind, at: u64) -> Result<&'static dyn Codec, Error> {
+    pub fn codec<'c>(
+        &mut self,
+        kind: &CodecKind,
+        made: Option<&'c Transform>,
+        at: u64,
+    ) -> Result<&'c dyn Codec, Error> {
         match kind {
+            CodecKind::Transform(signature, _) => {
+                Ok(made.ok_or_else(|| self.refuse_extern(signature.name, at))?)
+            }
             CodecKind::Builtin(name) => codec::by_name(name).ok_or_else(|| self.refuse_extern(name, at)),
             CodecKind::Extern(id, _) => Err(self.refuse_extern(&self.spec[*id].name, at)),
         }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use sniff_runtime::__private::json::{Exact, Hex, Json as Spelling, LAYOUT_KEY};
+use sniff_runtime::__private::json::{Exact, Hex, Json as Spelling, LAYOUT_KEY, Short};
 use sniff_runtime::__private::{ShortPath, ops};
 use sniff_runtime::Chars;
 use sniff_spec::ir::{Encoding, Form, ShapeId, Spec, Type};
@@ -61,7 +61,7 @@ impl<'v> Json<'v> {
     pub fn new(spec: &'v Spec, ty: &'v Type, value: &'v Value) -> Self {
         match ty {
             Type::Struct(shape) => Self::of_shape(spec, *shape, value),
-            _ => Self { spec, part: Part::Typed(ty, value) },
+            _ => Self { spec, part: Part::Typed(ty, value.chosen(None)) },
         }
     }
 
@@ -90,6 +90,7 @@ impl<'v> Json<'v> {
                     self.spec[shape].slots.iter().zip(values).find(|(slot, _)| slot.name == name)?;
                 (!value.is_absent()).then(|| Self::new(self.spec, &slot.ty, value))
             }
+            Part::Typed(..) if self.spec.plain => self.arm()?.1?.member(name),
             Part::Typed(..) => self.arm().filter(|(label, _)| *label == name)?.1,
         }
     }
@@ -128,6 +129,9 @@ impl Serialize for Json<'_> {
         };
         match ty {
             Type::Bool => out.serialize_bool(value.as_int() != 0),
+            Type::Int(prim) if spec.plain && prim.bits > 64 && !matches!(value, Value::Huge(_)) => {
+                Spelling::<Short>::give(&value.as_int(), out)
+            }
             Type::Int(prim) => give_integer(value, prim.bits, out),
             Type::Enum(id) => match value.member_of(&spec[*id]) {
                 Some(name) => out.serialize_str(name),
@@ -144,6 +148,7 @@ impl Serialize for Json<'_> {
                 out.collect_seq(value.items().iter().map(|item| Json::new(spec, element, item)))
             }
             _ => match self.arm() {
+                Some((_, held)) if spec.plain => held.serialize(out),
                 Some((label, Some(held))) => out.collect_map([(label, held)]),
                 Some((label, None)) => out.serialize_str(label),
                 None => out.serialize_unit(),

@@ -184,6 +184,8 @@ impl<'s> Reading<'s> {
         self.act(r, &statement.before)?;
         match &statement.kind {
             StatementKind::Field(field) => self.field(r, id, field)?,
+            StatementKind::If(branch) if branch.is_view() => self.view(r, id, &branch.then)?,
+            StatementKind::Unread { count, note, .. } => self.unread(r, id, count.as_ref(), *note)?,
             StatementKind::If(branch) => {
                 let holds = self.test(r, &branch.condition.test)?;
                 self.took(id, usize::from(!holds));

@@ -33,6 +33,9 @@ pub enum Value {
     Struct(Rc<[Value]>),
     /// The number of a variant, and the slots of its shape as for a struct.
     Variant(u32, Rc<[Value]>),
+    /// What the JSON of a `plain` format says of a `match`: for each arm, its variant if it fits, or else absent.
+    /// The writer picks one by the subject.
+    Candidates(Rc<[Value]>),
     /// The `_layout` of a struct.
     Layout(Layout),
     /// Only in the writer's cells: the number of a late value.
@@ -134,6 +137,26 @@ impl Value {
     #[inline]
     pub fn slots(&self) -> &[Value] {
         if let Self::Struct(slots) | Self::Variant(_, slots) = self { slots } else { &[] }
+    }
+
+    /// What a union holds, if it is or can be this variant.
+    pub(super) fn held_by(&self, variant: usize) -> Option<&[Value]> {
+        match self {
+            Self::Variant(place, slots) if *place as usize == variant => Some(slots),
+            Self::Candidates(all) => all.get(variant)?.held_by(variant),
+            _ => None,
+        }
+    }
+
+    /// Itself or, of candidates, the `wanted` one if that fits and otherwise the first.
+    pub(super) fn chosen(&self, wanted: Option<usize>) -> &Value {
+        let Self::Candidates(all) = self else { return self };
+        wanted
+            .and_then(|place| all.get(place))
+            .into_iter()
+            .chain(&**all)
+            .find(|one| !one.is_absent())
+            .unwrap_or(self)
     }
 
     /// The layout of a struct or a variant that has one.

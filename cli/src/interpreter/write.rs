@@ -135,6 +135,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         self.act(w, &statement.before)?;
         match &statement.kind {
             StatementKind::Field(field) => self.field(w, id, field)?,
+            StatementKind::If(branch) if branch.is_view() => {}
             StatementKind::If(branch) => self.branch(w, branch)?,
             StatementKind::Loop(repeat) => self.repeat(w, id, repeat)?,
             StatementKind::Match(choice) => self.choose(w, choice)?,
@@ -148,6 +149,10 @@ impl<'s, 'v> Writing<'s, 'v> {
             StatementKind::Align { to, fill, note, .. } => {
                 let to = self.number(w, to)?;
                 w.align(to, *fill, self.hint(*note))?;
+            }
+            StatementKind::Unread { count, note, .. } => {
+                let count = count.as_ref().map(|count| self.number(w, count)).transpose()?;
+                w.unread(count, self.hint(*note))?;
             }
             StatementKind::Let { reader_only: true, .. } => {}
             StatementKind::Let { cell, value, .. } => *self.frames.cell_mut(*cell) = self.eval(w, value)?,

@@ -58,6 +58,9 @@ impl Describer<'_> {
                 );
                 (format!("align {text}"), note)
             }
+            StatementKind::Unread { text, .. } => {
+                (text.clone(), words("Bytes that have no meaning here, and are kept as they are.", []))
+            }
             StatementKind::Let { text, .. } => ("let".into(), words("Stands for {}.", [code(text)])),
             StatementKind::Assert(condition) => {
                 ("assert".into(), words("Requires {}.", [code(&condition.text)]))
@@ -106,6 +109,8 @@ impl Describer<'_> {
     fn field(&self, field: &Field) -> Text {
         let value = || [code(field.value_text.as_deref().unwrap_or(&field.text))];
         let mut sentences = vec![match &field.role {
+            _ if matches!(field.wire, Wire::Computed(_)) => words("Takes no bytes.", []),
+            _ if field.is_hidden() => words("A look ahead, which is not stored.", []),
             Role::Stored(_) => Text::new(),
             Role::Computed(Expr::Const(_)) if field.value_text.is_none() => words("Always these bytes.", []),
             Role::Computed(Expr::Const(_)) => words("Always {}.", value()),

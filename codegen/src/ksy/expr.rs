@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use sniff_spec::ir::{
-    BinaryOp, CellId, Checksum, Constant, Encoding, EnumId, Expr, Function, Look, ShapeId, Type, UnaryOp,
+    BinaryOp, CellId, Checksum, Constant, Encoding, EnumId, Expr, Function, Look, Operation, ShapeId, Type,
+    UnaryOp,
 };
 
 use super::code::{Code, Part};
@@ -80,6 +81,11 @@ impl Frame<'_, '_> {
                 self.model()[id].set("pos", position);
                 self.integer(id, *wire)
             }
+            Expr::Apply(Operation::Reading, _) => true.into(),
+            Expr::Apply(Operation::Builtin(function), _) => {
+                return Err(self.gap(format!("compute `{}`", function.name)));
+            }
+            Expr::Apply(..) => return Err(self.gap("compute this from a list or a `match`")),
             Expr::Position => self.state.stream.base.clone().op("+", self.mark()),
             Expr::First(table) => {
                 let started = self.variable(Variable::Started(*table)).operand(&Type::Bool)?;

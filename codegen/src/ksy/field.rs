@@ -100,6 +100,11 @@ impl<'a> Frame<'a, '_> {
             Wire::Extern(id, _) => {
                 Err(self.gap(format!("read the extern type `{}`", self.builder.spec[*id].name)))
             }
+            Wire::Computed(expr) => {
+                let (code, attr) = (self.code(expr)?, self.spare(super::model::Place::Instance, name));
+                self.model()[attr].set("value", code);
+                Ok(Read::plain(attr, Value::Plain(attr.into())))
+            }
             Wire::Param(..) => Err(self.gap("take a type as a parameter")),
         }
     }

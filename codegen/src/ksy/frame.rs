@@ -237,6 +237,15 @@ impl<'a, 'b> Frame<'a, 'b> {
                 let padding = self.read("padding");
                 self.model()[padding].set("size", size).add_doc(&statement.doc);
             }
+            StatementKind::Unread { count, .. } => {
+                let (size, unread) =
+                    (count.as_ref().map(|count| self.code(count)).transpose()?, self.read("unread"));
+                match size {
+                    Some(size) => self.model()[unread].set("size", size),
+                    None => self.model()[unread].set("size-eos", true),
+                }
+                .add_doc(&statement.doc);
+            }
             StatementKind::Let { cell, value, .. } => self.define(*cell, value, &statement.doc),
             StatementKind::Assert(condition) => {
                 if let Ok(test) = self.code(&condition.test) {

@@ -51,6 +51,7 @@ impl<S: Side> Body<'_, S> {
             }
             Expr::Fit(value, prim) => self.fit(value, *prim),
             Expr::Call(function, argument) => self.call(*function, argument),
+            Expr::Apply(operation, operands) => self.apply(operation, operands),
             Expr::Look(look, note) => self.look(*look, *note).cast(Prim::holding(self.record.range_of(expr))),
             Expr::Position => Value::temp(quote!(#io.position()), Type::Int(Prim::U64)),
             Expr::Checksum { kind, start, hole } => self.checksum(kind, start, hole.as_ref()),
@@ -88,7 +89,7 @@ impl<S: Side> Body<'_, S> {
     }
 
     /// Where there is no zero to go on with.
-    fn calc_strictly(&self, result: TokenStream) -> TokenStream {
+    pub(super) fn calc_strictly(&self, result: TokenStream) -> TokenStream {
         self.ask(if S::WRITES { quote!(calc_strictly(#result)) } else { quote!(calc(#result)) })
     }
 

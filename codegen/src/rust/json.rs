@@ -25,6 +25,10 @@ impl Emitter<'_> {
                 let parts = quote!(#header $json::FromFields<#form> for #ty { #body });
                 (self.give_struct(id), quote!($json::from_fields::<#form, _, _>(deserializer)), parts)
             }
+            Declared::Union(id) if self.spec.plain => {
+                let (give, take) = self.plain_union(id);
+                (give, take, quote!())
+            }
             Declared::Union(id) => {
                 let body = self.union_from_variant(id);
                 let parts = quote!(#header $json::FromVariant<#form> for #ty { #body });
@@ -64,6 +68,7 @@ impl Emitter<'_> {
     /// The runtime's name for how a type is spelled.
     fn form(&self, ty: &Type, within: Within) -> TokenStream {
         match ty {
+            Type::Int(Prim { bits: 128, .. }) if self.spec.plain => quote!($json::Short),
             Type::Float(_) | Type::Int(Prim { bits: 128, .. }) => quote!($json::Exact),
             Type::Bytes(_) => quote!($json::Hex),
             Type::Array(element, _) | Type::List(element) => {
@@ -157,6 +162,33 @@ impl Emitter<'_> {
             quote!(#pattern => serializer.serialize_newtype_variant(#name, #place, #label, &$json::spelled::<#form, _>(arm)),)
         });
         quote!(match self { #(#arms)* })
+    }
+
+    /// How a union is given as just what its arm holds, and taken as the first arm that fits.
+    fn plain_union(&self, id: UnionId) -> (TokenStream, TokenStream) {
+        let within = Within::Declaration(Declared::Union(id).record(self.spec));
+        let variants = self.spec[id].variants.iter().enumerate().map(|(index, variant)| {
+            let (value, form) =
+                (self.variant_of(id, index, quote!(arm)), self.held_form(variant.shape, within));
+            match self.spec[variant.shape].form {
+                Form::Unit => (
+                    quote!(#value => serializer.serialize_unit(),),
+                    quote!(if held.is_null() { return $Ok(#value); }),
+                ),
+                _ => (
+                    quote!(#value => $json::Json::<#form>::give(arm, serializer),),
+                    quote!(if let $Some(arm) = held.attempt::<#form, _, D_::Error>() { return $Ok(#value); }),
+                ),
+            }
+        });
+        let ((gives, takes), name): ((Vec<_>, Vec<_>), _) =
+            (variants.unzip(), self.names.union(id).to_string());
+        let take = quote! {
+            let held = <$json::Buffered as $json::Deserialize>::deserialize(deserializer)?;
+            #(#takes)*
+            $Err(held.refuse(#name))
+        };
+        (quote!(match self { #(#gives)* }), take)
     }
 
     fn union_from_variant(&self, id: UnionId) -> TokenStream {

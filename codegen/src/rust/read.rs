@@ -77,6 +77,7 @@ impl<'e> Body<'e, Reading> {
     fn read(&mut self, id: StatementId) {
         match &self.record[id].kind {
             StatementKind::Field(field) => self.field(id, field),
+            StatementKind::If(branch) if branch.is_view() => self.view(&branch.then),
             StatementKind::If(branch) => self.branch(branch),
             StatementKind::Loop(repeat) => self.repeat(id, repeat),
             StatementKind::Match(choice) => self.choose(choice),
@@ -85,6 +86,7 @@ impl<'e> Body<'e, Reading> {
             StatementKind::Bits(bits) => self.bits(bits),
             StatementKind::Align { to, fill, note, .. } => self.align(to, *fill, *note),
             StatementKind::Let { cell, value, .. } => self.define(*cell, value),
+            StatementKind::Unread { count, note, .. } => self.unread(count.as_ref(), *note),
             StatementKind::Assert(condition) => self.assert(condition),
             StatementKind::Scope(tables, block) => self.scope(tables, block),
             StatementKind::Shared(shared) => self.shared(id, shared),
@@ -172,7 +174,7 @@ impl<'e> Body<'e, Reading> {
                 StatementKind::Field(field) => match field.role {
                     Role::Stored(slot) | Role::Default(slot, _) => drop(found.insert(slot, nested)),
                     Role::Deferred { slot: Some(slot), .. } => drop(found.insert(slot, true)),
-                    _ => {}
+                    _ => found.extend(field.shown.map(|slot| (slot, true))),
                 },
                 StatementKind::Match(choice) => drop(found.insert(choice.slot, nested)),
                 StatementKind::Loop(repeat) => {

@@ -45,10 +45,13 @@ impl Emitter<'_> {
 
     pub(super) fn holds_floats(&self, declared: Declared) -> bool {
         let shapes = declared.shapes(self.spec);
-        shapes.iter().flat_map(|&id| &self.spec[id].slots).any(|slot| self.is_floats(&slot.declared))
+        shapes
+            .iter()
+            .flat_map(|&id| &self.spec[id].slots)
+            .any(|slot| slot.shown || self.is_floats(&slot.declared))
     }
 
-    fn is_floats(&self, ty: &Type) -> bool {
+    pub(super) fn is_floats(&self, ty: &Type) -> bool {
         match ty {
             Type::Float(_) => true,
             Type::Array(element, _) | Type::List(element) => self.is_floats(element),
@@ -68,14 +71,19 @@ impl Emitter<'_> {
         };
         let body = match declared {
             Declared::Struct(id) => {
-                let slots = self.spec[id].slots.iter().enumerate().map(|(index, slot)| {
-                    same(
-                        slot,
-                        self.slot(id, index, &quote!(self)).code,
-                        self.slot(id, index, &quote!(other)).code,
-                    )
-                });
-                quote!(#(#slots)&&*)
+                let slots = self.spec[id].slots.iter().enumerate().filter(|(_, slot)| !slot.shown).map(
+                    |(index, slot)| {
+                        same(
+                            slot,
+                            self.slot(id, index, &quote!(self)).code,
+                            self.slot(id, index, &quote!(other)).code,
+                        )
+                    },
+                );
+                slots.reduce(|all, next| quote!(#all && #next)).unwrap_or(quote!({
+                    let _ = other;
+                    true
+                }))
             }
             Declared::Union(id) => {
                 let arms = self.spec[id].variants.iter().enumerate().map(|(index, variant)| {

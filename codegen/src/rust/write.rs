@@ -70,6 +70,7 @@ impl<'e> Body<'e, Writing> {
     fn write(&mut self, id: StatementId) {
         match &self.record[id].kind {
             StatementKind::Field(field) => self.field(id, field),
+            StatementKind::If(branch) if branch.is_view() => {}
             StatementKind::If(branch) => self.branch(branch),
             StatementKind::Loop(repeat) => self.repeat(id, repeat),
             StatementKind::Match(choice) => self.choose(choice),
@@ -79,6 +80,7 @@ impl<'e> Body<'e, Writing> {
             StatementKind::Align { to, fill, note, .. } => self.align(to, *fill, *note),
             StatementKind::Let { reader_only: true, .. } => {}
             StatementKind::Let { cell, value, .. } => self.define(*cell, value),
+            StatementKind::Unread { count, note, .. } => self.unread(count.as_ref(), *note),
             StatementKind::Assert(condition) => self.assert(condition),
             StatementKind::Scope(tables, block) => self.scope(tables, block),
             StatementKind::Shared(shared) => self.shared(id, shared),

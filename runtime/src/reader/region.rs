@@ -95,6 +95,30 @@ impl<'b> Reader<'_, 'b> {
         Ok(())
     }
 
+    /// Starts an `if reading()`. Give what it returns to `leave_view`.
+    #[inline]
+    pub fn enter_view(&self) -> usize {
+        self.state.extents.len()
+    }
+
+    /// Ends it. The writer skips the block, so the bytes that it has read still count as gaps.
+    #[inline]
+    pub fn leave_view(&mut self, mark: usize) {
+        self.state.extents.truncate(mark);
+    }
+
+    /// `unread[count]`, or `unread[..]`
+    #[inline]
+    pub fn unread(&mut self, count: Option<i128>, spot: Spot<'_>) -> Result<()> {
+        let size = count.map_or(Ok(self.remaining()), |count| self.length(count))?;
+        let bytes = self.take(size)?;
+        if bytes.iter().any(|&byte| byte != 0 || count.is_none()) {
+            self.charge(size)?;
+            spot.keep(&[], bytes);
+        }
+        Ok(())
+    }
+
     /// `align`
     pub fn align(&mut self, to: i128, fill: u8, spot: Spot<'_>) -> Result<()> {
         let padding = self.take(self.calc(ops::padding(self.position(), to))?)?;

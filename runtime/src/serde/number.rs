@@ -7,7 +7,7 @@ use core::str::FromStr;
 use ::serde::de::{Error, Unexpected, Visitor};
 
 use super::fields::{give_only, take_only};
-use super::{Deserializer, Exact, Hex, Json, MapAccess, Serializer, spelled};
+use super::{Deserializer, Exact, Hex, Json, MapAccess, Serializer, Short, spelled};
 
 /// Takes an integer as a number, as a member's name or, if it has 128 bits, as a decimal string.
 struct IntVisitor<T: 'static>(&'static [(&'static str, T)]);
@@ -52,6 +52,20 @@ macro_rules! wide {
         impl Json<Exact> for $int {
             fn give<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
+            }
+
+            fn take<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                named(deserializer, &[])
+            }
+        }
+
+        impl Json<Short> for $int {
+            fn give<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                match (u64::try_from(*self), i64::try_from(*self)) {
+                    (Ok(natural), _) => serializer.serialize_u64(natural),
+                    (_, Ok(negative)) => serializer.serialize_i64(negative),
+                    _ => serializer.collect_str(self),
+                }
             }
 
             fn take<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

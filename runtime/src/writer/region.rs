@@ -1,5 +1,8 @@
 //! Writing `within`, `at` and `align`.
 
+use alloc::vec::Vec;
+use core::ops::Range;
+
 use super::late::{Handle, State};
 use super::{Late, Ticket, Writer};
 use crate::int::{IntFormat, Order};
@@ -135,12 +138,39 @@ impl Writer {
         }
         self.guesses.get_mut().detach_from(start);
         self.pieces[piece].ended = self.pieces.len();
+        self.pieces[piece].unread = self.take_unread(start);
         let piece = &mut self.pieces[piece];
         (piece.bytes, piece.until_next, piece.reaches_end) =
             (self.out.split_off(start), length.is_some(), reaches_end);
         self.split_off += size;
         (self.shift, self.current_piece) = (outer_shift, outer_piece);
         Ok(())
+    }
+
+    /// `unread[count]`, or `unread[..]`. The bytes from before keep their distance from the end.
+    pub fn unread(&mut self, count: Option<i128>, hint: Option<&Note>) -> Result<()> {
+        let (kept, start) = (hint.map_or(&[][..], |note| &note.bytes), self.out.len());
+        if let Some(count @ ..0) = count {
+            let excess = count.unsigned_abs();
+            return self
+                .doubt(ErrorKind::Inconsistent, format_args!("it is too long for its room, by {excess}"));
+        }
+        let size = count.map_or(Ok(kept.len()), |count| self.calc(ops::length(count)))?;
+        let zeros = size.saturating_sub(kept.len());
+        if self.make_up(zeros)? {
+            self.out.resize(start + zeros, 0);
+        }
+        self.put(&kept[kept.len().saturating_sub(size)..]);
+        if self.out.len() > start {
+            self.unread.push(start..self.out.len());
+        }
+        if count.is_none() { self.seal() } else { Ok(()) }
+    }
+
+    /// Takes out the unread ranges from this index of the output on, and counts them from there.
+    pub(super) fn take_unread(&mut self, start: usize) -> Vec<Range<usize>> {
+        let first = self.unread.partition_point(|range| range.start < start);
+        self.unread.drain(first..).map(|range| range.start - start..range.end - start).collect()
     }
 
     /// `align`

@@ -81,6 +81,7 @@ impl Writer {
         if gaps.is_some() || self.pieces.len() > self.first_piece {
             self.place_pieces(start, gaps)?;
         }
+        self.unread.truncate(self.unread.partition_point(|range| range.start < start));
         let end = self.position();
         if let Some((_, ticket)) = self.seal.take().filter(|seal| seal.0 != end) {
             self.complain(ticket, ErrorKind::Inconsistent, SWALLOWS);
@@ -94,7 +95,9 @@ impl Writer {
     }
 
     fn place_pieces(&mut self, start: usize, gaps: Option<&Note>) -> Result<()> {
+        let unread = self.take_unread(start);
         let options = Options {
+            unread: &unread,
             share: self.pass < SHARING_PASSES,
             provisional: self.guesses.get_mut().wrong,
             most_zeros: self.allowance(),

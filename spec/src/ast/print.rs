@@ -13,7 +13,7 @@ impl Display for File {
         let mut printer = Printer::default();
         printer.comment("//!", &self.doc);
         if let Some(name) = &self.format {
-            printer.line(format_args!("format {name}"));
+            printer.line(format_args!("format {name}{}", if self.plain { " plain" } else { "" }));
         }
         if let Some(endian) = self.endian {
             printer.line(if endian == Endian::Big { "endian big" } else { "endian little" });

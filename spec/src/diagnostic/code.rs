@@ -39,6 +39,7 @@ codes! {
     TooDeep = "E007": "Blocks, expressions or types nest too deeply, or never end.",
     Unreadable = "E008": "A spec or an import cannot be found or read.",
     Unsupported = "E009": "A `.ksy` file uses something that sniff does not support.",
+    Kaitai = "E010": "A `.ksy` file breaks a rule of Kaitai Struct.",
     UnknownName = "E101": "A name means no field that has been read.",
     UnknownType = "E102": "A name means no type, table, function or codec.",
     AmbiguousType = "E103": "A type name differs between formats, and has no alias.",
@@ -58,4 +59,5 @@ codes! {
     NeverTaken = "W002": "A branch or an arm can never be taken.",
     MaybeUnread = "W003": "A name may be used where no field of that name was read.",
     NotExported = "W004": "Kaitai Struct cannot say something, so `export` leaves it out.",
+    LeftOut = "W005": "sniff cannot work out an instance of a `.ksy` file, so values lack it.",
 }

@@ -2,7 +2,9 @@
 
 use super::{
     BinaryOp, CellId, Encoding, ExternId, IntWire, Note, Prim, Record, ShapeId, TableId, Type, UnaryOp,
+    UnionId,
 };
+use crate::functions::Signature;
 
 /// An expression whose operands have the right types. Integers are computed as `i128`, and nothing wraps.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +42,8 @@ pub enum Expr {
     Fit(Box<Expr>, Prim),
     /// A function of one value.
     Call(Function, Box<Expr>),
+    /// Any other operation, with its operands.
+    Apply(Operation, Vec<Expr>),
     /// A look at bytes that are still to come: a late value in the writer, first guessed from the note.
     Look(Look, Option<Note>),
     /// The current offset in the file or the decoded region.
@@ -70,6 +74,26 @@ pub enum Function {
     ToFloat,
     /// For each offset in a list, the distance to the next: see the runtime's `spans`.
     Spans,
+}
+
+/// What an [`Expr::Apply`] does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// One of the [`FUNCTIONS`](crate::functions::FUNCTIONS).
+    Builtin(&'static Signature),
+    /// `reading()`: true in the reader. It is only ever the whole condition of an `if`.
+    Reading,
+    /// `list(a, b)`: the operands, as items of this type.
+    List(Type),
+    /// `least(list)` or `greatest(list)` of numbers, text or bytes. An empty list is an error.
+    Extreme {
+        /// Which.
+        greatest: bool,
+    },
+    /// `a.label`: what this variant holds, which is one value of this type. Another variant is an error.
+    Case(UnionId, usize, Type),
+    /// `has(a.b)`: whether its operand, an [`Expr::Member`] or a `Case`, finds anything.
+    Has,
 }
 
 /// What an [`Expr::Look`] looks at.
@@ -127,6 +151,7 @@ impl Expr {
             Self::Index(a, b) | Self::Binary(_, a, b) => vec![a, b],
             Self::Checksum { start: a, hole: Some((b, _)), .. } => vec![a, b],
             Self::If(a, b, c) => vec![a, b, c],
+            Self::Apply(_, operands) => operands.iter().collect(),
             _ => Vec::new(),
         }
     }
@@ -139,6 +164,7 @@ impl Expr {
             Self::Index(a, b) | Self::Binary(_, a, b) => vec![a, b],
             Self::Checksum { start: a, hole: Some((b, _)), .. } => vec![a, b],
             Self::If(a, b, c) => vec![a, b, c],
+            Self::Apply(_, operands) => operands.iter_mut().collect(),
             _ => Vec::new(),
         }
     }
@@ -169,6 +195,14 @@ impl Record {
                 Type::Bool => Type::Bool,
                 Type::Float(_) => Type::Float(64),
                 _ => int,
+            },
+            Expr::Apply(Operation::Builtin(signature), _) => signature.result.ty(),
+            Expr::Apply(Operation::Reading | Operation::Has, _) => Type::Bool,
+            Expr::Apply(Operation::List(item), _) => Type::List(Box::new(item.clone())),
+            Expr::Apply(Operation::Case(.., ty), _) => ty.clone(),
+            Expr::Apply(Operation::Extreme { .. }, list) => match self.type_of(&list[0]).element() {
+                None | Some(Type::Enum(_)) => int,
+                Some(element) => element,
             },
             Expr::Fit(_, prim) => Type::Int(*prim),
             Expr::Call(Function::Spans, _) => Type::List(Box::new(int)),

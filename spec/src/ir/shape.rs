@@ -57,6 +57,8 @@ pub struct Slot {
     pub declared: Type,
     /// Whether it can be absent.
     pub optional: bool,
+    /// Whether only the reader fills it. It is then optional, and the writer and `==` ignore it.
+    pub shown: bool,
     /// Whether Rust needs a `Box` around it (inside the `Option`) to end a recursion.
     pub boxed: bool,
     /// Its comments.

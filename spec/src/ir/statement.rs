@@ -97,6 +97,15 @@ pub enum StatementKind {
         /// Keeps any other.
         note: Note,
     },
+    /// `unread[n]` or `unread[..]`: bytes that mean nothing here. A placed region may overwrite them.
+    Unread {
+        /// How many; none for the rest of the region.
+        count: Option<Expr>,
+        /// As written.
+        text: String,
+        /// Keeps them.
+        note: Note,
+    },
     /// `let`
     Let {
         /// The cell that it sets.
@@ -128,7 +137,11 @@ impl StatementKind {
             Self::Bits(Bits { body, .. }) | Self::Scope(_, body) | Self::Shared(Shared { body, .. }) => {
                 vec![body]
             }
-            Self::Field(_) | Self::Align { .. } | Self::Let { .. } | Self::Assert(_) => Vec::new(),
+            Self::Field(_)
+            | Self::Align { .. }
+            | Self::Unread { .. }
+            | Self::Let { .. }
+            | Self::Assert(_) => Vec::new(),
         }
     }
 }
@@ -155,6 +168,8 @@ pub struct Field {
     pub wire: Wire,
     /// Where its value goes, and where the writer gets it.
     pub role: Role,
+    /// In a `plain` format, the slot where the reader also puts a value that is not stored.
+    pub shown: Option<usize>,
     /// The cell that gets its value.
     pub cell: CellId,
     /// What it takes from the record in it.
@@ -163,6 +178,14 @@ pub struct Field {
     pub uses: Vec<(TableId, Note)>,
     /// The statements that derive it, for documents. Empty if a record around this one does.
     pub derived_by: Vec<StatementId>,
+}
+
+impl Field {
+    /// Whether it is a field `_` under `if reading()`, which only expressions see.
+    #[inline]
+    pub fn is_hidden(&self) -> bool {
+        matches!(self.role, Role::Late(None)) && self.name == "_"
+    }
 }
 
 /// Copies an export into a cell, right after a record is read or written.
@@ -262,6 +285,13 @@ pub struct If {
     pub steer: Option<Steer>,
     /// Late offsets that the writer sets to 0, each if the condition comes out as its flag says.
     pub nulls: Vec<(bool, Expr)>,
+}
+
+impl If {
+    /// Whether it is `if reading()`. The writer skips that, and ignores the slots that it fills.
+    pub fn is_view(&self) -> bool {
+        matches!(self.condition.test, Expr::Apply(super::Operation::Reading, _))
+    }
 }
 
 /// Which branch a value asks for: `then` if a slot of `then_only` is present, else the other if one of
@@ -446,6 +476,8 @@ pub struct Codec {
 pub enum CodecKind {
     /// One that the runtime has under this name, behind the feature of that name.
     Builtin(&'static str),
+    /// One of the [`TRANSFORMS`](crate::functions::TRANSFORMS), with its arguments.
+    Transform(&'static crate::functions::Signature, Vec<Expr>),
     /// The user's: a unit struct, or a tuple struct made from these arguments.
     Extern(ExternId, Vec<Expr>),
 }

@@ -33,6 +33,8 @@ pub enum Wire {
     },
     /// A record, with an argument for each of its inputs.
     Record(RecordId, Vec<Expr>),
+    /// `computed<T>(e)`: no bytes, but the value of an expression. The writer refuses any other.
+    Computed(Expr),
     /// A user's type, with the arguments that make its context.
     Extern(ExternId, Vec<Expr>),
     /// A type parameter that has no argument, read through its trait like a user's type.
@@ -252,6 +254,7 @@ impl Wire {
             Self::Run { encoding, length, .. } => Size::exactly(encoding.unit()).repeated(length),
             Self::Array { element, length, .. } => element.size(spec).repeated(length),
             Self::Record(id, _) => spec[*id].size,
+            Self::Computed(_) => Size::exactly(0),
             Self::Extern(..) | Self::Param(..) => Size::at_least(0),
         }
     }

@@ -61,7 +61,9 @@ impl Builder<'_> {
             None => self.record(node, body)?,
             Some(Rule::enum_line) => self.enumeration(node)?,
             Some(Rule::format_line) => {
-                let name = self.header(Rule::format_line, node)?.part().name();
+                let mut parts = self.header(Rule::format_line, node)?;
+                let name = parts.part().name();
+                file.plain = parts.skip_if(Rule::plain_word);
                 if file.doc.is_empty() {
                     file.doc = piece.doc();
                 }

@@ -225,6 +225,10 @@ impl<'a> Lowering<'a> {
                 let to = self.term(to);
                 self.event(Kind::Align(*fill), vec![to]);
             }
+            StatementKind::Unread { count, .. } => {
+                let count = count.iter().map(|count| self.term(count)).collect();
+                self.event(Kind::Extern("unread".into()), count);
+            }
             StatementKind::Let { cell, value, .. } => self.actions(&[Action::Assign(*cell, value.clone())]),
             StatementKind::Assert(condition) => {
                 let test = self.term(&condition.test);
@@ -294,6 +298,10 @@ impl<'a> Lowering<'a> {
             operands.extend(codec.size.iter().map(|size| self.term(&size.value)));
             match &codec.kind {
                 CodecKind::Builtin(name) => (*name).into(),
+                CodecKind::Transform(signature, arguments) => {
+                    operands.extend(arguments.iter().map(|argument| self.term(argument)));
+                    signature.name.into()
+                }
                 CodecKind::Extern(id, arguments) => {
                     operands.extend(arguments.iter().map(|argument| self.term(argument)));
                     format!("extern {}", self.spec()[*id].name)

@@ -200,6 +200,8 @@ pub enum Opaque {
     Spans,
     Look(Look),
     Checksum(String),
+    /// Any other built-in function, by its name.
+    Function(String),
     /// A list with more values at its end.
     Push,
     /// This part of any one of the entries that were pushed.
@@ -221,6 +223,9 @@ impl Opaque {
     }
 
     pub fn can_fail(&self) -> bool {
-        matches!(self, Self::Member(_, true) | Self::Index | Self::Spans | Self::Look(Look::Peek(_)))
+        matches!(
+            self,
+            Self::Member(_, true) | Self::Index | Self::Spans | Self::Function(_) | Self::Look(Look::Peek(_))
+        )
     }
 }

@@ -183,6 +183,7 @@ impl<'s> Walk<'s> {
                 }
                 value
             }
+            Wire::Computed(expr) => self.eval(expr),
             Wire::Extern(..) | Wire::Param(..) => return None,
         })
     }

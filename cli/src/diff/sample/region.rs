@@ -177,6 +177,14 @@ impl Walk<'_> {
         Some(())
     }
 
+    pub(super) fn unread(&mut self, count: Option<&Expr>) -> Option<()> {
+        let count = count.map(|count| self.eval(count)).unwrap_or_default();
+        let count = self.count(&count, 0)?;
+        self.step(count / 8)?;
+        self.space.bytes.extend(std::iter::repeat_n(0, count));
+        Some(())
+    }
+
     pub(super) fn align(&mut self, to: &Expr, fill: u8) -> Option<()> {
         let to = self.eval(to);
         let (to, position) = (self.count(&to, 1)?, self.space.position());

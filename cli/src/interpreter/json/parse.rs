@@ -5,11 +5,11 @@ use std::fmt;
 use std::rc::Rc;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use sniff_runtime::__private::json::LAYOUT_KEY;
+use sniff_runtime::__private::json::{Buffered, LAYOUT_KEY};
 use sniff_runtime::__private::{Nesting, OVER_BUDGET};
 use sniff_runtime::{Layout, Limits};
 use sniff_spec::diagnostic::nearest;
-use sniff_spec::ir::{Form, Origin, ShapeId, Slot, Spec, Type, Union};
+use sniff_spec::ir::{Form, Origin, ShapeId, Slot, Spec, Type, Union, Variant};
 
 use super::{JsonError, scalar};
 use crate::interpreter::Value;
@@ -70,6 +70,9 @@ impl<'de> DeserializeSeed<'de> for Typed<'_> {
                 input.deserialize_seq(Items(Typed(parser, element), Some(*length)))
             }
             Type::Struct(shape) => Slots(parser, *shape).deserialize(input).map(Value::Struct),
+            Type::Union(union) if parser.spec.plain => {
+                Arm(parser, &parser.spec[*union]).candidates(&serde::Deserialize::deserialize(input)?)
+            }
             Type::Union(union) => input.deserialize_any(Arm(parser, &parser.spec[*union])),
             _ => scalar::take(parser.spec, ty, input),
         }
@@ -193,6 +196,40 @@ impl Visitor<'_> for Key<'_> {
 struct Arm<'p>(&'p Parser<'p>, &'p Union);
 
 impl Arm<'_> {
+    /// Tries a value that has no label as each arm. If it fits none, the error is that of the nearest miss.
+    fn candidates<E: Error>(&self, given: &Buffered) -> Result<Value, E> {
+        let Self(parser, union) = self;
+        let mut nearest: Option<(Vec<String>, String)> = None;
+        let mut attempt = |(place, variant): (u32, &Variant)| {
+            let (shape, input) = (&parser.spec[variant.shape], given.replay::<serde::de::value::Error>());
+            let held = match shape.form {
+                Form::Unit => serde::Deserialize::deserialize(input).map(|()| Rc::default()),
+                Form::Value => {
+                    Typed(parser, &shape.slots[0].ty).deserialize(input).map(|value| [value].into())
+                }
+                Form::Struct => Slots(parser, variant.shape).deserialize(input),
+            };
+            held.map(|held| Value::Variant(place, held)).unwrap_or_else(|error| {
+                let steps = parser.steps.take();
+                if nearest.as_ref().is_none_or(|(best, _)| steps.len() > best.len()) {
+                    nearest = Some((steps, format!("it fits no arm; as `{}`: {error}", variant.label)));
+                }
+                Value::Absent
+            })
+        };
+        let all: Rc<[Value]> = (0..).zip(&union.variants).map(&mut attempt).collect();
+        let mut fitting = all.iter().filter(|one| !one.is_absent());
+        match (fitting.next(), fitting.next()) {
+            (Some(only), None) => Ok(only.clone()),
+            (Some(_), _) => Ok(Value::Candidates(all)),
+            (None, _) => {
+                let (steps, message) = nearest.unwrap_or_default();
+                parser.steps.replace(steps);
+                Err(E::custom(message))
+            }
+        }
+    }
+
     fn find<E: Error>(&self, label: &str) -> Result<(u32, ShapeId), E> {
         let variants = &self.1.variants;
         let found = (0..).zip(variants).find(|(_, variant)| variant.label == label);

@@ -12,6 +12,9 @@ use crate::interpreter::{Kind, Value};
 impl<'s> Reading<'s> {
     #[inline]
     pub(super) fn field(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
+        if field.is_hidden() {
+            return self.hidden(r, id, field);
+        }
         self.open(r, id, Kind::Field(field));
         for (table, note) in &field.uses {
             r.uses(&self.frames.spec[*table].name, self.spot(*note))?;
@@ -31,6 +34,15 @@ impl<'s> Reading<'s> {
         Ok(value)
     }
 
+    /// Reads a field that leaves no trace.
+    #[cold]
+    fn hidden(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
+        let watchers = (self.tracer.take(), self.coverage.take());
+        let result = self.value_of(r, id, field);
+        (self.tracer, self.coverage) = watchers;
+        result.map(drop)
+    }
+
     fn derived(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
         let at = r.position();
         let (wanted, captures) = match &field.role {
@@ -39,6 +51,9 @@ impl<'s> Reading<'s> {
             _ => (Value::Absent, Vec::new()),
         };
         let found = self.value_of(r, id, field)?;
+        if let Some(slot) = field.shown {
+            *self.slot(slot) = found.clone();
+        }
         match field.role {
             Role::Computed(_) => verify(r, at, &wanted, &found)?,
             Role::Default(slot, _) if wanted != found => *self.slot(slot) = found.clone(),

@@ -40,8 +40,13 @@ impl<'s> Reading<'s> {
         self.open(r, id, Kind::Decoded(codec));
         let start = r.position();
         let plain_size = codec.size.as_ref().map(|amount| self.size(r, &amount.value)).transpose()?;
-        let unpacked =
-            r.unpack(self.frames.codec(&codec.kind, start)?, size, plain_size, self.spot(codec.note))?;
+        let made = self.transform(r, &codec.kind)?;
+        let unpacked = r.unpack(
+            self.frames.codec(&codec.kind, made.as_ref(), start)?,
+            size,
+            plain_size,
+            self.spot(codec.note),
+        )?;
         let packed = start..r.position();
         let inner = &mut r.unpacked(&unpacked);
         if let Some(coverage) = &mut self.coverage {
@@ -92,6 +97,36 @@ impl<'s> Reading<'s> {
         let to = self.number(r, to)?;
         r.align(to, fill, self.spot(note))?;
         self.close(r, &Value::Absent);
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn unread(
+        &mut self,
+        r: &mut Reader,
+        id: StatementId,
+        count: Option<&Expr>,
+        note: Note,
+    ) -> Result<()> {
+        let count = count.map(|count| self.number(r, count)).transpose()?;
+        let is_shown = count.map_or(r.remaining() > 0, |count| count > 0);
+        if is_shown {
+            self.open(r, id, Kind::Padding);
+        }
+        r.unread(count, self.spot(note))?;
+        if is_shown {
+            self.close(r, &Value::Absent);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn view(&mut self, r: &mut Reader, id: StatementId, block: &'s Block) -> Result<()> {
+        self.took(id, 0);
+        self.took(id, 1);
+        let mark = r.enter_view();
+        self.block(r, block)?;
+        r.leave_view(mark);
         Ok(())
     }
 

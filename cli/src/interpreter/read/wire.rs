@@ -41,6 +41,11 @@ impl<'s> Reading<'s> {
                 self.frames.import(&holder.field.imports, holder.is_element);
                 Ok(value)
             }
+            Wire::Computed(expr) => {
+                let value = self.eval(r, expr)?;
+                r.charge(size_of_val(value.items()) + value.as_bytes().len())?;
+                Ok(value)
+            }
             Wire::Extern(id, _) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, r.position())),
             Wire::Param(place, _) => Err(self.frames.refuse_parameter(*place, r.position())),
         }

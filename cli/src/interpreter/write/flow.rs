@@ -114,6 +114,9 @@ impl<'s, 'v> Writing<'s, 'v> {
     #[inline(never)]
     pub(super) fn choose(&mut self, w: &mut Writer, choice: &'s Match) -> Result<()> {
         let (value, union) = (self.needed(w, choice.slot)?, &self.frames.spec[choice.union]);
+        let is_open = matches!(value, Value::Candidates(_));
+        let value =
+            if is_open { value.chosen(pick(&choice.arms, &self.eval(w, &choice.subject)?)) } else { value };
         let place = if let Value::Variant(place, _) = value { *place as usize } else { union.default };
         let (arm, variant) = (&choice.arms[place], &union.variants[place]);
         if let Some(solve) = choice.tag.as_ref().and_then(|tag| tag.solve.as_ref()) {

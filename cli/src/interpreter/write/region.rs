@@ -33,7 +33,8 @@ impl<'s> Writing<'s, '_> {
     /// Writes a packed block, and returns its plain size.
     #[inline(never)]
     fn through(&mut self, w: &mut Writer, codec: &'s Codec, body: &'s Block) -> Result<usize> {
-        let packer = self.frames.codec(&codec.kind, w.position())?;
+        let made = self.transform(w, &codec.kind)?;
+        let packer = self.frames.codec(&codec.kind, made.as_ref(), w.position())?;
         let packing = w.begin_packed();
         self.block(w, body)?;
         w.end_packed(packing, packer, self.hint(codec.note), self.hint(codec.gaps))

@@ -43,6 +43,10 @@ impl<'s, 'v> Writing<'s, 'v> {
             Wire::Int(int) | Wire::Enum(_, int) | Wire::Bool(int) => self.integer(w, *int, value.as_int()),
             Wire::Float(bits, endian) => float(w, *bits, *endian, value.as_float()),
             Wire::Run { encoding, length, fill } => self.run(w, *encoding, length, *fill, value),
+            Wire::Computed(expr) => {
+                let wanted = self.eval(w, expr)?;
+                w.check_computed(wanted == *value)
+            }
             Wire::Extern(id, _) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, w.position())),
             Wire::Param(place, _) => Err(self.frames.refuse_parameter(*place, w.position())),
             Wire::Array { .. } | Wire::Record(..) => Err(no_integer(w)),

@@ -20,6 +20,10 @@ impl<'e, S: Side> Body<'e, S> {
                 let name = ident(&heck::AsUpperCamelCase(name).to_string());
                 quote!($codec::#name)
             }
+            CodecKind::Transform(signature, arguments) => {
+                let call = self.call_of(signature, arguments);
+                self.bind("codec", quote!($transform::#call)).into_token_stream()
+            }
             CodecKind::Extern(id, arguments) if arguments.is_empty() => self.emitter.extern_path(*id),
             CodecKind::Extern(id, arguments) => {
                 let path = self.emitter.extern_path(*id);
@@ -38,6 +42,12 @@ impl<'e, S: Side> Body<'e, S> {
     pub(crate) fn align(&mut self, to: &Expr, fill: u8, note: Note) {
         let (to, fill, note) = (self.wide(to), spell::int(fill.into()), self.note(note));
         self.perform(quote!(align(#to, #fill, #note)));
+    }
+
+    pub(crate) fn unread(&mut self, count: Option<&Expr>, note: Note) {
+        let count = spell::option(count.map(|count| self.pin("unread", self.wide(count)).code));
+        let note = self.note(note);
+        self.perform(quote!(unread(#count, #note)));
     }
 
     pub(crate) fn scope(&mut self, tables: &[TableId], block: &Block) {

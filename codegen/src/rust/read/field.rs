@@ -67,8 +67,14 @@ impl Body<'_, Reading> {
     }
 
     fn named(&mut self, field: &Field, value: Value) -> Value {
-        let name = if field.name.is_empty() { "found" } else { &field.name };
-        if value.hold == Hold::Temp { self.pin(name, value) } else { value }
+        let name = if field.name.trim_matches('_').is_empty() { "found" } else { &field.name };
+        let value = if value.hold == Hold::Temp { self.pin(name, value) } else { value };
+        if let Some(slot) = field.shown {
+            let ty = &self.slot(slot).ty;
+            let copy = self.convert(value.clone(), ty);
+            self.set_slot(slot, quote!($Some(#copy)), false);
+        }
+        value
     }
 
     /// Reads a field into a variable and its cell.

@@ -19,6 +19,14 @@ impl Body<'_, Reading> {
         self.emit(spell::branch(&test.code, &then, &otherwise));
     }
 
+    pub(super) fn view(&mut self, block: &Block) {
+        let reader = self.io.clone();
+        let mark = self.bind("view", quote!(#reader.enter_view()));
+        let (body, ()) = self.braced(|this| this.moving(|this| this.block(block)));
+        self.emit(quote!({ #body }));
+        self.tell(quote!(leave_view(#mark)));
+    }
+
     pub(super) fn repeat(&mut self, id: StatementId, repeat: &Loop) {
         let (start, count) = match &repeat.kind {
             LoopKind::Count { count, start, .. } => {

@@ -41,6 +41,14 @@ impl Body<'_, Reading> {
                 Some(Plain::Leaf { endian, .. }) => self.fixed(ty, endian),
                 _ => self.array(&Array { element, length, progress: *progress, name, imports }, ty),
             },
+            Wire::Computed(expr) => {
+                let value = self.pin(name, self.convert(self.expr(expr), ty).suffixed());
+                if ty.element().is_some() || matches!(ty, Type::Text(_)) {
+                    let items = value.clone().viewed();
+                    self.perform(quote!(charge(::core::mem::size_of_val(#items))));
+                }
+                value
+            }
             Wire::Record(..) | Wire::Extern(..) | Wire::Param(..) => {
                 let value = Value::temp(self.attempt(self.call_block(wire, None)), ty.clone());
                 if imports.is_empty() {

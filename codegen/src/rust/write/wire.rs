@@ -36,6 +36,14 @@ impl Body<'_, Writing> {
                 }
                 _ => self.array(element, length, *progress, value, imports),
             },
+            Wire::Computed(expr) => {
+                let wanted = self.pin("wanted", self.convert(self.expr(expr), &value.ty).suffixed());
+                let (wanted, found) = (wanted.borrowed(), value.borrowed());
+                self.perform(match self.emitter.is_floats(&value.ty) {
+                    true => quote!(check_computed($SameBits::same_bits(#wanted, #found))),
+                    false => quote!(check_computed(#wanted == #found)),
+                });
+            }
             Wire::Record(..) | Wire::Extern(..) | Wire::Param(..) => {
                 let call = self.attempt(self.call_block(wire, Some(value)));
                 self.emit(quote!(#call;));

@@ -200,6 +200,10 @@ impl Lowering<'_> {
                 let operands = arguments.iter().map(|argument| self.term(argument)).collect();
                 self.read(Kind::Extern(self.spec()[*id].name.clone()), operands, Width::HANDLE)
             }
+            Wire::Computed(expr) => {
+                let (value, width) = (self.term(expr), super::term::width(&self.record().type_of(expr)));
+                self.read(Kind::Extern("computed".into()), vec![value], width)
+            }
             Wire::Param(place, endian) => self.read(Kind::Param(*place, *endian), Vec::new(), Width::HANDLE),
         };
         self.name_event(part);

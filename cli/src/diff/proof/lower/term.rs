@@ -1,6 +1,6 @@
 //! Expressions as terms.
 
-use sniff_spec::ir::{BinaryOp, Checksum, Expr, Function, Look, Type, UnaryOp};
+use sniff_spec::ir::{BinaryOp, Checksum, Expr, Function, Look, Operation, Type, UnaryOp};
 
 use super::Lowering;
 use crate::diff::proof::program::{Kind, Opaque, Term, Var};
@@ -62,6 +62,13 @@ impl Lowering<'_> {
             Expr::Call(Function::ToFloat, _) => Opaque::ToFloat,
             Expr::Call(Function::Spans, _) => Opaque::Spans,
             Expr::Call(Function::Len, value) => len(&record.type_of(value)),
+            Expr::Apply(Operation::Reading, _) => return Term::int(1),
+            Expr::Apply(Operation::Builtin(function), _) => Opaque::Function(function.name.into()),
+            Expr::Apply(Operation::List(_), _) => Opaque::Function("list".into()),
+            Expr::Apply(Operation::Case(union, variant, _), _) => {
+                Opaque::Function(format!("case {}", self.spec()[*union].variants[*variant].label))
+            }
+            Expr::Apply(operation, _) => Opaque::Function(format!("{operation:?}")),
             Expr::Index(..) => Opaque::Index,
             Expr::Member { shape, name, ty, .. } => {
                 let slots = &self.spec()[*shape].slots;

@@ -1,0 +1,78 @@
+//! Built-in functions, lists, and looks into a `match`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use sniff_spec::functions::{Signature, Sort};
+use sniff_spec::ir::{Expr, Operation, Type, UnionId};
+
+use super::body::{Body, Side};
+use super::expr::bytes_of;
+use super::names::ident;
+use super::value::Value;
+
+impl<S: Side> Body<'_, S> {
+    pub(super) fn apply(&self, operation: &Operation, operands: &[Expr]) -> Value {
+        match (operation, operands) {
+            (Operation::Builtin(signature), _) => {
+                let call = self.call_of(signature, operands);
+                self.calc(quote!($functions::#call), signature.result.ty())
+            }
+            (Operation::List(item), _) => {
+                let items = operands.iter().map(|operand| self.convert(self.expr(operand), item).suffixed());
+                Value::temp(quote!($Vec::from([#(#items),*])), Type::List(Box::new(item.clone())))
+            }
+            (Operation::Extreme { greatest }, [list]) => {
+                let (list, order) = (self.expr(list), if *greatest { quote!(>) } else { quote!(<) });
+                let [a, b] = [quote!(a), quote!(b)].map(|item| self.emitter.number(list.element(item)));
+                let [a, b] = [a, b].map(|item| if item.is_scalar() { item } else { item.viewed() });
+                let view = list.clone().viewed();
+                list.element(self.calc_strictly(quote!($functions::extreme(#view, |a, b| #a #order #b))))
+            }
+            (Operation::Has, [part]) => Value::temp(self.presence(part), Type::Bool),
+            (Operation::Case(union, variant, _), [base]) => self.case(*union, *variant, &self.expr(base)),
+            _ => {
+                let reading = !S::WRITES;
+                Value::temp(quote!(#reading), Type::Bool)
+            }
+        }
+    }
+
+    /// The call of a function or a codec of the runtime, without its module.
+    pub(super) fn call_of(&self, signature: &Signature, operands: &[Expr]) -> TokenStream {
+        let arguments = signature.parameters.iter().zip(operands).map(|(sort, operand)| match sort {
+            Sort::Int => self.wide(operand).code,
+            Sort::Bytes => bytes_of(&self.expr(operand)).borrowed(),
+            _ => self.argument(self.expr(operand), &sort.ty()),
+        });
+        let name = ident(signature.name);
+        quote!(#name(#(#arguments),*))
+    }
+
+    fn presence(&self, part: &Expr) -> TokenStream {
+        match part {
+            Expr::Member { base, shape, name, .. } => {
+                let slots = &self.spec[*shape].slots;
+                let Some(index) = slots.iter().position(|slot| slot.name == *name && slot.optional) else {
+                    return quote!(true);
+                };
+                let option = self.emitter.slot(*shape, index, &self.expr(base).receiver()).code;
+                quote!(#option.is_some())
+            }
+            Expr::Apply(Operation::Case(union, variant, _), base) => {
+                let (pattern, value) =
+                    (self.emitter.variant_of(*union, *variant, quote!(_)), self.expr(&base[0]));
+                let value = self.emitter.scrutinee(&value);
+                quote!(::core::matches!(#value, #pattern))
+            }
+            _ => quote!(true),
+        }
+    }
+
+    fn case(&self, union: UnionId, variant: usize, base: &Value) -> Value {
+        let (pattern, base) =
+            (self.emitter.variant_of(union, variant, quote!(element)), self.emitter.scrutinee(base));
+        let found = quote!(if let #pattern = #base { $Ok(element) } else { $Err($ops::ABSENT) });
+        let (shape, held) = (self.spec[union].variants[variant].shape, self.calc_strictly(found));
+        self.emitter.slot(shape, 0, &held).value(&self.spec[shape].slots[0])
+    }
+}

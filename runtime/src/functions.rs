@@ -1,0 +1,88 @@
+//! The built-in functions of expressions that work on text, bytes and lists, or that round.
+
+use alloc::borrow::Cow;
+use alloc::string::ToString;
+use alloc::vec::Vec;
+
+use crate::ErrorKind::{Arithmetic, Limit};
+use crate::charset;
+use crate::ops::{self, Fault};
+
+type Text = Result<Cow<'static, str>, Fault>;
+
+/// A loop can double a text in each pass, so its bytes are bounded.
+const LONGEST_TEXT: usize = 1 << 20;
+
+/// `a / b`, rounded down.
+#[inline]
+pub fn floor_div(a: i128, b: i128) -> Result<i128, Fault> {
+    Ok(ops::div(a, b)? - i128::from(a % b != 0 && (a < 0) != (b < 0)))
+}
+
+/// What [`floor_div`] leaves, which has the sign of `b`.
+#[inline]
+pub fn floor_mod(a: i128, b: i128) -> Result<i128, Fault> {
+    ops::rem(a, b).map(|rest| if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest })
+}
+
+/// A float without its fraction.
+pub fn trunc(value: f64) -> Result<i128, Fault> {
+    if value.abs() < i128::MAX as f64 { Ok(value as i128) } else { Err(ops::OVERFLOW) }
+}
+
+/// An integer in decimal.
+pub fn to_text(value: i128) -> Text {
+    Ok(value.to_string().into())
+}
+
+/// The integer that `text` spells in a base from 2 to 36. Space around it is ignored.
+pub fn parse_int(text: &str, base: i128) -> Result<i128, Fault> {
+    let base = u32::try_from(base).ok().filter(|base| (2..=36).contains(base));
+    let value = base.and_then(|base| i128::from_str_radix(text.trim(), base).ok());
+    value.ok_or(Fault::Said(Arithmetic, "`parse_int` is given text that is no number in its base"))
+}
+
+/// One text after another.
+pub fn concat(a: &str, b: &str) -> Text {
+    if a.len() + b.len() > LONGEST_TEXT {
+        return Err(Fault::Said(Limit, "`concat` makes at most 1 MiB of text"));
+    }
+    Ok([a, b].concat().into())
+}
+
+/// How many characters a text has.
+pub fn char_count(text: &str) -> Result<i128, Fault> {
+    Ok(text.chars().count() as i128)
+}
+
+/// The characters from last to first.
+pub fn reverse(text: &str) -> Text {
+    Ok(text.chars().rev().collect())
+}
+
+/// The characters from `start` up to `end`, as far as there are any.
+pub fn substring(text: &str, start: i128, end: i128) -> Text {
+    Ok(text.chars().take(ops::length(end)?).skip(ops::length(start)?).collect())
+}
+
+/// -1, 0 or 1, as `a` sorts before, with or after `b`.
+pub fn compare(a: &[u8], b: &[u8]) -> Result<i128, Fault> {
+    Ok(a.cmp(b) as i128)
+}
+
+/// Bytes as text in the named encoding.
+pub fn decode(bytes: &[u8], encoding: &str) -> Text {
+    let text = charset::decode(bytes, encoding).map_err(|why| Fault::Said(Arithmetic, why))?;
+    Ok(text.into_owned().into())
+}
+
+/// Integers from 0 to 255 as bytes.
+pub fn to_bytes(items: &[i128]) -> Result<Cow<'static, [u8]>, Fault> {
+    items.iter().map(|&item| ops::fit(item)).collect::<Result<Vec<u8>, _>>().map(Cow::Owned)
+}
+
+/// The first item that no other comes `before`.
+pub fn extreme<T>(items: &[T], before: impl Fn(&T, &T) -> bool) -> Result<&T, Fault> {
+    let best = items.iter().reduce(|best, item| if before(item, best) { item } else { best });
+    best.ok_or(Fault::Index(0, 0))
+}

@@ -1,0 +1,137 @@
+//! The built-in codecs that take arguments. None compresses, so none needs a feature.
+
+use alloc::vec::Vec;
+
+use crate::charset;
+use crate::codec::{Codec, CodecError, Decoded};
+
+/// A codec with its arguments.
+pub struct Transform(Kind);
+
+enum Kind {
+    Xor(Vec<u8>),
+    RotateLeft(u32),
+    Charset(&'static str),
+    Terminated { end: End, consume: bool, required: bool },
+    Padded { size: usize, pad: Option<u8>, end: End },
+}
+
+/// A terminator, which counts only at a multiple of its own length.
+struct End {
+    bytes: Vec<u8>,
+    include: bool,
+}
+
+/// Each byte XOR the next of a key that repeats.
+pub fn xor(key: &[u8]) -> Transform {
+    Transform(Kind::Xor(key.to_vec()))
+}
+
+/// The bits of each byte, rotated.
+pub fn rotate_left(bits: i128) -> Transform {
+    Transform(Kind::RotateLeft(bits.rem_euclid(8) as u32))
+}
+
+/// Text in the named encoding, as UTF-8.
+pub fn charset(encoding: &'static str) -> Transform {
+    Transform(Kind::Charset(encoding))
+}
+
+/// The bytes before a terminator. It may be `include`d in them, be left for the next field if it is not
+/// `consume`d, and be missing at the end if it is not `required`.
+pub fn terminated(terminator: &[u8], include: bool, consume: bool, required: bool) -> Transform {
+    Transform(Kind::Terminated { end: End { bytes: terminator.to_vec(), include }, consume, required })
+}
+
+/// The bytes before a terminator or, if there is none, before the trailing `pad` bytes. Either may be empty.
+/// Encoding fills them out to `size`.
+pub fn padded(size: i128, pad: &[u8], terminator: &[u8], include: bool) -> Transform {
+    let (size, end) = (usize::try_from(size).unwrap_or(0), End { bytes: terminator.to_vec(), include });
+    Transform(Kind::Padded { size, pad: pad.first().copied(), end })
+}
+
+impl End {
+    fn find(&self, bytes: &[u8]) -> Option<usize> {
+        let width = self.bytes.len();
+        bytes.chunks_exact(width.max(1)).position(|unit| unit == self.bytes).map(|index| index * width)
+    }
+
+    /// The size of the content, given the offset of the terminator.
+    fn content(&self, offset: usize) -> usize {
+        offset + if self.include { self.bytes.len() } else { 0 }
+    }
+}
+
+/// Padding is made up from a number, so it is bounded.
+const MOST_PADDING: usize = 1 << 24;
+
+impl Codec for Transform {
+    fn decode(&self, input: &[u8], _: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
+        let all = input.len();
+        let (bytes, used) = match &self.0 {
+            Kind::Xor(key) => (
+                input.iter().zip(key.iter().cycle().chain([0].iter().cycle())).map(|(a, b)| a ^ b).collect(),
+                all,
+            ),
+            Kind::RotateLeft(bits) => (input.iter().map(|byte| byte.rotate_left(*bits)).collect(), all),
+            Kind::Charset(encoding) => {
+                (charset::decode(input, encoding).map_err(invalid)?.into_owned().into(), all)
+            }
+            Kind::Terminated { end, consume, required } => match end.find(input) {
+                Some(at) => {
+                    (input[..end.content(at)].to_vec(), at + if *consume { end.bytes.len() } else { 0 })
+                }
+                None if *required => return Err(CodecError::Truncated),
+                None => (input.to_vec(), all),
+            },
+            Kind::Padded { pad, end, .. } => {
+                let unpadded = || all - input.iter().rev().take_while(|&&byte| Some(byte) == *pad).count();
+                (input[..end.find(input).map_or_else(unpadded, |at| end.content(at))].to_vec(), all)
+            }
+        };
+        if bytes.len() > limit { Err(CodecError::TooLarge) } else { Ok(Decoded { bytes, used }) }
+    }
+
+    fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError> {
+        let mut packed = plain.to_vec();
+        // What stands after the packed bytes for reading to find.
+        let mut next: &[u8] = &[];
+        match &self.0 {
+            Kind::Xor(_) => return self.decode(plain, None, usize::MAX).map(|decoded| decoded.bytes),
+            Kind::RotateLeft(bits) => return Ok(plain.iter().map(|byte| byte.rotate_right(*bits)).collect()),
+            Kind::Charset(encoding) => {
+                let text = str::from_utf8(plain)
+                    .map_err(|_| invalid("only UTF-8 can be put in another encoding"))?;
+                return charset::encode(text, encoding).map_err(invalid);
+            }
+            Kind::Terminated { end, consume, .. } => match (end.include, consume) {
+                (true, true) => {}
+                (false, true) => packed.extend(&end.bytes),
+                (false, false) => next = &end.bytes,
+                (true, false) if plain.ends_with(&end.bytes) => {
+                    packed.truncate(plain.len() - end.bytes.len());
+                    next = &end.bytes;
+                }
+                (true, false) => {}
+            },
+            Kind::Padded { size, pad, end } => {
+                if *size > plain.len() + MOST_PADDING {
+                    return Err(invalid("it would need over 16 MiB of padding"));
+                }
+                if !end.include && plain.len() + end.bytes.len() <= *size {
+                    packed.extend(&end.bytes);
+                }
+                packed.resize(packed.len().max(*size), pad.unwrap_or(0));
+            }
+        }
+        let back = self.decode(&[&packed, next].concat(), None, usize::MAX);
+        match back {
+            Ok(back) if back.bytes == plain => Ok(packed),
+            _ => Err(invalid("reading would not stop where it ends: see to its terminator and its padding")),
+        }
+    }
+}
+
+fn invalid(why: &str) -> CodecError {
+    CodecError::Invalid(why.into())
+}
