@@ -60,6 +60,8 @@ struct State {
     extents: Vec<(usize, usize)>,
     /// Their total size.
     placed: u64,
+    /// How many `if reading()` blocks are open. They are never written, so they keep no spare bytes.
+    views: usize,
     tables: Tables,
     exports: Exports<i128>,
 }
@@ -278,6 +280,7 @@ impl State {
             nesting: Nesting::new(),
             extents: Vec::new(),
             placed: 0,
+            views: 0,
             tables: Tables::default(),
             exports: Exports::default(),
         }

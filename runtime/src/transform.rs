@@ -10,6 +10,7 @@ pub struct Transform(Kind);
 
 enum Kind {
     Xor(Vec<u8>),
+    Given(Vec<u8>),
     RotateLeft(u32),
     Charset(&'static str),
     Terminated { end: End, consume: bool, required: bool },
@@ -25,6 +26,11 @@ struct End {
 /// Each byte XOR the next of a key that repeats.
 pub fn xor(key: &[u8]) -> Transform {
     Transform(Kind::Xor(key.to_vec()))
+}
+
+/// These bytes, for none on the wire.
+pub fn given(bytes: &[u8]) -> Transform {
+    Transform(Kind::Given(bytes.to_vec()))
 }
 
 /// The bits of each byte, rotated.
@@ -73,6 +79,7 @@ impl Codec for Transform {
                 input.iter().zip(key.iter().cycle().chain([0].iter().cycle())).map(|(a, b)| a ^ b).collect(),
                 all,
             ),
+            Kind::Given(bytes) => (bytes.clone(), 0),
             Kind::RotateLeft(bits) => (input.iter().map(|byte| byte.rotate_left(*bits)).collect(), all),
             Kind::Charset(encoding) => {
                 (charset::decode(input, encoding).map_err(invalid)?.into_owned().into(), all)
@@ -98,6 +105,8 @@ impl Codec for Transform {
         let mut next: &[u8] = &[];
         match &self.0 {
             Kind::Xor(_) => return self.decode(plain, None, usize::MAX).map(|decoded| decoded.bytes),
+            Kind::Given(bytes) if bytes == plain => return Ok(Vec::new()),
+            Kind::Given(_) => return Err(invalid("it differs from the bytes that are given")),
             Kind::RotateLeft(bits) => return Ok(plain.iter().map(|byte| byte.rotate_right(*bits)).collect()),
             Kind::Charset(encoding) => {
                 let text = str::from_utf8(plain)

@@ -57,6 +57,7 @@ pub const FUNCTIONS: &[Signature] = signatures! {
 /// The codecs.
 pub const TRANSFORMS: &[Signature] = signatures! {
     xor(Bytes) -> Bytes,
+    given(Bytes) -> Bytes,
     rotate_left(Int) -> Bytes,
     charset(Encoding) -> Bytes,
     terminated(Bytes, Bool, Bool, Bool) -> Bytes,

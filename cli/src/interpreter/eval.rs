@@ -24,6 +24,11 @@ pub(super) trait Engine<'s, C> {
 
     fn position(cursor: &C) -> u64;
 
+    /// The bytes of the file or the decoded region, which the writer never asks for.
+    fn space(_: &C) -> Vec<u8> {
+        Vec::new()
+    }
+
     fn tables(cursor: &mut C) -> &mut Tables;
 
     fn checksum(cursor: &C, start: u64, hole: Option<(u64, u64)>, function: fn(&[u8]) -> u64) -> u64;
@@ -205,6 +210,7 @@ pub(super) trait Engine<'s, C> {
         let values = self.eval_all(cursor, operands)?;
         let result = match operation {
             Operation::Builtin(signature) => functions::call(signature.name, &values),
+            Operation::Space => Ok(Value::Bytes(Self::space(cursor).into())),
             Operation::List(_) => Ok(Value::list(values)),
             Operation::Extreme { greatest } => extreme(&values[0], *greatest),
             Operation::Case(_, variant, _) => {

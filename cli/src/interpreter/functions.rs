@@ -46,6 +46,7 @@ pub(super) fn codec(name: &str, arguments: &[Value]) -> Option<Transform> {
     let (int, bytes) = (|place: usize| arguments[place].as_int(), |place: usize| arguments[place].as_bytes());
     Some(match name {
         "xor" => transform::xor(bytes(0)),
+        "given" => transform::given(bytes(0)),
         "rotate_left" => transform::rotate_left(int(0)),
         "charset" => transform::charset(encodings::canonical(text(&arguments[0]))?),
         "terminated" => transform::terminated(bytes(0), int(1) != 0, int(2) != 0, int(3) != 0),

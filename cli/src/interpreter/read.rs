@@ -260,6 +260,10 @@ impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {
         r.position()
     }
 
+    fn space(r: &Reader<'a, 'b>) -> Vec<u8> {
+        r.space().to_vec()
+    }
+
     fn tables<'r>(r: &'r mut Reader<'a, 'b>) -> &'r mut Tables {
         r.tables()
     }

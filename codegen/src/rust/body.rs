@@ -174,10 +174,11 @@ impl<'e, S: Side> Body<'e, S> {
 
     /// The variable that has the notes or the hints of a note's struct, and the note's site.
     pub(super) fn note_site(&self, note: Note) -> (TokenStream, proc_macro2::Literal) {
-        let notes =
-            self.notes.iter().rfind(|(shape, _)| *shape == note.shape);
+        let notes = self.notes.iter().rfind(|(shape, _)| *shape == note.shape);
         // A derived enum has no struct around its arms, so a variant's layout stands in.
-        let notes = notes.or(self.notes.last().filter(|_| self.emitter.bound.is_some())).map(|(_, notes)| quote!(#notes));
+        let notes = notes
+            .or(self.notes.last().filter(|_| self.emitter.bound.is_some()))
+            .map(|(_, notes)| quote!(#notes));
         let none = if S::WRITES { quote!($Layout::default().hints()) } else { quote!($Notes::default()) };
         (notes.unwrap_or(none), spell::size(note.site as usize))
     }

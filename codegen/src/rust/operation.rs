@@ -8,7 +8,7 @@ use sniff_spec::ir::{Expr, Operation, Type, UnionId};
 use super::body::{Body, Side};
 use super::expr::bytes_of;
 use super::names::ident;
-use super::value::Value;
+use super::value::{Hold, Value};
 
 impl<S: Side> Body<'_, S> {
     pub(super) fn apply(&self, operation: &Operation, operands: &[Expr]) -> Value {
@@ -27,6 +27,10 @@ impl<S: Side> Body<'_, S> {
                 let [a, b] = [a, b].map(|item| if item.is_scalar() { item } else { item.viewed() });
                 let view = list.clone().viewed();
                 list.element(self.calc_strictly(quote!($functions::extreme(#view, |a, b| #a #order #b))))
+            }
+            (Operation::Space, _) => {
+                let reader = &self.io;
+                Value::temp(quote!(#reader.space()), Type::Bytes(None)).held(Hold::View)
             }
             (Operation::Has, [part]) => Value::temp(self.presence(part), Type::Bool),
             (Operation::Case(union, variant, _), [base]) => self.case(*union, *variant, &self.expr(base)),

@@ -127,7 +127,12 @@ impl Emitter<'_> {
         let slots = block.iter().zip(&shape.slots).enumerate().map(|(index, (&statement, slot))| {
             let (field, path) = (bare_field(&record[statement])?, &record[statement].path);
             let (cell, fills_it) = (&record[field.cell], matches!(field.role, Role::Stored(i) if i == index));
-            if !fills_it || slot.optional || slot.boxed || self.is_converted(id, index) || (cell.read && !cell.single) {
+            if !fills_it
+                || slot.optional
+                || slot.boxed
+                || self.is_converted(id, index)
+                || (cell.read && !cell.single)
+            {
                 return None;
             }
             Some((last_step(&path.pattern).to_owned(), self.plain_within(&field.wire, &slot.ty, depth)?))

@@ -67,7 +67,8 @@ impl Emitter<'_> {
         let (record, ty, generics) = (&self.spec[id], self.record_type(id), self.generics(id));
         let (context, inline) = (self.context_type(id), inline(record));
         let name = if record.inputs.is_empty() { quote!(_) } else { quote!(context) };
-        let gaps = self.layout_of(record.shape, &quote!(self)).filter(|_| record.places).map(|layout| gaps(&layout));
+        let gaps =
+            self.layout_of(record.shape, &quote!(self)).filter(|_| record.places).map(|layout| gaps(&layout));
         quote! {
             impl #generics $SniffBlock<'a> for #ty {
                 type Context = #context;

@@ -85,7 +85,8 @@ impl Emitter<'_> {
         if union.is_ref {
             return if variant == 0 { quote!($Ref::New(#held)) } else { quote!($Ref::Seen) };
         }
-        let name = self.bound_type(&Type::Union(id)).unwrap_or_else(|| self.names.union(id).into_token_stream());
+        let name =
+            self.bound_type(&Type::Union(id)).unwrap_or_else(|| self.names.union(id).into_token_stream());
         let label = self.names.variant(id, variant);
         match self.spec[union.variants[variant].shape].form {
             Form::Unit => quote!(#name::#label),
@@ -98,7 +99,10 @@ impl Emitter<'_> {
         if self.spec[id].form != Form::Struct {
             return Stored { code: holder.clone(), is_ref: true };
         }
-        let name = self.bound_member(id, slot).cloned().unwrap_or_else(|| self.names.slot(id, slot).to_token_stream());
+        let name = self
+            .bound_member(id, slot)
+            .cloned()
+            .unwrap_or_else(|| self.names.slot(id, slot).to_token_stream());
         Stored { code: quote!(#holder.#name), is_ref: false }
     }
 

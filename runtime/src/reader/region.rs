@@ -97,13 +97,15 @@ impl<'b> Reader<'_, 'b> {
 
     /// Starts an `if reading()`. Give what it returns to `leave_view`.
     #[inline]
-    pub fn enter_view(&self) -> usize {
+    pub fn enter_view(&mut self) -> usize {
+        self.state.views += 1;
         self.state.extents.len()
     }
 
     /// Ends it. The writer skips the block, so the bytes that it has read still count as gaps.
     #[inline]
     pub fn leave_view(&mut self, mark: usize) {
+        self.state.views -= 1;
         self.state.extents.truncate(mark);
     }
 
@@ -112,7 +114,7 @@ impl<'b> Reader<'_, 'b> {
     pub fn unread(&mut self, count: Option<i128>, spot: Spot<'_>) -> Result<()> {
         let size = count.map_or(Ok(self.remaining()), |count| self.length(count))?;
         let bytes = self.take(size)?;
-        if bytes.iter().any(|&byte| byte != 0 || count.is_none()) {
+        if self.state.views == 0 && bytes.iter().any(|&byte| byte != 0 || count.is_none()) {
             self.charge(size)?;
             spot.keep(&[], bytes);
         }

@@ -56,6 +56,7 @@ impl<'a> Reader<'a, '_> {
     /// Ends a decoded region. What nothing has read is kept as gaps, or is an error if there is no spot for them.
     pub fn finish_unpacked(&mut self, gaps: Option<Spot<'_>>) -> Result<()> {
         match gaps {
+            Some(_) if self.state.views > 0 => {}
             Some(spot) => self.keep_gaps(self.space.len(), spot),
             None => self.used_up()?,
         }

@@ -83,6 +83,8 @@ pub enum Operation {
     Builtin(&'static Signature),
     /// `reading()`: true in the reader. It is only ever the whole condition of an `if`.
     Reading,
+    /// `space()`: all the bytes of the file or the decoded region. Only the reader evaluates it.
+    Space,
     /// `list(a, b)`: the operands, as items of this type.
     List(Type),
     /// `least(list)` or `greatest(list)` of numbers, text or bytes. An empty list is an error.
@@ -198,6 +200,7 @@ impl Record {
             },
             Expr::Apply(Operation::Builtin(signature), _) => signature.result.ty(),
             Expr::Apply(Operation::Reading | Operation::Has, _) => Type::Bool,
+            Expr::Apply(Operation::Space, _) => Type::Bytes(None),
             Expr::Apply(Operation::List(item), _) => Type::List(Box::new(item.clone())),
             Expr::Apply(Operation::Case(.., ty), _) => ty.clone(),
             Expr::Apply(Operation::Extreme { .. }, list) => match self.type_of(&list[0]).element() {

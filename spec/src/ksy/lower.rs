@@ -54,6 +54,8 @@ enum Fact {
     Eager(MemberId),
     /// The instance is absent where its value cannot be worked out.
     Guarded(MemberId),
+    /// The instance is read from a copy of its stream.
+    Copied(MemberId),
     /// The field must not be derived.
     Kept(MemberId),
     /// Other types look at the parameter in the stored value.
@@ -91,11 +93,10 @@ impl Knowledge {
         self.facts.iter().filter(|fact| matches!(fact, Fact::Eager(_))).count()
     }
 
-    /// Forgets what rested on instances that have since turned out eager, or been left out.
+    /// Forgets what rested on instances that have since turned out eager or been left out, and on needs that are unmet.
     fn start_again(&mut self) {
         self.facts.retain(|fact| matches!(fact, Fact::Eager(_)));
         self.needs.clear();
-        self.unmet.clear();
     }
 }
 
@@ -134,14 +135,16 @@ pub fn module(program: &Program, sources: &Sources) -> (ast::Module, Vec<Diagnos
 impl Lowerer<'_> {
     fn all_records(&mut self) -> (Vec<Declaration>, Vec<Diagnostic>) {
         loop {
-            let eager = self.known.eager();
+            let (eager, unmet) = (self.known.eager(), self.known.unmet.len());
             self.until_stable();
             if self.rounds >= MOST_ROUNDS {
                 let message = "the types need ever more of one another";
                 return (Vec::new(), vec![Diagnostic::new(Code::TooDeep, Span::default(), message)]);
             }
             let failures = std::mem::take(&mut self.known.failures);
-            if self.known.eager() == eager {
+            if self.known.eager() != eager {
+                self.known.unmet.clear();
+            } else if self.known.unmet.len() == unmet {
                 let before = self.known.left_out.len();
                 self.known.left_out.extend(failures.into_iter().filter_map(|(id, why)| Some((id?, why))));
                 if self.known.left_out.len() == before {

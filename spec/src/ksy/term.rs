@@ -85,6 +85,8 @@ pub enum Edge {
     Origin,
     Cursor,
     End,
+    /// Not an offset, but all the bytes that the offsets count in.
+    Space,
 }
 
 /// The model, with each member typed.
@@ -233,7 +235,7 @@ impl Term {
     }
 
     pub fn edge(self, edge: Edge) -> Self {
-        self.wrap(|stream| Kind::Edge(stream, edge), Ty::SIZE)
+        self.wrap(|stream| Kind::Edge(stream, edge), if edge == Edge::Space { Ty::Bytes } else { Ty::SIZE })
     }
 
     /// Its value, if it is an integer that nothing read can change.

@@ -146,7 +146,10 @@ impl Body<'_, Reading> {
         let differs = self.differs(found, wanted);
         let ty = &self.slot(slot).ty;
         let given = self.convert(found.clone(), ty);
-        if self.emitter.is_converted(self.side.frames.last().map_or(self.record.shape, |frame| frame.shape), slot) {
+        if self
+            .emitter
+            .is_converted(self.side.frames.last().map_or(self.record.shape, |frame| frame.shape), slot)
+        {
             let given = self.adopt(slot, given.code);
             return quote!(if #differs { $Some(#given) } else { $None });
         }
@@ -194,7 +197,8 @@ impl Body<'_, Reading> {
                 let (field, path) = (plain::bare_field(&record[id])?, &record[id].path);
                 let has_no_expr =
                     matches!(field.role, Role::Stored(_) | Role::Early(_) | Role::Patched | Role::Late(_));
-                if !has_no_expr || self.is_converted(field)
+                if !has_no_expr
+                    || self.is_converted(field)
                     || path.loops != first.loops
                     || plain::before_last_step(&path.pattern) != prefix
                 {

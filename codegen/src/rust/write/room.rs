@@ -40,7 +40,8 @@ impl Body<'_, Writing> {
             StatementKind::Field(Field { wire: Wire::Run { .. }, role: Role::Stored(index), .. }) => {
                 let slot = &self.spec[shape].slots[*index];
                 let value = self.emitter.slot(shape, *index, &quote!(element)).value(slot);
-                (!slot.optional && !self.emitter.is_lent(shape, *index) && !record[id].size.exact).then(|| value.length(None))
+                (!slot.optional && !self.emitter.is_lent(shape, *index) && !record[id].size.exact)
+                    .then(|| value.length(None))
             }
             _ => None,
         });

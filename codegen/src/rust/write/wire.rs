@@ -139,7 +139,9 @@ impl Body<'_, Writing> {
             return self.close(length, element);
         }
         let count = (*length != Length::ToEnd).then(|| list.length(None));
-        if let Some(call) = self.call_bound_list(element, progress, count.as_ref(), Some(list)).filter(|_| imports.is_empty()) {
+        if let Some(call) =
+            self.call_bound_list(element, progress, count.as_ref(), Some(list)).filter(|_| imports.is_empty())
+        {
             self.emit(quote!(#call;));
             return self.close(length, element);
         }

@@ -2,11 +2,13 @@
 
 use super::Fact;
 use super::names::as_item;
+use super::need::Stream;
 use super::record::{Record, State};
 use crate::ast::{self, BinaryOp, Block, Expr, Length, LoopKind, Position, Statement, StatementKind};
 use crate::ksy::Result;
 use crate::ksy::model::{MemberId, Repeat, Role};
 use crate::ksy::term::{Edge, Kind, Origin, Reading, Term, Ty};
+use crate::ksy::typing::any_of;
 
 impl Record<'_, '_> {
     pub fn read_member(&mut self, id: MemberId) -> Result<()> {
@@ -21,6 +23,16 @@ impl Record<'_, '_> {
             let term = self.simplify(term)?;
             if !term.any(&|part| part.kind == Kind::Counter) {
                 guard = guard.and(self.guard(&term, false));
+            }
+        }
+        if let (Some(subject), Repeat::ToEnd, true) =
+            (&reading.subject, &reading.repeat, reading.is_partial())
+        {
+            // With no case to take bytes, the list would never end.
+            let keys = reading.cases.iter().filter_map(|(key, _)| key.clone());
+            let picks: Vec<_> = keys.map(|key| subject.clone().binary(BinaryOp::Eq, key, Ty::Bool)).collect();
+            if !subject.any(&|part| matches!(part.kind, Kind::Counter | Kind::Edge(..) | Kind::Eof(_))) {
+                guard = guard.and(self.simplify(&any_of(&picks, subject.span))?);
             }
         }
         if guard.kind != Kind::Bool(true) {
@@ -45,7 +57,14 @@ impl Record<'_, '_> {
                     // The writer may move what an offset points to anywhere, also out of the stream.
                     self.keep_fields_of(pos);
                 }
-                at.binary(self.value(&stream.clone().edge(Edge::Origin))?, BinaryOp::Add, self.value(pos)?)
+                match self.block(|this| this.value(&stream.clone().edge(Edge::Origin))) {
+                    Ok((steps, origin)) => {
+                        self.here.out.extend(steps);
+                        at.binary(origin, BinaryOp::Add, self.value(pos)?)
+                    }
+                    Err(_) if self.here.lazy => return self.copied(id, reading, stream, pos),
+                    Err(why) => return Err(why),
+                }
             }
         };
         if *stream != self.own_stream() {
@@ -53,6 +72,26 @@ impl Record<'_, '_> {
         }
         let seeks_end = reading.seeks_end(&self.survey.seeks_end);
         self.placed(stream, offset, seeks_end, |this| this.repetition(id, reading, stream))
+    }
+
+    /// An instance whose stream lies across the edge of a decoded region, where no offset reaches.
+    fn copied(&mut self, id: MemberId, reading: &Reading, stream: &Term, pos: &Term) -> Result<()> {
+        let at = self.at();
+        self.known.learn(Fact::Copied(id));
+        let [space, start, end] =
+            [Edge::Space, Edge::Start, Edge::End].map(|edge| self.value(&stream.clone().edge(edge)));
+        let (space, start) = (space?, start?);
+        let offset = at.binary(start.clone(), BinaryOp::Add, self.value(pos)?);
+        self.here.cursor = Some(self.pin("pos", at.position()));
+        self.here.copy = Some(Stream::Region { start, end: end?, decoded: true });
+        let seeks_end = reading.seeks_end(&self.survey.seeks_end);
+        let (body, ()) = self.block(|this| {
+            this.placed(stream, offset, seeks_end, |this| this.repetition(id, reading, stream))
+        })?;
+        let codec = Some(ast::Call { name: at.name("given"), arguments: vec![space] });
+        self.push(StatementKind::Within { size: Some(Length::Expr(at.int(0))), codec, body });
+        self.here.late = true;
+        Ok(())
     }
 
     /// Reads what `fill` makes at an offset, and no further than the end of `stream`.

@@ -99,7 +99,8 @@ impl Record<'_, '_> {
             }
             Layout::User(class) => {
                 self.refuse_shared_byte(id, *class, reading)?;
-                self.content(id, reading, form, name, &Stream::Shared(stream.clone()))
+                let stream = self.here.copy.clone().unwrap_or(Stream::Shared(stream.clone()));
+                self.content(id, reading, form, name, &stream)
             }
         }
     }

@@ -96,11 +96,24 @@ impl<'p> Names<'p> {
             Ty::Float(_) => "float".into(),
             Ty::Bool => "flag".into(),
             Ty::Text => "text".into(),
-            Ty::Enum(id) => self.enums[*id].clone(),
-            Ty::User(class) => self.records[*class].clone(),
+            Ty::Enum(id) => snake(&self.enums[*id]),
+            Ty::User(class) => snake(&self.records[*class]),
             Ty::List(item) => format!("{}_list", self.label(item)),
             _ => "bytes".into(),
         }
+    }
+}
+
+/// A type's name as a label. No two types get the same, nor one of the labels of numbers, text and bytes.
+fn snake(name: &str) -> String {
+    let letters = name
+        .chars()
+        .flat_map(|c| c.is_ascii_uppercase().then_some('_').into_iter().chain([c.to_ascii_lowercase()]));
+    let label: String = letters.skip(1).collect();
+    if ["integer", "float", "flag", "text", "bytes", "none"].contains(&&*label) {
+        format!("{label}_object")
+    } else {
+        label
     }
 }
 

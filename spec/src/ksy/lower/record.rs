@@ -5,6 +5,7 @@ use heck::ToUpperCamelCase;
 use super::bits::Run;
 use super::build::At;
 use super::names::Names;
+use super::need::Stream;
 use super::survey::Survey;
 use super::{Fact, Knowledge, Lowerer, prune};
 use crate::ast::{self, BinaryOp, Block, Declaration, DeclarationKind, Endian, Expr, Length, StatementKind};
@@ -63,6 +64,8 @@ pub struct Context {
     pub counter: Option<Expr>,
     /// `_io.pos`, where the reader is elsewhere.
     pub cursor: Option<Expr>,
+    /// The copy of its stream that it is read from, if that lies in another decoded region.
+    pub copy: Option<Stream>,
     /// Whether it stands in a `bits` block of its own.
     pub in_own_run: bool,
 }
@@ -107,6 +110,7 @@ pub fn edge_name(edge: Edge, stored: bool) -> String {
         Edge::Origin => "origin",
         Edge::Cursor => "pos",
         Edge::End => "end",
+        Edge::Space => "bytes",
     };
     if stored { format!("io_{word}_") } else { format!("_my_{word}") }
 }
@@ -267,14 +271,16 @@ impl Record<'_, '_> {
 
     fn edges(&mut self, exported: &mut Vec<String>) -> Result<()> {
         let at = self.at();
-        for edge in [Edge::Start, Edge::Origin, Edge::Cursor, Edge::End] {
+        for edge in [Edge::Start, Edge::Origin, Edge::Cursor, Edge::End, Edge::Space] {
             for stored in [false, true] {
                 if !self.known.knows(&Fact::Edge(self.class, edge, stored)) {
                     continue;
                 }
-                let (name, value) = (edge_name(edge, stored), self.value(&self.own_stream().edge(edge))?);
+                let term = self.own_stream().edge(edge);
+                let (name, value) = (edge_name(edge, stored), self.value(&term)?);
                 if stored {
-                    let field = at.field(at.applied("computed", vec![at.ty("u64")], vec![value]), &name);
+                    let ty = at.applied("computed", vec![self.names.spell(&term.ty, at)?], vec![value]);
+                    let field = at.field(ty, &name);
                     at.push_for_reader(&mut self.here.out, vec![at.statement(StatementKind::Field(field))]);
                 } else {
                     self.here.out.push(at.define(&name, value));

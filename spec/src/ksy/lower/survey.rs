@@ -93,7 +93,11 @@ impl Survey {
         Self {
             only_use: (0..classes.len()).map(only_use).collect(),
             confined,
-            decoded: held_where(&|u, decoded| u.reading.decodes() || decoded[u.by.class]),
+            decoded: held_where(&|u, decoded| {
+                let may_lead_in =
+                    u.reading.io.as_ref().is_some_and(|io| !is_roots(io)) && decoded.contains(&true);
+                u.reading.decodes() || decoded[u.by.class] || may_lead_in
+            }),
             shares_stream: apart.into_iter().map(|apart| !apart).collect(),
             nested: held_where(&|u, _| classes[u.by.class].top == classes[u.class].top),
             seeks_end,

@@ -263,13 +263,17 @@ impl Record<'_, '_> {
         };
         match (&object.kind, edge, &object.ty) {
             (Kind::This, Edge::Cursor, _) => Ok(self.cursor(at)),
+            (Kind::This, Edge::Space, _) => {
+                self.here.late = true;
+                Ok(at.call("space", []))
+            }
             (Kind::This, Edge::End, _) if self.is_file => Ok(at.var("_end")),
             (Kind::This, ..) => self.need(term),
             (_, Edge::Origin, _) if self.is_decoded(object) => {
                 Err(unsupported(at.0, "`io` names a stream that is processed or terminated, from outside it"))
             }
             (_, _, &Ty::User(class)) => {
-                let stored = !self.is_direct(object);
+                let stored = !self.is_direct(object) || edge == Edge::Space;
                 if stored && !self.here.lazy {
                     return Err(unsupported(
                         at.0,
@@ -287,7 +291,9 @@ impl Record<'_, '_> {
     /// Whether a decoded region lies between this object and one inside it.
     fn is_decoded(&self, object: &Term) -> bool {
         self.holder(object).is_some_and(|(holder, id)| {
-            self.program.reading(id).is_some_and(|reading| reading.decodes()) || self.is_decoded(&holder)
+            self.program.reading(id).is_some_and(|reading| reading.decodes())
+                || self.known.knows(&Fact::Copied(id))
+                || self.is_decoded(&holder)
         })
     }
 }
