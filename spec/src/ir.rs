@@ -18,6 +18,7 @@ mod expr;
 mod range;
 mod shape;
 mod statement;
+mod walk;
 mod wire;
 
 use std::ops::{Index, IndexMut};

@@ -4,6 +4,7 @@
 //! Its items may change in any release.
 
 pub mod ast;
+mod check;
 pub mod checksums;
 pub mod diagnostic;
 pub mod encodings;
@@ -16,3 +17,5 @@ pub mod load;
 pub mod source;
 #[cfg(feature = "text")]
 mod syntax;
+
+pub use check::check;

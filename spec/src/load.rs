@@ -6,6 +6,7 @@ use std::{fs, iter};
 
 use crate::ast::{Endian, File, Module, Name};
 use crate::diagnostic::{Code, Diagnostic, nearest};
+use crate::ir::Spec;
 #[cfg(feature = "kaitai")]
 use crate::ksy::parse as parse_ksy;
 use crate::source::{Source, Sources, Span};
@@ -20,6 +21,64 @@ pub struct Parsed {
     pub module: Module,
     /// The mistakes. Only a `.ksy` file has warnings here.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A spec as far as it checks.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    /// Every file read.
+    pub sources: Sources,
+    /// The IR, unless a diagnostic is an error.
+    pub spec: Option<Spec>,
+    /// The mistakes and the warnings, in the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Parsed {
+    /// Runs the passes. They run after a syntax error too, so that all mistakes show at once.
+    pub fn check(self) -> Checked {
+        let (mut spec, mut found) = crate::check(&self.module);
+        if self.diagnostics.iter().any(Diagnostic::is_error) {
+            spec = None;
+            found.retain(|diagnostic| self.stands_alone(diagnostic));
+        }
+        let mut diagnostics = [self.diagnostics, found].concat();
+        diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        Checked { sources: self.sources, spec, diagnostics }
+    }
+
+    /// Whether a mistake would be one whatever the lines that did not parse were meant to say.
+    fn stands_alone(&self, mistake: &Diagnostic) -> bool {
+        let name = self.sources.text(mistake.span);
+        let may_declare = |lost: &Diagnostic| {
+            let mut words = self
+                .lost_text(lost.span)
+                .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+            !matches!(lost.code, Code::Syntax | Code::Prose | Code::BadLiteral)
+                || words.any(|word| word == name)
+        };
+        match mistake.code {
+            Code::UnknownName | Code::UnknownType | Code::AmbiguousType => {
+                !self.diagnostics.iter().any(may_declare)
+            }
+            Code::Duplicate | Code::OutOfRange | Code::Arguments => true,
+            _ => false,
+        }
+    }
+
+    /// A line that did not parse, and those indented under it.
+    fn lost_text(&self, span: Span) -> impl Iterator<Item = &str> {
+        let depth = |line: &str| line.len() - line.trim_start().len();
+        let own = self.sources.line(span);
+        let rest =
+            self.sources.files.get(span.file as usize).and_then(|file| file.text.get(span.start as usize..));
+        let under = rest
+            .unwrap_or_default()
+            .lines()
+            .skip(1)
+            .take_while(move |line| line.trim().is_empty() || depth(line) > depth(own));
+        iter::once(own).chain(under)
+    }
 }
 
 /// Parses the spec at `path`. Imports are found beside their importer, then in the `include` folders.

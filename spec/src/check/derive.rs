@@ -1,0 +1,174 @@
+//! Which fields the writer derives, and from which uses.
+//!
+//! Shapes rest on these decisions, so the rules must stay as they are between releases.
+
+mod cover;
+
+use std::collections::HashMap;
+
+use super::draft::{DefId, DefKind, Draft, UseKind};
+use super::graph::Components;
+use super::logic::Logic;
+use crate::ir::{Expr, RecordId, Role, StatementId, Wire};
+use cover::{Cover, Question};
+
+pub use cover::{like_list, slot_of_early};
+
+/// For each definition of a record, the uses that can mean it.
+type UsesOf = HashMap<DefId, Vec<usize>>;
+
+/// How each user of a record derives one of its exports.
+type Covers = Vec<(RecordId, Cover)>;
+
+struct Deriver<'d> {
+    drafts: &'d mut [Draft],
+    logic: &'d Logic,
+    uses: Vec<UsesOf>,
+    /// For each record, the fields that hold it.
+    users: Vec<Vec<(RecordId, StatementId)>>,
+    /// For each export, how every user derives it; none if one does not.
+    wanted: HashMap<(RecordId, usize), Option<Covers>>,
+}
+
+pub fn derive(drafts: &mut [Draft], twins: &[RecordId], logic: &Logic) {
+    keep_members(drafts);
+    let (mut users, mut edges) = (vec![Vec::new(); drafts.len()], vec![Vec::new(); drafts.len()]);
+    for (outer, draft) in drafts.iter().enumerate() {
+        for id in draft.ids() {
+            if let Some(Wire::Record(inner, _)) = draft.field(id).map(|field| field.wire.leaf()) {
+                users[inner.0].push((RecordId(outer), id));
+                edges[outer].push(inner.0);
+            }
+        }
+    }
+    let outermost_first: Vec<_> =
+        Components::of(&edges).groups.into_iter().flatten().rev().map(RecordId).collect();
+    let uses = drafts.iter().map(uses_of).collect();
+    let mut deriver = Deriver { drafts, logic, uses, users, wanted: HashMap::new() };
+    loop {
+        outermost_first.iter().for_each(|&id| deriver.decide(id));
+        if !keep_where_twins_differ(deriver.drafts, twins) {
+            return;
+        }
+        deriver.wanted.clear();
+        for draft in deriver.drafts.iter_mut() {
+            draft.sites.iter_mut().for_each(|site| site.setters.clear());
+            draft.uses.iter_mut().for_each(|known| (known.sets, known.nulls) = (false, Vec::new()));
+        }
+    }
+}
+
+/// What an expression takes from a record's value has to be in it.
+fn keep_members(drafts: &mut [Draft]) {
+    let mut reached = Vec::new();
+    for draft in drafts.iter_mut() {
+        draft.record.visit_exprs(|expr| {
+            expr.visit_mut(&mut |part| {
+                if let Expr::Member { shape, name, .. } = part {
+                    reached.push((shape.0, name.clone()));
+                }
+            });
+        });
+    }
+    for (record, name) in reached {
+        let Draft { members, sites, .. } = &mut drafts[record];
+        members
+            .get(&name)
+            .into_iter()
+            .flat_map(|member| &member.statements)
+            .for_each(|id| sites[id.0].keep = true);
+    }
+}
+
+fn uses_of(draft: &Draft) -> UsesOf {
+    let mut uses = UsesOf::new();
+    for (place, known) in draft.uses.iter().enumerate() {
+        known.linear.target.sources.iter().for_each(|(def, _)| uses.entry(*def).or_default().push(place));
+    }
+    uses.values_mut().for_each(Vec::dedup);
+    uses
+}
+
+/// The instances of a generic record share one Rust type. Returns whether any field had to be kept for that.
+fn keep_where_twins_differ(drafts: &mut [Draft], twins: &[RecordId]) -> bool {
+    let mut differ = Vec::new();
+    for (own, first) in
+        twins.iter().enumerate().filter(|(own, first)| !drafts[*own].broken && !drafts[first.0].broken)
+    {
+        let pairs = drafts[own].sites.iter().zip(&drafts[first.0].sites).enumerate();
+        let unlike = pairs.filter(|(_, (a, b))| a.setters.is_empty() != b.setters.is_empty());
+        differ.extend(unlike.flat_map(|(id, _)| [(own, id), (first.0, id)]));
+    }
+    differ.iter().for_each(|&(record, id)| drafts[record].sites[id].keep = true);
+    !differ.is_empty()
+}
+
+impl Deriver<'_> {
+    /// Later fields come first, as a count is only derived from a list that stores something.
+    fn decide(&mut self, record: RecordId) {
+        if self.drafts[record.0].broken {
+            return;
+        }
+        for def in (0..self.drafts[record.0].defs.len()).rev().map(DefId) {
+            let draft = &self.drafts[record.0];
+            let DefKind::Field(id) = draft.def(def).kind else { continue };
+            if draft.site(id).keep
+                || !draft.field(id).is_some_and(|field| matches!(field.role, Role::Stored(_)))
+            {
+                continue;
+            }
+            if let Some(cover) = self.cover(record, def, None) {
+                self.drafts[record.0].sites[id.0].setters.clone_from(&cover.setters);
+                self.commit(record, cover);
+            }
+        }
+    }
+
+    /// The uses that derive a field or, given an export, that field of the record in it.
+    fn cover(&mut self, record: RecordId, def: DefId, export: Option<(RecordId, usize)>) -> Option<Cover> {
+        let draft = &self.drafts[record.0];
+        let is_about = |place: &usize| {
+            let steps = &draft.uses[*place].linear.target.steps;
+            if export.is_some() {
+                draft.imported.get(&(def, steps.clone())) == export.as_ref()
+            } else {
+                steps.is_empty()
+            }
+        };
+        let mut uses: Vec<_> = self.uses[record.0].get(&def)?.iter().copied().filter(is_about).collect();
+        uses.retain(|&place| match self.drafts[record.0].uses[place].kind {
+            UseKind::Export(index) => self.is_wanted(record, index),
+            _ => true,
+        });
+        Question { draft: &self.drafts[record.0], logic: self.logic, def, is_own: export.is_none() }
+            .cover(uses)
+    }
+
+    fn is_wanted(&mut self, record: RecordId, index: usize) -> bool {
+        if let Some(known) = self.wanted.get(&(record, index)) {
+            return known.is_some();
+        }
+        self.wanted.insert((record, index), None);
+        let covers = self.users[record.0].clone().into_iter().map(|(user, id)| {
+            let def = self.drafts[user.0].site(id).def.filter(|_| !self.drafts[user.0].broken)?;
+            Some((user, self.cover(user, def, Some((record, index)))?))
+        });
+        let covers = covers.collect::<Option<Vec<_>>>().filter(|covers| !covers.is_empty());
+        let is_wanted = covers.is_some();
+        self.wanted.insert((record, index), covers);
+        is_wanted
+    }
+
+    fn commit(&mut self, record: RecordId, cover: Cover) {
+        for (place, null) in cover.nulls {
+            self.drafts[record.0].uses[place].nulls.push(null);
+        }
+        for place in cover.setters {
+            let known = &mut self.drafts[record.0].uses[place];
+            if let (false, UseKind::Export(index)) = (std::mem::replace(&mut known.sets, true), known.kind) {
+                let covers = self.wanted[&(record, index)].clone().unwrap_or_default();
+                covers.into_iter().for_each(|(user, cover)| self.commit(user, cover));
+            }
+        }
+    }
+}

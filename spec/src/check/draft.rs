@@ -1,0 +1,425 @@
+//! A record between the passes: its IR so far, and what lowering has learnt about it.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
+
+use super::logic::{Formula, Term};
+use super::scope::Changes;
+use crate::ast;
+use crate::ir::{
+    Action, Cell, CellId, Checksum, Expr, Field, Note, Path, Record, RecordId, Role, ShapeId, StatementId,
+    StatementKind, Type,
+};
+
+/// Stands for a note until notes are numbered.
+pub const NOTE: Note = Note { shape: ShapeId(0), site: 0 };
+
+pub struct Draft {
+    pub record: Record,
+    /// Whether it has a mistake, so that placeholders stand in it.
+    pub broken: bool,
+    /// For each statement, where it stands.
+    pub sites: Vec<Site>,
+    pub branches: Vec<Branch>,
+    pub loops: BTreeMap<StatementId, LoopFacts>,
+    pub defs: Vec<Def>,
+    /// In the order of the text.
+    pub uses: Vec<Use>,
+    /// The condition of each `if`; for each match, that one of its arms is taken.
+    pub conditions: HashMap<StatementId, Formula>,
+    /// The fields that the condition of each `if` reads.
+    pub tested: HashMap<StatementId, Vec<(Term, Expr)>>,
+    pub choices: HashMap<StatementId, Choice>,
+    /// The matches that stand for a keyed `ref`.
+    pub refs: HashSet<StatementId>,
+    /// The statements that each checksum covers.
+    pub sums: Vec<Covered>,
+    /// Which computed field or `let` reads which.
+    pub dependencies: Vec<(StatementId, StatementId)>,
+    /// The export of the record in a field that each import takes.
+    pub imported: HashMap<(DefId, Vec<Step>), (RecordId, usize)>,
+    /// The stored fields that other records can reach, by the names that mean them at its end.
+    pub members: Members,
+}
+
+/// What the text says about a match.
+pub struct Choice {
+    /// The type of its subject.
+    pub ty: Type,
+    /// The label that each arm is given, with its comments.
+    pub arms: Vec<(Option<ast::Name>, String)>,
+}
+
+pub type Members = BTreeMap<String, Member>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    /// None if no one stored field has the value.
+    pub ty: Option<Type>,
+    pub statements: Vec<StatementId>,
+}
+
+/// Where a statement stands.
+pub struct Site {
+    pub parent: Option<StatementId>,
+    pub branch: BranchId,
+    /// The number of the first statement that is neither it nor in it.
+    pub end: usize,
+    /// The nearest `at`, decoded region or shared entry around it.
+    pub space: Option<StatementId>,
+    /// What follows `as`.
+    pub name: Option<String>,
+    /// What a field defines.
+    pub def: Option<DefId>,
+    /// The type of a field as [`Slot::declared`](crate::ir::Slot::declared) gives it.
+    pub declared: Type,
+    /// Whether a field must stay stored.
+    pub keep: bool,
+    /// The uses that derive a field, by their place.
+    pub setters: Vec<usize>,
+    /// Where a deferred field is settled.
+    pub settled_in: BranchId,
+    /// The slot that it fills.
+    pub slot: Option<usize>,
+    /// The current shape, and the path to it.
+    pub shape: ShapeId,
+    pub base: Path,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BranchId(pub usize);
+
+/// Statements that all run if one does: a record's own, or those of an `if` branch, an arm or a pass.
+#[derive(Clone)]
+pub struct Branch {
+    pub parent: Option<BranchId>,
+    /// What holds when it runs.
+    pub guard: Formula,
+    /// The loops around it, outermost first.
+    pub loops: Vec<StatementId>,
+    pub home: Home,
+}
+
+/// The shape that a statement's slot is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    Record,
+    Item(StatementId),
+    Arm(BranchId),
+}
+
+/// The first value of a counter, and the value after its last.
+pub type Extent = (Term, Term);
+
+pub struct LoopFacts {
+    pub extent: Option<Extent>,
+    pub counter: Option<CellId>,
+    /// That it makes a pass.
+    pub entered: Formula,
+    /// The counter's first value, which stays the same after the loop.
+    pub first: Expr,
+    /// An earlier loop whose list it continues, or itself.
+    pub continues: StatementId,
+    /// The name that its count gives its list.
+    pub counted_name: Option<String>,
+    /// What its passes define.
+    pub fields: Changes,
+    /// What `list[i]` means to `startof` and the like.
+    pub pass: Option<DefId>,
+    pub each_before: Vec<Action>,
+    pub each_after: Vec<Action>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DefId(pub usize);
+
+/// Something that a name can mean.
+pub struct Def {
+    pub name: String,
+    pub kind: DefKind,
+    pub branch: BranchId,
+    /// Its value, and the type that the spec gives it.
+    pub value: Option<(CellId, Type)>,
+    /// For an array, the range of its indexes.
+    pub extent: Option<Extent>,
+    /// How many statements there were each time an expression read it, other than to derive it.
+    pub mentions: Vec<usize>,
+    /// Whether an array is read other than by its elements and its length.
+    pub read_whole: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DefKind {
+    Field(StatementId),
+    Let(StatementId),
+    Parameter,
+    Counter(StatementId),
+    /// The list of a loop.
+    List(StatementId),
+    /// The statements from the first to the last: a `match` or a pass.
+    Run(StatementId, StatementId),
+    /// `self`
+    Whole,
+    /// A definition with a mistake, which is not reported again.
+    Broken,
+}
+
+impl DefKind {
+    /// The first and the last statement of its bytes.
+    pub fn statements(self) -> Option<(StatementId, StatementId)> {
+        match self {
+            Self::Field(id) | Self::List(id) => Some((id, id)),
+            Self::Run(first, last) => Some((first, last)),
+            _ => None,
+        }
+    }
+}
+
+/// One step from a name to what an expression wants of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Member(String),
+    /// An index, whose value is given apart.
+    Each,
+    Len,
+    Start,
+    End,
+    Sum(Box<Sum>),
+}
+
+/// A checksum that ends with the thing named.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sum {
+    pub kind: Checksum,
+    /// The start of a run, and its first statement.
+    pub from: Option<(Expr, StatementId)>,
+    /// The field that it computes.
+    pub field: Option<(RecordId, StatementId)>,
+}
+
+/// A name and the steps after it, such as `header.sizes[]`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Route {
+    pub root: String,
+    pub steps: Vec<Step>,
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = self.steps.iter().fold(self.root.clone(), |text, step| match step {
+            Step::Member(name) => format!("{text}.{name}"),
+            Step::Each => text,
+            Step::Len => format!("len({text})"),
+            Step::Start => format!("startof({text})"),
+            Step::End => format!("endof({text})"),
+            Step::Sum(_) => format!("checksum({text})"),
+        });
+        f.write_str(&text)
+    }
+}
+
+/// The statements under a checksum.
+pub struct Covered {
+    pub statements: std::ops::Range<usize>,
+    pub field: Option<StatementId>,
+}
+
+/// The fields that an expression takes its value from.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// A cell, or an element of one.
+    pub expr: Expr,
+    pub term: Term,
+    pub ty: Type,
+    /// The field's own name: `count` for `header.count`.
+    pub name: String,
+    /// Each definition, with what must hold for it to be the one that is meant.
+    pub sources: Vec<(DefId, Formula)>,
+    /// From each definition into the record that it holds; empty for its own value.
+    pub steps: Vec<Step>,
+    pub pick: Pick,
+    /// Whether it has one definition, which has surely been read.
+    pub sure: bool,
+}
+
+/// How an index picks among the values of a definition.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pick {
+    /// There is none.
+    Latest,
+    /// This loop's counter picks every pass of an earlier loop in turn.
+    Passes(StatementId),
+    /// This loop's counter picks every element of an array in turn.
+    Elements(StatementId),
+    Other,
+}
+
+/// `target * scale + rest`
+#[derive(Clone, Debug)]
+pub struct Linear {
+    pub target: Target,
+    pub scale: i128,
+    pub rest: Expr,
+}
+
+impl Linear {
+    pub fn is_identity(&self) -> bool {
+        self.scale == 1 && self.rest.as_int() == Some(0)
+    }
+}
+
+/// A use of a field as something that the writer knows from the value.
+pub struct Use {
+    pub kind: UseKind,
+    /// None for an export.
+    pub statement: Option<StatementId>,
+    pub branch: BranchId,
+    /// What holds when it happens.
+    pub guard: Formula,
+    pub linear: Linear,
+    /// Whether the writer derives a field from it.
+    pub sets: bool,
+    /// Where it is skipped because its offset is 0, as [`If::nulls`](crate::ir::If::nulls) has it.
+    pub nulls: Vec<(StatementId, bool, Expr)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UseKind {
+    /// Of a field, inside so many of its arrays.
+    Length(usize),
+    Count,
+    Size,
+    DecodedSize,
+    Offset,
+    Tag,
+    Key,
+    /// Whatever the records around this one make of this export.
+    Export(usize),
+}
+
+impl Draft {
+    pub fn new(record: Record) -> Self {
+        let outermost = Branch { parent: None, guard: Formula::TRUE, loops: Vec::new(), home: Home::Record };
+        Self {
+            record,
+            broken: false,
+            sites: Vec::new(),
+            branches: vec![outermost],
+            loops: BTreeMap::new(),
+            defs: Vec::new(),
+            uses: Vec::new(),
+            conditions: HashMap::new(),
+            tested: HashMap::new(),
+            choices: HashMap::new(),
+            refs: HashSet::new(),
+            sums: Vec::new(),
+            dependencies: Vec::new(),
+            imported: HashMap::new(),
+            members: Members::new(),
+        }
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = StatementId> + use<> {
+        (0..self.sites.len()).map(StatementId)
+    }
+
+    pub fn cell(&mut self, name: impl Into<String>, ty: Type) -> CellId {
+        self.record.cells.push(Cell { name: name.into(), ty, late: false, single: false, read: false });
+        CellId(self.record.cells.len() - 1)
+    }
+
+    pub fn def(&self, id: DefId) -> &Def {
+        &self.defs[id.0]
+    }
+
+    pub fn site(&self, id: StatementId) -> &Site {
+        &self.sites[id.0]
+    }
+
+    pub fn branch(&self, id: BranchId) -> &Branch {
+        &self.branches[id.0]
+    }
+
+    pub fn branch_of(&self, id: StatementId) -> &Branch {
+        self.branch(self.site(id).branch)
+    }
+
+    pub fn branch_of_def(&self, id: DefId) -> &Branch {
+        self.branch(self.def(id).branch)
+    }
+
+    pub fn facts(&mut self, id: StatementId) -> &mut LoopFacts {
+        self.loops.get_mut(&id).expect("every loop has its facts")
+    }
+
+    pub fn field(&self, id: StatementId) -> Option<&Field> {
+        match &self.record[id].kind {
+            StatementKind::Field(field) => Some(field),
+            _ => None,
+        }
+    }
+
+    pub fn field_mut(&mut self, id: StatementId) -> &mut Field {
+        match &mut self.record[id].kind {
+            StatementKind::Field(field) => field,
+            _ => unreachable!("the statement is a field"),
+        }
+    }
+
+    /// Whether `inner` is `outer` or stands in it.
+    pub fn holds(&self, outer: StatementId, inner: StatementId) -> bool {
+        (outer.0..self.site(outer).end).contains(&inner.0)
+    }
+
+    /// Whether `inner` is `outer` or runs only inside it.
+    pub fn encloses(&self, outer: BranchId, inner: BranchId) -> bool {
+        std::iter::successors(Some(inner), |&id| self.branch(id).parent).any(|id| id == outer)
+    }
+
+    /// The statements around one, innermost first.
+    pub fn ancestors(&self, id: StatementId) -> impl Iterator<Item = StatementId> {
+        std::iter::successors(self.site(id).parent, |&id| self.site(id).parent)
+    }
+
+    /// Whether a statement, or one in it, fills a slot.
+    pub fn stores(&self, id: StatementId) -> bool {
+        (id.0..self.site(id).end).map(StatementId).any(|id| match &self.record[id].kind {
+            StatementKind::Field(_) => self.is_stored(id),
+            StatementKind::Match(_) => !self.refs.contains(&id),
+            _ => false,
+        })
+    }
+
+    /// Whether a field has a slot.
+    pub fn is_stored(&self, id: StatementId) -> bool {
+        self.field(id).is_some_and(|field| match field.role {
+            Role::Stored(_) => self.site(id).setters.is_empty(),
+            Role::Default(..) | Role::Deferred { slot: Some(_), .. } => true,
+            _ => false,
+        })
+    }
+
+    /// The first of the loops that share this one's list.
+    pub fn first_of_list(&self, mut id: StatementId) -> StatementId {
+        while self.loops[&id].continues != id {
+            id = self.loops[&id].continues;
+        }
+        id
+    }
+
+    /// The loops of each list, by the first of them.
+    pub fn lists(&self) -> HashMap<StatementId, Vec<StatementId>> {
+        let mut lists = HashMap::<_, Vec<_>>::new();
+        for &id in self.loops.keys() {
+            lists.entry(self.first_of_list(id)).or_default().push(id);
+        }
+        lists
+    }
+
+    pub fn home(&self, id: StatementId) -> Home {
+        match self.branch_of(id).home {
+            Home::Item(of) => Home::Item(self.first_of_list(of)),
+            home => home,
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The last passes, which fill in all that follows from the IR alone.
+//!
+//! A statement is numbered before those in it, so a forward scan sees a block's header first and a backward
+//! scan sees its contents first.
+
+mod cells;
+mod guesses;
+mod nesting;
+mod notes;
+mod shapes;
+mod sizes;
+mod widths;
+
+use super::graph::Components;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Action, Expr, Field, RecordId, Spec, Statement, StatementKind, Wire};
+
+/// Completes a spec whose statements, shapes, roles and duties are decided.
+pub fn finish(spec: &mut Spec) -> Vec<Diagnostic> {
+    widths::widen_cells(spec);
+    let holds = nesting::held_records(spec);
+    let mut diagnostics = nesting::examine(spec, &holds);
+    diagnostics.extend(sizes::measure(spec, &holds));
+    for record in &mut spec.records {
+        widths::strip_needless_fits(record);
+        cells::find_reads(record);
+        cells::find_reader_only_lets(record);
+        guesses::steer_branches(record);
+    }
+    notes::number(spec);
+    shapes::complete(spec);
+    diagnostics
+}
+
+/// Updates each node after those that it leads to, and the nodes of a cycle until `update` changes none.
+fn settle(edges: &[Vec<usize>], mut update: impl FnMut(usize) -> bool) {
+    let components = Components::of(edges);
+    for group in &components.groups {
+        let is_cycle = components.is_cyclic(group[0], edges);
+        while group.iter().rev().fold(false, |changed, &node| update(node) | changed) && is_cycle {}
+    }
+}
+
+/// For each node, whether one of `roots` leads to it.
+fn reached(edges: &[Vec<usize>], mut roots: Vec<usize>) -> Vec<bool> {
+    let mut seen = vec![false; edges.len()];
+    while let Some(node) = roots.pop() {
+        if !std::mem::replace(&mut seen[node], true) {
+            roots.extend(&edges[node]);
+        }
+    }
+    seen
+}
+
+/// The record in a field or in its arrays, with its arguments.
+fn record_in(statement: &Statement) -> Option<(RecordId, &[Expr])> {
+    let StatementKind::Field(Field { wire, .. }) = &statement.kind else { return None };
+    match wire.leaf() {
+        Wire::Record(id, arguments) => Some((*id, arguments)),
+        _ => None,
+    }
+}
+
+/// Whether `test` holds for any part of an expression of the statement or of its actions.
+fn evaluates(statement: &mut Statement, mut test: impl FnMut(&Expr) -> bool) -> bool {
+    statement.kind.exprs_mut().into_iter().any(|expr| expr.any(&mut test))
+        || statement.actions_mut().filter_map(Action::value_mut).any(|expr| expr.any(&mut test))
+}
+
+/// The numbers of the statements directly inside one.
+fn children(statement: &Statement) -> impl Iterator<Item = usize> {
+    statement.kind.blocks().into_iter().flatten().map(|id| id.0)
+}

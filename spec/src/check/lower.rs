@@ -1,0 +1,300 @@
+//! From the syntax tree to records whose names, types and expressions are resolved.
+//!
+//! A record is lowered where it is first used, so that its context can be typed from the records around it. One
+//! that holds itself is used before it is finished. Its users then go by what the round before found out about
+//! it, and lowering is repeated until that holds.
+
+mod access;
+mod aspect;
+mod branch;
+mod builtin;
+mod call;
+mod choice;
+mod column;
+mod computed;
+mod context;
+mod declaration;
+mod export;
+mod expr;
+mod field;
+mod instance;
+mod linear;
+mod lookup;
+mod meaning;
+mod member;
+mod merge;
+mod names;
+mod operator;
+mod reference;
+mod region;
+mod repeat;
+mod resolve;
+mod statement;
+mod wire;
+
+use std::collections::{HashMap, HashSet};
+
+use super::draft::{BranchId, DefId, Draft, Extent, Linear, Route, Step};
+use super::logic::{Formula, Logic, Term};
+use super::scope::Scope;
+use crate::ast;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::{self, Expr, RecordId, StatementId, Type};
+use crate::source::Span;
+use instance::{Instance, Interface};
+
+/// A chain of records that learn of one another takes a round for each link.
+const MOST_ROUNDS: usize = 64;
+
+/// What lowering gives the passes. The spec has no records yet.
+pub struct Lowered {
+    pub spec: ir::Spec,
+    pub drafts: Vec<Draft>,
+    /// For each record, the first instance of its declaration.
+    pub twins: Vec<RecordId>,
+    pub logic: Logic,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A mistake has been reported.
+#[derive(Clone, Copy, Debug)]
+struct Reported;
+
+type Lowering<T> = Result<T, Reported>;
+
+/// An expression, with its type as the spec has it: an enum is still one.
+#[derive(Clone, Debug)]
+struct Value {
+    expr: Expr,
+    ty: Type,
+}
+
+struct Lowerer<'m> {
+    module: &'m ast::Module,
+    spec: ir::Spec,
+    declared: HashMap<&'m str, declaration::Declared<'m>>,
+    instances: Vec<Instance<'m>>,
+    instance_ids: HashMap<String, RecordId>,
+    logic: Logic,
+    diagnostics: Vec<Diagnostic>,
+    /// This round's work on each instance.
+    work: Vec<Option<Box<Work<'m>>>>,
+    /// The records being lowered, innermost last.
+    stack: Vec<RecordId>,
+    /// Stands in for a record while declarations are lowered.
+    outside: Work<'m>,
+    /// Whether a record has turned out other than its users were told.
+    stale: bool,
+    /// The aliases being expanded.
+    expanding: Vec<&'m str>,
+    warned_of_endian: HashSet<u32>,
+}
+
+/// The state of lowering one record.
+struct Work<'m> {
+    draft: Draft,
+    finished: bool,
+    scope: Scope,
+    /// Every name that it declares, wherever that is.
+    declares: HashMap<String, names::Declaration>,
+    branch: BranchId,
+    /// The statements being lowered, innermost last.
+    open: Vec<StatementId>,
+    space: Option<StatementId>,
+    in_bits: Option<region::BitsKind>,
+    field_lines: usize,
+    /// About how many bytes its value takes in memory.
+    weight: usize,
+    /// What the operands before the current one have shown.
+    assumed: Vec<Formula>,
+    /// The computed field or `let` whose value is being lowered.
+    computing: Option<StatementId>,
+    waiting: Vec<computed::Waiting<'m>>,
+    /// The parts of a deferred value that were lowered at its field, by their address.
+    captured: HashMap<*const ast::Expr, Value>,
+    aspects: aspect::Cells,
+    meanings: meaning::Meanings,
+    merges: merge::Merges,
+    /// The fields behind each expression that names one, as of its latest use.
+    targets: HashMap<Expr, Linear>,
+    lets: HashMap<DefId, linear::Let>,
+    /// The extents of the lists read so far.
+    extents: HashSet<Extent>,
+    needs: Vec<context::Need>,
+    /// For each need, its term and the conditions under which it is read.
+    needed_when: Vec<(Term, Vec<Formula>)>,
+    exports: HashMap<Route, Option<export::Exported>>,
+    /// The exports that were asked for before it was finished.
+    promised: Vec<Route>,
+    /// Whether it was used before it was finished.
+    consulted: bool,
+    whole: Option<DefId>,
+}
+
+pub fn lower(module: &ast::Module) -> Lowered {
+    let mut lowerer = Lowerer {
+        module,
+        spec: ir::Spec::default(),
+        declared: HashMap::new(),
+        instances: Vec::new(),
+        instance_ids: HashMap::new(),
+        logic: Logic::default(),
+        diagnostics: Vec::new(),
+        work: Vec::new(),
+        stack: Vec::new(),
+        outside: Work::new(instance::empty_record("", "", Span::default(), RecordId(0))),
+        stale: false,
+        expanding: Vec::new(),
+        warned_of_endian: HashSet::new(),
+    };
+    lowerer.declarations();
+    let lasting = (lowerer.diagnostics.len(), lowerer.warned_of_endian.clone());
+    for round in 1.. {
+        lowerer.all_records();
+        if !std::mem::take(&mut lowerer.stale) {
+            break;
+        }
+        if round == MOST_ROUNDS {
+            lowerer.error(
+                Code::TooDeep,
+                Span::default(),
+                "records that hold one another need ever more of one another",
+            );
+            break;
+        }
+        lowerer.diagnostics.truncate(lasting.0);
+        lowerer.warned_of_endian.clone_from(&lasting.1);
+        lowerer.work.fill_with(|| None);
+    }
+    let mut firsts = HashMap::new();
+    let twins = lowerer.instances.iter().enumerate();
+    let twins =
+        twins.map(|(id, instance)| *firsts.entry(instance.source.key()).or_insert(RecordId(id))).collect();
+    let drafts = lowerer.work.into_iter().flatten().map(|work| work.into_draft()).collect();
+    Lowered { spec: lowerer.spec, drafts, twins, logic: lowerer.logic, diagnostics: lowerer.diagnostics }
+}
+
+impl Work<'_> {
+    fn new(record: ir::Record) -> Self {
+        Self {
+            draft: Draft::new(record),
+            finished: false,
+            scope: Scope::default(),
+            declares: HashMap::new(),
+            branch: BranchId::default(),
+            open: Vec::new(),
+            space: None,
+            in_bits: None,
+            field_lines: 0,
+            weight: 0,
+            assumed: Vec::new(),
+            computing: None,
+            waiting: Vec::new(),
+            captured: HashMap::new(),
+            aspects: aspect::Cells::default(),
+            meanings: meaning::Meanings::default(),
+            merges: merge::Merges::default(),
+            targets: HashMap::new(),
+            lets: HashMap::new(),
+            extents: HashSet::new(),
+            needs: Vec::new(),
+            needed_when: Vec::new(),
+            exports: HashMap::new(),
+            promised: Vec::new(),
+            consulted: false,
+            whole: None,
+        }
+    }
+
+    fn into_draft(self) -> Draft {
+        let mut draft = self.draft;
+        for (id, facts) in &mut draft.loops {
+            if let ir::StatementKind::Loop(repeat) = &mut draft.record[*id].kind {
+                repeat.each_before = std::mem::take(&mut facts.each_before);
+                repeat.each_after = std::mem::take(&mut facts.each_after);
+            }
+        }
+        draft
+    }
+
+    /// What is known to hold here.
+    fn guard(&self) -> Formula {
+        Formula::all(self.assumed.iter().chain([&self.draft.branch(self.branch).guard]).cloned())
+    }
+
+    /// The loops that are open here, outermost first.
+    fn loops(&self) -> &[StatementId] {
+        &self.draft.branch(self.branch).loops
+    }
+}
+
+impl<'m> Lowerer<'m> {
+    /// The record being lowered.
+    fn here(&self) -> &Work<'m> {
+        self.stack.last().map_or(&self.outside, |&id| self.work_on(id))
+    }
+
+    fn here_mut(&mut self) -> &mut Work<'m> {
+        match self.stack.last() {
+            Some(&id) => self.work_on_mut(id),
+            None => &mut self.outside,
+        }
+    }
+
+    fn draft(&mut self) -> &mut Draft {
+        &mut self.here_mut().draft
+    }
+
+    fn work_on(&self, id: RecordId) -> &Work<'m> {
+        self.work[id.0].as_ref().expect("a record is begun before it is used")
+    }
+
+    fn work_on_mut(&mut self, id: RecordId) -> &mut Work<'m> {
+        self.work[id.0].as_mut().expect("a record is begun before it is used")
+    }
+
+    /// What the last round found out about a record that is not finished.
+    fn consult(&mut self, id: RecordId) -> &Interface {
+        self.work_on_mut(id).consulted = true;
+        &self.instances[id.0].interface
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) -> Reported {
+        self.draft().broken |= diagnostic.is_error();
+        self.diagnostics.push(diagnostic);
+        Reported
+    }
+
+    fn error(&mut self, code: Code, span: Span, message: impl Into<String>) -> Reported {
+        self.report(Diagnostic::new(code, span, message))
+    }
+
+    fn hinted(
+        &mut self,
+        code: Code,
+        span: Span,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Reported {
+        self.report(Diagnostic::new(code, span, message).hint(hint))
+    }
+
+    /// Reports an unknown name, with the nearest known one if there is any.
+    fn unknown(&mut self, code: Code, name: &ast::Name, message: String, known: &[String]) -> Reported {
+        let hint = crate::diagnostic::nearest(&name.text, known.iter().map(String::as_str));
+        let hint = hint.map(|near| format!("did you mean `{near}`?"));
+        self.report(Diagnostic { hint, ..Diagnostic::new(code, name.span, message) })
+    }
+
+    /// The result, or a placeholder that lets lowering go on to find more mistakes.
+    fn or_placeholder<T>(&mut self, result: Lowering<T>, placeholder: T) -> T {
+        self.draft().broken |= result.is_err();
+        result.unwrap_or(placeholder)
+    }
+}
+
+impl Route {
+    fn new(root: &str, steps: &[Step]) -> Self {
+        Self { root: root.to_owned(), steps: steps.to_vec() }
+    }
+}

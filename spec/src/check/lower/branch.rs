@@ -1,0 +1,75 @@
+//! `if`
+
+use super::{Lowerer, Lowering};
+use crate::ast;
+use crate::check::logic::Formula;
+use crate::diagnostic::Code;
+use crate::ir::{Block, Condition, If, StatementId, StatementKind};
+use crate::source::Span;
+
+impl<'m> Lowerer<'m> {
+    pub fn branch(
+        &mut self,
+        id: StatementId,
+        written: &'m ast::Expr,
+        then: &'m [ast::Statement],
+        otherwise: Option<&'m (Span, ast::Block)>,
+    ) -> Lowering<StatementKind> {
+        let condition = self.written_condition(written);
+        let holds = match &condition {
+            Ok(condition) => {
+                let tested = self.fields_in(&condition.test);
+                self.draft().tested.insert(id, tested);
+                self.formula(&condition.test)
+            }
+            Err(_) => self.logic.unknown(),
+        };
+        self.warn_if_never(&holds, written.span, || {
+            format!("`{written}` never holds here, so this branch is never taken")
+        });
+        if let Some((span, _)) = otherwise {
+            self.warn_if_never(&holds.not(), *span, || {
+                format!("`{written}` always holds here, so `else` is never taken")
+            });
+        }
+        let blocks = self.either(id, &holds, then, otherwise.map_or(&[], |(_, block)| block));
+        Ok(plain_if(condition?, blocks))
+    }
+
+    /// Lowers both blocks of a branch.
+    pub fn either(
+        &mut self,
+        id: StatementId,
+        holds: &Formula,
+        then: &'m [ast::Statement],
+        otherwise: &'m [ast::Statement],
+    ) -> (Block, Block) {
+        self.draft().conditions.insert(id, holds.clone());
+        let branches = (self.new_branch(holds, None), self.new_branch(&holds.not(), None));
+        let (then, defined) = self.block_in(branches.0, then);
+        let (otherwise, defined_otherwise) = self.block_in(branches.1, otherwise);
+        self.here_mut().scope.join(vec![defined, defined_otherwise]);
+        (then, otherwise)
+    }
+
+    /// Warns of the outermost branch that cannot be taken.
+    pub fn warn_if_never(&mut self, condition: &Formula, span: Span, message: impl FnOnce() -> String) {
+        let guard = self.here().guard();
+        if self.logic.never(&guard.and(condition)) && !self.logic.never(&guard) {
+            self.error(Code::NeverTaken, span, message());
+        }
+    }
+}
+
+pub fn plain_if(condition: Condition, (then, otherwise): (Block, Block)) -> StatementKind {
+    let (then_only, otherwise_only) = (Vec::new(), Vec::new());
+    StatementKind::If(If {
+        condition,
+        then,
+        otherwise,
+        then_only,
+        otherwise_only,
+        steer: None,
+        nulls: Vec::new(),
+    })
+}

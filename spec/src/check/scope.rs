@@ -1,0 +1,98 @@
+//! Which definitions a name can mean at one point of a record.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::draft::DefId;
+use crate::ir::StatementId;
+
+/// What can be the latest definition of a name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Reach {
+    /// Those that stand earlier in the text, in order.
+    pub defs: Vec<DefId>,
+    /// Open loops whose earlier passes can have defined it.
+    pub carried: Vec<StatementId>,
+    /// Whether every path has a definition.
+    pub certain: bool,
+}
+
+impl Reach {
+    pub fn only(def: DefId) -> Self {
+        Self { defs: vec![def], carried: Vec::new(), certain: true }
+    }
+
+    fn either(paths: Vec<Self>) -> Self {
+        let mut all = Self { certain: paths.iter().all(|path| path.certain), ..Self::default() };
+        for path in paths {
+            all.defs.extend(path.defs);
+            all.carried.extend(path.carried);
+        }
+        all.defs.sort();
+        all.defs.dedup();
+        all.carried.sort();
+        all.carried.dedup();
+        all
+    }
+}
+
+/// The names that a block has defined, as they stood at its end.
+pub type Changes = BTreeMap<String, Reach>;
+
+/// The names of one record.
+#[derive(Default)]
+pub struct Scope {
+    names: HashMap<String, Reach>,
+    undo: Vec<(String, Option<Reach>)>,
+}
+
+impl Scope {
+    pub fn get(&self, name: &str) -> Option<&Reach> {
+        self.names.get(name)
+    }
+
+    /// The last definition of `name` that stands earlier in the text.
+    pub fn latest(&self, name: &str) -> Option<DefId> {
+        self.get(name)?.defs.last().copied()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Reach)> {
+        self.names.iter().map(|(name, reach)| (name.as_str(), reach))
+    }
+
+    pub fn set(&mut self, name: &str, reach: Reach) {
+        let before = self.names.insert(name.to_owned(), reach);
+        self.undo.push((name.to_owned(), before));
+    }
+
+    /// Marks the start of a block that may not run.
+    pub fn mark(&self) -> usize {
+        self.undo.len()
+    }
+
+    /// Takes back what was defined since `mark`.
+    pub fn rewind(&mut self, mark: usize) -> Changes {
+        let mut changes = Changes::new();
+        for (name, before) in self.undo.drain(mark..).rev() {
+            let undone = match before {
+                Some(reach) => self.names.insert(name.clone(), reach),
+                None => self.names.remove(&name),
+            };
+            changes.entry(name).or_insert(undone.unwrap_or_default());
+        }
+        changes
+    }
+
+    /// Goes on after one of several blocks has run.
+    pub fn join(&mut self, blocks: Vec<Changes>) {
+        let (count, mut paths) = (blocks.len(), BTreeMap::<String, Vec<Reach>>::new());
+        for (name, reach) in blocks.into_iter().flatten() {
+            paths.entry(name).or_default().push(reach);
+        }
+        for (name, mut paths) in paths {
+            if paths.len() < count {
+                paths.push(self.get(&name).cloned().unwrap_or_default());
+            }
+            self.set(&name, Reach::either(paths));
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! What each record, pass and arm stores.
+
+mod choice;
+mod list;
+
+use std::collections::{HashMap, HashSet};
+
+use super::draft::Draft;
+use super::types::{in_cell, mentions_parameter, wider};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{
+    Block, Expr, Form, Origin, RecordId, Role, Shape, ShapeId, Slot, Spec, StatementId, StatementKind, Type,
+    UnionId,
+};
+
+struct Builder<'b> {
+    spec: &'b mut Spec,
+    draft: &'b mut Draft,
+    record: RecordId,
+    diagnostics: &'b mut Vec<Diagnostic>,
+    lists: HashMap<StatementId, Vec<StatementId>>,
+    /// The use by which each match sets a field.
+    tags: HashMap<StatementId, usize>,
+}
+
+/// A shape while its slots are gathered.
+struct Open {
+    id: ShapeId,
+    /// For each slot, the name that the spec gives it, and whether a wider type can take the place of its own.
+    given: Vec<(String, bool)>,
+    names: HashSet<String>,
+    /// The slots of other branches of the `if`s around, which this path has not filled.
+    free: Vec<usize>,
+}
+
+/// The slots that a block fills.
+#[derive(Default)]
+struct Filled {
+    ever: Vec<usize>,
+    always: Vec<usize>,
+}
+
+pub fn build(spec: &mut Spec, drafts: &mut [Draft], twins: &[RecordId], diagnostics: &mut Vec<Diagnostic>) {
+    spec.shapes = twins
+        .iter()
+        .enumerate()
+        .map(|(id, first)| empty(RecordId(id), Origin::Record, ShapeId(first.0)))
+        .collect();
+    let mut made = Vec::new();
+    for (id, draft) in drafts.iter_mut().enumerate() {
+        let start = (spec.shapes.len(), spec.unions.len());
+        if !draft.broken {
+            let setters = draft.uses.iter().enumerate().filter(|(_, known)| known.sets);
+            let tags = setters.filter_map(|(place, known)| Some((known.statement?, place))).collect();
+            let (lists, body, reported) = (draft.lists(), draft.record.body.clone(), diagnostics.len());
+            Builder { spec, draft, record: RecordId(id), diagnostics, lists, tags }
+                .fill(Open::new(ShapeId(id)), &[body]);
+            draft.broken = diagnostics.len() > reported;
+        }
+        made.push((start.0..spec.shapes.len(), start.1..spec.unions.len()));
+        let (own, first) = (made[id].clone(), made[twins[id].0].clone());
+        own.0.zip(first.0).for_each(|(own, first)| spec.shapes[own].declared_by = ShapeId(first));
+        own.1.zip(first.1).for_each(|(own, first)| spec.unions[own].declared_by = UnionId(first));
+    }
+}
+
+/// Gives each [`Expr::Member`] the name and the type of its slot.
+pub fn name_members(spec: &Spec, drafts: &mut [Draft]) {
+    for record in 0..drafts.len() {
+        let mut own = drafts[record].record.clone();
+        own.visit_exprs(|expr| {
+            expr.visit_mut(&mut |part| {
+                let Expr::Member { shape, name, ty, .. } = part else { return };
+                let draft = &drafts[shape.0];
+                let field = draft.members[name].statements[0];
+                let holder = [field]
+                    .into_iter()
+                    .chain(draft.ancestors(field))
+                    .find(|&id| draft.site(id).shape == *shape);
+                let slot = &spec[*shape].slots
+                    [holder.and_then(|id| draft.site(id).slot).expect("a member is stored")];
+                (*name, *ty) = (slot.name.clone(), in_cell(&slot.ty, spec));
+            });
+        });
+        drafts[record].record = own;
+    }
+}
+
+fn empty(record: RecordId, origin: Origin, declared_by: ShapeId) -> Shape {
+    Shape {
+        record,
+        origin,
+        slots: Vec::new(),
+        form: Form::Struct,
+        layout: false,
+        borrows: false,
+        declared_by,
+    }
+}
+
+/// `name`, or the first of `name_2`, `name_3` and so on that is not taken.
+fn unique(name: &str, taken: &mut HashSet<String>) -> String {
+    let numbered = (2..).map(|count| format!("{name}_{count}"));
+    [name.to_owned()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
+}
+
+impl Open {
+    fn new(id: ShapeId) -> Self {
+        Self { id, given: Vec::new(), names: HashSet::new(), free: Vec::new() }
+    }
+}
+
+impl Filled {
+    fn add(&mut self, other: Self) {
+        self.ever.extend(other.ever);
+        self.always.extend(other.always);
+    }
+
+    fn one(slot: usize) -> Self {
+        Self { ever: vec![slot], always: vec![slot] }
+    }
+}
+
+impl Builder<'_> {
+    fn new_shape(&mut self) -> Open {
+        let id = ShapeId(self.spec.shapes.len());
+        self.spec.shapes.push(empty(self.record, Origin::Record, id));
+        Open::new(id)
+    }
+
+    /// Adds the slots of some blocks to those that a shape starts with. Returns the slots of each block.
+    fn fill(&mut self, mut shape: Open, blocks: &[Block]) -> Vec<Vec<usize>> {
+        let first = shape.given.len();
+        let filled: Vec<_> = blocks.iter().map(|block| self.block(&mut shape, block)).collect();
+        let always: HashSet<_> = filled.iter().flat_map(|filled| &filled.always).collect();
+        for (place, slot) in self.spec[shape.id].slots.iter_mut().enumerate().skip(first) {
+            slot.optional |= !always.contains(&place);
+        }
+        filled.into_iter().map(|filled| filled.ever).collect()
+    }
+
+    fn block(&mut self, shape: &mut Open, block: &Block) -> Filled {
+        let mut filled = Filled::default();
+        for &id in block {
+            self.draft.sites[id.0].shape = shape.id;
+            filled.add(match &self.draft.record[id].kind {
+                StatementKind::Field(_) => self.field(shape, id),
+                StatementKind::If(_) => self.branch(shape, id),
+                StatementKind::Loop(_) => self.list(shape, id),
+                StatementKind::Match(_) => self.choice(shape, id),
+                other => other
+                    .blocks()
+                    .first()
+                    .map(|&body| body.clone())
+                    .map_or_else(Filled::default, |body| self.block(shape, &body)),
+            });
+        }
+        filled
+    }
+
+    fn field(&mut self, shape: &mut Open, id: StatementId) -> Filled {
+        let site = self.draft.site(id);
+        let value =
+            site.def.and_then(|def| self.draft.def(def).value.as_ref()).filter(|_| self.draft.is_stored(id));
+        let (Some((_, ty)), Some(field)) = (value, self.draft.field(id)) else { return Filled::default() };
+        let optional = !matches!(field.role, Role::Stored(_));
+        let slot = Slot { optional, ..self.slot(id, &field.name, ty.clone(), site.declared.clone()) };
+        let place = self.add(shape, id, slot, true);
+        if let Role::Stored(slot) | Role::Default(slot, _) | Role::Deferred { slot: Some(slot), .. } =
+            &mut self.draft.field_mut(id).role
+        {
+            *slot = place;
+        }
+        Filled::one(place)
+    }
+
+    fn branch(&mut self, shape: &mut Open, id: StatementId) -> Filled {
+        let blocks: Vec<_> = self.draft.record[id].kind.blocks().into_iter().cloned().collect();
+        let free = shape.free.clone();
+        let then = self.block(shape, &blocks[0]);
+        shape.free =
+            free.iter().chain(then.ever.iter().filter(|slot| !free.contains(slot))).copied().collect();
+        let otherwise = self.block(shape, &blocks[1]);
+        let (in_then, in_otherwise): (HashSet<_>, HashSet<_>) =
+            (then.ever.iter().collect(), otherwise.ever.iter().collect());
+        shape.free =
+            free.into_iter().filter(|slot| !in_then.contains(slot) && !in_otherwise.contains(slot)).collect();
+        let otherwise_only: Vec<_> =
+            otherwise.ever.iter().copied().filter(|slot| !in_then.contains(slot)).collect();
+        let ever = [&then.ever[..], &otherwise_only].concat();
+        if let StatementKind::If(branch) = &mut self.draft.record[id].kind {
+            branch.then_only =
+                then.ever.iter().copied().filter(|slot| !in_otherwise.contains(slot)).collect();
+            branch.otherwise_only = otherwise_only;
+        }
+        Filled {
+            ever,
+            always: then.always.iter().copied().filter(|slot| otherwise.always.contains(slot)).collect(),
+        }
+    }
+
+    fn slot(&self, id: StatementId, name: &str, ty: Type, declared: Type) -> Slot {
+        let statement = &self.draft.record[id];
+        let (name, doc) = (name.to_owned(), statement.doc.clone());
+        Slot { name, ty, declared, optional: false, boxed: false, shown: false, doc, span: statement.span }
+    }
+
+    /// Adds a slot for a statement, or shares one of its name with another branch.
+    fn add(&mut self, shape: &mut Open, id: StatementId, mut slot: Slot, can_widen: bool) -> usize {
+        let slots = &mut self.spec[shape.id].slots;
+        let shared = shape.free.iter().enumerate().find_map(|(free, &place)| {
+            let (known, (name, is_flexible)) = (&slots[place], &shape.given[place]);
+            let is_generic = mentions_parameter(&known.declared) || mentions_parameter(&slot.declared);
+            let ty = match wider(&known.ty, &slot.ty).filter(|_| *name == slot.name)? {
+                _ if is_generic || !(can_widen && *is_flexible) => {
+                    (known.declared == slot.declared).then(|| known.ty.clone())?
+                }
+                ty => ty,
+            };
+            Some((free, is_generic, ty))
+        });
+        let place = if let Some((free, is_generic, ty)) = shared {
+            let place = shape.free.remove(free);
+            let known = &mut slots[place];
+            known.declared = if is_generic { slot.declared } else { ty.clone() };
+            (known.ty, known.optional) = (ty, known.optional || slot.optional);
+            known.doc = if known.doc.is_empty() { slot.doc } else { std::mem::take(&mut known.doc) };
+            shape.given[place].1 &= can_widen;
+            place
+        } else {
+            let name = unique(&slot.name, &mut shape.names);
+            shape.given.push((std::mem::replace(&mut slot.name, name), can_widen));
+            slots.push(slot);
+            slots.len() - 1
+        };
+        self.draft.sites[id.0].slot = Some(place);
+        place
+    }
+
+    /// The one slot of a shape, if it has just one and that is always there.
+    fn only_value(&self, id: ShapeId) -> Option<&Slot> {
+        match &self.spec[id].slots[..] {
+            [only] if !only.optional => Some(only),
+            _ => None,
+        }
+    }
+}

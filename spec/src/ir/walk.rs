@@ -1,0 +1,184 @@
+//! Reaching the expressions and amounts of a statement.
+
+use super::{
+    Action, Amount, CodecKind, Duty, Expr, Length, LoopKind, Position, Role, Solve, Statement, StatementKind,
+    Wire,
+};
+
+impl Length {
+    /// Its amount, if an expression gives it.
+    pub fn amount_mut(&mut self) -> Option<&mut Amount> {
+        match self {
+            Self::Exact(amount) => Some(amount),
+            _ => None,
+        }
+    }
+}
+
+impl Wire {
+    /// The lengths of its arrays and its run, outermost first, and the arguments of its record.
+    pub fn parts_mut(&mut self) -> (Vec<&mut Length>, &mut [Expr]) {
+        match self {
+            Self::Run { length, .. } => (vec![length], &mut []),
+            Self::Array { element, length, .. } => {
+                let (mut lengths, arguments) = element.parts_mut();
+                lengths.insert(0, length);
+                (lengths, arguments)
+            }
+            Self::Record(_, arguments) | Self::Extern(_, arguments) => (Vec::new(), arguments),
+            Self::Computed(value) => (Vec::new(), std::slice::from_mut(value)),
+            _ => (Vec::new(), &mut []),
+        }
+    }
+}
+
+impl Action {
+    /// The expression that it evaluates itself.
+    pub fn value_mut(&mut self) -> Option<&mut Expr> {
+        match self {
+            Self::Assign(_, value) | Self::Push(_, value) => Some(value),
+            Self::Clear(_) | Self::Settle(_) => None,
+        }
+    }
+}
+
+impl Solve {
+    fn exprs_mut(&mut self) -> [&mut Expr; 2] {
+        [&mut self.target, &mut self.rest]
+    }
+}
+
+impl Amount {
+    /// Its value, and the expressions of its duty.
+    pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
+        let mut exprs = vec![&mut self.value];
+        if let Duty::Solve(solve) = &mut self.duty {
+            exprs.extend(solve.exprs_mut());
+        }
+        exprs
+    }
+}
+
+impl StatementKind {
+    /// Its amounts, and its other expressions but for those of actions and of the statements in it.
+    pub fn parts_mut(&mut self) -> (Vec<&mut Amount>, Vec<&mut Expr>) {
+        let (mut amounts, mut exprs) = (Vec::new(), Vec::new());
+        match self {
+            Self::Field(field) => {
+                let (lengths, arguments) = field.wire.parts_mut();
+                amounts.extend(lengths.into_iter().filter_map(Length::amount_mut));
+                exprs.extend(arguments);
+                match &mut field.role {
+                    Role::Computed(value) | Role::Default(_, value) => exprs.push(value),
+                    Role::Deferred { captures, value, .. } => {
+                        exprs.extend(captures.iter_mut().chain([value]))
+                    }
+                    _ => {}
+                }
+            }
+            Self::If(branch) => {
+                exprs.push(&mut branch.condition.test);
+                exprs.extend(branch.nulls.iter_mut().map(|(_, offset)| offset));
+            }
+            Self::Loop(repeat) => match &mut repeat.kind {
+                LoopKind::Count { count, start, .. } => {
+                    amounts.push(count);
+                    exprs.push(start);
+                }
+                LoopKind::Until(condition) | LoopKind::While(condition) => exprs.push(&mut condition.test),
+                LoopKind::ToEnd => {}
+            },
+            Self::Match(choice) => {
+                exprs.push(&mut choice.subject);
+                if let Some(tag) = &mut choice.tag {
+                    exprs.push(&mut tag.value);
+                    exprs.extend(tag.solve.iter_mut().flat_map(Solve::exprs_mut));
+                }
+            }
+            Self::Within(region) => {
+                amounts.extend(region.size.as_mut().and_then(Length::amount_mut));
+                if let Some(codec) = &mut region.codec {
+                    amounts.extend(&mut codec.size);
+                    if let CodecKind::Extern(_, arguments) = &mut codec.kind {
+                        exprs.extend(arguments);
+                    }
+                }
+            }
+            Self::At(placed) => {
+                if let Position::Offset(offset) = &mut placed.position {
+                    amounts.push(offset);
+                }
+                exprs.extend(&mut placed.length);
+            }
+            Self::Shared(shared) => {
+                amounts.push(&mut shared.key);
+                exprs.extend(&mut shared.by);
+            }
+            Self::Align { to: value, .. } | Self::Let { value, .. } => exprs.push(value),
+            Self::Unread { count, .. } => exprs.extend(count),
+            Self::Assert(condition) => exprs.push(&mut condition.test),
+            Self::Bits(_) | Self::Scope(..) => {}
+        }
+        (amounts, exprs)
+    }
+
+    /// All its expressions, but for those of actions and of the statements in it.
+    pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
+        let (amounts, exprs) = self.parts_mut();
+        amounts.into_iter().flat_map(Amount::exprs_mut).chain(exprs).collect()
+    }
+}
+
+impl Statement {
+    /// Its actions, and those of its passes.
+    pub fn actions_mut(&mut self) -> impl Iterator<Item = &mut Action> {
+        let each = match &mut self.kind {
+            StatementKind::Loop(repeat) => Some(repeat.each_before.iter_mut().chain(&mut repeat.each_after)),
+            _ => None,
+        };
+        self.before.iter_mut().chain(each.into_iter().flatten()).chain(&mut self.after)
+    }
+}
+
+impl super::Record {
+    /// Calls `visit` with each of its actions.
+    pub fn visit_actions(&mut self, visit: impl FnMut(&mut Action)) {
+        let inner = self.statements.iter_mut().flat_map(Statement::actions_mut);
+        self.before.iter_mut().chain(inner).chain(&mut self.after).for_each(visit);
+    }
+
+    /// Calls `visit` with each of its whole expressions.
+    pub fn visit_exprs(&mut self, mut visit: impl FnMut(&mut Expr)) {
+        self.visit_actions(|action| action.value_mut().into_iter().for_each(&mut visit));
+        self.statements.iter_mut().flat_map(|statement| statement.kind.exprs_mut()).for_each(visit);
+    }
+}
+
+impl Expr {
+    /// Calls `visit` with each part of it, operands first.
+    pub fn visit_mut(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        self.operands_mut().into_iter().for_each(|operand| operand.visit_mut(visit));
+        visit(self);
+    }
+
+    /// The cells that it reads.
+    pub fn cells(&self) -> Vec<super::CellId> {
+        let mut cells = Vec::new();
+        self.any(&mut |part| {
+            if let Self::Cell(cell) = part {
+                cells.push(*cell);
+            }
+            false
+        });
+        cells
+    }
+
+    /// The cell that it is, or is an element of.
+    pub fn source(&self) -> Option<super::CellId> {
+        match self {
+            Self::Cell(cell) => Some(*cell),
+            Self::Index(list, _) if matches!(**list, Self::Cell(_)) => list.source(),
+            _ => None,
+        }
+    }
+}
