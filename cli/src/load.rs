@@ -2,8 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use sniff_spec::ir::Spec;
 use sniff_spec::source::Sources;
+use sniff_spec::{diagnostic, load};
+
+use crate::commands::{Exit, tell};
+use crate::files;
 
 /// A spec that passed `check`, with its text.
 pub struct Loaded {
@@ -24,7 +29,17 @@ pub struct Includes {
 impl Includes {
     /// Reads and checks a spec, printing its diagnostics.
     pub fn load(&self, path: &Path) -> anyhow::Result<Loaded> {
-        anyhow::bail!("cannot load {}: this build has no front end", path.display())
+        let parsed = if files::is_standard(path) {
+            let text = String::from_utf8(files::read(path)?).context("cannot read standard input")?;
+            load::parse_text(Path::new("stdin"), &text, &self.folders)
+        } else {
+            load::parse_file(path, &self.folders)
+        };
+        let load::Checked { sources, spec, diagnostics } = parsed.check();
+        if !diagnostics.is_empty() {
+            tell(diagnostic::render(&diagnostics, &sources, true).trim_end());
+        }
+        Ok(Loaded { spec: spec.ok_or(Exit::Reported)?, sources })
     }
 }
 

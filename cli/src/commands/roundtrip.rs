@@ -13,9 +13,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use sniff_spec::ir::Spec;
 
 use self::survey::Survey;
-use super::Exit;
 use crate::files;
 use crate::load::SpecArgs;
+use crate::report::counted;
 use crate::target::{NO_STACK, Target};
 
 const EXAMPLES: &str = "Examples:
@@ -58,7 +58,12 @@ impl Args {
             text += &coverage::report(&survey.coverage, &loaded, record);
         }
         let printed = files::write_or_print(None, text.as_bytes());
-        if survey.all_identical() { printed } else { Err(Exit::Reported.into()) }
+        match survey.failed() {
+            0 => printed,
+            failed => {
+                anyhow::bail!("{failed} of {} did not come back identical", counted(paths.len(), "file"))
+            }
+        }
     }
 
     /// Tries the files on all cores.

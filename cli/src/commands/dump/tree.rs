@@ -43,7 +43,8 @@ impl Tree<'_, '_> {
         if !nodes.is_empty() {
             self.row(out, DIM, ["offset", "size", "bytes"], 0, "field")?;
         }
-        nodes.iter().try_for_each(|node| self.node(out, node, 0))
+        nodes.iter().try_for_each(|node| self.node(out, node, 0))?;
+        if self.trace.cut_short { self.row(out, DIM, [""; 3], 0, "… the rest is left out") } else { Ok(()) }
     }
 
     fn row(

@@ -102,13 +102,13 @@ impl Survey {
         self
     }
 
-    pub fn all_identical(&self) -> bool {
-        self.groups.is_empty()
+    pub fn failed(&self) -> usize {
+        self.groups.values().map(|group| group.files).sum()
     }
 
     /// The totals, then the groups, the largest first.
     pub fn report(&self, sources: &Sources) -> String {
-        let identical = self.files - self.groups.values().map(|group| group.files).sum::<usize>();
+        let identical = self.files - self.failed();
         let mut text =
             format!("{}: {} read, {identical} identical\n", counted(self.files, "file"), self.read);
         let mut groups: Vec<_> = self.groups.iter().collect();
