@@ -138,7 +138,10 @@ impl<'m> Lowerer<'m> {
         let Some(&Declared::Enum(id)) = self.declared.get(&*declaration.name.text) else { return };
         match self.enum_base(base) {
             Ok(base) => self.spec[id].base = base,
-            Err(Reported) => return _ = self.declared.insert(&declaration.name.text, Declared::Broken),
+            Err(Reported) => {
+                self.declared.insert(&declaration.name.text, Declared::Broken);
+                return;
+            }
         }
         let (mut by_name, mut by_value, mut next) = (HashMap::new(), HashMap::new(), 0);
         for member in members {
