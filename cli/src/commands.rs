@@ -6,6 +6,7 @@ mod diff;
 mod doc;
 mod dump;
 mod export;
+mod generate;
 mod pack;
 mod roundtrip;
 
@@ -29,6 +30,7 @@ const EXIT_STATUS: &str =
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Gen(generate::Args),
     Doc(doc::Args),
     Dump(dump::Args),
     Pack(pack::Args),
@@ -42,6 +44,7 @@ impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Check(args) => args.run(),
+            Self::Gen(args) => args.run(),
             Self::Doc(args) => args.run(),
             Self::Dump(args) => args.run(),
             Self::Pack(args) => args.run(),

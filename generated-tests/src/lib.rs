@@ -1,1 +1,8 @@
-//! Part of sniff.
+//! The code that sniff generates, for the tests, examples and benchmarks of this package.
+//!
+//! Each of `formats/*.sniff` and of this package's `specs/*.sniff` is a module here, and each language case is
+//! one in `cases`. The crate has no `std`, so none of that code can lean on it.
+
+#![no_std]
+
+include!(concat!(env!("OUT_DIR"), "/modules.rs"));

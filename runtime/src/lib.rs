@@ -42,6 +42,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use layout::Layout;
 pub use limits::Limits;
 pub use reader::Reader;
+#[cfg(feature = "macros")]
+pub use sniff_macros::spec;
 pub use value::{Chars, IntoOwned, Ref};
 pub use writer::Writer;
 

@@ -243,6 +243,12 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(())
     }
 
+    /// Pays for a boxed `T`, which may be far larger than the bytes that it was read from.
+    #[inline]
+    pub fn charge_for<T>(&mut self) -> Result<()> {
+        self.charge(size_of::<T>())
+    }
+
     /// Starts a record that can hold itself.
     #[inline]
     pub fn descend(&mut self) -> Result<()> {

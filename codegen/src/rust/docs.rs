@@ -40,7 +40,7 @@ fn squeezed(text: &str) -> String {
 /// A line in which nothing is markup but paired single backticks.
 fn escaped(line: &str) -> String {
     let line = squeezed(line);
-    let has_spans = !line.contains("``") && line.matches('`').count() % 2 == 0;
+    let has_spans = !line.contains("``") && line.matches('`').count().is_multiple_of(2);
     let (mut text, mut in_span) = (String::new(), false);
     for c in line.chars() {
         let starts_word = !text.ends_with(char::is_alphanumeric);

@@ -200,6 +200,8 @@ impl<'e> Body<'e, Reading> {
             if value.is_scalar() { self.convert(value.clone(), &slot.ty).code } else { value.code.clone() };
         code = self.adopt(index, code);
         if slot.boxed {
+            let ty = self.ty(&slot.ty);
+            self.perform(quote!(charge_for::<#ty>()));
             code = quote!($Box::new(#code));
         }
         if slot.optional {

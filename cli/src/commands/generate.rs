@@ -1,0 +1,66 @@
+//! `sniff gen`
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use sniff_codegen::{doc, rust};
+
+use crate::files;
+use crate::load::SpecArgs;
+
+/// Write a spec's Rust and its reference document, as NAME.rs and NAME.md
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sniff gen formats/png.sniff -o src
+  sniff gen formats/png.sniff -o src --serde
+  sniff gen formats/png.sniff -o src --check")]
+pub struct Args {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// The folder to write in; it is created if need be
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Write nothing, and fail if a file is missing or stale
+    #[arg(long)]
+    check: bool,
+    /// Give the types Serialize and Deserialize, with the JSON of `sniff dump`
+    #[arg(long)]
+    serde: bool,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let spec = self.spec.load()?.spec;
+        let stem = self.spec.path.file_stem().filter(|_| !files::is_standard(&self.spec.path));
+        let name = stem.map_or(spec.name.as_str().into(), |stem| stem.to_string_lossy());
+        let outputs =
+            [("rs", rust::source(&spec, rust::Options { serde: self.serde })), ("md", doc::markdown(&spec))];
+        let mut stale = Vec::new();
+        for (extension, text) in outputs {
+            let path = self.output.join(format!("{name}.{extension}"));
+            if !holds(&path, &text)? {
+                stale.push((path, text));
+            }
+        }
+        if self.check {
+            let paths: Vec<_> = stale.iter().map(|(path, _)| path.display().to_string()).collect();
+            let (paths, verb) = (paths.join(" and "), if paths.len() == 1 { "is" } else { "are" });
+            anyhow::ensure!(stale.is_empty(), "{paths} {verb} stale or missing; run this without `--check`");
+            return Ok(());
+        }
+        fs::create_dir_all(&self.output)
+            .with_context(|| format!("cannot create {}", self.output.display()))?;
+        stale.iter().try_for_each(|(path, text)| files::write_or_print(Some(path), text.as_bytes()))
+    }
+}
+
+/// Whether a file has this text, but for the line ends that a checkout may have changed.
+fn holds(path: &Path, text: &str) -> anyhow::Result<bool> {
+    match fs::read(path) {
+        Ok(old) => Ok(String::from_utf8_lossy(&old).replace("\r\n", "\n") == text),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+    }
+}

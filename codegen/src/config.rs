@@ -1,0 +1,112 @@
+//! Compiling a spec from a build script.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::{env, fs};
+
+use sniff_spec::diagnostic::render;
+use sniff_spec::ir::Spec;
+use sniff_spec::load;
+
+use crate::error::{Cause, Error};
+use crate::{doc, rust};
+
+/// Compiles a spec with the default [`Config`].
+pub fn compile(spec: impl AsRef<Path>) -> Result<(), Error> {
+    Config::new().compile(spec)
+}
+
+/// The options of a build script. Relative paths start at the package's folder, where Cargo runs it.
+///
+/// ```no_run
+/// # fn main() -> Result<(), sniff_codegen::Error> {
+/// let config = sniff_codegen::Config::new().serde(true).include("formats/common").docs("docs");
+/// config.compile("formats/map.sniff")?;
+/// config.compile("formats/replay.sniff")
+/// # }
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Config {
+    options: rust::Options,
+    include: Vec<PathBuf>,
+    docs: Option<PathBuf>,
+    out_dir: Option<PathBuf>,
+}
+
+impl Config {
+    /// No serde, no folders of imports and no document.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether the types get `Serialize` and `Deserialize`, with the JSON of `sniff dump`. They need the
+    /// `serde` feature of `sniff-runtime`.
+    pub fn serde(mut self, serde: bool) -> Self {
+        self.options.serde = serde;
+        self
+    }
+
+    /// Adds a folder in which to look for imports that are not beside their importer.
+    pub fn include(mut self, dir: impl AsRef<Path>) -> Self {
+        self.include.push(dir.as_ref().into());
+        self
+    }
+
+    /// Writes the reference document too, as `STEM.md` in this folder.
+    pub fn docs(self, dir: impl AsRef<Path>) -> Self {
+        Self { docs: Some(dir.as_ref().into()), ..self }
+    }
+
+    /// Writes the Rust to this folder, rather than to `OUT_DIR`, where `include_spec!` looks.
+    pub fn out_dir(self, dir: impl AsRef<Path>) -> Self {
+        Self { out_dir: Some(dir.as_ref().into()), ..self }
+    }
+
+    /// Writes `STEM.rs` for the spec at `STEM.sniff`. Cargo is given its warnings, and is told to run the script
+    /// again when the spec or one of its imports changes.
+    pub fn compile(&self, spec: impl AsRef<Path>) -> Result<(), Error> {
+        let path = spec.as_ref();
+        let spec = self.load(path)?;
+        let out_dir = self.out_dir.clone().or_else(|| env::var_os("OUT_DIR").map(PathBuf::from));
+        let name = Path::new(path.file_name().unwrap_or_default());
+        let output = out_dir.ok_or(Error(Cause::NoOutDir))?.join(name.with_extension("rs"));
+        claim(&output, path)?;
+        update(&output, &rust::source(&spec, self.options))?;
+        match &self.docs {
+            Some(dir) => update(&dir.join(name.with_extension("md")), &doc::markdown(&spec)),
+            None => Ok(()),
+        }
+    }
+
+    fn load(&self, path: &Path) -> Result<Spec, Error> {
+        let checked = load::parse_file(path, &self.include).check();
+        for file in &checked.sources.files {
+            println!("cargo::rerun-if-changed={}", file.path.display());
+        }
+        let diagnostics = render(&checked.diagnostics, &checked.sources, false);
+        let Some(spec) = checked.spec else { return Err(Error(Cause::Spec(path.into(), diagnostics))) };
+        for line in diagnostics.lines() {
+            println!("cargo::warning={line}");
+        }
+        Ok(spec)
+    }
+}
+
+/// Keeps one spec from silently replacing the output of another.
+fn claim(output: &Path, spec: &Path) -> Result<(), Error> {
+    static SPECS: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
+    let mut specs = SPECS.lock().unwrap_or_else(PoisonError::into_inner);
+    let first = specs.entry(output.into()).or_insert_with(|| spec.into());
+    if first == spec { Ok(()) } else { Err(Error(Cause::SameName(first.clone(), spec.into()))) }
+}
+
+/// Leaves a file alone if it has this text, so that nothing that depends on it is built again.
+fn update(path: &Path, text: &str) -> Result<(), Error> {
+    if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder.and_then(|()| fs::write(path, text)).map_err(|cause| Error::writing(path, cause))
+}

@@ -1,0 +1,52 @@
+//! Why a build script could not compile a spec.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+/// A spec has mistakes, or its output cannot be written.
+///
+/// `Debug` prints the same text as `Display`, since that is what a failed build script shows.
+pub struct Error(pub(crate) Cause);
+
+pub(crate) enum Cause {
+    /// The spec, and its rendered diagnostics.
+    Spec(PathBuf, String),
+    /// Two specs with one file stem.
+    SameName(PathBuf, PathBuf),
+    NoOutDir,
+    Write(PathBuf, io::Error),
+}
+
+impl Error {
+    pub(crate) fn writing(path: &Path, cause: io::Error) -> Self {
+        Self(Cause::Write(path.to_owned(), cause))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Cause::Spec(path, diagnostics) => {
+                write!(f, "cannot compile `{}`\n\n{}", path.display(), diagnostics.trim_end())
+            }
+            Cause::SameName(first, second) => write!(
+                f,
+                "`{}` and `{}` would be written to one file; rename one, or give it another `Config::out_dir`",
+                first.display(),
+                second.display()
+            ),
+            Cause::NoOutDir => f.write_str(
+                "`OUT_DIR` is not set; outside a build script, name a folder with `Config::out_dir`",
+            ),
+            Cause::Write(path, cause) => write!(f, "cannot write `{}`: {cause}", path.display()),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

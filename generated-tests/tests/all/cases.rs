@@ -1,0 +1,115 @@
+//! Every language case, through generated code and the interpreter at once. `cases/README.md` has the keys.
+
+mod engines;
+mod laws;
+
+use serde_json::Value as Json;
+use toml::Value as Toml;
+
+use engines::{Engines, Generated, bare};
+
+/// The build script makes one call of this for each case.
+macro_rules! run_case {
+    ($file:literal, $name:literal, $module:ident::$ty:ident, $context:expr) => {{
+        use generated_tests::cases::$module::$ty as Root;
+        use sniff_runtime::{IntoOwned, Limits, SniffBlock};
+
+        let generated = super::Generated {
+            dump: |bytes| {
+                let value = Root::from_bytes_with(bytes, &$context, Limits::default())?;
+                let owned = value.clone().into_owned();
+                assert_eq!(owned, value);
+                Ok(serde_json::to_string(&owned).unwrap())
+            },
+            pack: |json| {
+                let value: Root = super::engines::parse(json)?;
+                Ok(value.to_bytes_with(&$context, Limits::default()))
+            },
+        };
+        drop(Root::default());
+        super::run($file, $name, generated)
+    }};
+}
+
+include!(concat!(env!("OUT_DIR"), "/case_tests.rs"));
+
+fn run(file: &str, name: &str, generated: Generated) {
+    let cases: toml::Table = std::fs::read_to_string(file).unwrap().parse().unwrap();
+    let case = &cases[name];
+    let spec = engines::load(name);
+    let engines = Engines::new(generated, &spec, &strings(case, "args"));
+    let steps = |key: &str| case.get(key).and_then(Toml::as_array).into_iter().flatten();
+    steps("same").for_each(|step| same(&engines, step));
+    steps("edit").for_each(|step| edit(&engines, step));
+    for step in steps("bad_bytes") {
+        refused(step, engines.dump(&bytes(&step["bytes"])).map(drop));
+    }
+    for step in steps("bad_value") {
+        refused(step, engines.pack(&json(&step["json"])).map(drop));
+    }
+    for step in steps("same") {
+        laws::hold_near(&engines, &bytes(&step["bytes"]));
+    }
+}
+
+fn same(engines: &Engines<'_>, step: &Toml) {
+    let (data, wanted) = (bytes(&step["bytes"]), json(&step["json"]));
+    let value = engines.dump(&data).unwrap();
+    assert_eq!(bare(&value), wanted);
+    assert_eq!(hex::encode(engines.pack(&value).unwrap()), hex::encode(&data), "{value}");
+    let fresh = engines.pack(&wanted).unwrap();
+    match step.get("fresh") {
+        Some(any) if any.as_str() == Some("any") => assert_eq!(bare(&engines.dump(&fresh).unwrap()), wanted),
+        given => assert_eq!(hex::encode(fresh), hex::encode(given.map_or(data, bytes)), "{wanted}"),
+    }
+}
+
+fn edit(engines: &Engines<'_>, step: &Toml) {
+    let mut value = engines.dump(&bytes(&step["bytes"])).unwrap();
+    for (path, text) in step["set"].as_table().unwrap() {
+        let pointer = format!("/{}", path.replace('.', "/"));
+        let (parent, last) = pointer.rsplit_once('/').unwrap();
+        match (value.pointer_mut(parent).unwrap(), text.as_str() == Some("remove")) {
+            (Json::Array(items), true) => drop(items.remove(last.parse().unwrap())),
+            (Json::Array(items), false) => items[last.parse::<usize>().unwrap()] = json(text),
+            (object, true) => drop(object.as_object_mut().unwrap().remove(last).unwrap()),
+            (object, false) => object[last] = json(text),
+        }
+    }
+    let data = engines.pack(&value).unwrap();
+    if let Some(wanted) = step.get("gives") {
+        assert_eq!(hex::encode(&data), hex::encode(bytes(wanted)), "{value}");
+    }
+    assert_eq!(bare(&engines.dump(&data).unwrap()), bare(&value));
+}
+
+fn refused(step: &Toml, result: Result<(), String>) {
+    let Err(message) = result else { panic!("{step} is accepted") };
+    for word in strings(step, "says") {
+        assert!(message.contains(word), "{step} is refused with: {message}");
+    }
+}
+
+fn strings<'t>(table: &'t Toml, key: &str) -> Vec<&'t str> {
+    table.get(key).and_then(Toml::as_array).into_iter().flatten().filter_map(Toml::as_str).collect()
+}
+
+fn json(text: &Toml) -> Json {
+    serde_json::from_str(text.as_str().unwrap()).unwrap()
+}
+
+/// Bytes written as hex, `'text'` and `00*8`.
+fn bytes(text: &Toml) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for (index, part) in text.as_str().unwrap().split('\'').enumerate() {
+        if index % 2 == 1 {
+            bytes.extend(part.bytes());
+            continue;
+        }
+        for word in part.split_whitespace() {
+            let (digits, times) = word.split_once('*').unwrap_or((word, "1"));
+            bytes.extend(hex::decode(digits).unwrap().repeat(times.parse().unwrap()));
+        }
+    }
+    bytes
+}

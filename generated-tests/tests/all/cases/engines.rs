@@ -1,0 +1,100 @@
+//! Generated code beside the interpreter. Whatever is asked of one is asked of both, and they must agree.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+use sniff_runtime::Result;
+use sniff_spec::ir::Spec;
+use sniff_tool::interpreter::Interpreter;
+use sniff_tool::target::Target;
+
+/// The generated code of one case.
+pub struct Generated {
+    /// From bytes to JSON.
+    pub dump: fn(&[u8]) -> Result<String>,
+    /// From JSON to bytes. The outer error is serde's.
+    pub pack: fn(&str) -> Result<Result<Vec<u8>>, String>,
+}
+
+pub struct Engines<'s> {
+    generated: Generated,
+    interpreter: Interpreter<'s>,
+}
+
+/// The spec of a case, from where the build script left it.
+pub fn load(name: &str) -> Spec {
+    let path = Path::new(env!("OUT_DIR")).join("cases").join(name).join("case.sniff");
+    sniff_spec::load::parse_file(&path, &[]).check().spec.unwrap()
+}
+
+impl<'s> Engines<'s> {
+    pub fn new(generated: Generated, spec: &'s Spec, args: &[&str]) -> Self {
+        let mut target = Target::default();
+        for pair in args.chunks(2) {
+            match pair[1].split_once('=') {
+                Some((name, value)) => target.settings.push((name.into(), value.into())),
+                None => target.record = Some(pair[1].into()),
+            }
+        }
+        Self { generated, interpreter: target.interpreter(spec).unwrap() }
+    }
+
+    pub fn dump(&self, bytes: &[u8]) -> Result<Json, String> {
+        let interpreted = self.interpreter.read(bytes).map_err(|failure| failure.error);
+        let interpreted =
+            interpreted.map(|value| serde_json::to_string(&self.interpreter.to_json(&value)).unwrap());
+        let json = agreed((self.generated.dump)(bytes), interpreted, &hex::encode(bytes))?;
+        Ok(serde_json::from_str(&json).unwrap())
+    }
+
+    /// Whether two spellings are one value, as a member's name and its number are.
+    pub fn are_equal(&self, a: &Json, b: &Json) -> bool {
+        let [a, b] =
+            [a, b].map(|json| self.interpreter.from_json(bare(json).to_string().as_bytes()).unwrap());
+        let [a, b] = [a, b].map(|value| serde_json::to_string(&self.interpreter.to_json(&value)).unwrap());
+        a == b
+    }
+
+    pub fn pack(&self, json: &Json) -> Result<Vec<u8>, String> {
+        let text = json.to_string();
+        let value = self.interpreter.from_json(text.as_bytes());
+        let interpreted = value.map(|value| self.interpreter.write(&value).map_err(|failure| failure.error));
+        match ((self.generated.pack)(&text), interpreted) {
+            (Ok(generated), Ok(interpreted)) => agreed(generated, interpreted, &text),
+            (Err(message), Err(_)) => Err(message),
+            (generated, interpreted) => {
+                panic!("{text}\n  generated: {generated:?}\ninterpreted: {interpreted:?}")
+            }
+        }
+    }
+}
+
+/// An error's text has its kind, its path and its offset.
+fn agreed<T: PartialEq + std::fmt::Debug>(
+    generated: Result<T>,
+    interpreted: Result<T>,
+    input: &str,
+) -> Result<T, String> {
+    let [generated, interpreted] =
+        [generated, interpreted].map(|result| result.map_err(|error| error.to_string()));
+    assert_eq!(generated, interpreted, "generated code (left) and the interpreter differ on {input}");
+    generated
+}
+
+pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T, String> {
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+        .map_err(|error| error.to_string())
+}
+
+/// A value without its layout.
+pub fn bare(value: &Json) -> Json {
+    match value {
+        Json::Object(object) => {
+            let kept = object.iter().filter(|(key, _)| *key != "$layout");
+            Json::Object(kept.map(|(key, value)| (key.clone(), bare(value))).collect())
+        }
+        Json::Array(items) => items.iter().map(bare).collect(),
+        other => other.clone(),
+    }
+}

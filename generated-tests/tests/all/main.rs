@@ -1,0 +1,11 @@
+//! All the tests of generated code, in one binary so that they link once.
+
+#[cfg(feature = "cases")]
+mod bad_input;
+mod build_script;
+#[cfg(feature = "cases")]
+mod cases;
+mod snapshots;
+mod spec_macro;
+#[cfg(feature = "cases")]
+mod typed;

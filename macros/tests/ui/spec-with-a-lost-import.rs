@@ -1,0 +1,3 @@
+sniff_runtime::spec!("spec-with-a-lost-import.sniff");
+
+fn main() {}

@@ -1,0 +1,3 @@
+sniff_runtime::spec!("spec-with-mistakes.sniff");
+
+fn main() {}
