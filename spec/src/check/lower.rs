@@ -85,6 +85,8 @@ struct Lowerer<'m> {
     outside: Work<'m>,
     /// Whether a record has turned out other than its users were told.
     stale: bool,
+    /// The generic records that have been reported for having no end of instances.
+    endless: HashSet<*const ast::Block>,
     /// The aliases being expanded.
     expanding: Vec<&'m str>,
     warned_of_endian: HashSet<u32>,
@@ -144,6 +146,7 @@ pub fn lower(module: &ast::Module) -> Lowered {
         stack: Vec::new(),
         outside: Work::new(instance::empty_record("", "", Span::default(), RecordId(0))),
         stale: false,
+        endless: HashSet::new(),
         expanding: Vec::new(),
         warned_of_endian: HashSet::new(),
     };
@@ -164,6 +167,7 @@ pub fn lower(module: &ast::Module) -> Lowered {
         }
         lowerer.diagnostics.truncate(lasting.0);
         lowerer.warned_of_endian.clone_from(&lasting.1);
+        lowerer.endless.clear();
         lowerer.work.fill_with(|| None);
     }
     let mut firsts = HashMap::new();

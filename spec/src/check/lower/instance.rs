@@ -18,6 +18,8 @@ use crate::source::Span;
 
 /// Readers of records inside records use the stack, and so does lowering.
 const DEEPEST: usize = 400;
+/// How often one generic record can stand inside itself with other arguments.
+const DEEPEST_GENERIC: usize = 32;
 const MOST_GENERIC_INSTANCES: usize = 10_000;
 /// A value of about this many bytes, outside its lists, could overflow a stack.
 const HEAVIEST: usize = 1 << 18;
@@ -156,9 +158,15 @@ impl<'m> Lowerer<'m> {
             arguments.as_ref().map(|arguments| arguments.iter().map(|ty| &*ty.key).collect::<Vec<_>>());
         let key = format!("{:?}{keys:?}", source.key());
         let known = self.instance_ids.get(&key).copied();
-        let too_many = known.is_none() && self.instances.len() > self.declared.len() + MOST_GENERIC_INSTANCES;
+        let open = || self.stack.iter().filter(|id| self.instances[id.0].source.key() == source.key()).count();
+        let is_full = self.instances.len() > self.declared.len() + MOST_GENERIC_INSTANCES;
+        let is_new = known.is_none() && !source.generics.is_empty();
         let is_begun = known.is_some_and(|id| self.work[id.0].is_some());
-        if too_many {
+        if is_new && self.endless.contains(&source.key()) {
+            return Err(Reported);
+        }
+        if is_new && (is_full || open() >= DEEPEST_GENERIC) {
+            self.endless.insert(source.key());
             return Err(self.error(
                 Code::TooDeep,
                 span,
