@@ -43,6 +43,8 @@ pub struct Module {
 pub struct File {
     /// The file's name without its extension.
     pub stem: String,
+    /// The text that spans point into, if it is in sniff's own notation.
+    pub text: String,
     /// What `format` says.
     pub format: Option<Name>,
     /// What `endian` says. The loader gives a file without one that of its first importer.

@@ -118,7 +118,8 @@ impl Loader {
         let text = normalized(text);
         let parsed = syntax::parse(self.parsed.sources.files.len() as u32, &text);
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        self.parsed.module.files.push(File { stem, endian: parsed.file.endian.or(inherited), ..parsed.file });
+        let endian = parsed.file.endian.or(inherited);
+        self.parsed.module.files.push(File { stem, endian, text: text.clone(), ..parsed.file });
         self.parsed.sources.files.push(Source { path: path.to_owned(), text });
         self.parsed.diagnostics.extend(parsed.diagnostics);
         self.imports.extend(parsed.imports);

@@ -6,7 +6,7 @@ mod cover;
 
 use std::collections::HashMap;
 
-use super::draft::{DefId, DefKind, Draft, UseKind};
+use super::draft::{DefId, DefKind, Draft, Target, UseKind};
 use super::graph::Components;
 use super::logic::Logic;
 use crate::ir::{Expr, RecordId, Role, StatementId, Wire};
@@ -14,8 +14,8 @@ use cover::{Cover, Question};
 
 pub use cover::{like_list, slot_of_early};
 
-/// For each definition of a record, the uses that can mean it.
-type UsesOf = HashMap<DefId, Vec<usize>>;
+/// The uses that can mean a definition or, with an export, that field of the record in it.
+type UsesOf = HashMap<(DefId, Option<(RecordId, usize)>), Vec<usize>>;
 
 /// How each user of a record derives one of its exports.
 type Covers = Vec<(RecordId, Cover)>;
@@ -83,7 +83,11 @@ fn keep_members(drafts: &mut [Draft]) {
 fn uses_of(draft: &Draft) -> UsesOf {
     let mut uses = UsesOf::new();
     for (place, known) in draft.uses.iter().enumerate() {
-        known.linear.target.sources.iter().for_each(|(def, _)| uses.entry(*def).or_default().push(place));
+        let Target { sources, steps, .. } = &known.linear.target;
+        for (def, _) in sources {
+            let export = draft.imported.get(&(*def, steps.clone())).copied();
+            uses.entry((*def, export)).or_default().push(place);
+        }
     }
     uses.values_mut().for_each(Vec::dedup);
     uses
@@ -126,16 +130,7 @@ impl Deriver<'_> {
 
     /// The uses that derive a field or, given an export, that field of the record in it.
     fn cover(&mut self, record: RecordId, def: DefId, export: Option<(RecordId, usize)>) -> Option<Cover> {
-        let draft = &self.drafts[record.0];
-        let is_about = |place: &usize| {
-            let steps = &draft.uses[*place].linear.target.steps;
-            if export.is_some() {
-                draft.imported.get(&(def, steps.clone())) == export.as_ref()
-            } else {
-                steps.is_empty()
-            }
-        };
-        let mut uses: Vec<_> = self.uses[record.0].get(&def)?.iter().copied().filter(is_about).collect();
+        let mut uses = self.uses[record.0].get(&(def, export))?.clone();
         uses.retain(|&place| match self.drafts[record.0].uses[place].kind {
             UseKind::Export(index) => self.is_wanted(record, index),
             _ => true,

@@ -25,6 +25,7 @@ mod member;
 mod merge;
 mod names;
 mod operator;
+mod quote;
 mod reference;
 mod region;
 mod repeat;
@@ -111,7 +112,7 @@ struct Work<'m> {
     assumed: Vec<Formula>,
     /// The computed field or `let` whose value is being lowered.
     computing: Option<StatementId>,
-    waiting: Vec<computed::Waiting<'m>>,
+    waiting: computed::Queue<'m>,
     /// The parts of a deferred value that were lowered at its field, by their address.
     captured: HashMap<*const ast::Expr, Value>,
     aspects: aspect::Cells,
@@ -193,7 +194,7 @@ impl Work<'_> {
             weight: 0,
             assumed: Vec::new(),
             computing: None,
-            waiting: Vec::new(),
+            waiting: computed::Queue::default(),
             captured: HashMap::new(),
             aspects: aspect::Cells::default(),
             meanings: meaning::Meanings::default(),

@@ -23,12 +23,15 @@ struct Builder<'b> {
     tags: HashMap<StatementId, usize>,
 }
 
+/// Names, each with the last number that has been put after it.
+type Taken = HashMap<String, usize>;
+
 /// A shape while its slots are gathered.
 struct Open {
     id: ShapeId,
     /// For each slot, the name that the spec gives it, and whether a wider type can take the place of its own.
     given: Vec<(String, bool)>,
-    names: HashSet<String>,
+    names: Taken,
     /// The slots of other branches of the `if`s around, which this path has not filled.
     free: Vec<usize>,
 }
@@ -99,14 +102,19 @@ fn empty(record: RecordId, origin: Origin, declared_by: ShapeId) -> Shape {
 }
 
 /// `name`, or the first of `name_2`, `name_3` and so on that is not taken.
-fn unique(name: &str, taken: &mut HashSet<String>) -> String {
-    let numbered = (2..).map(|count| format!("{name}_{count}"));
-    [name.to_owned()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
+fn unique(name: &str, taken: &mut Taken) -> String {
+    let mut candidate = name.to_owned();
+    while taken.contains_key(&candidate) {
+        let count = taken.entry(name.to_owned()).and_modify(|count| *count += 1).or_default();
+        candidate = format!("{name}_{count}");
+    }
+    taken.insert(candidate.clone(), 1);
+    candidate
 }
 
 impl Open {
     fn new(id: ShapeId) -> Self {
-        Self { id, given: Vec::new(), names: HashSet::new(), free: Vec::new() }
+        Self { id, given: Vec::new(), names: Taken::new(), free: Vec::new() }
     }
 }
 

@@ -11,6 +11,9 @@ use crate::diagnostic::Code;
 use crate::ir::{BinaryOp, Constant, Expr, Function, Prim, StatementId, Type};
 use crate::source::Span;
 
+/// A name that can mean more fields than this derives none of them, as the proof grows with their square.
+const MOST_SOURCES: usize = 32;
+
 /// What a path starts with.
 pub fn root_of(path: &ast::Expr) -> &ast::Expr {
     match &path.kind {
@@ -198,6 +201,9 @@ impl<'m> Lowerer<'m> {
             && (self.only_def(found).is_some() || !found.loops.is_empty())
         {
             return self.through_let(def, known, found, value, pick);
+        }
+        if found.reach.defs.len() > MOST_SOURCES {
+            return None;
         }
         let (work, mut sources, mut is_latest) = (self.here(), Vec::new(), Formula::TRUE);
         for &def in found.reach.defs.iter().rev() {

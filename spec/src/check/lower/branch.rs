@@ -24,12 +24,13 @@ impl<'m> Lowerer<'m> {
             }
             Err(_) => self.logic.unknown(),
         };
+        let text = self.quote(written);
         self.warn_if_never(&holds, written.span, || {
-            format!("`{written}` never holds here, so this branch is never taken")
+            format!("`{text}` never holds here, so this branch is never taken")
         });
         if let Some((span, _)) = otherwise {
             self.warn_if_never(&holds.not(), *span, || {
-                format!("`{written}` always holds here, so `else` is never taken")
+                format!("`{text}` always holds here, so `else` is never taken")
             });
         }
         let blocks = self.either(id, &holds, then, otherwise.map_or(&[], |(_, block)| block));

@@ -57,7 +57,7 @@ impl<'m> Lowerer<'m> {
         let (mut arms, mut defined) = (Vec::new(), Vec::new());
         let (before, mut heaviest) = (self.here().weight, self.here().weight);
         for ((arm, patterns), condition) in written_arms.iter().zip(patterns).zip(&conditions) {
-            let texts: Vec<_> = arm.patterns.iter().map(ToString::to_string).collect();
+            let texts: Vec<_> = arm.patterns.iter().map(|pattern| self.quote_pattern(pattern)).collect();
             let text = if texts.is_empty() { "else".to_owned() } else { texts.join(", ") };
             self.warn_if_never(condition, arm.span, || format!("the arm `{text}` is never taken"));
             let branch = self.new_branch(condition, Some(Home::Arm));
@@ -79,7 +79,7 @@ impl<'m> Lowerer<'m> {
         self.draft().choices.insert(id, Choice { ty, arms: labels });
         Ok(StatementKind::Match(Match {
             subject,
-            text: written.to_string(),
+            text: self.quote(written),
             slot: 0,
             union: UnionId(0),
             arms,

@@ -1,20 +1,27 @@
 //! `= e` and `default e`, which may name later fields.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::lookup::group_key;
 use super::operator::truth;
 use super::{Lowerer, Lowering, Value, names};
 use crate::ast::{self, ExprKind, FieldValue};
-use crate::check::draft::{DefId, Home};
+use crate::check::draft::Home;
 use crate::check::types::{Kind, describe};
 use crate::diagnostic::Code;
 use crate::ir::{
     Action, Constant, Encoding, Expr, Function, Length, Path, Prim, Role, StatementId, Type, Wire,
 };
 
+/// The fields of a record that are not settled yet.
+#[derive(Default)]
+pub struct Queue<'m> {
+    fields: BTreeMap<StatementId, Waiting<'m>>,
+    by_name: HashMap<&'m str, Vec<StatementId>>,
+}
+
 /// A field whose value names what has not been read yet.
-pub struct Waiting<'m> {
+struct Waiting<'m> {
     field: StatementId,
     value: &'m ast::Expr,
     ty: Type,
@@ -59,13 +66,11 @@ impl<'m> Lowerer<'m> {
         } else {
             let (mut captures, mut captured) = (Vec::new(), HashMap::new());
             self.capture(written, &mut captures, &mut captured).map(|()| {
-                self.here_mut().waiting.push(Waiting {
-                    field: id,
-                    value: written,
-                    ty: loosened(ty),
-                    later,
-                    captured,
-                });
+                let queue = &mut self.here_mut().waiting;
+                later.iter().for_each(|name| queue.by_name.entry(name).or_default().push(id));
+                queue
+                    .fields
+                    .insert(id, Waiting { field: id, value: written, ty: loosened(ty), later, captured });
                 Role::Deferred {
                     slot: is_default.then_some(0),
                     captures,
@@ -103,7 +108,11 @@ impl<'m> Lowerer<'m> {
         if fits {
             Ok(value)
         } else {
-            Err(self.error(Code::OutOfRange, written.span, format!("`{written}` does not fit this field")))
+            Err(self.error(
+                Code::OutOfRange,
+                written.span,
+                format!("`{}` does not fit this field", self.quote(written)),
+            ))
         }
     }
 
@@ -169,27 +178,34 @@ impl<'m> Lowerer<'m> {
         Ok(())
     }
 
-    /// Settles the fields of the block that starts at `first` which have all that they wait for after `last`.
-    pub fn settle_ready(&mut self, first: usize, last: StatementId) {
+    /// Settles the fields of the block that starts at `first` which waited for what `last` has defined, from
+    /// `first_def` on, and for nothing else.
+    pub fn settle_ready(&mut self, first: usize, last: StatementId, first_def: usize) {
         let work = self.here_mut();
-        let is_read = |name: &&str, own: Option<DefId>| {
-            [work.scope.latest(name), work.scope.latest(&group_key(name))].iter().any(|def| *def >= own)
-        };
-        let is_ready = |waiting: &Waiting| {
-            waiting.field.0 >= first
-                && waiting.later.iter().all(|name| is_read(name, work.draft.site(waiting.field).def))
-        };
-        let (ready, waiting) = std::mem::take(&mut work.waiting).into_iter().partition::<Vec<_>, _>(is_ready);
-        work.waiting = waiting;
-        for waiting in ready {
-            let action = self.settle(waiting);
-            self.draft().record[last].after.push(action);
+        let defined = work.draft.defs[first_def..].iter().filter(|_| !work.waiting.fields.is_empty());
+        let mut woken: Vec<_> = defined
+            .filter_map(|def| work.waiting.by_name.get(def.name.trim_start_matches('[')))
+            .flatten()
+            .copied()
+            .collect();
+        woken.sort();
+        for field in woken.into_iter().filter(|field| field.0 >= first) {
+            let work = self.here_mut();
+            let is_read = |name: &&str| {
+                work.scope.latest(name).max(work.scope.latest(&group_key(name))) >= work.draft.site(field).def
+            };
+            if work.waiting.fields.get(&field).is_some_and(|waiting| waiting.later.iter().all(is_read))
+                && let Some(waiting) = work.waiting.fields.remove(&field)
+            {
+                let action = self.settle(waiting);
+                self.draft().record[last].after.push(action);
+            }
         }
     }
 
     /// Settles what waits for the end of the record.
     pub fn settle_the_rest(&mut self) {
-        for waiting in std::mem::take(&mut self.here_mut().waiting) {
+        for waiting in std::mem::take(&mut self.here_mut().waiting.fields).into_values() {
             let action = self.settle(waiting);
             self.draft().record.after.push(action);
         }

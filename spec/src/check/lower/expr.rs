@@ -138,7 +138,7 @@ impl<'m> Lowerer<'m> {
     }
 
     pub fn written_condition(&mut self, written: &'m ast::Expr) -> Lowering<Condition> {
-        Ok(Condition { test: self.condition(written)?, text: written.to_string() })
+        Ok(Condition { test: self.condition(written)?, text: self.quote(written) })
     }
 
     /// A value for a parameter, a computed field or a pattern of type `ty`.

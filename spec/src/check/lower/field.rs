@@ -41,7 +41,7 @@ impl<'m> Lowerer<'m> {
         (site.declared, site.keep) = (declared, written.keep || !written.uses.is_empty());
         if let Some(value) = &written.value {
             let (ast::FieldValue::Computed(expr) | ast::FieldValue::Default(expr)) = value;
-            field.value_text = Some(expr.to_string());
+            field.value_text = Some(self.quote(expr));
             field.role = self.given_role(id, value, &field.wire, &ty)?;
         }
         field.uses = uses.into_iter().collect::<Lowering<_>>()?;

@@ -158,7 +158,8 @@ impl<'m> Lowerer<'m> {
             arguments.as_ref().map(|arguments| arguments.iter().map(|ty| &*ty.key).collect::<Vec<_>>());
         let key = format!("{:?}{keys:?}", source.key());
         let known = self.instance_ids.get(&key).copied();
-        let open = || self.stack.iter().filter(|id| self.instances[id.0].source.key() == source.key()).count();
+        let open =
+            || self.stack.iter().filter(|id| self.instances[id.0].source.key() == source.key()).count();
         let is_full = self.instances.len() > self.declared.len() + MOST_GENERIC_INSTANCES;
         let is_new = known.is_none() && !source.generics.is_empty();
         let is_begun = known.is_some_and(|id| self.work[id.0].is_some());

@@ -116,7 +116,7 @@ impl<'m> Lowerer<'m> {
         let def = DefId(self.here().draft.defs.len());
         self.here_mut().lets.insert(def, known);
         self.define(&name.text, DefKind::Let(id), Some((cell, ty)));
-        Ok(StatementKind::Let { cell, value, text: written.to_string(), reader_only: false })
+        Ok(StatementKind::Let { cell, value, text: self.quote(written), reader_only: false })
     }
 
     /// The same, over copies that are made before the statement `id`.

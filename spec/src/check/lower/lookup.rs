@@ -10,6 +10,9 @@ use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::ir::{Expr, Range, StatementId, Type};
 use crate::source::Span;
 
+/// Each hint compares a name with all the others, so only so many mistakes get one.
+const MOST_HINTS: usize = 100;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Read,
@@ -251,6 +254,9 @@ impl<'m> Lowerer<'m> {
                 let (inner, outer) = (&self.here().draft.record.name, &self.work_on(id).draft.record.name);
                 let message = format!("`{inner}` needs `{name}`, which `{outer}` has not read by then");
                 Diagnostic::new(Code::MissingContext, span, message).related(later, "it is read here")
+            }
+            None if self.diagnostics.len() > MOST_HINTS => {
+                Diagnostic::new(Code::UnknownName, span, format!("no field is called `{name}`"))
             }
             None => {
                 let works = self.stack.iter().map(|&id| self.work_on(id));

@@ -1,5 +1,7 @@
 //! Stored fields, as other records reach them.
 
+use std::collections::HashMap;
+
 use super::lookup::is_plain;
 use super::{Lowerer, Lowering, Reported, Value};
 use crate::ast;
@@ -13,6 +15,7 @@ impl Lowerer<'_> {
     /// What each name means at the end of the current record.
     pub fn members(&self) -> Members {
         let (work, mut members) = (self.here(), Members::new());
+        let lists = work.draft.lists();
         for (key, reach) in
             work.scope.iter().filter(|(key, reach)| !key.starts_with('#') && !reach.defs.is_empty())
         {
@@ -27,7 +30,7 @@ impl Lowerer<'_> {
                 });
             let fields: Vec<_> = fields.collect::<Option<_>>().unwrap_or_default();
             let member = Member {
-                ty: slot_type(&work.draft, &fields),
+                ty: slot_type(&work.draft, &lists, &fields),
                 statements: fields.iter().map(|(id, _)| *id).collect(),
             };
             if is_plain(key) {
@@ -87,7 +90,11 @@ impl Lowerer<'_> {
 }
 
 /// The type of the one slot of the record that these fields fill, if there is one.
-fn slot_type(draft: &Draft, fields: &[(StatementId, &Type)]) -> Option<Type> {
+fn slot_type(
+    draft: &Draft,
+    lists: &HashMap<StatementId, Vec<StatementId>>,
+    fields: &[(StatementId, &Type)],
+) -> Option<Type> {
     let &[(first, ty), ref others @ ..] = fields else { return None };
     match draft.branch_of(first).home {
         Home::Item(id) if others.is_empty() => {
@@ -98,10 +105,7 @@ fn slot_type(draft: &Draft, fields: &[(StatementId, &Type)]) -> Option<Type> {
                         StatementKind::Let { .. } | StatementKind::Assert(_)
                     )
             });
-            let is_apart = draft
-                .loops
-                .keys()
-                .all(|&other| (other == id) == (draft.first_of_list(other) == draft.first_of_list(id)));
+            let is_apart = lists.get(&id).is_some_and(|loops| loops.len() == 1);
             (is_alone && is_apart && draft.home(id) == Home::Record).then(|| list_of(ty.clone()))
         }
         Home::Record => fields.windows(2).try_fold(ty.clone(), |ty, pair| {

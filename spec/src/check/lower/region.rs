@@ -233,7 +233,7 @@ impl<'m> Lowerer<'m> {
                 format!("nothing can be aligned to {multiple}"),
             ));
         }
-        Ok(StatementKind::Align { to, text: written.to_string(), fill: fill? as u8, note: NOTE })
+        Ok(StatementKind::Align { to, text: self.quote(written), fill: fill? as u8, note: NOTE })
     }
 }
 

@@ -57,7 +57,7 @@ impl<'m> Lowerer<'m> {
         self.here_mut().weight = weight + LIST_WEIGHT;
         Ok(StatementKind::Loop(Loop {
             kind: kind?,
-            text: written.to_string(),
+            text: self.quote_loop(written),
             body,
             list: None,
             passes: None,
@@ -157,7 +157,7 @@ impl<'m> Lowerer<'m> {
         let (first, last) = (self.int(start), self.int(end));
         let (first, last) = (first?, last?);
         let text = match (first.as_int(), &start.kind) {
-            (Some(0), _) => end.to_string(),
+            (Some(0), _) => self.quote(end),
             _ => {
                 let kind =
                     ast::ExprKind::Binary(BinaryOp::Sub, Box::new(end.clone()), Box::new(start.clone()));

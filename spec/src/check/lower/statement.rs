@@ -20,13 +20,14 @@ impl<'m> Lowerer<'m> {
                 self.define_broken(statement);
                 continue;
             }
+            let first_def = self.here().draft.defs.len();
             block.extend(self.size_prefix(statement));
             let id = self.open(statement);
             let kind = self.statement(id, statement);
             self.close(id, kind);
             self.name_after(id, statement);
             block.push(id);
-            self.settle_ready(first, id);
+            self.settle_ready(first, id, first_def);
         }
         block
     }

@@ -185,7 +185,7 @@ impl<'m> Lowerer<'m> {
             ));
         }
         self.note_use(&value, kind);
-        Ok(Amount { value, text: written.to_string(), duty: Duty::Check })
+        Ok(Amount { value, text: self.quote(written), duty: Duty::Check })
     }
 
     pub fn int_wire(&mut self, int: Int, span: Span) -> Lowering<IntWire> {

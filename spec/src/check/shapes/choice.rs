@@ -1,6 +1,6 @@
 //! The enum that a `match` fills.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::{Builder, Filled, Open, unique};
 use crate::check::draft::{DefKind, Linear};
@@ -149,7 +149,7 @@ impl Builder<'_> {
                     .push(Diagnostic::new(Code::Duplicate, label.span, message).related(first, "first here"));
             }
         }
-        let mut taken: HashSet<_> = places.into_keys().collect();
+        let mut taken = places.into_keys().map(|label| (label, 1)).collect();
         for (place, arm) in arms.iter().enumerate() {
             let variant = &self.spec[union].variants[place];
             let fields: &[Slot] = &self.spec[variant.shape].slots[usize::from(variant.holds_tag)..];
