@@ -12,7 +12,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut modules = String::new();
-    for (folder, feature) in [("../formats", "formats"), ("specs", "cases")] {
+    for (folder, feature) in [("../formats", "formats"), ("../docs/tutorial", "formats"), ("specs", "cases")]
+    {
         for path in files_in(folder, "sniff")? {
             let stem = stem(&path);
             if is_enabled(if stem == "gbx" { "gbx" } else { feature }) {

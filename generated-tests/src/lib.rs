@@ -5,4 +5,7 @@
 
 #![no_std]
 
+#[cfg(doctest)]
+mod manual;
+
 include!(concat!(env!("OUT_DIR"), "/modules.rs"));

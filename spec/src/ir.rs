@@ -73,7 +73,7 @@ ids! {
 pub struct Spec {
     /// What `format` says, or the file's stem.
     pub name: String,
-    /// The `//!` comments of each file, indexed by [`Span::file`], with the file's stem.
+    /// The stem and the `//!` comments of each file, indexed by [`Span::file`].
     pub files: Vec<(String, String)>,
     /// Whether `format` says `plain`. Derived fields then have slots too, and in JSON a `match` is just what its
     /// arm holds, or `null`, and a 128-bit integer is a number if it fits 64 bits.

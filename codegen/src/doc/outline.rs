@@ -31,7 +31,7 @@ pub fn build(spec: &Spec, sample: Option<&Sample>) -> Document {
     sections.extend(sample.map(|sample| chapter(Key::Chapter("Example"), sample.blocks(&catalog))));
     sections.push(chapter(Key::Chapter("Reading the tables"), comment::parse(LEGEND)));
 
-    let mut intro = spec.files.first().map(|(doc, _)| comment::parse(doc)).unwrap_or_default();
+    let mut intro = spec.files.first().map(|(_, doc)| comment::parse(doc)).unwrap_or_default();
     let facts = [
         ("A file is", spec.root.map(|root| catalog.link(root, &spec[root].name)).into_iter().collect()),
         ("Byte order", usual_endian(spec).map(|endian| plain(endian_name(endian))).into_iter().collect()),
@@ -60,7 +60,7 @@ fn records(catalog: &Catalog) -> Vec<Section> {
     for ids in catalog.records().chunk_by(|&a, &b| file_of(a) == file_of(b)) {
         let file = file_of(ids[0]);
         let mut heading = chapter(Key::File(file), Vec::new());
-        if let Some((doc, stem)) = spec.files.get(file as usize).filter(|_| file > 0) {
+        if let Some((stem, doc)) = spec.files.get(file as usize).filter(|_| file > 0) {
             (heading.title, heading.blocks) = (format!("Records in {stem}"), comment::parse(doc));
         }
         sections.push(heading);

@@ -96,7 +96,9 @@ impl Frame<'_, '_> {
             let value = self.input(&input.name, &self.record[input.cell].ty);
             self.state.variables.insert(Variable::Cell(input.cell), value);
         }
-        for &table in &self.builder.facts.tables[id.0] {
+        // A record that is only ever read alone starts its tables.
+        let facts = self.builder.facts;
+        for &table in facts.tables[id.0].iter().filter(|_| facts.held.contains(&id)) {
             let name = format!("{}_started", self.builder.spec[table].name);
             let started = self.record_parameter(&name, "bool".into());
             self.model()[started].add_doc("Whether the table has been used before. Start with false.");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sniff_spec::ir::{
     Action, Block, CellId, Expr, Length, LoopKind, Record, RecordId, Spec, Statement, StatementId,
-    StatementKind, TableId, Wire,
+    StatementKind, TableId, Type, Wire,
 };
 
 /// Something that changes as a record is read.
@@ -20,15 +20,22 @@ pub struct Facts {
     pub tables: Vec<BTreeSet<TableId>>,
     /// For each record, whether it must be told where in the file its stream lies.
     pub needs_origin: Vec<bool>,
-    /// Each record after those that it holds, as far as recursion allows.
+    /// The records that are a field of some record.
+    pub held: BTreeSet<RecordId>,
+    /// Each record after those that it holds or is given, as far as recursion allows.
     pub order: Vec<RecordId>,
 }
 
 impl Facts {
     pub fn of(spec: &Spec) -> Self {
         let count = spec.records.len();
-        let mut facts =
-            Self { tables: vec![BTreeSet::new(); count], needs_origin: Vec::new(), order: order(spec) };
+        let statements = spec.records.iter().flat_map(|record| &record.statements);
+        let mut facts = Self {
+            held: statements.filter_map(held).collect(),
+            tables: vec![BTreeSet::new(); count],
+            needs_origin: Vec::new(),
+            order: order(spec),
+        };
         let mut has_offsets: Vec<_> =
             spec.records.iter().map(|r| r.statements.iter().any(counts_from_file)).collect();
         let mut in_region = vec![false; count];
@@ -107,6 +114,13 @@ fn held(statement: &Statement) -> Option<RecordId> {
     if let Wire::Record(id, _) = field.wire.leaf() { Some(*id) } else { None }
 }
 
+fn record_in(spec: &Spec, ty: &Type) -> Option<RecordId> {
+    match ty {
+        Type::Struct(shape) => Some(spec[*shape].record),
+        _ => record_in(spec, &ty.element()?),
+    }
+}
+
 fn order(spec: &Spec) -> Vec<RecordId> {
     let mut seen = vec![false; spec.records.len()];
     let mut pending: Vec<_> = (0..seen.len()).rev().map(|id| (RecordId(id), false)).collect();
@@ -116,7 +130,9 @@ fn order(spec: &Spec) -> Vec<RecordId> {
             order.push(id);
         } else if !std::mem::replace(&mut seen[id.0], true) {
             pending.push((id, true));
-            pending.extend(spec[id].statements.iter().filter_map(held).map(|inner| (inner, false)));
+            let given = spec[id].inputs.iter().filter_map(|input| record_in(spec, &spec[id][input.cell].ty));
+            let needed = spec[id].statements.iter().filter_map(held).chain(given);
+            pending.extend(needed.map(|inner| (inner, false)));
         }
     }
     order

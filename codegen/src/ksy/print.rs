@@ -27,7 +27,7 @@ pub fn print(spec: &Spec, model: &Model) -> String {
             .endian
             .map(|order| entry("endian", Yaml::Text(if order == Endian::Big { "be" } else { "le" }.into()))),
     );
-    let mut comments: Vec<_> = spec.files.first().map(|(doc, _)| &**doc).into_iter().collect();
+    let mut comments: Vec<_> = spec.files.first().map(|(_, doc)| &**doc).into_iter().collect();
     comments.extend(root.map(|root| &*model[root].doc).filter(|doc| !comments.contains(doc)));
     let mut top = vec![entry("meta", Yaml::Map(meta))];
     top.extend(doc(&comments.join("\n\n")));

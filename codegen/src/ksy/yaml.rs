@@ -55,9 +55,9 @@ fn fits_a_block(text: &str) -> bool {
     text.trim() == text && text.chars().all(|c| c == '\n' || is_printable(c))
 }
 
-/// A larger number stays a string, which JavaScript does not round.
+/// A larger number stays a string, since the compiler's JavaScript build would take it for a float.
 fn scalar(text: &str) -> String {
-    let hex = text.strip_prefix("0x").is_some_and(|digits| u32::from_str_radix(digits, 16).is_ok());
+    let hex = text.strip_prefix("0x").is_some_and(|digits| i32::from_str_radix(digits, 16).is_ok());
     let decimal = text.parse::<i32>().is_ok_and(|number| number.to_string() == text);
     if hex || decimal || text == "true" { text.into() } else { string(text) }
 }

@@ -1,0 +1,14 @@
+//! The pages of the manual whose Rust examples are doctests.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme: "README.md",
+    rust: "docs/rust.md",
+    tutorial: "docs/tutorial.md",
+}
