@@ -110,6 +110,7 @@ struct Work<'m> {
     weight: usize,
     /// What the operands before the current one have shown.
     assumed: Vec<Formula>,
+    asserted: Vec<(BranchId, Formula)>,
     /// The computed field or `let` whose value is being lowered.
     computing: Option<StatementId>,
     waiting: computed::Queue<'m>,
@@ -193,6 +194,7 @@ impl Work<'_> {
             field_lines: 0,
             weight: 0,
             assumed: Vec::new(),
+            asserted: Vec::new(),
             computing: None,
             waiting: computed::Queue::default(),
             captured: HashMap::new(),

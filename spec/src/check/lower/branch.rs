@@ -1,4 +1,4 @@
-//! `if`
+//! `if` and `assert`.
 
 use super::{Lowerer, Lowering};
 use crate::ast;
@@ -6,6 +6,8 @@ use crate::check::logic::Formula;
 use crate::diagnostic::Code;
 use crate::ir::{Block, Condition, If, StatementId, StatementKind};
 use crate::source::Span;
+
+const MOST_ASSERTIONS: usize = 32;
 
 impl<'m> Lowerer<'m> {
     pub fn branch(
@@ -53,9 +55,28 @@ impl<'m> Lowerer<'m> {
         (then, otherwise)
     }
 
+    pub fn assertion(&mut self, written: &'m ast::Expr) -> Lowering<StatementKind> {
+        let condition = self.written_condition(written)?;
+        let holds = self.formula(&condition.test);
+        let work = self.here_mut();
+        work.asserted.push((work.branch, holds));
+        Ok(StatementKind::Assert(condition))
+    }
+
+    /// What the latest assertions on the way here have shown. Warnings go by it, but shapes do not.
+    pub fn asserted(&self) -> Formula {
+        let work = self.here();
+        let latest = work.asserted.iter().rev().take(MOST_ASSERTIONS);
+        Formula::all(
+            latest
+                .filter(|(branch, _)| work.draft.encloses(*branch, work.branch))
+                .map(|(_, holds)| holds.clone()),
+        )
+    }
+
     /// Warns of the outermost branch that cannot be taken.
     pub fn warn_if_never(&mut self, condition: &Formula, span: Span, message: impl FnOnce() -> String) {
-        let guard = self.here().guard();
+        let guard = self.here().guard().and(&self.asserted());
         if self.logic.never(&guard.and(condition)) && !self.logic.never(&guard) {
             self.error(Code::NeverTaken, span, message());
         }

@@ -41,9 +41,9 @@ impl<'m> Lowerer<'m> {
         let Some(place) = known.map_or_else(|| self.need(route, span), |place| Ok(Some(place)))? else {
             return Ok(None);
         };
+        let guard = self.here().guard().and(&self.asserted());
         let work = self.here_mut();
         if purpose == Purpose::Read {
-            let guard = work.guard();
             work.needed_when[place].1.push(guard);
         }
         let (need, term) = (work.needs[place].clone(), work.needed_when[place].0);

@@ -120,7 +120,7 @@ impl<'m> Lowerer<'m> {
         let mut found = self.among(&key, &reach, &open, route, None, span)?;
         if found.loops.is_empty() {
             found.is_sure = self.is_read(&found.reach, &Formula::TRUE);
-            if !found.is_sure && purpose == Purpose::Read {
+            if !found.is_sure && purpose == Purpose::Read && !self.is_read(&found.reach, &self.asserted()) {
                 self.warn_unread(&route.root, &found, span);
             }
         }

@@ -46,7 +46,7 @@ impl<'m> Lowerer<'m> {
             Written::Bits { lsb, container, body } => self.bits(id, *lsb, container.as_ref(), body),
             Written::Align { to, fill } => self.align(to, fill.as_ref()),
             Written::Let(name, value) => self.binding(id, name, value),
-            Written::Assert(test) => self.written_condition(test).map(StatementKind::Assert),
+            Written::Assert(test) => self.assertion(test),
             Written::Once(table, body) => self.once(id, table, body),
             Written::Scope(tables, body) => self.scope(tables, body),
             Written::Ref { table, key, by, name, body } => {
