@@ -45,13 +45,12 @@ pub fn compile(out: &Path) -> Result<String> {
 
 fn check(folder: &Path, case: &Value) -> Result<std::result::Result<Spec, String>> {
     fs::create_dir_all(folder)?;
+    let own = case.get("ksy").map_or_else(|| ("case.sniff", &case["spec"]), |text| ("case.ksy", text));
     let imports = case.get("files").and_then(Value::as_table).into_iter().flatten();
-    for (name, text) in
-        imports.map(|(name, text)| (name.as_str(), text)).chain([("case.sniff", &case["spec"])])
-    {
+    for (name, text) in imports.map(|(name, text)| (name.as_str(), text)).chain([own]) {
         fs::write(folder.join(name), text.as_str().ok_or("a spec is a string")?)?;
     }
-    let checked = load::parse_file(&folder.join("case.sniff"), &[]).check();
+    let checked = load::parse_file(&folder.join(own.0), &[]).check();
     Ok(checked.spec.ok_or_else(|| render(&checked.diagnostics, &checked.sources, false)))
 }
 

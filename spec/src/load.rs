@@ -42,6 +42,10 @@ impl Parsed {
             spec = None;
             found.retain(|diagnostic| self.stands_alone(diagnostic));
         }
+        // Lowering a `.ksy` file relies on what the checker would warn of.
+        if self.sources.files.first().is_some_and(|file| is_ksy(&file.path)) {
+            found.retain(|diagnostic| diagnostic.is_error() && !self.module.files.is_empty());
+        }
         let mut diagnostics = [self.diagnostics, found].concat();
         diagnostics.sort_by_key(|diagnostic| diagnostic.span);
         Checked { sources: self.sources, spec, diagnostics }
@@ -91,7 +95,7 @@ pub fn parse_file(path: &Path, include: &[PathBuf]) -> Parsed {
 
 /// Parses `text` as if it were the file at `path`, which need not exist. A `.ksy` file is Kaitai Struct.
 pub fn parse_text(path: &Path, text: &str, include: &[PathBuf]) -> Parsed {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ksy")) {
+    if is_ksy(path) {
         return parse_ksy(path, text, include);
     }
     let mut loader = Loader { seen: HashSet::from([identity(path)]), ..Loader::default() };
@@ -137,6 +141,10 @@ impl Loader {
         }
         Ok(())
     }
+}
+
+fn is_ksy(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ksy"))
 }
 
 #[cfg(not(feature = "kaitai"))]

@@ -36,7 +36,7 @@ include!(concat!(env!("OUT_DIR"), "/case_tests.rs"));
 fn run(file: &str, name: &str, generated: Generated) {
     let cases: toml::Table = std::fs::read_to_string(file).unwrap().parse().unwrap();
     let case = &cases[name];
-    let spec = engines::load(name);
+    let spec = engines::load(name, if case.get("ksy").is_some() { "case.ksy" } else { "case.sniff" });
     let engines = Engines::new(generated, &spec, &strings(case, "args"));
     let steps = |key: &str| case.get(key).and_then(Toml::as_array).into_iter().flatten();
     steps("same").for_each(|step| same(&engines, step));
@@ -80,7 +80,8 @@ fn edit(engines: &Engines<'_>, step: &Toml) {
     if let Some(wanted) = step.get("gives") {
         assert_eq!(hex::encode(&data), hex::encode(bytes(wanted)), "{value}");
     }
-    assert_eq!(bare(&engines.dump(&data).unwrap()), bare(&value));
+    let back = engines.dump(&data).unwrap();
+    assert!(engines.are_equal(&back, &value), "{value} reads back as {back}");
 }
 
 fn refused(step: &Toml, result: Result<(), String>) {

@@ -57,6 +57,8 @@ pub struct Member {
     /// None if no one stored field has the value.
     pub ty: Option<Type>,
     pub statements: Vec<StatementId>,
+    /// For a `match`, or a list of them: the label of each arm, and the type of its one value if it has one.
+    pub arms: Vec<(String, Option<Type>)>,
 }
 
 /// Where a statement stands.

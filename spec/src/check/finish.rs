@@ -9,6 +9,7 @@ mod nesting;
 mod notes;
 mod shapes;
 mod sizes;
+mod views;
 mod widths;
 
 use super::graph::Components;
@@ -21,6 +22,7 @@ pub fn finish(spec: &mut Spec) -> Vec<Diagnostic> {
     let holds = nesting::held_records(spec);
     let mut diagnostics = nesting::examine(spec, &holds);
     diagnostics.extend(sizes::measure(spec, &holds));
+    diagnostics.extend(views::examine(spec, &holds));
     for record in &mut spec.records {
         widths::strip_needless_fits(record);
         cells::find_reads(record);

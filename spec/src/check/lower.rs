@@ -24,13 +24,16 @@ mod meaning;
 mod member;
 mod merge;
 mod names;
+mod operation;
 mod operator;
 mod quote;
 mod reference;
 mod region;
 mod repeat;
 mod resolve;
+mod slots;
 mod statement;
+mod view;
 mod wire;
 
 use std::collections::{HashMap, HashSet};
@@ -105,6 +108,11 @@ struct Work<'m> {
     open: Vec<StatementId>,
     space: Option<StatementId>,
     in_bits: Option<region::BitsKind>,
+    /// Whether this stands under `if reading()`, where nothing matters to the writer.
+    in_view: bool,
+    /// Every loop that has been begun.
+    loop_bodies: Vec<(StatementId, &'m [ast::Statement])>,
+    collected: Vec<operation::Collected>,
     field_lines: usize,
     /// About how many bytes its value takes in memory.
     weight: usize,
@@ -191,6 +199,9 @@ impl Work<'_> {
             open: Vec::new(),
             space: None,
             in_bits: None,
+            in_view: false,
+            loop_bodies: Vec::new(),
+            collected: Vec::new(),
             field_lines: 0,
             weight: 0,
             assumed: Vec::new(),

@@ -9,8 +9,8 @@ use super::draft::Draft;
 use super::types::{in_cell, mentions_parameter, wider};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Block, Expr, Form, Origin, RecordId, Role, Shape, ShapeId, Slot, Spec, StatementId, StatementKind, Type,
-    UnionId,
+    Block, Expr, Form, Operation, Origin, RecordId, Role, Shape, ShapeId, Slot, Spec, StatementId,
+    StatementKind, Type, UnionId,
 };
 
 struct Builder<'b> {
@@ -34,6 +34,8 @@ struct Open {
     names: Taken,
     /// The slots of other branches of the `if`s around, which this path has not filled.
     free: Vec<usize>,
+    /// Whether the statements stand under `if reading()`.
+    in_view: bool,
 }
 
 /// The slots that a block fills.
@@ -84,6 +86,13 @@ pub fn name_members(spec: &Spec, drafts: &mut [Draft]) {
                     [holder.and_then(|id| draft.site(id).slot).expect("a member is stored")];
                 (*name, *ty) = (slot.name.clone(), in_cell(&slot.ty, spec));
             });
+            expr.visit_mut(&mut |part| {
+                if let Expr::Apply(Operation::Case(union, ..), base) = part
+                    && let Type::Union(own) = drafts[record].record.type_of(&base[0])
+                {
+                    *union = own;
+                }
+            });
         });
         drafts[record].record = own;
     }
@@ -114,7 +123,7 @@ fn unique(name: &str, taken: &mut Taken) -> String {
 
 impl Open {
     fn new(id: ShapeId) -> Self {
-        Self { id, given: Vec::new(), names: Taken::new(), free: Vec::new() }
+        Self { id, given: Vec::new(), names: Taken::new(), free: Vec::new(), in_view: false }
     }
 }
 
@@ -168,9 +177,17 @@ impl Builder<'_> {
 
     fn field(&mut self, shape: &mut Open, id: StatementId) -> Filled {
         let site = self.draft.site(id);
-        let value =
-            site.def.and_then(|def| self.draft.def(def).value.as_ref()).filter(|_| self.draft.is_stored(id));
+        let value = site.def.and_then(|def| self.draft.def(def).value.as_ref());
         let (Some((_, ty)), Some(field)) = (value, self.draft.field(id)) else { return Filled::default() };
+        if !self.draft.is_stored(id) {
+            if !self.spec.plain || field.name.is_empty() || field.is_hidden() {
+                return Filled::default();
+            }
+            let slot = Slot { shown: true, ..self.slot(id, &field.name, ty.clone(), site.declared.clone()) };
+            let place = self.add(shape, id, slot, true);
+            self.draft.field_mut(id).shown = Some(place);
+            return Filled { ever: vec![place], always: Vec::new() };
+        }
         let optional = !matches!(field.role, Role::Stored(_));
         let slot = Slot { optional, ..self.slot(id, &field.name, ty.clone(), site.declared.clone()) };
         let place = self.add(shape, id, slot, true);
@@ -185,7 +202,10 @@ impl Builder<'_> {
     fn branch(&mut self, shape: &mut Open, id: StatementId) -> Filled {
         let blocks: Vec<_> = self.draft.record[id].kind.blocks().into_iter().cloned().collect();
         let free = shape.free.clone();
+        let was_in_view = shape.in_view;
+        shape.in_view |= matches!(&self.draft.record[id].kind, StatementKind::If(branch) if branch.is_view());
         let then = self.block(shape, &blocks[0]);
+        shape.in_view = was_in_view;
         shape.free =
             free.iter().chain(then.ever.iter().filter(|slot| !free.contains(slot))).copied().collect();
         let otherwise = self.block(shape, &blocks[1]);
@@ -200,6 +220,9 @@ impl Builder<'_> {
             branch.then_only =
                 then.ever.iter().copied().filter(|slot| !in_otherwise.contains(slot)).collect();
             branch.otherwise_only = otherwise_only;
+            for slots in [&mut branch.then_only, &mut branch.otherwise_only] {
+                slots.retain(|&slot| !self.spec[shape.id].slots[slot].shown);
+            }
         }
         Filled {
             ever,
@@ -215,11 +238,14 @@ impl Builder<'_> {
 
     /// Adds a slot for a statement, or shares one of its name with another branch.
     fn add(&mut self, shape: &mut Open, id: StatementId, mut slot: Slot, can_widen: bool) -> usize {
+        slot.shown |= shape.in_view;
         let slots = &mut self.spec[shape.id].slots;
         let shared = shape.free.iter().enumerate().find_map(|(free, &place)| {
             let (known, (name, is_flexible)) = (&slots[place], &shape.given[place]);
             let is_generic = mentions_parameter(&known.declared) || mentions_parameter(&slot.declared);
-            let ty = match wider(&known.ty, &slot.ty).filter(|_| *name == slot.name)? {
+            let ty = match wider(&known.ty, &slot.ty)
+                .filter(|_| *name == slot.name && known.shown == slot.shown)?
+            {
                 _ if is_generic || !(can_widen && *is_flexible) => {
                     (known.declared == slot.declared).then(|| known.ty.clone())?
                 }

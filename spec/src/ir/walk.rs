@@ -99,7 +99,9 @@ impl StatementKind {
                 amounts.extend(region.size.as_mut().and_then(Length::amount_mut));
                 if let Some(codec) = &mut region.codec {
                     amounts.extend(&mut codec.size);
-                    if let CodecKind::Extern(_, arguments) = &mut codec.kind {
+                    if let CodecKind::Extern(_, arguments) | CodecKind::Transform(_, arguments) =
+                        &mut codec.kind
+                    {
                         exprs.extend(arguments);
                     }
                 }

@@ -37,6 +37,9 @@ use survey::Survey;
 /// Each round carries what is learnt through at least one more type.
 const MOST_ROUNDS: usize = 400;
 
+/// Copies can hold copies without end, and each draft is one more reading of the file.
+const MOST_DRAFTS: i128 = 3;
+
 /// Something that lowering one type tells the lowering of any.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Fact {
@@ -87,6 +90,25 @@ impl Knowledge {
 
     fn knows(&self, fact: &Fact) -> bool {
         self.facts.contains(fact)
+    }
+
+    /// How many drafts a file needs: a late instance that copies an object wants the late instances in that too.
+    fn drafts(&self, program: &Program) -> i128 {
+        let late =
+            self.facts.iter().filter_map(|fact| if let Fact::Late(id) = fact { Some(*id) } else { None });
+        let late: Vec<_> = late.collect();
+        let (mut waiting, mut count) = (late.clone(), 1);
+        while count < MOST_DRAFTS {
+            let holders = survey::holders(program, waiting.iter().map(|id| id.class).collect());
+            waiting.clone_from(&late);
+            waiting
+                .retain(|&id| program.reading(id).is_none() && program.may_hold(&program[id].ty, &holders));
+            if waiting.is_empty() {
+                break;
+            }
+            count += 1;
+        }
+        count
     }
 
     fn eager(&self) -> usize {

@@ -45,8 +45,8 @@ pub enum Kind {
     Draft,
     /// The `_root` that this object is handed.
     Top,
-    /// Whether this is the reading that counts, rather than a look ahead.
-    Settled,
+    /// How many drafts, each inside the last, this reading may take. With none it has no late instances.
+    Drafts,
     /// Whether a member or a case is there.
     Has(Box<Term>),
     /// No object: the parent of the root, or a cast that cannot hold.

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use sniff_runtime::Result;
-use sniff_spec::ir::Spec;
-use sniff_tool::interpreter::Interpreter;
+use sniff_spec::ir::{Spec, Type};
+use sniff_tool::interpreter::{Interpreter, Value};
 use sniff_tool::target::Target;
 
 /// The generated code of one case.
@@ -23,8 +23,8 @@ pub struct Engines<'s> {
 }
 
 /// The spec of a case, from where the build script left it.
-pub fn load(name: &str) -> Spec {
-    let path = Path::new(env!("OUT_DIR")).join("cases").join(name).join("case.sniff");
+pub fn load(name: &str, file: &str) -> Spec {
+    let path = Path::new(env!("OUT_DIR")).join("cases").join(name).join(file);
     sniff_spec::load::parse_file(&path, &[]).check().spec.unwrap()
 }
 
@@ -52,7 +52,10 @@ impl<'s> Engines<'s> {
     pub fn are_equal(&self, a: &Json, b: &Json) -> bool {
         let [a, b] =
             [a, b].map(|json| self.interpreter.from_json(bare(json).to_string().as_bytes()).unwrap());
-        let [a, b] = [a, b].map(|value| serde_json::to_string(&self.interpreter.to_json(&value)).unwrap());
+        let [a, b] = [a, b].map(|mut value| {
+            forget_shown(self.interpreter.spec, &self.interpreter.ty(), &mut value);
+            serde_json::to_string(&self.interpreter.to_json(&value)).unwrap()
+        });
         a == b
     }
 
@@ -67,6 +70,21 @@ impl<'s> Engines<'s> {
                 panic!("{text}\n  generated: {generated:?}\ninterpreted: {interpreted:?}")
             }
         }
+    }
+}
+
+/// Empties the slots that `==` ignores.
+fn forget_shown(spec: &Spec, ty: &Type, value: &mut Value) {
+    let shape = match (ty, &*value) {
+        (Type::List(item) | Type::Array(item, _), Value::List(_)) => {
+            return value.items_mut().iter_mut().for_each(|value| forget_shown(spec, item, value));
+        }
+        (Type::Struct(shape), _) => *shape,
+        (Type::Union(union), Value::Variant(place, _)) => spec[*union].variants[*place as usize].shape,
+        _ => return,
+    };
+    for (slot, value) in spec[shape].slots.iter().zip(value.slots_mut()) {
+        if slot.shown { *value = Value::Absent } else { forget_shown(spec, &slot.ty, value) }
     }
 }
 

@@ -51,7 +51,9 @@ fn annotate(spec: &mut Spec, id: RecordId) -> Vec<Diagnostic> {
 /// Whether a loop whose passes take nothing where they stand can only fail.
 fn is_stuck(repeat: &Loop, reads_elsewhere: bool) -> bool {
     let is_counted = matches!(repeat.kind, LoopKind::Count { .. });
-    !(is_counted || (reads_elsewhere && repeat.progress == Progress::Anywhere))
+    !(is_counted
+        || repeat.progress == Progress::Free
+        || (reads_elsewhere && repeat.progress == Progress::Anywhere))
 }
 
 fn trust_elements(spec: &Spec, wire: &mut Wire, in_bits: bool) {
@@ -125,6 +127,9 @@ impl Sizes {
                 (None, stream) => Size { min: stream.min.div_ceil(8), ..stream },
             },
             StatementKind::At(_) | StatementKind::Let { .. } | StatementKind::Assert(_) => Size::exactly(0),
+            StatementKind::Unread { count: Some(count), .. } => {
+                count.as_int().and_then(|count| u64::try_from(count).ok()).map_or(UNKNOWN, Size::exactly)
+            }
             StatementKind::Align { .. } | StatementKind::Unread { .. } | StatementKind::Shared(_) => UNKNOWN,
         }
     }

@@ -24,6 +24,11 @@ impl<'m> Lowerer<'m> {
                 .find(|(known, _)| *known == function)
                 .map(|&(known, bits)| Checksum::Builtin(known, bits)),
         };
+        if checksum.is_none()
+            && let Some(value) = self.operation(name, arguments, span)
+        {
+            return value;
+        }
         let wanted = match function {
             _ if checksum.is_some() => 1,
             "position" | "remaining" => 0,
@@ -32,6 +37,8 @@ impl<'m> Lowerer<'m> {
             _ => {
                 let known = builtin::FUNCTIONS
                     .iter()
+                    .chain(super::operation::OTHERS)
+                    .chain(crate::functions::FUNCTIONS.iter().map(|known| &known.name))
                     .chain(CHECKSUMS.iter().map(|(known, _)| known))
                     .map(ToString::to_string);
                 let known: Vec<_> =

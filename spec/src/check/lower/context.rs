@@ -117,7 +117,8 @@ impl<'m> Lowerer<'m> {
             let when = if is_finished { self.when_needed(id, place, &terms) } else { Formula::Const(false) };
             arguments.push(self.assuming(when, |this| this.argument(need, source.name, span)));
         }
-        arguments.into_iter().collect()
+        // The field is kept despite a mistake, which may only be that it has not been lowered before.
+        Ok(arguments.into_iter().map(|argument| self.or_placeholder(argument, Expr::int(0))).collect())
     }
 
     /// The term that a record's conditions have for one of its parameters.

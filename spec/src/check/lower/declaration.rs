@@ -26,6 +26,7 @@ impl<'m> Lowerer<'m> {
     pub fn declarations(&mut self) {
         let files = &self.module.files;
         self.spec.name = files.first().map_or("", name_of).to_owned();
+        self.spec.plain = files.first().is_some_and(|file| file.plain);
         self.spec.files = files.iter().map(|file| (file.stem.clone(), file.doc.clone())).collect();
         let mut places = HashMap::new();
         let mut fresh = Vec::new();

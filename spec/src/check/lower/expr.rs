@@ -39,7 +39,19 @@ impl<'m> Lowerer<'m> {
             ExprKind::Text(text) => constant(Constant::Text(text.clone()), Type::Text(Encoding::Utf8)),
             ExprKind::Bytes(bytes) => constant(Constant::Bytes(bytes.clone()), Type::Bytes(None)),
             ExprKind::EnumMember(of, member) => self.enum_member(of, member),
-            ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Index(..) => self.access(written, None),
+            ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Index(..) => {
+                let value = self.access(written, None)?;
+                if super::member::holds_match(&value.ty) {
+                    let message = format!("`{written}` is a `match`, which has no value of its own");
+                    return Err(self.hinted(
+                        Code::NotStored,
+                        written.span,
+                        message,
+                        "name one of its arms after a dot",
+                    ));
+                }
+                Ok(value)
+            }
             ExprKind::Call(name, arguments) => self.call(name, arguments, written.span),
             ExprKind::Run(..) => {
                 let hint = "give it to `sizeof` or to a checksum";
@@ -143,6 +155,9 @@ impl<'m> Lowerer<'m> {
 
     /// A value for a parameter, a computed field or a pattern of type `ty`.
     pub fn converted(&mut self, written: &'m ast::Expr, ty: &Type) -> Lowering<Expr> {
+        if super::operation::is_call_of(written, "empty") {
+            return Ok(self.empty(ty));
+        }
         if *ty == Type::Bool {
             return self.condition(written);
         }

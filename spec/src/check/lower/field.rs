@@ -44,6 +44,9 @@ impl<'m> Lowerer<'m> {
             field.value_text = Some(self.quote(expr));
             field.role = self.given_role(id, value, &field.wire, &ty)?;
         }
+        if self.here().in_view && field.name == "_" && written.value.is_none() {
+            field.role = Role::Late(None);
+        }
         field.uses = uses.into_iter().collect::<Lowering<_>>()?;
         Ok(StatementKind::Field(field))
     }
@@ -98,6 +101,7 @@ impl<'m> Lowerer<'m> {
             Some(def) => {
                 self.here_mut().scope.set(&name, crate::check::scope::Reach::only(def));
                 self.feed_carried(def);
+                self.collect(def);
             }
             None => _ = self.define(&name, DefKind::Broken, None),
         }

@@ -191,7 +191,7 @@ impl<'m> Lowerer<'m> {
         Ok(id)
     }
 
-    fn lower_once(&mut self, id: RecordId) {
+    pub fn lower_once(&mut self, id: RecordId) {
         if self.work[id.0].is_some() {
             return;
         }

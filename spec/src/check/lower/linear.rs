@@ -34,6 +34,7 @@ impl<'m> Lowerer<'m> {
     /// Takes apart an expression that has just been lowered. Only with a `base` can the rest vary.
     pub fn linear(&self, expr: &Expr, base: bool) -> Option<Linear> {
         let linear = match expr {
+            _ if self.here().in_view => return None,
             _ if self.here().targets.contains_key(expr) => self.here().targets[expr].clone(),
             Expr::Unary(UnaryOp::Negate, a) => self.linear(a, base)?.times(-1)?,
             Expr::Binary(op, a, b) => match (op, a.as_int(), b.as_int()) {
@@ -75,6 +76,9 @@ impl<'m> Lowerer<'m> {
 
     pub fn mention(&mut self, def: DefId) {
         let work = self.here_mut();
+        if work.in_view {
+            return;
+        }
         let behind = work
             .lets
             .get(&def)

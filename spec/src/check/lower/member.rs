@@ -1,48 +1,108 @@
 //! Stored fields, as other records reach them.
 
-use std::collections::HashMap;
-
 use super::lookup::is_plain;
+use super::slots::Slots;
 use super::{Lowerer, Lowering, Reported, Value};
 use crate::ast;
-use crate::check::draft::{DefKind, Draft, Home, Member, Members, Route};
-use crate::check::types::{describe, in_cell, list_of, wider};
+use crate::check::draft::{DefKind, Home, Member, Members, Route};
+use crate::check::types::{describe, in_cell};
 use crate::diagnostic::Code;
-use crate::ir::{Expr, RecordId, Role, StatementId, StatementKind, Type};
+use crate::ir::{Expr, Operation, RecordId, Role, Type, UnionId};
 use crate::source::Span;
 
 impl Lowerer<'_> {
     /// What each name means at the end of the current record.
     pub fn members(&self) -> Members {
         let (work, mut members) = (self.here(), Members::new());
-        let lists = work.draft.lists();
+        let slots = Slots::of(&work.draft);
         for (key, reach) in
             work.scope.iter().filter(|(key, reach)| !key.starts_with('#') && !reach.defs.is_empty())
         {
-            let fields =
-                reach.defs.iter().map(|&def| match (work.draft.def(def).kind, &work.draft.def(def).value) {
-                    (DefKind::Field(id), Some((_, ty)))
-                        if matches!(work.draft.field(id)?.role, Role::Stored(_)) =>
-                    {
-                        Some((id, ty))
-                    }
+            let mut defs: Vec<_> = reach.defs.iter().map(|&def| work.draft.def(def)).collect();
+            // A parameter is in no slot, so a field of its name is the member.
+            defs.retain(|def| def.kind != DefKind::Parameter);
+            let fields = defs.iter().map(|def| match (def.kind, &def.value) {
+                (DefKind::Field(id), Some((_, ty))) => match work.draft.field(id)?.role {
+                    Role::Stored(_) => Some((id, ty)),
+                    Role::Computed(_) if self.spec.plain => Some((id, ty)),
                     _ => None,
-                });
+                },
+                _ => None,
+            });
             let fields: Vec<_> = fields.collect::<Option<_>>().unwrap_or_default();
             let member = Member {
-                ty: slot_type(&work.draft, &lists, &fields),
+                ty: slots.slot_type(&fields, Home::Record),
                 statements: fields.iter().map(|(id, _)| *id).collect(),
+                arms: Vec::new(),
             };
             if is_plain(key) {
                 members.insert(key.to_owned(), member);
             } else {
-                members.entry(key[1..].to_owned()).or_insert(member);
+                let only = <[_; 1]>::try_from(defs)
+                    .ok()
+                    .and_then(|[def]| slots.match_member(def.kind.statements()?.0));
+                members.entry(key[1..].to_owned()).or_insert(only.unwrap_or(member));
             }
         }
         members
     }
 
+    fn members_of(&mut self, id: RecordId) -> Lowering<&Members> {
+        // What the last round said of one record can name another that this round has not come to.
+        self.lower_once(id);
+        if self.work_on(id).finished {
+            return Ok(&self.work_on(id).draft.members);
+        }
+        self.consult(id).members.as_ref().ok_or(Reported)
+    }
+
+    /// What an arm holds, for a `match` that is a member of a record or an item of one.
+    fn arm(&mut self, base: Expr, label: &str, subject: &Route, span: Span) -> Lowering<Value> {
+        let mut holder = &base;
+        while let Expr::Index(list, _) = holder {
+            holder = list;
+        }
+        let Expr::Member { shape, name, .. } = holder else {
+            let message = format!(
+                "`{subject}` is a `match` of a record around this one, so its arms cannot be reached"
+            );
+            return Err(self.hinted(
+                Code::NotStored,
+                span,
+                message,
+                "give this record the arm's value as an argument",
+            ));
+        };
+        let arms = self.members_of(RecordId(shape.0))?[name].arms.clone();
+        match arms.iter().enumerate().find(|(_, (known, _))| known == label) {
+            Some((place, (_, Some(ty)))) => {
+                let operation = Operation::Case(UnionId(0), place, ty.clone());
+                Ok(Value { expr: Expr::Apply(operation, vec![base]), ty: ty.clone() })
+            }
+            Some(_) => Err(self.error(
+                Code::NotStored,
+                span,
+                format!("the arm `{label}` of `{subject}` does not hold just one value"),
+            )),
+            None => {
+                let (known, message): (Vec<_>, _) = (
+                    arms.into_iter().map(|(known, _)| known).collect(),
+                    format!("`{subject}` has no arm `{label}`"),
+                );
+                Err(self.unknown(
+                    Code::UnknownName,
+                    &ast::Name { text: label.to_owned(), span },
+                    message,
+                    &known,
+                ))
+            }
+        }
+    }
+
     pub fn member(&mut self, base: Value, name: &str, subject: &Route, span: Span) -> Lowering<Value> {
+        if let Type::Union(_) = base.ty {
+            return self.arm(base.expr, name, subject, span);
+        }
         let Type::Struct(shape) = base.ty else {
             return Err(self.error(
                 Code::Mismatch,
@@ -51,11 +111,7 @@ impl Lowerer<'_> {
             ));
         };
         let id = RecordId(shape.0);
-        let members = if self.work_on(id).finished {
-            &self.work_on(id).draft.members
-        } else {
-            self.consult(id).members.as_ref().ok_or(Reported)?
-        };
+        let members = self.members_of(id)?;
         let (member, known): (_, Vec<_>) = (members.get(name).cloned(), members.keys().cloned().collect());
         let record = &self.work_on(id).draft.record.name;
         match member {
@@ -89,33 +145,7 @@ impl Lowerer<'_> {
     }
 }
 
-/// The type of the one slot of the record that these fields fill, if there is one.
-fn slot_type(
-    draft: &Draft,
-    lists: &HashMap<StatementId, Vec<StatementId>>,
-    fields: &[(StatementId, &Type)],
-) -> Option<Type> {
-    let &[(first, ty), ref others @ ..] = fields else { return None };
-    match draft.branch_of(first).home {
-        Home::Item(id) if others.is_empty() => {
-            let is_alone = (id.0 + 1..draft.site(id).end).map(StatementId).all(|other| {
-                other == first
-                    || matches!(
-                        draft.record[other].kind,
-                        StatementKind::Let { .. } | StatementKind::Assert(_)
-                    )
-            });
-            let is_apart = lists.get(&id).is_some_and(|loops| loops.len() == 1);
-            (is_alone && is_apart && draft.home(id) == Home::Record).then(|| list_of(ty.clone()))
-        }
-        Home::Record => fields.windows(2).try_fold(ty.clone(), |ty, pair| {
-            let ((a, _), (b, other)) = (pair[0], pair[1]);
-            let fork = draft.ancestors(b).find(|&outer| draft.holds(outer, a))?;
-            let StatementKind::If(branch) = &draft.record[fork].kind else { return None };
-            let are_alternatives =
-                branch.otherwise.first().is_some_and(|&otherwise| a < otherwise && otherwise <= b);
-            wider(&ty, other).filter(|_| are_alternatives && draft.home(b) == Home::Record)
-        }),
-        _ => None,
-    }
+/// Whether a type is a `match`, or a list of them. Until there are shapes, all have one number.
+pub fn holds_match(ty: &Type) -> bool {
+    matches!(ty, Type::Union(_)) || ty.element().is_some_and(|item| holds_match(&item))
 }

@@ -142,7 +142,7 @@ impl Lowerer<'_> {
             _ if a == b => Some(a.clone()),
             (Kind::Int, Kind::Bool) => Some(in_cell(a, &self.spec)),
             (Kind::Bool, Kind::Int) => Some(in_cell(b, &self.spec)),
-            (Kind::Other, _) => wider_cell(a, b).filter(|_| a.element() == b.element()),
+            (Kind::Other, _) => wider_cell(a, b),
             _ => wider_cell(&in_cell(a, &self.spec), &in_cell(b, &self.spec)),
         }
     }

@@ -9,6 +9,7 @@ use crate::ast::{self, ExprKind};
 use crate::check::draft::{NOTE, Route, UseKind};
 use crate::check::types::list_of;
 use crate::diagnostic::Code;
+use crate::functions::TRANSFORMS;
 use crate::ir::{
     Action, Amount, At, BinaryOp, Bits, Block, Codec, CodecKind, Duty, Expr, Function, IntEncoding, IntWire,
     Length, Position, Prim, Range, StatementId, StatementKind, Type, Wire, Within,
@@ -93,8 +94,17 @@ impl<'m> Lowerer<'m> {
                 gaps: None,
             });
         }
+        if let Some(signature) = TRANSFORMS.iter().find(|known| known.name == name.text) {
+            let kind = CodecKind::Transform(signature, self.operands(signature, name.span, arguments)?);
+            return Ok(Codec { kind, text, size: None, note: NOTE, gaps: None });
+        }
         let Some(&(known, needs_size)) = builtin::CODECS.iter().find(|(known, _)| *known == name.text) else {
-            let known: Vec<_> = builtin::CODECS.iter().map(|(known, _)| known.to_string()).collect();
+            let known: Vec<_> = builtin::CODECS
+                .iter()
+                .map(|(known, _)| *known)
+                .chain(TRANSFORMS.iter().map(|known| known.name))
+                .map(String::from)
+                .collect();
             let message = format!("there is no codec `{0}`; `extern {0}` declares your own", name.text);
             return Err(self.unknown(Code::UnknownType, name, message, &known));
         };

@@ -36,6 +36,7 @@ impl<'m> Lowerer<'m> {
             each_after: Vec::new(),
         };
         self.draft().loops.insert(id, facts);
+        self.here_mut().loop_bodies.push((id, body));
         self.draft().sites[id.0].name = name.map(|name| name.text.clone());
         let counted = match written {
             ast::LoopKind::Range { counter, start, end } => Some(self.range(id, counter, start, end)),
@@ -49,6 +50,7 @@ impl<'m> Lowerer<'m> {
                 Progress::Free
             }
             (Some(_), _) => Progress::Anywhere,
+            (None, _) if super::operation::is_free(written) => Progress::Free,
             (None, _) => Progress::InPlace,
         };
         let (weight, mark) = (self.here().weight, self.here().scope.mark());

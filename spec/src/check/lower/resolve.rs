@@ -44,7 +44,8 @@ pub enum TypeKind<'m> {
     Float(u8, Option<Endian>),
     /// A code unit of text: `Char`, `Utf8`, `Utf16` or `Latin1`.
     Unit(Builtin, Option<Endian>),
-    Enum(EnumId),
+    /// With the integer of `Mode<u8>`.
+    Enum(EnumId, Option<Int>),
     Record(Source<'m>, Vec<Resolved<'m>>, &'m [ast::Expr]),
     Extern(ExternId, &'m [ast::Expr]),
     Array(Rc<Resolved<'m>>, Length<'m>, Option<&'m ast::Fill>),
@@ -206,6 +207,7 @@ impl<'m> Lowerer<'m> {
             Some(Declared::Record(source)) => (source.generics.len(), true),
             Some(Declared::Alias(parameters, _)) => (parameters.len(), false),
             Some(Declared::Extern(_)) => (0, true),
+            Some(Declared::Enum(_)) => (generics.len().min(1), false),
             None if !bindings.contains_key(name) && builtin::type_named(name).is_none() => {
                 return Err(self.unknown_type(&ast::Name { text: name.to_owned(), span }));
             }
@@ -229,7 +231,9 @@ impl<'m> Lowerer<'m> {
                 return Ok(Resolved { text, ..self.expand(name, span, parameters, generics, target)? });
             }
             (Some(Declared::Record(source)), _) => TypeKind::Record(source, generics, arguments),
-            (Some(Declared::Enum(id)), _) => TypeKind::Enum(id),
+            (Some(Declared::Enum(id)), _) => {
+                TypeKind::Enum(id, generics.first().map(|int| self.narrower(id, int)).transpose()?)
+            }
             (Some(Declared::Extern(id)), _) => TypeKind::Extern(id, arguments),
             (Some(_), _) => {
                 return Err(self.error(
@@ -334,7 +338,7 @@ impl<'m> Lowerer<'m> {
             TypeKind::Unit(..) => {
                 Type::Text(Resolved { is_argument: false, ..ty.clone() }.unit().unwrap_or(Encoding::Char))
             }
-            TypeKind::Enum(id) => Type::Enum(*id),
+            TypeKind::Enum(id, _) => Type::Enum(*id),
             TypeKind::Record(source, generics, _) => {
                 Type::Struct(ShapeId(self.instance(*source, Some(generics.clone()), ty.span)?.0))
             }

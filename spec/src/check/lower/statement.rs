@@ -34,7 +34,12 @@ impl<'m> Lowerer<'m> {
 
     fn statement(&mut self, id: StatementId, written: &'m ast::Statement) -> Lowering<StatementKind> {
         match &written.kind {
-            Written::Field(field) => self.field(id, field),
+            Written::Field(field) => self.special_field(id, field).unwrap_or_else(|| self.field(id, field)),
+            Written::If { condition, then, otherwise: None }
+                if super::operation::is_call_of(condition, "reading") =>
+            {
+                Ok(self.view(id, then))
+            }
             Written::Magic(bytes) => Ok(self.magic(bytes, written.span)),
             Written::If { condition, then, otherwise } => {
                 self.branch(id, condition, then, otherwise.as_ref())

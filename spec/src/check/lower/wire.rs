@@ -19,7 +19,7 @@ impl<'m> Lowerer<'m> {
         if in_bits
             && !matches!(
                 ty.kind,
-                TypeKind::Int(_) | TypeKind::Bool(_) | TypeKind::Enum(_) | TypeKind::Array(..)
+                TypeKind::Int(_) | TypeKind::Bool(_) | TypeKind::Enum(..) | TypeKind::Array(..)
             )
         {
             let message = format!("`{}` cannot be a bit field", ty.text);
@@ -41,7 +41,8 @@ impl<'m> Lowerer<'m> {
                 Wire::Bool(self.int_wire(Int { bits: if in_bits { 1 } else { int.bits }, ..*int }, ty.span)?)
             }
             TypeKind::Float(bits, endian) => Wire::Float(*bits, self.endian(*endian, ty.span)),
-            TypeKind::Enum(id) => {
+            TypeKind::Enum(id, Some(int)) => Wire::Enum(*id, self.int_wire(*int, ty.span)?),
+            TypeKind::Enum(id, None) => {
                 let base = self.spec[*id].base;
                 if !in_bits && base.encoding == IntEncoding::Bits {
                     return Err(self.only_in_bits(base.bits, ty.span));
@@ -204,6 +205,24 @@ impl<'m> Lowerer<'m> {
             Int { endian, .. } => IntEncoding::Bytes(self.endian(endian, span)),
         };
         Ok(IntWire { bits: int.bits, signed: int.signed, encoding })
+    }
+
+    /// The integer of `Mode<u8>`.
+    pub fn narrower(&mut self, id: crate::ir::EnumId, ty: &Resolved<'m>) -> Lowering<Int> {
+        match ty.kind {
+            TypeKind::Int(int)
+                if self.spec[id].base.prim().range().covers(Range::of_bits(int.bits, int.signed)) =>
+            {
+                Ok(int)
+            }
+            _ => {
+                let message = format!(
+                    "`{}` is not an integer that the enum `{}` can hold",
+                    ty.text, self.spec[id].name
+                );
+                Err(self.error(Code::Mismatch, ty.span, message))
+            }
+        }
     }
 
     fn only_in_bits(&mut self, bits: u8, span: Span) -> super::Reported {

@@ -149,7 +149,10 @@ impl Record<'_, '_> {
     fn list(&mut self, id: MemberId, reading: &Reading, stream: &Term) -> Result<()> {
         let (at, counter) = (self.at(), self.temporary("index"));
         let count = match &reading.repeat {
-            Repeat::Count(count) => Some(self.count(count, reading)?),
+            Repeat::Count(count) if count.constant().is_some() => {
+                count.constant().map(|count| at.int(count.max(0)))
+            }
+            Repeat::Count(count) => Some(self.value(count).map(|count| self.freed(count, reading))?),
             _ => None,
         };
         self.here.counter = Some(at.var(&counter));
@@ -157,7 +160,10 @@ impl Record<'_, '_> {
             this.item(id, reading, stream)?;
             Ok(match (&reading.repeat, count) {
                 (_, Some(end)) => LoopKind::Range { counter: at.name(&counter), start: at.int(0), end },
-                (Repeat::Until(test), _) => LoopKind::Until(this.value(test)?),
+                (Repeat::Until(test), _) => {
+                    let test = this.value(test)?;
+                    LoopKind::Until(this.freed(test, reading))
+                }
                 _ if this.is_in_bits(id) => LoopKind::While(at.not(this.is_at_end(stream)?)),
                 _ => LoopKind::ToEnd,
             })
@@ -171,19 +177,14 @@ impl Record<'_, '_> {
             self.here.out.push(at.define(&counter, at.int(-1)));
             body.insert(0, at.define(&counter, at.binary(at.var(&counter), BinaryOp::Add, at.int(1))));
         }
+        self.loops.push(id);
         self.push(StatementKind::Loop { kind, name: Some(at.name(self.program.name(id))), body });
         Ok(())
     }
 
-    fn count(&mut self, count: &Term, reading: &Reading) -> Result<Expr> {
-        let at = self.at();
-        let takes_bytes: Vec<_> = self.survey.may_be_empty.iter().map(|empty| !empty).collect();
-        let value = self.value(count)?;
-        Ok(match count.constant() {
-            Some(count) => at.int(count.max(0)),
-            None if reading.takes_bytes(&takes_bytes) => value,
-            None => at.call("free", [value]),
-        })
+    /// The count or the condition of a loop, marked if an item may be empty.
+    fn freed(&self, ending: Expr, reading: &Reading) -> Expr {
+        if reading.takes_bytes(&self.survey.takes_bytes) { ending } else { self.at().call("free", [ending]) }
     }
 
     /// One item, with its checks.

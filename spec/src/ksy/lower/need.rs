@@ -4,7 +4,7 @@ use super::build::At;
 use super::record::Record;
 use super::value::{DRAFT, is_empty, zero};
 use super::{Fact, unsupported};
-use crate::ast::{self, Block, Expr, ExprKind, StatementKind};
+use crate::ast::{self, BinaryOp, Block, Expr, ExprKind, StatementKind};
 use crate::ksy::Result;
 use crate::ksy::model::{ClassId, Order, Role};
 use crate::ksy::term::{Edge, Form, Kind, Term};
@@ -77,7 +77,7 @@ impl Record<'_, '_> {
             Kind::Has(_) => "is_there".to_owned(),
             Kind::IsRoot => "is_root".to_owned(),
             Kind::Little => "is_little".to_owned(),
-            _ => "is_settled".to_owned(),
+            _ => "drafts".to_owned(),
         };
         match path.operands().first().filter(|base| base.kind != Kind::This) {
             Some(base) => format!("{}.{step}", self.describe(base)),
@@ -204,7 +204,7 @@ impl Record<'_, '_> {
         }
     }
 
-    /// Reads ahead: this object once more, without its late instances.
+    /// Reads ahead: this object once more, with one draft fewer.
     pub fn draft(&mut self) -> Result<()> {
         let (at, class) = (self.at(), self.class);
         self.known.learn(Fact::Held(class));
@@ -213,7 +213,7 @@ impl Record<'_, '_> {
         let mut arguments: Vec<_> = given.map(|id| at.var(self.program.name(id))).collect();
         for need in self.needs_of(class) {
             arguments.push(match need.term.kind {
-                Kind::Settled => at.truth(false),
+                Kind::Drafts => at.binary(self.value(&need.term)?, BinaryOp::Sub, at.int(1)),
                 _ if self.is_file && (need.term.kind == Kind::IsRoot || own_edge(&need.term).is_some()) => {
                     self.value(&need.term)?
                 }

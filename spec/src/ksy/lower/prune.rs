@@ -101,7 +101,12 @@ fn names_in_length(length: &Length, read: &mut HashSet<String>) {
 fn names_in(expr: &Expr, read: &mut HashSet<String>) {
     match &expr.kind {
         ExprKind::Name(name) => drop(read.insert(name.clone())),
-        ExprKind::Member(a, _) | ExprKind::Unary(_, a) => names_in(a, read),
+        ExprKind::Member(base, name) => {
+            // After an index, it may be a `let` in a pass of a loop.
+            read.extend(matches!(base.kind, ExprKind::Index(..)).then(|| name.text.clone()));
+            names_in(base, read);
+        }
+        ExprKind::Unary(_, a) => names_in(a, read),
         ExprKind::Index(a, b) | ExprKind::Binary(_, a, b) => {
             [a, b].into_iter().for_each(|e| names_in(e, read))
         }

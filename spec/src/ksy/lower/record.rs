@@ -31,6 +31,8 @@ pub struct Record<'l, 'p> {
     pub run: Option<Run>,
     /// By member.
     pub states: Vec<State>,
+    /// The members that a loop reads, rather than an array.
+    pub loops: Vec<MemberId>,
     pub here: Context,
     pub fuel: usize,
     pub depth: usize,
@@ -84,6 +86,7 @@ pub fn lower(lowerer: &mut Lowerer, class: ClassId, is_file: bool) -> Declaratio
         hoisted: Block::new(),
         run: None,
         states: vec![State::Waiting; source.members.len()],
+        loops: Vec::new(),
         here: Context::default(),
         fuel: FUEL,
         depth: 0,
@@ -291,11 +294,12 @@ impl Record<'_, '_> {
         Ok(())
     }
 
-    /// Appends statements that neither the writer nor a draft runs.
+    /// Appends statements that neither the writer nor the innermost draft runs.
     pub fn push_late(&mut self, block: Block) -> Result<()> {
         let at = self.at();
-        let settled = self.value(&Term::new(Kind::Settled, Ty::Bool, at.0))?;
-        at.push_for_reader(&mut self.here.out, at.branch(settled, block, Block::new()));
+        let drafts = Term::new(Kind::Drafts, Ty::BYTE, at.0);
+        let has_draft = self.value(&drafts.binary(BinaryOp::Gt, Term::int(0, at.0), Ty::Bool))?;
+        at.push_for_reader(&mut self.here.out, at.branch(has_draft, block, Block::new()));
         Ok(())
     }
 }

@@ -110,8 +110,9 @@ impl Record<'_, '_> {
                     });
                 self.simplify(&chain)
             }
-            (Kind::Binary(BinaryOp::Eq, _, other), Kind::Int(a)) => {
-                Ok(other.constant().map_or_else(|| term.clone(), |b| term.truth(*a == b)))
+            (Kind::Binary(op, _, other), Kind::Int(a)) if op.compares() => {
+                let holds = other.constant().and_then(|b| op.compute(*a, b));
+                Ok(holds.map_or_else(|| term.clone(), |holds| term.truth(holds != 0)))
             }
             (Kind::Cast(_), _) if looks_inside => Ok(self.cast(first, &term)),
             (Kind::Member(_, id), _) => self.select(first, *id, &term),
@@ -125,7 +126,8 @@ impl Record<'_, '_> {
     fn atom(&self, term: Term) -> Term {
         let is_top = self.program.model.classes[self.class].top == self.class;
         match term.kind {
-            Kind::Settled | Kind::IsRoot if self.is_file => term.truth(true),
+            Kind::Drafts if self.is_file => Term::int(self.known.drafts(self.program), term.span),
+            Kind::IsRoot if self.is_file => term.truth(true),
             Kind::IsRoot if !is_top || !self.survey.nested[self.class] => term.truth(is_top),
             Kind::Top if self.is_file => term.with(Kind::Missing),
             _ => term,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::unsupported;
 use crate::diagnostic::Diagnostic;
 use crate::ksy::model::{ClassId, MemberId, Repeat, Role, Size};
-use crate::ksy::term::{Form, Kind, Layout, Program, Reading, Term};
+use crate::ksy::term::{Form, Kind, Layout, Program, Reading, Term, Ty};
 
 /// Each list has an entry for each class.
 pub struct Survey {
@@ -19,8 +19,8 @@ pub struct Survey {
     pub nested: Vec<bool>,
     /// Whether it can read up to the end of its stream.
     pub seeks_end: Vec<bool>,
-    /// Whether its `seq` can take no bytes.
-    pub may_be_empty: Vec<bool>,
+    /// Whether its `seq` always takes a byte or a bit.
+    pub takes_bytes: Vec<bool>,
     /// The member that holds it, if no other does, and that one holds just one object.
     pub only_use: Vec<Option<MemberId>>,
 }
@@ -53,6 +53,14 @@ fn closure(count: usize, belongs: impl Fn(&[bool]) -> Vec<ClassId>) -> Vec<bool>
         }
         new.into_iter().for_each(|class| set[class] = true);
     }
+}
+
+/// For each class, whether it is one of `held` or can hold one.
+pub fn holders(program: &Program, held: Vec<ClassId>) -> Vec<bool> {
+    let uses = uses(program);
+    closure(program.fields.len(), |set| {
+        uses.iter().filter(|u| set[u.class]).map(|u| u.by.class).chain(held.clone()).collect()
+    })
 }
 
 impl Survey {
@@ -101,7 +109,7 @@ impl Survey {
             shares_stream: apart.into_iter().map(|apart| !apart).collect(),
             nested: held_where(&|u, _| classes[u.by.class].top == classes[u.class].top),
             seeks_end,
-            may_be_empty: takes_bytes.into_iter().map(|takes| !takes).collect(),
+            takes_bytes,
         }
     }
 }
@@ -159,6 +167,15 @@ impl Reading {
 }
 
 impl Program {
+    /// Whether a value of this type can be an object of one of `classes`.
+    pub(super) fn may_hold(&self, ty: &Ty, classes: &[bool]) -> bool {
+        match ty.leaf() {
+            Ty::User(class) => classes[*class],
+            Ty::Switch(switch) => self.variants(*switch).iter().any(|ty| self.may_hold(ty, classes)),
+            other => *other == Ty::Any,
+        }
+    }
+
     /// Whether the last field of a class always takes all that its stream has left.
     pub(super) fn uses_up(&self, class: ClassId) -> bool {
         let last = self.model.with_role(class, Role::Seq).last().filter(|&id| self[id].condition.is_none());

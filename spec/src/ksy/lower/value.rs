@@ -61,18 +61,35 @@ impl Record<'_, '_> {
             Kind::Local(name) => at.var(name),
             Kind::Counter => self.here.counter.clone().unwrap_or(at.int(0)),
             Kind::Little if self.program.endian_switches[self.class].is_some() => at.var("_little"),
-            Kind::Little | Kind::Settled | Kind::IsRoot => self.need(term)?,
+            Kind::Little | Kind::Drafts | Kind::IsRoot => self.need(term)?,
             Kind::Edge(stream, edge) => self.edge(stream, *edge, term)?,
             Kind::Eof(stream) => self.is_at_end(stream)?,
             Kind::Has(path) => self.presence(path)?,
-            Kind::Member(object, id) if object.kind == Kind::This => at.var(&self.own(*id)?),
+            Kind::Member(object, id) if object.kind == Kind::This => {
+                let name = at.var(&self.own(*id)?);
+                if self.is_loop(*id) && !matches!(term.ty.leaf(), Ty::Switch(_)) {
+                    at.call("passes", [name])
+                } else {
+                    name
+                }
+            }
             Kind::Member(object, id) => self.member_of(object, *id, at)?,
             Kind::Index(list, index) => {
-                at.expr(ExprKind::Index(Box::new(self.lowered(list)?), Box::new(self.lowered(index)?)))
+                let (list, mut index) = (self.lowered(list)?, self.lowered(index)?);
+                if own_list(term).is_some() && matches!(term.ty, Ty::Switch(_)) {
+                    // A bare counter would make the two loops fill one list.
+                    index = at.binary(index, BinaryOp::BitOr, at.int(0));
+                }
+                at.expr(ExprKind::Index(Box::new(list), Box::new(index)))
             }
             Kind::Cast(operand) if matches!(operand.ty, Ty::Switch(_)) => match self.own_switch(operand)? {
                 Some(id) => at.var(&self.case_name(id, &term.ty)),
-                None => at.member(self.lowered(operand)?, &self.names.label(&term.ty)),
+
+                None => {
+                    let name = own_list(operand)
+                        .map_or(self.names.label(&term.ty), |id| self.case_name(id, &term.ty));
+                    at.member(self.lowered(operand)?, &name)
+                }
             },
             Kind::Cast(operand) => self.lowered(operand)?,
             Kind::Unary(op, operand) => at.expr(ExprKind::Unary(*op, Box::new(self.lowered(operand)?))),
@@ -162,6 +179,13 @@ impl Record<'_, '_> {
         }
     }
 
+    /// Whether a member of this object is read by a loop, which may still be open.
+    fn is_loop(&self, id: MemberId) -> bool {
+        let is_open = self.states[id.index] == State::Open;
+        self.loops.contains(&id)
+            || (is_open && self.program.reading(id).is_some_and(|reading| reading.repeats()))
+    }
+
     /// The member, if `term` is a switch of this object or its current item, whose cases have names of their own.
     fn own_switch(&mut self, term: &Term) -> Result<Option<MemberId>> {
         match &term.kind {
@@ -188,7 +212,12 @@ impl Record<'_, '_> {
             }
             Kind::Cast(switch) => match self.own_switch(switch)? {
                 Some(id) => Ok(at.var(&format!("_has{}", self.case_name(id, &path.ty)))),
-                None => Ok(at.call("has", [self.lowered(path)?])),
+                None => Ok(match own_list(switch) {
+                    Some(id) => {
+                        at.member(self.lowered(switch)?, &format!("_has{}", self.case_name(id, &path.ty)))
+                    }
+                    None => at.call("has", [self.lowered(path)?]),
+                }),
             },
             _ => Ok(at.truth(path.kind != Kind::Missing)),
         }
@@ -296,6 +325,13 @@ impl Record<'_, '_> {
                 || self.is_decoded(&holder)
         })
     }
+}
+
+/// The member, if `item` is picked from a list of this object.
+fn own_list(item: &Term) -> Option<MemberId> {
+    let Kind::Index(list, _) = &item.kind else { return None };
+    let Kind::Member(object, id) = &list.kind else { return None };
+    (object.kind == Kind::This).then_some(*id)
 }
 
 /// What stands for a value that is not there.

@@ -1,0 +1,150 @@
+//! The writer skips `if reading()`, so nothing that it does may rest on such a block.
+
+use std::collections::HashSet;
+
+use super::{children, evaluates, reached, record_in};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::{Action, CellId, Expr, Record, Spec, Statement, StatementKind};
+
+/// For each record, the cells that have other values in the writer than in the reader.
+type Unknown = Vec<HashSet<CellId>>;
+
+pub fn examine(spec: &mut Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
+    let inside: Vec<_> = spec.records.iter().map(inside_views).collect();
+    if !inside.iter().flatten().any(|&is_inside| is_inside) {
+        return Vec::new();
+    }
+    let mut unknown: Unknown = vec![HashSet::new(); inside.len()];
+    while (0..inside.len()).fold(false, |grew, id| spread(spec, id, &inside[id], &mut unknown) | grew) {}
+    let uses_tables: Vec<_> =
+        spec.records.iter_mut().map(|record| record.statements.iter_mut().any(touches_table)).collect();
+    let mut diagnostics = Vec::new();
+    for (id, record) in spec.records.iter().enumerate() {
+        for (statement, &is_inside) in record.statements.iter().zip(&inside[id]) {
+            let mut statement = statement.clone();
+            let refuse = |span, message: &str| Diagnostic::new(Code::Unwritable, span, message);
+            if !is_inside {
+                diagnostics.extend(in_place(record, &statement).map(|reads| {
+                    refuse(
+                        reads.span,
+                        "the writer skips `if reading()`, so this cannot take bytes where it stands",
+                    )
+                    .hint("put it under `at position()` to look ahead")
+                }));
+                diagnostics.extend(first_unknown(spec, record, &mut statement, &unknown[id]).map(|name| {
+                    refuse(
+                        statement.span,
+                        &format!("`{name}` comes from under `if reading()`, so the writer does not know it"),
+                    )
+                }));
+            } else if !spec.tables.is_empty() {
+                let held =
+                    reached(holds, record_in(&statement).map(|(inner, _)| inner.0).into_iter().collect());
+                if touches_table(&mut statement)
+                    || held.iter().zip(&uses_tables).any(|(held, uses)| *held && *uses)
+                {
+                    diagnostics.push(refuse(
+                        statement.span,
+                        "the writer skips `if reading()`, so this cannot use a table",
+                    ));
+                }
+            }
+        }
+    }
+    diagnostics
+}
+
+fn is_view(statement: &Statement) -> bool {
+    matches!(&statement.kind, StatementKind::If(branch) if branch.is_view())
+}
+
+fn inside_views(record: &Record) -> Vec<bool> {
+    let mut inside = vec![false; record.statements.len()];
+    for (id, statement) in record.statements.iter().enumerate() {
+        let is_inside = inside[id] || is_view(statement);
+        children(statement).for_each(|child| inside[child] = is_inside);
+    }
+    inside
+}
+
+fn touches_table(statement: &mut Statement) -> bool {
+    matches!(statement.kind, StatementKind::Shared(_))
+        || evaluates(statement, |expr| matches!(expr, Expr::Claim(..) | Expr::First(_)))
+}
+
+/// The first statement of a view that can move the cursor.
+fn in_place<'r>(record: &'r Record, view: &Statement) -> Option<&'r Statement> {
+    children(view)
+        .filter(|_| is_view(view))
+        .map(|id| &record.statements[id])
+        .find(|inner| inner.size.fixed() != Some(0))
+}
+
+/// The name of a part of an expression that the writer does not know.
+fn unknown_part(spec: &Spec, record: &Record, whole: &Expr, unknown: &HashSet<CellId>) -> Option<String> {
+    let mut found = None;
+    whole.any(&mut |part| {
+        found = match part {
+            Expr::Cell(cell) if unknown.contains(cell) => Some(record[*cell].name.clone()),
+            Expr::Member { shape, name, .. } => {
+                spec[*shape].slots.iter().find(|slot| slot.shown && slot.name == *name).map(|_| name.clone())
+            }
+            _ => None,
+        };
+        found.is_some()
+    });
+    found
+}
+
+/// Such a value may be named and handed to a record, where it is zero or empty, but nothing more.
+fn first_unknown(
+    spec: &Spec,
+    record: &Record,
+    statement: &mut Statement,
+    unknown: &HashSet<CellId>,
+) -> Option<String> {
+    let arguments = record_in(statement).map_or(Vec::new(), |(_, arguments)| arguments.to_vec());
+    let is_let = matches!(statement.kind, StatementKind::Let { .. });
+    let mut used = statement.kind.exprs_mut();
+    for argument in &arguments {
+        used.iter().rposition(|expr| **expr == *argument).map(|place| used.remove(place));
+    }
+    used.into_iter().filter(|_| !is_let).find_map(|expr| unknown_part(spec, record, expr, unknown))
+}
+
+/// Finds more unknown cells, by what one record does. Returns whether there were any.
+fn spread(spec: &Spec, id: usize, inside: &[bool], unknown: &mut Unknown) -> bool {
+    let (record, mut found) = (&spec.records[id], Vec::new());
+    let is_unknown = |expr: &Expr| unknown_part(spec, record, expr, &unknown[id]).is_some();
+    let assigned = |action: &Action, is_inside: bool| match action {
+        Action::Assign(cell, value) | Action::Push(cell, value) if is_inside || is_unknown(value) => {
+            Some((id, *cell))
+        }
+        _ => None,
+    };
+    found.extend(record.before.iter().chain(&record.after).filter_map(|action| assigned(action, false)));
+    for (statement, &is_inside) in record.statements.iter().zip(inside) {
+        found.extend(statement.clone().actions_mut().filter_map(|action| assigned(action, is_inside)));
+        match (&statement.kind, record_in(statement)) {
+            (StatementKind::Let { cell, value, .. }, _) if is_inside || is_unknown(value) => {
+                found.push((id, *cell))
+            }
+            (StatementKind::Field(field), held) => {
+                found.extend(is_inside.then_some((id, field.cell)));
+                let Some((inner, arguments)) = held else { continue };
+                let imports = field.imports.iter().filter(|import| {
+                    is_inside || unknown[inner.0].contains(&spec[inner].exports[import.export])
+                });
+                found.extend(imports.map(|import| (id, import.cell)));
+                let given = spec[inner]
+                    .inputs
+                    .iter()
+                    .zip(arguments)
+                    .filter(|(_, argument)| !is_inside && is_unknown(argument));
+                found.extend(given.map(|(input, _)| (inner.0, input.cell)));
+            }
+            _ => {}
+        }
+    }
+    found.into_iter().fold(false, |grew, (record, cell)| unknown[record].insert(cell) | grew)
+}

@@ -1,0 +1,249 @@
+//! The functions of text, bytes and lists, and the codecs that take arguments.
+
+use super::{Lowerer, Lowering, Value, names};
+use crate::ast::{self, ExprKind};
+use crate::check::draft::{DefId, DefKind};
+use crate::check::types::{Kind, in_cell, list_of, wider};
+use crate::diagnostic::Code;
+use crate::encodings;
+use crate::functions::{FUNCTIONS, Signature, Sort};
+use crate::ir::{Action, CellId, Constant, Encoding, Expr, Operation, Prim, StatementId, Type};
+use crate::source::Span;
+
+/// The functions here that have no [`Signature`].
+pub const OTHERS: &[&str] =
+    &["empty", "free", "greatest", "has", "least", "list", "passes", "reading", "space"];
+
+/// The list that `passes(name)` gives for a loop.
+pub struct Collected {
+    of: StatementId,
+    name: String,
+    cell: CellId,
+    item: Type,
+}
+
+/// Whether an expression is `name()`.
+pub fn is_call_of(written: &ast::Expr, name: &str) -> bool {
+    matches!(&written.kind, ExprKind::Call(function, arguments) if function.text == name && arguments.is_empty())
+}
+
+/// Whether a loop's condition is `free(e)`, so that its passes may be empty.
+pub fn is_free(kind: &ast::LoopKind) -> bool {
+    let (ast::LoopKind::Until(test) | ast::LoopKind::While(test)) = kind else { return false };
+    matches!(&test.kind, ExprKind::Call(function, _) if function.text == "free")
+}
+
+impl<'m> Lowerer<'m> {
+    /// None if `name` is no function of these.
+    pub fn operation(
+        &mut self,
+        name: &ast::Name,
+        arguments: &'m [ast::Expr],
+        span: Span,
+    ) -> Option<Lowering<Value>> {
+        if let Some(signature) = FUNCTIONS.iter().find(|known| known.name == name.text) {
+            let apply = |operands| Expr::Apply(Operation::Builtin(signature), operands);
+            let operands = self.operands(signature, name.span, arguments);
+            return Some(operands.map(|operands| Value { expr: apply(operands), ty: signature.result.ty() }));
+        }
+        OTHERS.contains(&&*name.text).then(|| self.other(&name.text, arguments, span))
+    }
+
+    pub fn operands(
+        &mut self,
+        signature: &Signature,
+        span: Span,
+        written: &'m [ast::Expr],
+    ) -> Lowering<Vec<Expr>> {
+        self.count_arguments(signature.name, span, "argument", signature.parameters.len(), written.len())?;
+        let operands: Vec<_> = signature
+            .parameters
+            .iter()
+            .zip(written)
+            .map(|(&sort, written)| self.operand(sort, written))
+            .collect();
+        operands.into_iter().collect()
+    }
+
+    fn operand(&mut self, sort: Sort, written: &'m ast::Expr) -> Lowering<Expr> {
+        match (sort, &written.kind) {
+            (Sort::Encoding, ExprKind::Text(name)) => match encodings::canonical(name) {
+                Some(known) => Ok(Expr::Const(Constant::Text(known.into()))),
+                None => {
+                    let (known, message): (Vec<_>, _) = (
+                        encodings::all().map(String::from).collect(),
+                        format!("there is no encoding {name:?}"),
+                    );
+                    Err(self.unknown(
+                        Code::UnknownType,
+                        &ast::Name { text: name.clone(), span: written.span },
+                        message,
+                        &known,
+                    ))
+                }
+            },
+            (Sort::Encoding, _) => Err(self.not_constant(written)),
+            (Sort::Bytes | Sort::Ints, _) => {
+                let value = self.value(written)?;
+                let (fits, wanted) = match sort {
+                    Sort::Bytes => {
+                        (matches!(Kind::of(&value.ty), Kind::Raw | Kind::Unicode), "bytes or text")
+                    }
+                    _ => (
+                        value
+                            .ty
+                            .element()
+                            .is_some_and(|item| matches!(item, Type::Int(prim) if prim != Prim::U128)),
+                        "a list of integers",
+                    ),
+                };
+                if fits { Ok(value.expr) } else { Err(self.mismatch(written, &value.ty, wanted)) }
+            }
+            _ => self.converted(written, &sort.ty()),
+        }
+    }
+
+    fn other(&mut self, name: &str, arguments: &'m [ast::Expr], span: Span) -> Lowering<Value> {
+        let wanted = match name {
+            "empty" | "reading" | "space" => 0,
+            "list" => arguments.len().max(1),
+            _ => 1,
+        };
+        self.count_arguments(name, span, "argument", wanted, arguments.len())?;
+        let mut refuse = |message: &str| Err(self.error(Code::Misplaced, span, message));
+        match name {
+            "reading" => refuse("`reading()` can only be the whole condition of an `if` that has no `else`"),
+            "empty" => refuse("`empty()` has no type of its own, so it can only be an argument"),
+            "space" if !self.here().in_view => Err(self.error(
+                Code::Misplaced,
+                span,
+                "only the reader knows `space()`, so it must stand under `if reading()`",
+            )),
+            "space" => Ok(Value { expr: Expr::Apply(Operation::Space, Vec::new()), ty: Type::Bytes(None) }),
+            "list" => self.list(arguments),
+            "passes" => self.values_of_passes(&arguments[0]),
+            "has" => self.has(&arguments[0]),
+            "free" => {
+                let value = self.value(&arguments[0])?;
+                let extent = self.extent(&Expr::int(0), &value.expr);
+                self.here_mut().extents.insert(extent);
+                Ok(value)
+            }
+            _ => self.extreme_item(name == "greatest", &arguments[0]),
+        }
+    }
+
+    /// What `empty()` stands for: a cell that nothing assigns.
+    pub fn empty(&mut self, ty: &Type) -> Expr {
+        let ty = in_cell(ty, &self.spec);
+        Expr::Cell(self.draft().cell("empty", ty))
+    }
+
+    fn list(&mut self, written: &'m [ast::Expr]) -> Lowering<Value> {
+        let values: Vec<_> = written.iter().map(|item| self.value(item)).collect();
+        let values = values.into_iter().collect::<Lowering<Vec<_>>>()?;
+        let mut item: Option<Type> = None;
+        for (value, written) in values.iter().zip(written) {
+            // Cells are widened later, so only a constant's range is known here.
+            let ty = match (Kind::of(&value.ty), value.expr.as_int()) {
+                (Kind::Int, Some(number)) => Type::Int(Prim::holding(crate::ir::Range::only(number))),
+                (Kind::Int, None) => Type::Int(Prim::I128),
+                (Kind::Float, _) => Type::Float(64),
+                (Kind::Raw, _) => Type::Bytes(None),
+                (Kind::Unicode, _) => Type::Text(Encoding::Utf8),
+                _ => value.ty.clone(),
+            };
+            let joined = item.as_ref().map_or(Some(ty.clone()), |item| wider(item, &ty));
+            item = Some(
+                joined.ok_or_else(|| self.mismatch(written, &value.ty, "an item like those before it"))?,
+            );
+        }
+        let (item, operands) =
+            (item.unwrap_or(Type::Bool), values.into_iter().map(|value| self.narrowed(value.expr)).collect());
+        Ok(Value { expr: Expr::Apply(Operation::List(item.clone()), operands), ty: list_of(item) })
+    }
+
+    fn extreme_item(&mut self, greatest: bool, written: &'m ast::Expr) -> Lowering<Value> {
+        let list = self.value(written)?;
+        match list.ty.element().filter(|item| !matches!(Kind::of(item), Kind::Other | Kind::Bool)) {
+            Some(ty) => Ok(Value { expr: Expr::Apply(Operation::Extreme { greatest }, vec![list.expr]), ty }),
+            None => Err(self.mismatch(written, &list.ty, "a list of numbers, text or bytes")),
+        }
+    }
+
+    fn has(&mut self, written: &'m ast::Expr) -> Lowering<Value> {
+        let ExprKind::Member(base, name) = &written.kind else {
+            let message =
+                format!("`has` takes a field of a record or an arm of its `match`, not `{written}`");
+            return Err(self.hinted(Code::Mismatch, written.span, message, "write `has(header.size)`"));
+        };
+        let (subject, base) =
+            (crate::check::draft::Route::new(&base.to_string(), &[]), self.access(base, None)?);
+        let part = self.member(base, &name.text, &subject, written.span)?;
+        Ok(Value::bool(Expr::Apply(Operation::Has, vec![part.expr])))
+    }
+
+    /// `passes(name)`: what a field has been in each pass so far of the latest loop that has it.
+    fn values_of_passes(&mut self, written: &'m ast::Expr) -> Lowering<Value> {
+        let name = written.to_string();
+        let fields_in = |body: &'m [ast::Statement]| {
+            let mut fields = Vec::new();
+            names::walk(body, &mut |statement| match &statement.kind {
+                ast::StatementKind::Field(field)
+                    if field.name.as_ref().is_some_and(|own| own.text == name) =>
+                {
+                    fields.push(field)
+                }
+                _ => {}
+            });
+            fields
+        };
+        let found = self
+            .here()
+            .loop_bodies
+            .iter()
+            .rev()
+            .map(|&(id, body)| (id, fields_in(body)))
+            .find(|(_, fields)| !fields.is_empty());
+        let Some((of, fields)) = found else {
+            return Err(self.error(
+                Code::UnknownName,
+                written.span,
+                format!("no loop so far has a field `{name}`"),
+            ));
+        };
+        if let Some(known) = self.here().collected.iter().find(|known| known.of == of && known.name == name) {
+            return Ok(Value { expr: Expr::Cell(known.cell), ty: list_of(known.item.clone()) });
+        }
+        let mut item: Option<Type> = None;
+        for field in fields {
+            let ty =
+                self.resolve(&field.ty, &self.bindings()).and_then(|resolved| self.value_type(&resolved))?;
+            let joined = item.as_ref().map_or(Some(ty.clone()), |item| wider(item, &ty));
+            let message = || format!("the fields `{name}` of this loop differ in type");
+            item = Some(joined.ok_or_else(|| self.error(Code::Mismatch, written.span, message()))?);
+        }
+        let item = item.unwrap_or(Type::Bool);
+        let cell = self.draft().cell(format!("each {name}"), list_of(item.clone()));
+        self.draft().record[of].before.push(Action::Clear(cell));
+        self.here_mut().collected.push(Collected { of, name, cell, item: item.clone() });
+        let place = self.here().collected.len() - 1;
+        (0..self.here().draft.defs.len()).for_each(|def| self.collect_into(place, DefId(def)));
+        Ok(Value { expr: Expr::Cell(cell), ty: list_of(item) })
+    }
+
+    /// Adds a field that has just been read to the lists that `passes` has asked for.
+    pub fn collect(&mut self, def: DefId) {
+        (0..self.here().collected.len()).for_each(|place| self.collect_into(place, def));
+    }
+
+    fn collect_into(&mut self, place: usize, def: DefId) {
+        let work = self.here_mut();
+        let (list, def) = (&work.collected[place], work.draft.def(def));
+        let (DefKind::Field(id), Some((value, _))) = (def.kind, def.value.clone()) else { return };
+        if def.name == list.name && work.draft.holds(list.of, id) && work.draft.field(id).is_some() {
+            work.draft.record[id].after.push(Action::Push(list.cell, Expr::Cell(value)));
+            work.draft.sites[id.0].keep = true;
+        }
+    }
+}
