@@ -47,6 +47,7 @@ macro_rules! workload {
 }
 
 fn main() -> std::io::Result<()> {
+    timing::keep_heap_warm();
     let workloads = [
         workload!(fixed, Fixed),
         workload!(versioned, Versioned),

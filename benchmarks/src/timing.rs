@@ -1,10 +1,12 @@
-//! Timing on a machine that has other work: contenders take turns, and the best run of each counts.
+//! Timing on a machine that has other work: contenders take turns, and the least CPU time of each counts.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
 
 /// How long the contenders of one workload and size go on taking turns, for each of them.
-const TIME_EACH: Duration = Duration::from_secs(2);
+const TIME_EACH: Duration = Duration::from_secs(1);
 
 /// A turn has several runs, so that not all start from what another contender left in the caches and the heap.
 const RUNS_IN_A_TURN: usize = 4;
@@ -36,9 +38,15 @@ macro_rules! contender {
     };
 }
 
+/// Makes glibc keep freed memory, as it does up to twice the largest block that it has freed. Otherwise most of
+/// each run is page faults, which cost every contender the same and hide how they differ.
+pub fn keep_heap_warm() {
+    drop(black_box(Vec::<u8>::with_capacity(33_000_000)));
+}
+
 #[inline(never)]
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
-    let start = Instant::now();
+    let start = ThreadTime::now();
     let result = black_box(black_box(work)());
     (result, start.elapsed())
 }
@@ -55,7 +63,7 @@ pub struct Row {
 
 pub fn race(workload: &'static str, megabytes: usize, input: &[u8], contenders: &[Contender]) -> [Row; 2] {
     let mut best = vec![Times::default(); contenders.len()];
-    let start = Instant::now();
+    let start = ThreadTime::now();
     while start.elapsed() < TIME_EACH * contenders.len() as u32 {
         for (contender, best) in contenders.iter().zip(&mut best) {
             for times in (0..RUNS_IN_A_TURN).map(|_| (contender.run)(input)) {

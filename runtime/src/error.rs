@@ -206,14 +206,14 @@ impl<T> Inside for Result<T> {
 }
 
 /// An integer in a message: large ones, which are often ids, in hex as well.
-pub struct Number(pub i128);
+pub struct Number<T = i128>(pub T);
 
-impl Display for Number {
+impl<T: Copy + Display + TryInto<i128>> Display for Number<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            ..=255 => write!(f, "{}", self.0),
-            large @ ..=0xFFFF => write!(f, "{large} ({large:#06X})"),
-            large => write!(f, "{large} ({large:#010X})"),
+        match self.0.try_into() {
+            Ok(..=255) | Err(_) => write!(f, "{}", self.0),
+            Ok(large @ ..=0xFFFF) => write!(f, "{large} ({large:#06X})"),
+            Ok(large) => write!(f, "{large} ({large:#010X})"),
         }
     }
 }

@@ -1,11 +1,10 @@
 //! How a shape's value is put together and taken apart. Readers and writers know no other way into one.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{format_ident, ToTokens, quote};
 use sniff_spec::ir::{Constant, Form, Prim, Range, ShapeId, Slot, Type, UnionId};
 
 use super::Emitter;
-use super::names::ident;
 use super::value::{Hold, Precedence, Value};
 
 /// A slot as it is stored, with its `Option` and its `Box`.
@@ -166,7 +165,7 @@ impl Emitter<'_> {
         wrap: fn(TokenStream) -> TokenStream,
     ) -> TokenStream {
         let arms = (0..self.spec[id].variants.len()).map(|variant| {
-            let name = ident(if self.spec[id].variants[variant].holds_tag { "arm" } else { "_held" });
+            let name = format_ident!("{}", if self.spec[id].variants[variant].holds_tag { "arm" } else { "_" });
             let (pattern, opened) = self.open_variant(id, variant, &name);
             let tag = self.variant_tag(id, variant, &opened).map_or(quote!($None), |tag| wrap(tag.code));
             quote!(#pattern => #tag,)

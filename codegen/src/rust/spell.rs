@@ -1,6 +1,6 @@
 //! The tokens of constants, and of the runtime's descriptions of a layout.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Delimiter, Literal, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use sniff_spec::ir::{Encoding, Endian, Fill, IntEncoding, IntWire, Prim, Table};
 
@@ -92,7 +92,17 @@ pub(super) const BYTE: IntWire =
 pub(super) fn branch(test: &TokenStream, then: &TokenStream, otherwise: &TokenStream) -> TokenStream {
     if otherwise.is_empty() {
         quote!(if #test { #then })
+    } else if is_one_if(otherwise) {
+        quote!(if #test { #then } else #otherwise)
     } else {
         quote!(if #test { #then } else { #otherwise })
     }
+}
+
+/// Whether statements start with `if`, and each block in them but the last is followed by `else`.
+fn is_one_if(statements: &TokenStream) -> bool {
+    let tokens: Vec<_> = statements.clone().into_iter().collect();
+    let is_word = |token: &TokenTree, word: &str| matches!(token, TokenTree::Ident(name) if name == word);
+    let is_block = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+    is_word(&tokens[0], "if") && tokens.windows(2).all(|pair| !is_block(&pair[0]) || is_word(&pair[1], "else"))
 }

@@ -111,8 +111,13 @@ fn verify(r: &Reader, at: u64, wanted: &Value, found: &Value) -> Result<()> {
         Value::Bytes(_) | Value::Text(_) => r.verify_bytes(at, wanted.as_bytes(), found.as_bytes()),
         Value::Float(_) => Err(r.mismatch(at, wanted.as_float(), found.as_float())),
         Value::Bool(found) => Err(r.mismatch(at, !found, found)),
-        Value::Huge(_) => Err(r.mismatch(at, wanted.as_int() as u128, found.as_int() as u128)),
-        _ if matches!(wanted, Value::Huge(_)) => Err(r.mismatch(at, wanted.as_int() as u128, found.as_int())),
+        _ if matches!((wanted, found), (Value::Huge(_), _) | (_, Value::Huge(_))) => {
+            let shown = |value: &Value| match value {
+                Value::Huge(_) => (value.as_int() as u128).to_string(),
+                _ => sniff_runtime::__private::Number(value.as_int()).to_string(),
+            };
+            Err(r.mismatch(at, shown(wanted), shown(found)))
+        }
         _ => r.verify(at, wanted.as_int(), found.as_int()),
     }
 }

@@ -57,7 +57,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         self.frames.passes.pop();
         match &repeat.kind {
             LoopKind::ToEnd => w.seal(),
-            LoopKind::Until(condition) if count == 0 => w.check_ending(false, true, &condition.text),
+            LoopKind::Until(_) if count == 0 => w.check_ending(false, true, &repeat.text),
             _ => self.check_while(w, repeat, true),
         }
     }
@@ -80,7 +80,7 @@ impl<'s, 'v> Writing<'s, 'v> {
     fn check_while(&mut self, w: &mut Writer, repeat: &'s Loop, is_end: bool) -> Result<()> {
         let LoopKind::While(condition) = &repeat.kind else { return Ok(()) };
         let goes_on = self.test(w, &condition.test)?;
-        w.check_ending(!goes_on, is_end, &condition.text)
+        w.check_ending(!goes_on, is_end, &repeat.text)
     }
 
     #[inline]
@@ -108,7 +108,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         })?;
         let LoopKind::Until(condition) = &repeat.kind else { return Ok(()) };
         let ends = self.test(w, &condition.test)?;
-        w.check_ending(ends, is_last, &condition.text)
+        w.check_ending(ends, is_last, &repeat.text)
     }
 
     #[inline(never)]

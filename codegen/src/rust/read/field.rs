@@ -114,22 +114,32 @@ impl Body<'_, Reading> {
             let (wanted, found) = (bytes_of(&wanted).borrowed(), bytes_of(&found).borrowed());
             return self.perform(quote!(verify_bytes(#at, #wanted, #found)));
         }
-        if let Type::Float(_) = found.ty {
-            let wanted = self.convert(wanted, &found.ty);
-            let (bits, refusal) = (wanted.receiver(), self.refuse(quote!(mismatch(#at, #wanted, #found))));
-            return self.emit(quote!(if #bits.to_bits() != #found.to_bits() { #refusal; }));
-        }
-        if found.ty == Type::Int(Prim::U128) {
-            let differs = match wanted.ty == found.ty {
-                true => quote!(#wanted != #found),
-                false => self.differs(&found, &self.widened(wanted.clone())),
-            };
-            let wanted = wanted.suffixed();
-            let refusal = self.refuse(quote!(mismatch(#at, #wanted, #found)));
-            return self.emit(quote!(if #differs { #refusal; }));
-        }
-        let (wanted, found) = (self.widened(wanted), self.widened(found));
-        self.perform(quote!(verify(#at, #wanted, #found)));
+        let (differs, shown) = match found.ty {
+            Type::Bool => {
+                let wanted = self.convert(wanted, &Type::Bool).operand(Precedence::Unary);
+                (quote!(#wanted != #found), quote!(#wanted, #found))
+            }
+            Type::Float(_) => {
+                let wanted = self.convert(wanted, &found.ty);
+                let bits = wanted.receiver();
+                let shown = [&wanted, &found].map(|side| self.convert(side.clone(), &Type::Float(64)));
+                (quote!(#bits.to_bits() != #found.to_bits()), quote!(#(#shown),*))
+            }
+            Type::Int(Prim::U128) => {
+                let differs = match wanted.ty == found.ty {
+                    true => quote!(#wanted != #found),
+                    false => self.differs(&found, &self.widened(wanted.clone())),
+                };
+                let wanted = wanted.suffixed();
+                (differs, quote!($Number(#wanted), $Number(#found)))
+            }
+            _ => {
+                let (wanted, found) = (self.widened(wanted), self.widened(found));
+                return self.perform(quote!(verify(#at, #wanted, #found)));
+            }
+        };
+        let refusal = self.refuse(quote!(mismatch(#at, #shown)));
+        self.emit(quote!(if #differs { #refusal; }));
     }
 
     /// Whether any integer differs from an `i128`.

@@ -144,8 +144,7 @@ impl Body<'_, Reading> {
         if choice.arms.last().is_none_or(|arm| arm.patterns != Patterns::Else) {
             let other = Value::temp(quote!(other), subject.ty.clone());
             let found = if other.is_scalar() {
-                let number = self.widened(other);
-                quote!($Number(#number))
+                quote!($Number(other))
             } else {
                 let bytes = bytes_of(&other);
                 quote!($Quoted(#bytes))
