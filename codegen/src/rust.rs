@@ -62,7 +62,7 @@ pub fn tokens(spec: &Spec, options: Options) -> TokenStream {
         pub use #module::*;
 
         #[rustfmt::skip]
-        #[allow(unused, private_interfaces, nonstandard_style, clippy::all, clippy::pedantic)]
+        #[allow(unused, unused_comparisons, private_interfaces, nonstandard_style, clippy::all, clippy::pedantic)]
         mod #module {
             use ::sniff_runtime::__private::*;
 
