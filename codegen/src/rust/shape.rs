@@ -1,7 +1,7 @@
 //! How a shape's value is put together and taken apart. Readers and writers know no other way into one.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use sniff_spec::ir::{Constant, Form, Prim, Range, ShapeId, Slot, Type, UnionId};
 
 use super::Emitter;
@@ -165,7 +165,8 @@ impl Emitter<'_> {
         wrap: fn(TokenStream) -> TokenStream,
     ) -> TokenStream {
         let arms = (0..self.spec[id].variants.len()).map(|variant| {
-            let name = format_ident!("{}", if self.spec[id].variants[variant].holds_tag { "arm" } else { "_" });
+            let name =
+                format_ident!("{}", if self.spec[id].variants[variant].holds_tag { "arm" } else { "_" });
             let (pattern, opened) = self.open_variant(id, variant, &name);
             let tag = self.variant_tag(id, variant, &opened).map_or(quote!($None), |tag| wrap(tag.code));
             quote!(#pattern => #tag,)

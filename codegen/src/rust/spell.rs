@@ -103,6 +103,8 @@ pub(super) fn branch(test: &TokenStream, then: &TokenStream, otherwise: &TokenSt
 fn is_one_if(statements: &TokenStream) -> bool {
     let tokens: Vec<_> = statements.clone().into_iter().collect();
     let is_word = |token: &TokenTree, word: &str| matches!(token, TokenTree::Ident(name) if name == word);
-    let is_block = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
-    is_word(&tokens[0], "if") && tokens.windows(2).all(|pair| !is_block(&pair[0]) || is_word(&pair[1], "else"))
+    let is_block =
+        |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+    is_word(&tokens[0], "if")
+        && tokens.windows(2).all(|pair| !is_block(&pair[0]) || is_word(&pair[1], "else"))
 }
