@@ -72,7 +72,7 @@ impl<'d> Slots<'d> {
                 wider(&ty, other).filter(|_| are_alternatives && draft.branch_of(b).home == home)
             }),
             own @ Home::Item(id) => {
-                let body = draft.record[id].kind.blocks()[0];
+                let body = *draft.record[id].kind.blocks().first()?;
                 let is_alone = fillers(draft, body).iter().eq(fields.iter().map(|(id, _)| id))
                     && always_fills(draft, body);
                 let is_list = is_alone && self.is_apart(id) && draft.home(id) == home;
