@@ -125,7 +125,8 @@ impl<'a> Scan<'a> {
             // The `else` of `if wide: u32 size else: u16 size`.
             'e' if self.at > self.start && first_word(rest) == "else" && !self.follows_brace() => {
                 let after = rest["else".len()..].trim_start_matches([' ', '\t']);
-                self.rule.is_none() && (after.starts_with([':', '{']) || first_word(after) == "if")
+                let is_label = self.text[self.start..self.end].ends_with(" as");
+                self.rule.is_none() && !is_label && (after.starts_with([':', '{']) || first_word(after) == "if")
             }
             _ => false,
         }

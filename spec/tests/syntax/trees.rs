@@ -49,6 +49,7 @@ fn keywords_are_reserved_only_at_the_start_of_a_statement() {
         check(&format!("u8 {word}"), &format!("u8 {word}"));
         check(&format!("u8 {word}[2]"), &format!("u8 {word}[2]"));
     }
+    check("match a:\n    1 as else {}", "match a:\n    1 as else {}");
     check("byte data[until]", "byte data[until]");
     check("iffy format_version", "iffy format_version");
 }
