@@ -13,7 +13,7 @@ mod expr;
 mod json;
 mod names;
 pub mod operation;
-mod paths;
+pub mod paths;
 mod plain;
 #[cfg(feature = "print")]
 mod print;

@@ -8,4 +8,6 @@
 #[cfg(doctest)]
 mod manual;
 
+mod derived;
+
 include!(concat!(env!("OUT_DIR"), "/modules.rs"));

@@ -1,8 +1,26 @@
 //! The macros of sniff. Use them through `sniff-runtime`.
 
+mod derive;
+#[cfg(feature = "text")]
+mod load;
+#[cfg(feature = "text")]
 mod spec_macro;
 
 use proc_macro::TokenStream;
+
+#[doc = include_str!("derive.md")]
+#[proc_macro_derive(SniffBlock, attributes(sniff))]
+pub fn derive_sniff_block(input: TokenStream) -> TokenStream {
+    derive::sniff_block(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Gives a type that borrows from its input `into_owned()`, as generated types have.
+///
+/// Each field that mentions a lifetime or a type parameter must implement `IntoOwned`, so it cannot be a reference.
+#[proc_macro_derive(IntoOwned, attributes(sniff))]
+pub fn derive_into_owned(input: TokenStream) -> TokenStream {
+    derive::owned::into_owned(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
 
 /// Turns a spec into types with readers and writers, with no build script.
 ///
@@ -14,6 +32,7 @@ use proc_macro::TokenStream;
 /// Paths start at the folder of the package's `Cargo.toml`. `serde` gives the types `Serialize` and
 /// `Deserialize`, and each `include` adds a folder in which to look for imports. An edit to the spec or to an
 /// import rebuilds the crate. A macro cannot warn: `sniff check` shows a spec's warnings.
+#[cfg(feature = "text")]
 #[proc_macro]
 pub fn spec(input: TokenStream) -> TokenStream {
     spec_macro::expand(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()

@@ -9,7 +9,7 @@ mod number;
 mod text;
 
 pub use convert::{Keep, Represents, array, each};
-pub use list::{Count, read_list, read_list_with, write_list, write_list_with};
+pub use list::{Count, read_list, write_list};
 pub use number::{FromNumber, ToNumber};
 pub use text::{SpecText, Template, spec_of};
 

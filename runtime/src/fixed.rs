@@ -29,7 +29,7 @@ pub trait Fixed: Copy {
 
 /// What a type parameter can be when the spec gives it no argument: a number, or a type with no context.
 #[diagnostic::on_unimplemented(
-    message = "sniff cannot read or write a `{Self}` here",
+    message = "sniff cannot read or write `{Self}` here",
     label = "it does not implement `SniffBlock`, or it needs context",
     note = "derive `SniffBlock` for it, give it `args(...)`, convert it with `as`, or `skip` the field"
 )]
@@ -129,6 +129,49 @@ macro_rules! numbers {
 }
 
 numbers!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64);
+
+#[diagnostic::do_not_recommend]
+impl<'a, T: Fixed + Argument<'a>, const N: usize> Argument<'a> for [T; N] {
+    const FACTS: Facts = Facts::number(Self::SIZE);
+
+    fn describe<const BIG: bool>(text: &mut SpecText) -> String {
+        let mut name = T::describe::<BIG>(text);
+        name.insert_str(name.find('[').unwrap_or(name.len()), &alloc::format!("[{N}]"));
+        name
+    }
+
+    #[inline]
+    fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
+        if BIG { reader.be() } else { reader.le() }
+    }
+
+    #[inline]
+    fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
+        writer.put(Self::flatten(slice::from_ref(&self.encode::<BIG>())));
+        Ok(())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a> Argument<'a> for bool {
+    const FACTS: Facts = Facts::new(1, 1, false, false, "");
+
+    fn describe<const BIG: bool>(_: &mut SpecText) -> String {
+        "bool".into()
+    }
+
+    #[inline]
+    fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
+        let (at, number) = (reader.position(), reader.le::<u8>()?);
+        reader.boolean(at, number)
+    }
+
+    #[inline]
+    fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
+        writer.put(&[u8::from(*self)]);
+        Ok(())
+    }
+}
 
 impl<T: Fixed, const N: usize> Fixed for [T; N] {
     const SIZE: usize = N * T::SIZE;

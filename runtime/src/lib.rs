@@ -44,6 +44,8 @@ pub use limits::Limits;
 pub use reader::Reader;
 #[cfg(feature = "macros")]
 pub use sniff_macros::spec;
+#[cfg(feature = "derive")]
+pub use sniff_macros::{IntoOwned, SniffBlock};
 pub use value::{Chars, IntoOwned, Ref};
 pub use writer::Writer;
 

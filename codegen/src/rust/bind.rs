@@ -18,8 +18,9 @@ use sniff_spec::ir::{ExternId, Path, RecordId, ShapeId, Spec, Type};
 
 pub use rust_type::{Keeping, Kind, RustType, suggestion};
 
-use super::Emitter;
+use super::types::Parameters;
 use super::value::Value;
+use super::{Emitter, Names};
 
 /// A user's type, with all that its record leaves to Rust.
 pub struct Target {
@@ -116,15 +117,16 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
     let Target { holder, foreign, inputs, block } = target;
     let functions =
         foreign.values().flat_map(|foreign| foreign.functions.iter().flatten().chain([&foreign.ty]));
-    let reserved: Vec<Ident> = functions.filter_map(|path| rust_type::only_word(path)).collect();
-    let binding = attach::attach(&mut spec, id, holder, foreign, !block.is_empty());
+    let reserved: Vec<Ident> = functions.filter_map(rust_type::only_word).collect();
+    let (names, parameters) = (Names::new(&spec), Parameters::new(&spec));
+    let binding = attach::attach(&mut spec, &names, id, holder, foreign, !block.is_empty());
     let record = &spec[id];
     let inputs: Vec<Value> = (record.inputs.iter().zip(inputs))
         .map(|(input, code)| {
             code.map_or(Value::int(0), |code| Value::place(code, record[input.cell].ty.clone()))
         })
         .collect();
-    let emitter = Emitter { bound: Some(&binding), ..Emitter::new(&spec) };
+    let emitter = Emitter { spec: &spec, names, parameters, bound: Some(&binding) };
     let read = emitter.read_body(id, inputs.clone(), &reserved);
     let write = emitter.write_body(id, &quote!(self), inputs, &reserved);
     let (facts, inline) = (emitter.facts(id, &block), emitter.inline_bound(id));
@@ -132,12 +134,12 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
         #facts
 
         #inline
-        fn read(reader: &mut $Reader<'a, '_>, context: &Self::Context) -> $Result<Self> {
+        fn read(reader: &mut $Reader<'a, '_>, context: &<Self as $SniffBlock<'a>>::Context) -> $Result<Self> {
             #read
         }
 
         #inline
-        fn write(&self, writer: &mut $Writer, context: &Self::Context) -> $Result<()> {
+        fn write(&self, writer: &mut $Writer, context: &<Self as $SniffBlock<'a>>::Context) -> $Result<()> {
             #write
         }
     };

@@ -179,7 +179,7 @@ impl Emitter<'_> {
     pub(super) fn tag_of(&self, id: UnionId, value: &Value) -> Value {
         let receiver = value.receiver();
         let tag = match self.bound {
-            Some(_) => Value::new(self.tag_match(id, value, |tag| tag), Precedence::Loose, self.tag_type(id)),
+            Some(_) => self.bound_tag(id, value),
             None => Value::temp(quote!(#receiver.tag()), self.tag_type(id)),
         };
         if tag.is_scalar() { tag } else { tag.held(Hold::View) }

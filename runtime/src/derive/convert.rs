@@ -14,7 +14,7 @@ use crate::error::Inside;
 use crate::{Chars, Error, ErrorKind, Reader, Result, Writer};
 
 /// A type that keeps the bytes or the text `W`.
-#[diagnostic::on_unimplemented(message = "a `{Self}` cannot keep the spec's `{W}`")]
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot keep the spec's `{W}`")]
 pub trait Keep<W>: Sized {
     /// The same content.
     fn keep(wire: W) -> Result<Self>;
@@ -32,8 +32,10 @@ macro_rules! keep {
 }
 
 keep! {
-    Cow<'a, str> => Cow<'a, str>, String, Box<str>: |text: Cow<'a, str>| Ok(text.into());
-    Cow<'a, [u8]> => Cow<'a, [u8]>, Vec<u8>, Box<[u8]>, Chars<'a>: |bytes: Cow<'a, [u8]>| Ok(bytes.into());
+    Cow<'a, str> => Cow<'a, str>: Ok;
+    Cow<'a, [u8]> => Cow<'a, [u8]>: Ok;
+    Cow<'a, str> => String, Box<str>: |text: Cow<'a, str>| Ok(text.into());
+    Cow<'a, [u8]> => Vec<u8>, Box<[u8]>, Chars<'a>: |bytes: Cow<'a, [u8]>| Ok(bytes.into());
     Cow<'a, str> => &'a str: borrowed;
     Cow<'a, [u8]> => &'a [u8]: borrowed;
     Chars<'a> => Chars<'a>, Cow<'a, [u8]>, Vec<u8>, Box<[u8]>, &'a [u8]: |text: Chars<'a>| Keep::keep(text.0);
@@ -56,7 +58,7 @@ fn borrowed<T: alloc::borrow::ToOwned + ?Sized>(wire: Cow<'_, T>) -> Result<&T> 
 /// A user's type that stands for the wire's `W`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not convert to and from `{W}`",
-    label = "on the wire, this field is a `{W}`",
+    label = "on the wire, this field is `{W}`",
     note = "implement `Clone`, and `From` or `TryFrom` both ways, with errors that are `Display`"
 )]
 pub trait Represents<W>: Sized {

@@ -4,8 +4,7 @@ use alloc::vec::Vec;
 
 use super::Facts;
 use crate::error::Inside;
-use crate::fixed::Argument;
-use crate::{Reader, Result, SniffBlock, Writer};
+use crate::{Reader, Result, Writer};
 
 /// No more is set aside for an item on the strength of its type alone.
 const MOST_FOR_AN_ITEM: usize = 128;
@@ -31,42 +30,23 @@ impl Count {
     }
 }
 
-/// Reads items that need no context.
-#[inline]
-pub fn read_list<'a, T: Argument<'a>, const BIG: bool>(
-    reader: &mut Reader<'a, '_>,
-    count: Count,
-) -> Result<Vec<T>> {
-    let size = T::FACTS.least;
-    if T::FACTS.plain && size > 0 {
-        let count = count.given().unwrap_or(reader.remaining().div_ceil(size));
-        // Input that is cut short is read one by one, which finds the field that it ends in.
-        if count <= reader.remaining() / size {
-            return reader.plain_items(count, size, T::read::<BIG>);
-        }
-    }
-    read_each(reader, count, T::FACTS, T::read::<BIG>)
-}
-
-/// Reads items that share a context.
-#[inline]
-pub fn read_list_with<'a, T: SniffBlock<'a>>(
-    reader: &mut Reader<'a, '_>,
-    count: Count,
-    context: &T::Context,
-) -> Result<Vec<T>> {
-    read_each(reader, count, T::FACTS, |reader| T::read(reader, context))
-}
-
-#[inline(always)]
-fn read_each<'a, T>(
+/// Reads items of a type with these `facts`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn read_list<'a, T>(
     reader: &mut Reader<'a, '_>,
     count: Count,
     facts: Facts,
     read: impl Fn(&mut Reader<'a, '_>) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let most = count.given().unwrap_or(usize::MAX);
-    let (mut list, anywhere) = (reader.list(most, facts.least), count != Count::ToEnd);
+    if facts.plain && facts.least > 0 {
+        let count = count.given().unwrap_or(reader.remaining().div_ceil(facts.least));
+        // Input that is cut short is read one by one, which finds the field that it ends in.
+        if count <= reader.remaining() / facts.least {
+            return reader.plain_items(count, facts.least, read);
+        }
+    }
+    let (most, anywhere) = (count.given().unwrap_or(usize::MAX), count != Count::ToEnd);
+    let mut list = reader.list(most, facts.least);
     while if anywhere { list.len() < most } else { reader.remaining() > 0 } {
         let (index, before) = ([list.len()], reader.progress(anywhere));
         let item = read(reader).inside("[]", index)?;
@@ -80,29 +60,9 @@ fn read_each<'a, T>(
     Ok(list)
 }
 
-/// Writes items that need no context. The number in `count` is not looked at.
-#[inline]
-pub fn write_list<'a, T: Argument<'a>, const BIG: bool>(
-    items: &[T],
-    writer: &mut Writer,
-    count: Count,
-) -> Result<()> {
-    write_each(items, writer, count, T::FACTS, T::varying_size, T::write::<BIG>)
-}
-
-/// Writes items that share a context.
-#[inline]
-pub fn write_list_with<'a, T: SniffBlock<'a>>(
-    items: &[T],
-    writer: &mut Writer,
-    count: Count,
-    context: &T::Context,
-) -> Result<()> {
-    write_each(items, writer, count, T::FACTS, T::varying_size, |item, writer| item.write(writer, context))
-}
-
-#[inline(always)]
-fn write_each<T>(
+/// Writes them. The number in `count` is not looked at.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn write_list<T>(
     items: &[T],
     writer: &mut Writer,
     count: Count,

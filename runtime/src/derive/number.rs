@@ -7,7 +7,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// What an expression can use of a constant, or of a field of a user's type.
 #[diagnostic::on_unimplemented(
-    message = "an expression cannot use a `{Self}`",
+    message = "an expression cannot use the type `{Self}`",
     label = "this is no number",
     note = "use an integer, a `bool`, or an enum that derives `SniffBlock` and has a number for each variant"
 )]
@@ -18,7 +18,7 @@ pub trait ToNumber {
 
 /// A derived enum whose variants are nothing but their tags.
 #[diagnostic::on_unimplemented(
-    message = "a number cannot stand for a `{Self}`",
+    message = "a number cannot stand for the type `{Self}`",
     note = "derive `SniffBlock` for an enum without fields, or add `as = u8` and convert"
 )]
 pub trait FromNumber: ToNumber + Sized {

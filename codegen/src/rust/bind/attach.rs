@@ -16,7 +16,7 @@ use crate::rust::Names;
 struct Attacher<'s> {
     spec: &'s mut Spec,
     id: RecordId,
-    names: Names,
+    names: &'s Names,
     binding: Binding,
     /// The user's type for each slot, until the first statement that fills the slot takes it.
     wanted: HashMap<(ShapeId, usize), RustType>,
@@ -26,6 +26,7 @@ struct Attacher<'s> {
 
 pub(super) fn attach(
     spec: &mut Spec,
+    names: &Names,
     id: RecordId,
     holder: Holder,
     mut foreign: HashMap<String, Foreign>,
@@ -34,7 +35,7 @@ pub(super) fn attach(
     let externs = spec.externs.iter().enumerate();
     let foreign =
         externs.filter_map(|(index, used)| Some((ExternId(index), foreign.remove(&used.name)?))).collect();
-    let (names, binding) = (Names::new(spec), Binding { foreign, ..Binding::default() });
+    let binding = Binding { foreign, ..Binding::default() };
     let mut attacher = Attacher { spec, id, names, binding, wanted: HashMap::new(), taken: HashMap::new() };
     attacher.tapped_inputs_last();
     let (shape, body) = (attacher.spec[id].shape, attacher.spec[id].body.clone());
@@ -198,7 +199,7 @@ impl Attacher<'_> {
         let (path, has_its_name) = (ty.path(), ty.name().is_some_and(|own| own == name));
         let own = ty.name().map(|name| name.to_string()).unwrap_or_default();
         let message = format!(
-            "the spec has a `{block}` here, and `{own}` is not held to that block\n\
+            "the spec has the record `{block}` here, and `{own}` is not held to that block\n\
              help: use a type with `#[sniff(spec = \"...\", block = \"{block}\")]`, or the generated `{name}`"
         );
         // With arguments, the type may mention parameters that are not in scope here.

@@ -38,7 +38,7 @@ impl<'e, S: Side> Body<'e, S> {
         };
         let taps = taps.iter().filter_map(|tap| {
             let (cell, access) = (self.record.inputs[tap.input].cell, &tap.access);
-            let part = quote_spanned!(tap.span=> $derive::ToNumber::to_number(&element #access));
+            let part = quote_spanned!(tap.span=> $derive::ToNumber::to_number(&(*element) #access));
             let variable = self.record[cell].read.then(|| self.cell(cell))?;
             Some(quote!(#variable = #part;))
         });
@@ -69,16 +69,23 @@ impl<'e, S: Side> Body<'e, S> {
             (Some(count), Progress::Free) => quote!($derive::Count::Free(#count)),
             (Some(count), _) => quote!($derive::Count::Given(#count)),
         };
-        let (io, list) = (&self.io, list.map(Value::borrowed).into_iter());
-        let (verb, start) = (if S::WRITES { "write" } else { "read" }, quote!(#(#list,)* #io, #count));
-        Some(self.attempt(if arguments.is_empty() {
-            let function = ident(&format!("{verb}_list"));
-            quote!($derive::#function::<#ty, #big>(#start))
-        } else {
-            let (function, context) = (ident(&format!("{verb}_list_with")), self.context(arguments));
-            let context = respan(context, first_span(ty));
-            quote!($derive::#function::<#ty>(#start, &#context))
-        }))
+        let (name, order, context) = match arguments.is_empty() {
+            true => (quote!($Argument), quote!(::<#big>), None),
+            false => (quote!($SniffBlock), quote!(), Some(respan(self.context(arguments), first_span(ty)))),
+        };
+        let (own, given) = (quote!(<#ty as #name>), context.as_ref().map(|_| quote!(, &other)));
+        let call = match list.map(Value::borrowed) {
+            None => quote! {
+                $derive::read_list(reader, #count, #own::FACTS, |reader| #own::read #order(reader #given))
+            },
+            Some(list) => quote! {
+                $derive::write_list(#list, writer, #count, #own::FACTS, #own::varying_size, |element, writer| {
+                    #own::write #order(element, writer #given)
+                })
+            },
+        };
+        let call = self.attempt(call);
+        Some(context.map_or_else(|| call.clone(), |context| quote!({ let other = #context; #call })))
     }
 }
 

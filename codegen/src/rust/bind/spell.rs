@@ -8,6 +8,7 @@ use super::Fields;
 use crate::rust::Emitter;
 use crate::rust::names::ident;
 use crate::rust::shape::{Opened, Stored};
+use crate::rust::value::{Value, is_scalar};
 
 impl Emitter<'_> {
     fn bound_fields(&self, id: ShapeId) -> Option<&Fields> {
@@ -63,6 +64,13 @@ impl Emitter<'_> {
     /// Whether the value of this arm's shape is the variant itself.
     pub(in crate::rust) fn is_own_variant(&self, id: UnionId, variant: usize) -> bool {
         self.own_variant(id, variant).is_some()
+    }
+
+    /// The tag of a user's enum, which has no method for it.
+    pub(in crate::rust) fn bound_tag(&self, id: UnionId, value: &Value) -> Value {
+        let (ty, tag) = (self.tag_type(id), self.tag_match(id, value, |tag| tag));
+        let name = if is_scalar(&ty) { self.wire_type(&ty) } else { quote!(_) };
+        Value::temp(quote!(::core::convert::identity::<#name>(#tag)), ty)
     }
 
     pub(in crate::rust) fn open_bound_variant(

@@ -1,0 +1,130 @@
+//! Regions, offsets, checksums, codecs and layout.
+
+use sniff_runtime::ErrorKind::{Invalid, Trailing};
+use sniff_runtime::codec::{Codec, CodecError, Decoded};
+use sniff_runtime::{Layout, SniffBlock};
+
+use crate::{same, unreadable};
+
+#[test]
+fn sizes_and_checksums_are_the_writers_job() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(endian = "big", after(crc: u32 = crc32(kind..=data)))]
+    struct Chunk {
+        #[sniff(before(length: u32))]
+        kind: [u8; 4],
+        #[sniff(within = length, count = ..)]
+        data: Vec<u8>,
+    }
+    same(Chunk { kind: *b"IEND", data: vec![] }, b"\0\0\0\0IEND\xAE\x42\x60\x82");
+    same(Chunk { kind: *b"sRGB", data: vec![0] }, b"\0\0\0\x01sRGB\0\xAE\xCE\x1C\xE9");
+    unreadable::<Chunk>(b"\0\0\0\0IEND\0\0\0\0", Invalid, "crc", 8);
+}
+
+#[test]
+fn own_checksums_and_defaults() {
+    fn largest(bytes: &[u8]) -> u8 {
+        bytes.iter().copied().max().unwrap_or(0)
+    }
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Packet {
+        #[sniff(default = sizeof(body))]
+        claimed: Option<u8>,
+        #[sniff(count = u8, after(check: u8 = largest(body)))]
+        body: Vec<u8>,
+    }
+    same(Packet { claimed: None, body: vec![4, 9] }, &[3, 2, 4, 9, 9]);
+    same(Packet { claimed: Some(7), body: vec![4, 9] }, &[7, 2, 4, 9, 9]);
+}
+
+#[derive(SniffBlock, Debug, PartialEq)]
+struct Lump {
+    #[sniff(before(offset: u8, size: u8), at = offset, count = size)]
+    data: Vec<u8>,
+    #[sniff(layout)]
+    layout: Layout,
+}
+
+#[derive(SniffBlock, Debug, PartialEq)]
+struct Wad {
+    #[sniff(count = u8)]
+    lumps: Vec<Lump>,
+    #[sniff(layout)]
+    layout: Layout,
+}
+
+/// Two lumps in the reverse order, with a gap between them.
+const WAD: [u8; 9] = [2, 8, 1, 5, 2, 20, 21, 99, 10];
+
+#[test]
+fn a_layout_keeps_places_and_gaps() {
+    let mut wad = Wad::from_bytes(&WAD).unwrap();
+    assert_eq!((&wad.lumps[0].data[..], &wad.lumps[1].data[..]), (&[10][..], &[20, 21][..]));
+    assert_eq!(wad.to_bytes().unwrap(), WAD);
+    wad.lumps[1].data.push(22);
+    assert_eq!(Wad::from_bytes(&wad.to_bytes().unwrap()).unwrap(), wad);
+    unreadable::<Wad>(&[0, 0], Trailing, "", 1);
+}
+
+#[test]
+fn with_no_layout_a_file_is_laid_out_afresh() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Bare {
+        #[sniff(count = u8, each(before(offset: u8, size: u8), at = offset, count = size))]
+        lumps: Vec<Vec<u8>>,
+    }
+    let bare = Bare::from_bytes(&WAD).unwrap();
+    assert_eq!(bare.to_bytes().unwrap(), [2, 5, 1, 6, 2, 10, 20, 21]);
+}
+
+#[test]
+fn a_table_of_offsets() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Blocks {
+        #[sniff(before(count: u8, starts: [u8; count]), count = count)]
+        #[sniff(each(at = starts[index], until_next, count = ..))]
+        blocks: Vec<String>,
+    }
+    same(Blocks { blocks: vec!["ab".into(), "c".into()] }, b"\x02\x03\x05abc");
+}
+
+#[test]
+fn padding() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(align_after = 4, fill = 0x20)]
+    struct Padded(u8, #[sniff(align = 2)] u8, #[sniff(layout)] Layout);
+    same(Padded(1, 2, Layout::default()), &[1, 0, 2, 0x20]);
+    assert_eq!(Padded::from_bytes(&[1, 7, 2, 8]).unwrap().to_bytes().unwrap(), [1, 7, 2, 8]);
+}
+
+struct Xor(u8);
+
+impl Codec for Xor {
+    fn decode(&self, input: &[u8], _: Option<usize>, _: usize) -> Result<Decoded, CodecError> {
+        Ok(Decoded { bytes: self.encode(input)?, used: input.len() })
+    }
+
+    fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError> {
+        Ok(plain.iter().map(|byte| byte ^ self.0).collect())
+    }
+}
+
+#[test]
+fn codecs() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Secret {
+        key: u8,
+        #[sniff(within = u8, through = Xor(key), count = ..)]
+        text: String,
+    }
+    same(Secret { key: 1, text: "bc".into() }, b"\x01\x02cb");
+
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(through = zlib)]
+    struct Packed(u8, #[sniff(layout)] Layout);
+    let stored = [0x78, 0x01, 0x01, 0x01, 0x00, 0xFE, 0xFF, 0x07, 0x00, 0x08, 0x00, 0x08];
+    let mut packed = Packed::from_bytes(&stored).unwrap();
+    assert_eq!((packed.0, packed.to_bytes().unwrap()), (7, stored.into()));
+    packed.0 = 8;
+    assert_eq!(Packed::from_bytes(&packed.to_bytes().unwrap()).unwrap().0, 8);
+}

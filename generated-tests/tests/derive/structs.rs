@@ -1,0 +1,305 @@
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+use sniff_runtime::ErrorKind::{
+    Assert, Incomplete, Inconsistent, Invalid, Limit, NoProgress, OutOfRange, Trailing,
+};
+use sniff_runtime::{Chars, IntoOwned, Limits, SniffBlock};
+
+use crate::{refused, same, unreadable};
+
+#[derive(SniffBlock, Debug, PartialEq, Clone)]
+#[sniff(endian = "little", magic = b"SNFB")]
+struct Header {
+    version: u32,
+    #[sniff(if = version >= 5)]
+    multilap: Option<bool>,
+    #[sniff(count = u64)]
+    first_byte: Vec<u64>,
+}
+
+#[derive(SniffBlock, Debug, PartialEq, Clone, Copy)]
+#[sniff(endian = "big")]
+struct Point(i16, #[sniff(endian = "little")] i16);
+
+#[derive(SniffBlock, Debug, PartialEq)]
+struct Nothing;
+
+#[test]
+fn conditions_and_magic() {
+    let header = Header { version: 5, multilap: Some(true), first_byte: vec![9] };
+    same(header.clone(), b"SNFB\x05\0\0\0\x01\x01\0\0\0\0\0\0\0\x09\0\0\0\0\0\0\0");
+    same(Header { version: 4, multilap: None, first_byte: vec![] }, b"SNFB\x04\0\0\0\0\0\0\0\0\0\0\0");
+    refused(Header { version: 4, ..header.clone() }, Inconsistent, "multilap");
+    refused(Header { multilap: None, ..header }, Inconsistent, "multilap");
+    unreadable::<Header>(b"SNFB\x05\0\0\0\x02", Invalid, "multilap", 8);
+    assert_eq!(Header::from_bytes(b"SNFX\0\0\0\0").unwrap_err().kind(), Invalid);
+}
+
+#[test]
+fn tuples_and_units() {
+    same(Point(1, 2), &[0, 1, 2, 0]);
+    same(Nothing, &[]);
+    unreadable::<Nothing>(&[0], Trailing, "", 0);
+}
+
+#[test]
+fn every_way_to_count() {
+    #[derive(SniffBlock, Debug, PartialEq, Clone)]
+    struct Lists {
+        count: u8,
+        #[sniff(count = count * 2)]
+        kept: Vec<i8>,
+        #[sniff(before(size: u8), count = size - 1)]
+        derived: Vec<u16>,
+        #[sniff(until = 0xFF)]
+        terminated: Vec<u8>,
+        #[sniff(count = 2)]
+        constant: Vec<u8>,
+        #[sniff(count = u8, each(until = 0))]
+        names: Vec<String>,
+        #[sniff(count = ..)]
+        rest: Vec<Point>,
+    }
+    let lists = Lists {
+        count: 1,
+        kept: vec![-1, 2],
+        derived: vec![3],
+        terminated: vec![4],
+        constant: vec![5, 6],
+        names: vec!["a".into(), String::new()],
+        rest: vec![Point(7, 8)],
+    };
+    let bytes = b"\x01\xFF\x02\x02\x03\0\x04\xFF\x05\x06\x02a\0\0\0\x07\x08\0";
+    same(lists.clone(), bytes);
+    unreadable::<Lists>(&[&bytes[..], &[1, 2, 3]].concat(), Incomplete { needed: 1 }, "rest[1].field_1", 20);
+    refused(Lists { count: 2, ..lists.clone() }, Inconsistent, "kept");
+    refused(Lists { constant: vec![], ..lists.clone() }, Inconsistent, "constant");
+    refused(Lists { names: vec!["\0".into()], ..lists.clone() }, Inconsistent, "names[0]");
+    refused(Lists { derived: vec![0; 255], ..lists }, OutOfRange, "derived");
+}
+
+#[test]
+fn lists_that_end_by_a_condition() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Step {
+        last: bool,
+    }
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Walk {
+        #[sniff(repeat_until = item.last)]
+        steps: Vec<Step>,
+        #[sniff(while = peek(u8) != 0, after(end: u8 = 0))]
+        marks: Vec<u8>,
+        #[sniff(count = 2, each(assert = item > index))]
+        rising: Vec<u8>,
+    }
+    let walk =
+        |last| Walk { steps: vec![Step { last: false }, Step { last }], marks: vec![7], rising: vec![1, 2] };
+    same(walk(true), &[0, 1, 7, 0, 1, 2]);
+    refused(walk(false), Inconsistent, "steps[1]");
+    assert_eq!(Walk::from_bytes(&[1, 0, 1, 1]).unwrap_err().kind(), Assert);
+}
+
+#[test]
+fn text_and_bytes_in_every_keeping() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Texts<'x, 'y> {
+        #[sniff(count = u8)]
+        borrowed: &'x str,
+        #[sniff(count = u8)]
+        bytes: &'y [u8],
+        #[sniff(count = u8)]
+        either: Cow<'x, str>,
+        #[sniff(count = u8)]
+        lasting: Cow<'static, [u8]>,
+        #[sniff(count = u8, encoding = "utf16", endian = "big")]
+        wide: String,
+        #[sniff(until = 0, encoding = "latin1")]
+        boxed: Box<str>,
+        #[sniff(count = 3, pad = 0)]
+        padded: Chars<'x>,
+    }
+    let bytes = b"\x01a\x01b\x01c\x01d\x01\0\xE9\xE9\0e\0\0";
+    let (either, lasting, padded) = ("c".into(), b"d".into(), "e".into());
+    same(
+        Texts { borrowed: "a", bytes: b"b", either, lasting, wide: "é".into(), boxed: "é".into(), padded },
+        bytes,
+    );
+    assert!(matches!(Texts::from_bytes(bytes).unwrap().either, Cow::Borrowed(_)));
+    let error = Texts::from_reader(&bytes[..]).unwrap_err();
+    assert_eq!((error.kind(), error.path()), (Invalid, "borrowed"));
+    unreadable::<Texts>(b"\x01\xFF", Invalid, "borrowed", 0);
+}
+
+#[test]
+fn a_value_can_outlive_its_input() {
+    #[derive(SniffBlock, IntoOwned, Debug, PartialEq)]
+    struct Named<'a, T> {
+        #[sniff(count = u8)]
+        name: Cow<'a, str>,
+        point: Point,
+        value: T,
+    }
+    let owned = Named::<u8>::from_bytes(&Vec::from(*b"\x01a\0\0\0\0\x07")).unwrap().into_owned();
+    assert_eq!(owned, Named { name: "a".into(), point: Point(0, 0), value: 7 });
+}
+
+#[test]
+fn generics_and_constants() {
+    const WIDTH: usize = 2;
+    const NEWER: u8 = 3;
+    type Id = u16;
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(endian = "big")]
+    struct Table<T, U, const N: usize = 1>
+    where
+        T: Copy,
+    {
+        version: u8,
+        #[sniff(if = version >= NEWER)]
+        id: Option<Id>,
+        row: [T; WIDTH],
+        bytes: [u8; N],
+        #[sniff(count = u8)]
+        more: Vec<T>,
+        #[sniff(skip)]
+        cache: Vec<U>,
+        marker: PhantomData<U>,
+    }
+    let (cache, marker) = (Vec::<String>::new(), PhantomData);
+    let numbers =
+        Table { version: 3, id: Some(1), row: [2_u16, 3], bytes: [4], more: vec![5], cache, marker };
+    same(numbers, &[3, 0, 1, 0, 2, 0, 3, 4, 1, 0, 5]);
+    let (row, cache, marker) = ([Point(1, 2); 2], Vec::<()>::new(), PhantomData);
+    let points = Table { version: 2, id: None, row, bytes: [], more: vec![], cache, marker };
+    same(points, &[2, 0, 1, 2, 0, 0, 1, 2, 0, 0]);
+}
+
+#[test]
+fn aliases_and_arrays() {
+    type Grid = [[u16; 1]; 2];
+    type Flag = bool;
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(endian = "big")]
+    struct Cells {
+        flag: Flag,
+        #[sniff(if = flag, count = u8)]
+        grids: Option<Vec<Grid>>,
+        #[sniff(each(until = 0))]
+        names: [String; 2],
+        #[sniff(assert = corners.len() == 1)]
+        corners: [Point; 1],
+    }
+    let (grids, names) = (Some(vec![[[1], [2]]]), ["a".into(), "b".into()]);
+    same(
+        Cells { flag: true, grids, names, corners: [Point(3, 4)] },
+        b"\x01\x01\0\x01\0\x02a\0b\0\0\x03\x04\0",
+    );
+}
+
+#[test]
+fn arrays_too_large_for_a_spec_to_keep_in_place() {
+    #[derive(SniffBlock)]
+    struct Large([u8; 9000], [u16; 5000]);
+    let bytes: Vec<u8> = (0..=250).cycle().take(19_000).collect();
+    assert_eq!(Large::from_bytes(&bytes).unwrap().to_bytes().unwrap(), bytes);
+}
+
+#[test]
+fn context_and_members() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Head {
+        version: u8,
+        count: u8,
+        wide: bool,
+    }
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(context(version: u16, wide: bool))]
+    struct Entry {
+        low: u8,
+        #[sniff(if = wide && version > 1)]
+        high: Option<u8>,
+    }
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct File {
+        head: Head,
+        #[sniff(count = head.count, args(head.version, head.wide))]
+        entries: Vec<Entry>,
+    }
+    let file = |count| File {
+        head: Head { version: 2, count, wide: true },
+        entries: vec![Entry { low: 3, high: Some(4) }],
+    };
+    same(file(1), &[2, 1, 1, 3, 4]);
+    refused(file(2), Inconsistent, "entries");
+    assert_eq!(
+        Entry::from_bytes_with(&[5], &(1, true), Limits::default()).unwrap(),
+        Entry { low: 5, high: None }
+    );
+}
+
+#[test]
+fn bit_fields() {
+    #[derive(SniffBlock, Debug, PartialEq, Clone)]
+    #[sniff(endian = "big")]
+    struct Packed {
+        #[sniff(bits = 4, bits_of = u16)]
+        major: u32,
+        #[sniff(bits = 11)]
+        minor: i16,
+        #[sniff(bits = 1)]
+        beta: bool,
+        #[sniff(bits = 3, lsb)]
+        count: u8,
+        #[sniff(bits = 2, count = count)]
+        pairs: Vec<u8>,
+    }
+    let packed = Packed { major: 1, minor: -2, beta: true, count: 2, pairs: vec![3, 1] };
+    same(packed.clone(), &[0x1F, 0xFD, 0b0011_1010]);
+    refused(Packed { major: 16, ..packed }, OutOfRange, "major");
+}
+
+#[test]
+fn asserts_hold_both_ways() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(assert = low <= high)]
+    struct Span {
+        #[sniff(assert = low != 0)]
+        low: u8,
+        high: u8,
+    }
+    same(Span { low: 1, high: 1 }, &[1, 1]);
+    assert!(Span::from_bytes(&[2, 1]).unwrap_err().to_string().contains("`low <= high`"));
+    assert_eq!(Span { low: 0, high: 1 }.to_bytes().unwrap_err().kind(), Assert);
+}
+
+#[derive(SniffBlock, Debug, PartialEq)]
+struct Tree {
+    #[sniff(count = u8)]
+    branches: Vec<Branch>,
+}
+
+#[derive(SniffBlock, Debug, PartialEq)]
+struct Branch {
+    forks: bool,
+    #[sniff(if = forks)]
+    tree: Option<Box<Tree>>,
+}
+
+#[test]
+fn recursion_has_a_limit() {
+    let tree = Some(Box::new(Tree { branches: vec![Branch { forks: false, tree: None }] }));
+    same(Tree { branches: vec![Branch { forks: true, tree }] }, &[1, 1, 1, 0]);
+    assert_eq!(Tree::from_bytes(&vec![1; 2_000_000]).unwrap_err().kind(), Limit);
+}
+
+#[test]
+fn a_huge_count_costs_nothing() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Many<T>(#[sniff(count = u64)] Vec<T>);
+    let huge = (u64::MAX >> 8).to_le_bytes();
+    unreadable::<Many<Nothing>>(&huge, NoProgress, "field_0[0]", 8);
+    unreadable::<Many<Point>>(&huge, Incomplete { needed: 2 }, "field_0[0].field_0", 8);
+    refused(Many(vec![Nothing]), NoProgress, "field_0[0]");
+}

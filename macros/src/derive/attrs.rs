@@ -1,0 +1,267 @@
+//! Parses `#[sniff(...)]`, and notices the keys that nothing asks for.
+
+use std::cell::Cell;
+
+use proc_macro2::Ident;
+use sniff_spec::ast::{Call, Expr, ExprKind, Length, Name, Pattern};
+use sniff_spec::diagnostic::nearest;
+use syn::ext::IdentExt;
+use syn::parse::ParseStream;
+use syn::{Attribute, Lit, LitStr, Result, Token, token};
+
+use super::expr::list;
+use super::keys::{FOREIGN_KEYS, KEYS, Key, Takes};
+use super::places::{Places, all, mistake};
+
+/// The keys on one type, variant or field, with its doc comments.
+#[derive(Default)]
+pub struct Attrs {
+    entries: Vec<Entry>,
+    pub doc: String,
+}
+
+struct Entry {
+    key: &'static Key,
+    word: Ident,
+    value: Value,
+    used: Cell<bool>,
+}
+
+enum Value {
+    Nothing,
+    Expr(Expr),
+    Length(Length),
+    Text(LitStr),
+    Literal(Lit),
+    Type(syn::Type),
+    Call(Call),
+    Arguments(Vec<Expr>),
+    Fields(Vec<WireField>),
+    Keys(Attrs),
+    Patterns(Vec<Pattern>),
+}
+
+/// `name: Type = value`: a parameter, or a field that is on the wire but not in the struct.
+pub struct WireField {
+    pub name: Name,
+    pub ty: syn::Type,
+    pub value: Option<Expr>,
+}
+
+/// What the attributes stand on, where that changes how they parse.
+#[derive(Clone, Copy, PartialEq)]
+pub enum On {
+    Variant,
+    Other,
+}
+
+macro_rules! getters {
+    ($($name:ident: $variant:ident -> $ty:ty,)*) => {$(
+        pub fn $name(&self, word: &str) -> Option<&$ty> {
+            self.values(word).find_map(|value| if let Value::$variant(value) = value { Some(value) } else { None })
+        }
+    )*};
+}
+
+impl Attrs {
+    pub fn parse(attributes: &[Attribute], on: On, places: &Places) -> Result<Self> {
+        let mut attrs = Self { entries: Vec::new(), doc: doc(attributes) };
+        for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("sniff")) {
+            attribute.parse_args_with(|input: ParseStream| {
+                while !input.is_empty() {
+                    attrs.parse_entry(input, on, places)?;
+                    input.parse::<Option<Token![,]>>()?;
+                }
+                Ok(())
+            })?;
+        }
+        Ok(attrs)
+    }
+
+    fn parse_entry(&mut self, input: ParseStream, on: On, places: &Places) -> Result<()> {
+        let word = Ident::parse_any(input)?;
+        let key = KEYS.iter().find(|key| word == key.word).ok_or_else(|| unknown(&word))?;
+        if self.key(key.word).is_some() && !matches!(key.word, "assert" | "include") {
+            return Err(mistake(&word, format!("`{word}` is given twice"), "keep one of them"));
+        }
+        let misshapen = || mistake(&word, format!("`{word}` is not written this way"), example(key));
+        let is_right = match key.takes {
+            Takes::Nothing => true,
+            Takes::Arguments | Takes::Fields | Takes::Keys => input.peek(token::Paren),
+            Takes::Text => input.parse::<Token![=]>().is_ok() && input.peek(LitStr),
+            Takes::Literal => input.parse::<Token![=]>().is_ok() && input.peek(Lit),
+            _ => input.parse::<Token![=]>().is_ok(),
+        };
+        if !is_right {
+            return Err(misshapen());
+        }
+        if let Ok(text) = input.fork().parse::<LitStr>()
+            && key.takes != Takes::Text
+            && !matches!((key.takes, on), (Takes::Literal, _) | (Takes::Tag, On::Variant))
+        {
+            let fix = format!("write `{word} = {}`", text.value());
+            return Err(mistake(&text, format!("`{word}` takes no quotes"), fix));
+        }
+        let value = value(key.takes, input, on, places)?;
+        if !input.is_empty() && !input.peek(Token![,]) {
+            return Err(misshapen());
+        }
+        self.entries.push(Entry { key, word, value, used: Cell::new(false) });
+        Ok(())
+    }
+
+    /// The key's own token. Looking at it does not count as a use.
+    pub fn key(&self, word: &str) -> Option<&Ident> {
+        self.entries.iter().find(|entry| entry.key.word == word).map(|entry| &entry.word)
+    }
+
+    /// Whether it, or the `each` in it, has this key.
+    pub fn has_within(&self, word: &str) -> bool {
+        let is_inside = |entry: &Entry| matches!(&entry.value, Value::Keys(inner) if inner.has_within(word));
+        self.key(word).is_some() || self.entries.iter().any(is_inside)
+    }
+
+    fn values(&self, word: &str) -> impl Iterator<Item = &Value> {
+        let entries = self.entries.iter().filter(move |entry| entry.key.word == word);
+        entries.inspect(|entry| entry.used.set(true)).map(|entry| &entry.value)
+    }
+
+    pub fn flag(&self, word: &str) -> bool {
+        self.values(word).next().is_some()
+    }
+
+    getters! {
+        expr: Expr -> Expr,
+        length: Length -> Length,
+        text: Text -> LitStr,
+        literal: Literal -> Lit,
+        ty: Type -> syn::Type,
+        call: Call -> Call,
+        arguments: Arguments -> Vec<Expr>,
+        fields: Fields -> Vec<WireField>,
+        keys: Keys -> Attrs,
+        patterns: Patterns -> Vec<Pattern>,
+    }
+
+    pub fn asserts(&self) -> impl Iterator<Item = &Expr> {
+        self.values("assert")
+            .filter_map(|value| if let Value::Expr(test) = value { Some(test) } else { None })
+    }
+
+    #[cfg(feature = "text")]
+    pub fn includes(&self) -> impl Iterator<Item = &LitStr> {
+        self.values("include")
+            .filter_map(|value| if let Value::Text(path) = value { Some(path) } else { None })
+    }
+
+    /// Refuses the keys that had no effect. `fix` replaces the advice on where they belong.
+    pub fn all_used(&self, fix: Option<&str>) -> Result<()> {
+        let check = |Entry { key, word, value, used }: &Entry| match value {
+            _ if !used.get() => {
+                let fix = fix.map_or_else(|| format!("it belongs on {}", key.home), str::to_owned);
+                Err(mistake(word, format!("`{word}` has no meaning here"), fix))
+            }
+            Value::Keys(inner) => inner.all_used(fix),
+            _ => Ok(()),
+        };
+        all(self.entries.iter().map(check)).map(drop)
+    }
+}
+
+fn value(takes: Takes, input: ParseStream, on: On, places: &Places) -> Result<Value> {
+    Ok(match takes {
+        Takes::Nothing => Value::Nothing,
+        Takes::Tag if on == On::Variant => Value::Patterns(patterns(input, places)?),
+        Takes::Tag if input.peek(token::Bracket) => Value::Type(input.parse()?),
+        Takes::Expr | Takes::Tag => Value::Expr(places.expr(input)?),
+        Takes::Length => Value::Length(match input.parse::<Option<Token![..]>>()? {
+            Some(_) => Length::ToEnd,
+            None => Length::Expr(places.expr(input)?),
+        }),
+        Takes::Text => Value::Text(input.parse()?),
+        Takes::Literal => Value::Literal(input.parse()?),
+        Takes::Type => Value::Type(input.parse()?),
+        Takes::Call => {
+            let name = places.path(input)?;
+            let arguments = if input.peek(token::Paren) { places.arguments(input)? } else { Vec::new() };
+            Value::Call(Call { name, arguments })
+        }
+        Takes::Arguments => Value::Arguments(places.arguments(input)?),
+        Takes::Fields => Value::Fields(list(input, |input| wire_field(input, places))?),
+        Takes::Keys => {
+            let mut inner = Attrs::default();
+            list(input, |input| inner.parse_entry(input, On::Other, places))?;
+            Value::Keys(inner)
+        }
+    })
+}
+
+fn wire_field(input: ParseStream, places: &Places) -> Result<WireField> {
+    let name = places.word(input)?;
+    if input.parse::<Token![:]>().is_err() {
+        return Err(places.error(
+            name.span,
+            format!("`{name}` needs a type"),
+            format!("write `{name}: u32`"),
+        ));
+    }
+    let ty = input.parse()?;
+    let value = input.parse::<Option<Token![=]>>()?.map(|_| places.expr(input)).transpose()?;
+    Ok(WireField { name, ty, value })
+}
+
+/// `1`, `2 | 3` or `4..=9`.
+pub fn patterns(input: ParseStream, places: &Places) -> Result<Vec<Pattern>> {
+    let constant = || {
+        let constant = places.operand(input)?;
+        if let ExprKind::Name(name) = &constant.kind
+            && name != "_"
+        {
+            let problem = format!("the derive cannot see the value of `{name}`");
+            return Err(places.error(constant.span, problem, "write the tag as a literal"));
+        }
+        Ok(constant)
+    };
+    let mut patterns = Vec::new();
+    while patterns.is_empty() || input.parse::<Option<Token![|]>>()?.is_some() {
+        let first = constant()?;
+        if matches!(first.kind, ExprKind::Name(_)) {
+            return Err(places.error(
+                first.span,
+                "`_` is not a tag",
+                "for all other tags, write `#[sniff(else)]`",
+            ));
+        }
+        let last = input.parse::<Option<Token![..=]>>()?.map(|_| constant()).transpose()?;
+        patterns.push(Pattern { first, last });
+    }
+    Ok(patterns)
+}
+
+fn example(key: &Key) -> String {
+    format!("write it like `{}`", key.example)
+}
+
+fn unknown(word: &Ident) -> syn::Error {
+    let text = word.to_string();
+    let foreign = FOREIGN_KEYS.iter().find(|(words, _)| words.contains(&text.as_str()));
+    let fix = match (foreign, nearest(&text, KEYS.iter().map(|key| key.word))) {
+        (Some((_, advice)), _) => format!("write {advice}"),
+        (None, Some(near)) => format!("did you mean `{near}`?"),
+        (None, None) => "the documentation of `SniffBlock`'s derive lists them all".to_owned(),
+    };
+    mistake(word, format!("sniff has no attribute `{word}`"), fix)
+}
+
+fn doc(attributes: &[Attribute]) -> String {
+    let text = |attribute: &Attribute| match &attribute.meta.require_name_value().ok()?.value {
+        syn::Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
+    };
+    let texts: Vec<String> =
+        attributes.iter().filter(|a| a.path().is_ident("doc")).filter_map(text).collect();
+    let lines =
+        texts.iter().flat_map(|text| text.split('\n')).map(|line| line.strip_prefix(' ').unwrap_or(line));
+    let doc = lines.collect::<Vec<_>>().join("\n");
+    doc.trim().replace(|c: char| c.is_control() && c != '\n', " ")
+}

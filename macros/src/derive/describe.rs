@@ -1,0 +1,72 @@
+//! A type's record as spec text, for the runtime's `spec_of`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use sniff_codegen::rust::bind::Foreign;
+use sniff_spec::ast::{Declaration, Endian, File, Name};
+use syn::Result;
+
+use super::item::Item;
+use super::lower::{Lowering, Tags};
+use super::own::number_of;
+
+/// The holes in the text, which the runtime fills: each is a letter and its argument between two `\u{1}`.
+pub mod hole {
+    use sniff_spec::ast::Endian;
+
+    pub const OWN_NAME: &str = "\u{1}s\u{1}";
+
+    /// The name of a user's type.
+    pub fn ty(index: usize) -> String {
+        format!("\u{1}t{index}\u{1}")
+    }
+
+    /// The value of a constant.
+    pub fn number(index: usize) -> String {
+        format!("\u{1}n{index}\u{1}")
+    }
+
+    /// `be` or `le`, unless that is the file's order.
+    pub fn order(endian: Option<Endian>) -> &'static str {
+        if endian == Some(Endian::Big) { "\u{1}b\u{1}" } else { "\u{1}l\u{1}" }
+    }
+
+    /// `.tag`, unless the user's type is a number.
+    pub fn tag(index: usize) -> String {
+        format!("\u{1}g{index}\u{1}")
+    }
+
+    /// Nothing, but says that this field of a user's type is used as an amount.
+    pub fn used(index: usize, field: &str) -> String {
+        format!("\u{1}u{index}.{field}\u{1}")
+    }
+
+    /// `keep`, if another record uses this field as an amount.
+    pub fn keep(field: &str) -> String {
+        format!("\u{1}k{field}\u{1}")
+    }
+}
+
+/// The body of `describe`.
+pub fn template(item: &Item, mut lowering: Lowering, tags: Option<&Tags>) -> Result<TokenStream> {
+    let record = lowering.record(tags)?;
+    let name = Name { text: hole::OWN_NAME.into(), ..record.name };
+    let text = print(Declaration { name, doc: item.attrs.doc.clone(), kind: record.kind });
+    let types = lowering.foreign.iter().zip(&lowering.given_context).map(
+        |((_, Foreign { ty, functions, big, .. }), is_given)| match functions {
+            Some(_) => quote!($derive::SpecText::foreign::<#ty>),
+            None if *is_given => quote!(<#ty as $SniffBlock>::describe),
+            None => quote!(<#ty as $Argument>::describe::<#big>),
+        },
+    );
+    let numbers = lowering.outside.iter().filter_map(|outside| outside.constant.as_ref()).map(number_of);
+    let lines = lowering.helpers.iter().map(|(helper, _)| print(helper.clone()).trim_end().to_owned());
+    let big = lowering.endian == Some(Endian::Big);
+    Ok(quote!(text.record::<Self>(&$derive::Template {
+        text: #text, big: #big, types: &[#(#types),*], numbers: &[#(#numbers),*], lines: &[#(#lines),*],
+    })))
+}
+
+fn print(declaration: Declaration) -> String {
+    File { declarations: vec![declaration], ..File::default() }.to_string()
+}

@@ -1,0 +1,188 @@
+//! Finds what the names in an expression mean: fields, Rust's constants, or members of a user's type.
+
+use heck::ToSnakeCase;
+use proc_macro2::TokenStream;
+use quote::quote;
+use sniff_codegen::rust::bind::Tap;
+use sniff_spec::ast::{Call, Declaration, DeclarationKind, Expr, ExprKind, Length, Name};
+use sniff_spec::source::Span;
+use syn::Result;
+
+use super::{Lowering, Outside};
+use crate::derive::describe::hole;
+
+const FUNCTIONS: &[&str] =
+    &["len", "min", "max", "peek", "position", "remaining", "sizeof", "startof", "endof"];
+
+impl Lowering<'_> {
+    pub(super) fn expr(&mut self, expr: &Expr) -> Result<Expr> {
+        let mut expr = expr.clone();
+        self.resolve(&mut expr)?;
+        Ok(expr)
+    }
+
+    /// An expression that a writer would solve, were its fields not kept in the struct.
+    pub(super) fn amount(&mut self, expr: &Expr) -> Result<Expr> {
+        fn note(lowering: &mut Lowering, expr: &mut Expr) {
+            match expr.kind {
+                ExprKind::Name(_) | ExprKind::Member(..) => drop(lowering.amounts.insert(expr.to_string())),
+                _ => operands(expr).into_iter().for_each(|operand| note(lowering, operand)),
+            }
+        }
+        note(self, &mut expr.clone());
+        self.expr(expr)
+    }
+
+    pub(super) fn length(&mut self, length: &Length) -> Result<Length> {
+        Ok(match length {
+            Length::Expr(expr) => Length::Expr(self.amount(expr)?),
+            other => other.clone(),
+        })
+    }
+
+    fn resolve(&mut self, expr: &mut Expr) -> Result<()> {
+        if let Some((foreign, access)) = self.member(expr) {
+            return self.tap(expr, foreign, access);
+        }
+        let is_in_field = root(expr).is_some_and(|name| self.is_field(name));
+        match &mut expr.kind {
+            ExprKind::Name(name) if self.is_constant(name) => {
+                *expr = self.constant(name.clone(), self.places.tokens(expr.span), expr.span);
+            }
+            ExprKind::Name(name) if self.scope.iter().all(|(known, _)| known != name) => {
+                *name = self.with_order(name, None);
+            }
+            ExprKind::Call(name, _) if matches!(&*name.text, "sizeof" | "startof" | "endof") => {}
+            ExprKind::Call(name, _) if name.text.contains("::") => {
+                self.helper(name, DeclarationKind::ExternFn)
+            }
+            ExprKind::Call(name, _) if is_checksum(name) => {}
+            ExprKind::Member(..) if !self.printing && is_in_field => {
+                let problem = format!("the derive cannot look into `{expr}`");
+                let fix =
+                    "a member can be used after its field is read, if that is one value of your own type";
+                return Err(self.places.error(expr.span, problem, fix));
+            }
+            _ => operands(expr).into_iter().try_for_each(|operand| self.resolve(operand))?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_field(&self, name: &str) -> bool {
+        self.scope.iter().any(|(known, _)| known == name) || self.item.fields().any(|f| f.name.text == name)
+    }
+
+    fn is_constant(&self, name: &str) -> bool {
+        name.contains("::") || name.starts_with(char::is_uppercase) && !self.is_field(name)
+    }
+
+    /// The value of a Rust expression.
+    pub(super) fn constant(&mut self, text: String, tokens: TokenStream, span: Span) -> Expr {
+        let index = self.outside(text, Some(tokens), span);
+        let name = if self.printing { hole::number(index) } else { self.outside[index].name.text.clone() };
+        Expr { kind: ExprKind::Name(name), span }
+    }
+
+    fn outside(&mut self, text: String, constant: Option<TokenStream>, span: Span) -> usize {
+        self.outside.iter().position(|known| known.name.text == text).unwrap_or_else(|| {
+            self.outside.push(Outside { name: Name { text, span }, constant });
+            self.outside.len() - 1
+        })
+    }
+
+    /// If it is a field of a user's type, or a part of one: that type's place, and Rust's way to the part.
+    fn member(&self, expr: &Expr) -> Option<(usize, TokenStream)> {
+        let (base, step) = match &expr.kind {
+            ExprKind::Name(name) => {
+                let (_, foreign) = self.scope.iter().rfind(|(known, _)| known == name)?;
+                return Some(((*foreign)?, TokenStream::new()));
+            }
+            ExprKind::Member(base, member) => (&**base, self.places.tokens(member.span)),
+            ExprKind::Call(name, arguments) if name.text == "len" => (arguments.first()?, quote!(len())),
+            _ => return None,
+        };
+        self.member(base).map(|(foreign, access)| (foreign, quote!(#access.#step)))
+    }
+
+    fn tap(&mut self, expr: &mut Expr, foreign: usize, access: TokenStream) -> Result<()> {
+        if self.printing {
+            let hole = match &expr.kind {
+                ExprKind::Name(_) => hole::tag(foreign),
+                ExprKind::Member(_, field) if self.amounts.contains(&expr.to_string()) => {
+                    hole::used(foreign, &field.text)
+                }
+                _ => String::new(),
+            };
+            expr.kind = ExprKind::Name(format!("{expr}{hole}"));
+            return Ok(());
+        }
+        // A whole field's number needs a name of its own: that of an enum's tag.
+        let text = if access.is_empty() { format!("{expr}.tag") } else { expr.to_string() };
+        let parameters = self.item.attrs.fields("context").map_or(0, Vec::len);
+        let input = parameters + self.outside(text.clone(), None, expr.span);
+        let taps = &mut self.foreign[foreign].1.taps;
+        if taps.iter().all(|tap| tap.input != input) {
+            let span = syn::spanned::Spanned::span(&self.places.tokens(expr.span));
+            taps.push(Tap { input, access, span });
+        }
+        expr.kind = ExprKind::Name(text);
+        Ok(())
+    }
+
+    /// The value of a field that is only on the wire. A function that the language lacks is the user's checksum.
+    pub(super) fn computed(&mut self, value: &Expr) -> Result<Expr> {
+        let mut value = value.clone();
+        match &mut value.kind {
+            ExprKind::Call(name, _) if !is_checksum(name) && !FUNCTIONS.contains(&&*name.text) => {
+                self.helper(name, DeclarationKind::ExternFn);
+            }
+            _ => self.resolve(&mut value)?,
+        }
+        Ok(value)
+    }
+
+    /// What follows `through`. A name in lower case is a built-in codec.
+    pub(super) fn codec(&mut self, call: &Call) -> Result<Call> {
+        let mut name = call.name.clone();
+        if self.is_constant(&name.text) {
+            self.helper(&mut name, DeclarationKind::Extern { borrows: false });
+        }
+        let arguments = call.arguments.iter().map(|argument| self.amount(argument)).collect::<Result<_>>()?;
+        Ok(Call { name, arguments })
+    }
+
+    /// Declares a user's codec or checksum, and gives it a name that a spec can spell.
+    fn helper(&mut self, name: &mut Name, kind: DeclarationKind) {
+        if matches!(kind, DeclarationKind::ExternFn) {
+            name.text = name.text.trim_start_matches("self::").to_snake_case();
+        }
+        name.text = name.text.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "_");
+        if self.helpers.iter().all(|(known, _)| known.name.text != name.text) {
+            let declaration = Declaration { name: name.clone(), doc: String::new(), kind };
+            self.helpers.push((declaration, self.places.tokens(name.span)));
+        }
+    }
+}
+
+fn is_checksum(name: &Name) -> bool {
+    sniff_spec::checksums::CHECKSUMS.iter().any(|(known, _)| *known == name.text)
+}
+
+/// The name that a chain of members and indexes starts with.
+fn root(expr: &Expr) -> Option<&str> {
+    match &expr.kind {
+        ExprKind::Name(name) => Some(name),
+        ExprKind::Member(base, _) | ExprKind::Index(base, _) => root(base),
+        _ => None,
+    }
+}
+
+fn operands(expr: &mut Expr) -> Vec<&mut Expr> {
+    match &mut expr.kind {
+        ExprKind::Member(a, _) | ExprKind::Unary(_, a) => vec![a],
+        ExprKind::Index(a, b) | ExprKind::Run(a, b) | ExprKind::Binary(_, a, b) => vec![a, b],
+        ExprKind::If(a, b, c) => vec![a, b, c],
+        ExprKind::Call(_, arguments) => arguments.iter_mut().collect(),
+        _ => Vec::new(),
+    }
+}

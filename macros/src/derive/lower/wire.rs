@@ -1,0 +1,236 @@
+//! The spec's type for a Rust type and its attributes.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use sniff_codegen::rust::bind::{Foreign, Kind, RustType};
+use sniff_spec::ast::{Endian, Expr, ExprKind, Fill, Length, Name, Type, TypeKind};
+use sniff_spec::source::Span;
+use syn::parse::{ParseStream, Parser};
+use syn::{Lit, Result};
+
+use super::{Lowering, endian};
+use crate::derive::attrs::{Attrs, WireField};
+use crate::derive::describe::hole;
+use crate::derive::expr::number;
+use crate::derive::places::{mistake, spelling};
+use crate::derive::types::{plain_type, scalar_in_rust};
+
+pub(super) fn named(name: impl Into<String>, span: Span) -> Type {
+    let name = Name { text: name.into(), span };
+    Type { kind: TypeKind::Named { name, generics: Vec::new(), arguments: Vec::new() }, span }
+}
+
+fn array(element: Type, length: Length, fill: Option<Fill>, span: Span) -> Type {
+    Type { kind: TypeKind::Array { element: Box::new(element), length, fill }, span }
+}
+
+/// The attributes of a field and of the elements around one part of it, the innermost first.
+#[derive(Clone, Copy)]
+pub(super) struct Layers<'a> {
+    pub attrs: &'a Attrs,
+    pub outer: Option<&'a Layers<'a>>,
+}
+
+impl<'a> Layers<'a> {
+    pub fn of(attrs: &'a Attrs) -> Self {
+        Self { attrs, outer: None }
+    }
+
+    /// The nearest attributes with `word`, which a list hands down to its elements.
+    fn with(&self, word: &str) -> &'a Attrs {
+        self.outer.filter(|_| self.attrs.key(word).is_none()).map_or(self.attrs, |outer| outer.with(word))
+    }
+
+    pub fn endian(&self) -> Result<Option<Endian>> {
+        endian(self.with("endian"))
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn wire(&mut self, ty: &RustType, layers: Layers) -> Result<Type> {
+        let span = self.places.add(&ty.tokens);
+        let (attrs, no_attrs) = (layers.attrs, Attrs::default());
+        let each = Layers { attrs: attrs.keys("each").unwrap_or(&no_attrs), outer: Some(&layers) };
+        match &ty.kind {
+            Kind::Box(inner) | Kind::Converted(inner) => self.wire(inner, layers),
+            Kind::Scalar(..) | Kind::Other if layers.with("bits").key("bits").is_some() => {
+                bit_field(ty, layers.with("bits")).map(|name| named(name, span))
+            }
+            Kind::Scalar(_, wire) => Ok(named(self.with_order(wire, layers.endian()?), span)),
+            Kind::Other | Kind::Parameter | Kind::Generated | Kind::Ref(_) => self.foreign(ty, layers, span),
+            Kind::Bytes(_) => self.run("u8".to_owned(), ty, layers, span),
+            Kind::Chars => self.run("char".to_owned(), ty, layers, span),
+            Kind::Text(_) => {
+                let unit = match layers.with("encoding").text("encoding") {
+                    None => "utf8".to_owned(),
+                    Some(name) if matches!(&*name.value(), "utf8" | "utf16" | "latin1") => name.value(),
+                    Some(name) => {
+                        let fix = "write `\"utf8\"`, `\"utf16\"` or `\"latin1\"`; `Chars` holds any bytes";
+                        return Err(mistake(name, "sniff has no such encoding", fix));
+                    }
+                };
+                self.run(self.with_order(&unit, layers.endian()?), ty, layers, span)
+            }
+            Kind::List(element) => {
+                let length = self.list_length(ty, layers)?;
+                Ok(array(self.wire(element, each)?, length, None, span))
+            }
+            Kind::Array(element, length) => {
+                let length = Length::Expr(self.array_length(length));
+                Ok(array(self.wire(element, each)?, length, None, span))
+            }
+            Kind::Option(_) => {
+                let fix = "put the `Option` in a struct of its own, where it can have an `if`";
+                Err(mistake(&ty.tokens, "only a whole field can be optional", fix))
+            }
+        }
+    }
+
+    /// The name of a type, with its byte order if that needs saying. Any other name stays as it is.
+    pub(super) fn with_order(&self, name: &str, given: Option<Endian>) -> String {
+        let is_ordered = scalar_in_rust(name).is_some() || name == "utf16";
+        let suffix = match given {
+            _ if !is_ordered || matches!(name, "u8" | "i8" | "bool" | "uleb128" | "sleb128") => "",
+            _ if self.printing => hole::order(given.or(self.endian)),
+            None => "",
+            Some(Endian::Big) => "be",
+            Some(Endian::Little) => "le",
+        };
+        format!("{name}{suffix}")
+    }
+
+    fn run(&mut self, unit: String, ty: &RustType, layers: Layers, span: Span) -> Result<Type> {
+        let attrs = layers.attrs;
+        let length = self.list_length(ty, layers)?;
+        let fill = match attrs.key("count").map(|_| attrs.expr("until")) {
+            Some(Some(terminator)) => Some(Fill::Until(self.expr(terminator)?)),
+            Some(None) => attrs.expr("pad").map(|pad| self.expr(pad)).transpose()?.map(Fill::Pad),
+            None => None,
+        };
+        Ok(array(named(unit, span), length, fill, span))
+    }
+
+    pub(super) fn list_length(&mut self, ty: &RustType, layers: Layers) -> Result<Length> {
+        if let Some(length) = layers.attrs.length("count") {
+            return match length {
+                Length::Expr(Expr { kind: ExprKind::Name(prefix), span })
+                    if scalar_in_rust(prefix).is_some() =>
+                {
+                    let prefix = self.with_order(prefix, layers.endian()?);
+                    Ok(Length::Expr(Expr { kind: ExprKind::Name(prefix), span: *span }))
+                }
+                _ => self.length(length),
+            };
+        }
+        if let Some(terminator) = layers.attrs.expr("until") {
+            return Ok(Length::Until(self.expr(terminator)?));
+        }
+        let fix = match layers.outer {
+            None => {
+                "add `#[sniff(count = u32)]` for a prefix, `count = n`, `count = ..` for the rest, or `until = 0`"
+            }
+            Some(_) => "give the elements a length, as in `each(count = u32)` or `each(until = 0)`",
+        };
+        Err(mistake(&ty.tokens, format!("nothing says how long this `{}` is", spelling(&ty.tokens)), fix))
+    }
+
+    pub(super) fn array_length(&mut self, length: &TokenStream) -> Expr {
+        let span = self.places.add(length);
+        match syn::parse2::<syn::LitInt>(length.clone()).and_then(|literal| literal.base10_parse()) {
+            Ok(literal) => number(literal, span),
+            Err(_) => self.constant(spelling(length), quote!((#length) as usize), span),
+        }
+    }
+
+    fn foreign(&mut self, ty: &RustType, layers: Layers, span: Span) -> Result<Type> {
+        let functions = match (layers.attrs.call("read"), layers.attrs.call("write")) {
+            (Some(read), Some(write)) => {
+                if let Some(extra) = read.arguments.iter().chain(&write.arguments).next() {
+                    return Err(self.places.error(
+                        extra.span,
+                        "only the function is named here",
+                        "add `args(...)`",
+                    ));
+                }
+                Some([read, write].map(|function| self.places.tokens(function.name.span)))
+            }
+            (None, None) => None,
+            (Some(_), None) | (None, Some(_)) => {
+                let given = layers.attrs.key("read").or(layers.attrs.key("write"));
+                let fix = "name both functions, as in `read = read_date, write = write_date`";
+                return Err(mistake(given, "what is read must be written too", fix));
+            }
+        };
+        let arguments = layers.with("args").arguments("args").into_iter().flatten();
+        let arguments: Vec<Expr> = arguments.map(|argument| self.expr(argument)).collect::<Result<_>>()?;
+        let index = self.foreign.len();
+        self.given_context.push(!arguments.is_empty());
+        // The place makes the name unique, as each use has its own byte order and members.
+        let text =
+            if self.printing { hole::ty(index) } else { format!("{} ({index})", spelling(&ty.tokens)) };
+        let name = Name { text, span };
+        let big = layers.endian()?.or(self.endian) == Some(Endian::Big);
+        self.foreign
+            .push((name.clone(), Foreign { ty: ty.tokens.clone(), functions, big, taps: Vec::new() }));
+        Ok(Type { kind: TypeKind::Named { name, generics: Vec::new(), arguments }, span })
+    }
+
+    /// A parameter is a number to the spec, even if it is an enum to Rust.
+    pub(super) fn parameter_type(&mut self, parameter: &WireField) -> Result<Type> {
+        if let Some(value) = &parameter.value {
+            return Err(self.places.error(value.span, "a parameter has no value of its own", "remove it"));
+        }
+        let span = self.places.add(&parameter.ty);
+        let text = spelling(&parameter.ty);
+        let kind = plain_type(&parameter.ty, &Attrs::default()).ok().map(|ty| ty.kind);
+        match kind {
+            Some(Kind::Scalar(rust, wire)) if rust == wire && !rust.starts_with('f') => Ok(named(rust, span)),
+            Some(Kind::Other) => Ok(named("i128", span)),
+            _ if text == "usize" => Ok(named("u64", span)),
+            _ => {
+                let fix = "pass an integer, a `bool` or an enum without fields";
+                Err(mistake(&parameter.ty, format!("a `{text}` cannot be context"), fix))
+            }
+        }
+    }
+
+    /// The type in `before(sizes: [u32; count])`, whose lengths are expressions of the spec.
+    pub(super) fn wire_field_type(&mut self, ty: &syn::Type, given: Option<Endian>) -> Result<Type> {
+        let span = self.places.add(ty);
+        if let syn::Type::Array(syn::TypeArray { elem, len, .. }) = ty {
+            let length = (|input: ParseStream| self.places.expr(input)).parse2(quote!(#len))?;
+            let length = Length::Expr(self.amount(&length)?);
+            return Ok(array(self.wire_field_type(elem, given)?, length, None, span));
+        }
+        let name = spelling(ty);
+        let is_bits = name.strip_prefix(['u', 'i']).is_some_and(|width| width.parse::<u8>().is_ok());
+        if scalar_in_rust(&name).is_none() && !is_bits {
+            let fix = "write an integer type such as `u32`, or an array of one";
+            return Err(mistake(ty, format!("the writer cannot work out a `{name}`"), fix));
+        }
+        Ok(named(self.with_order(&name, given), span))
+    }
+}
+
+fn bit_field(ty: &RustType, attrs: &Attrs) -> Result<String> {
+    let literal = attrs.literal("bits");
+    let width = if let Some(Lit::Int(width)) = literal { width.base10_parse().unwrap_or(0_u8) } else { 0 };
+    let (name, most) = match &ty.kind {
+        Kind::Scalar(name, _) if name == "bool" => (name.clone(), 1),
+        Kind::Scalar(name, _) if name.starts_with('f') => {
+            return Err(mistake(&ty.tokens, "a float cannot be a bit field", "remove `bits`"));
+        }
+        Kind::Scalar(name, _) => (format!("{}{width}", &name[..1]), name[1..].parse().unwrap_or(64).min(64)),
+        _ => (format!("u{width}"), 64),
+    };
+    if !(1..=most).contains(&width) {
+        let problem = format!("a `{}` cannot have this many bits", spelling(&ty.tokens));
+        let fix = if most == 1 {
+            "write `bits = 1`".to_owned()
+        } else {
+            format!("write a number from 1 to {most}")
+        };
+        return Err(mistake(literal, problem, fix));
+    }
+    Ok(name)
+}

@@ -1,0 +1,148 @@
+//! A type whose layout is in its own attributes.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use sniff_codegen::rust::bind::{self, Foreign, Holder, Kind, Target};
+use sniff_spec::ast::Module;
+use sniff_spec::diagnostic::Diagnostic;
+use sniff_spec::ir::{RecordId, Role, ShapeId, Spec, StatementKind, Type};
+use syn::Result;
+use syn::spanned::Spanned;
+
+use super::expand::{Expansion, context_part};
+use super::item::{Body, Group, Item};
+use super::lower::{Lowering, Tag, Tags, no_room_for_tag};
+use super::places::{Places, all, mistake, spelling};
+use super::types::{is_scalar, plain_type};
+use super::{describe, tags};
+
+pub fn implement(item: &Item, places: &Places, expansion: &mut Expansion) -> Result<TokenStream> {
+    let tags = matches!(item.body, Body::Enum(_)).then(|| Tags::new(item, places)).transpose()?;
+    let mut lowering = Lowering::new(item, places)?;
+    let file = lowering.file(tags.as_ref())?;
+    item.all_used(None)?;
+    let description = describe::template(item, lowering.for_printing()?, tags.as_ref())?;
+    finish(item, lowering, file, tags.as_ref(), &description, expansion)
+}
+
+/// Checks the lowered `file`, and spells it.
+pub fn finish(
+    item: &Item,
+    lowering: Lowering,
+    file: sniff_spec::ast::File,
+    tags: Option<&Tags>,
+    description: &TokenStream,
+    expansion: &mut Expansion,
+) -> Result<TokenStream> {
+    let (places, declared) = (lowering.places, file.declarations[0].name.span);
+    let (spec, diagnostics) = sniff_spec::check(&Module { files: vec![file] });
+    all(diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.is_error())
+        .map(|diagnostic| Err::<(), _>(blame(diagnostic, places))))?;
+    let found =
+        spec.and_then(|spec| Some((spec.records.iter().position(|record| record.span == declared)?, spec)));
+    let (id, spec) =
+        found.ok_or_else(|| syn::Error::new_spanned(&item.input.ident, "its attributes make no record"))?;
+    let id = RecordId(id);
+    all_kept(item, &spec, id, places)?;
+    let holder = holder(item, &spec, id, tags)?;
+    let inputs = inputs(item, &lowering);
+    let helpers = lowering
+        .helpers
+        .into_iter()
+        .map(|(helper, ty)| (helper.name.text, Foreign { ty, ..Foreign::default() }));
+    let foreign =
+        lowering.foreign.into_iter().map(|(name, foreign)| (name.text, foreign)).chain(helpers).collect();
+    let implementation = bind::implement(spec, id, Target { holder, foreign, inputs, block: String::new() });
+    expansion.beside.extend(tags.map(|tags| tags::conversions(item, tags, expansion)));
+    Ok(expansion.finish(item, &implementation, description))
+}
+
+fn blame(diagnostic: &Diagnostic, places: &Places) -> syn::Error {
+    match &diagnostic.hint {
+        Some(hint) => places.error(diagnostic.span, &diagnostic.message, hint),
+        None => syn::Error::new_spanned(places.tokens(diagnostic.span), &diagnostic.message),
+    }
+}
+
+/// The value of each parameter, and then of each number that only Rust knows.
+fn inputs(item: &Item, lowering: &Lowering) -> Vec<Option<TokenStream>> {
+    let parameters = item.attrs.fields("context").map_or(&[][..], Vec::as_slice);
+    let parameters = parameters.iter().enumerate().map(|(index, parameter)| {
+        let (value, ty) = (context_part(index, parameters.len()), &parameter.ty);
+        Some(match plain_type(ty, &Default::default()).map(|ty| ty.kind) {
+            Ok(Kind::Scalar(..)) => value,
+            Ok(_) => quote!(<#ty as $derive::ToNumber>::to_number(&#value)),
+            Err(_) => quote!((#value as u64)),
+        })
+    });
+    let constants = lowering.outside.iter().map(|outside| outside.constant.as_ref().map(number_of));
+    parameters.chain(constants).collect()
+}
+
+/// A Rust constant as an `i128`.
+pub fn number_of(constant: &TokenStream) -> TokenStream {
+    quote_spanned!(constant.span()=> $derive::ToNumber::to_number(&(#constant)))
+}
+
+fn holder(item: &Item, spec: &Spec, id: RecordId, tags: Option<&Tags>) -> Result<Holder> {
+    let shape = spec[id].shape;
+    let (Body::Enum(variants), Some(tags)) = (&item.body, tags) else {
+        return fields(item.groups()[0], quote!(Self), spec, shape, 0).map(Holder::Struct);
+    };
+    let Type::Union(union) = spec[shape].slots[0].ty else { unreachable!("an enum stores only its `match`") };
+    let variants = variants.iter().zip(&spec[union].variants).map(|(variant, arm)| {
+        let name = &variant.ident;
+        if let (true, Tag::Prefix(ty)) = (arm.holds_tag, &tags.tag) {
+            let tag = variant.group.fields.first().map(|field| field.ty.clone());
+            let wanted = &spec[arm.shape].slots[0].ty;
+            if !tag.is_some_and(|mut tag| {
+                (is_scalar(&tag) || matches!(tag.kind, Kind::Array(..))) && tag.fit(wanted, spec)
+            }) {
+                return Err(no_room_for_tag(name, ty));
+            }
+        }
+        fields(&variant.group, item.path_of(name), spec, arm.shape, arm.holds_tag.into())
+    });
+    all(variants).map(Holder::Enum)
+}
+
+/// Pairs each slot with its field. The first `tags` slots are a variant's tag.
+fn fields(
+    group: &Group,
+    path: TokenStream,
+    spec: &Spec,
+    shape: ShapeId,
+    tags: usize,
+) -> Result<bind::Fields> {
+    let slots = &spec[shape].slots;
+    let checked = group.fields.iter().enumerate().map(|(index, field)| match slots.get(index) {
+        Some(slot) if index < tags || slot.optional == field.is_option() => Ok(field),
+        Some(slot) if !slot.optional => {
+            let fix = format!("remove the condition, and make it a `{}`", spelling(&field.present().tokens));
+            Err(mistake(&field.ty.tokens, format!("`{}` is always present", field.name), fix))
+        }
+        _ => Err(mistake(
+            &field.ty.tokens,
+            format!("`{}` is never on the wire", field.name),
+            "mark it `#[sniff(skip)]`",
+        )),
+    });
+    Ok(group.bind(path, all(checked)?))
+}
+
+/// Refuses a field of `before` or `after` that would have to be stored.
+fn all_kept(item: &Item, spec: &Spec, id: RecordId, places: &Places) -> Result<()> {
+    let stored = spec[id].statements.iter().filter_map(|statement| match &statement.kind {
+        StatementKind::Field(field) if matches!(field.role, Role::Stored(_)) => {
+            Some((&field.name, statement.span))
+        }
+        _ => None,
+    });
+    all(stored.filter(|(_, span)| item.fields().all(|field| field.name.span != *span)).map(|(name, span)| {
+        let fix = "use it as a count, a size or an offset whenever it is read, give it a value with `=`, or make it a field";
+        Err::<(), _>(places.error(span, format!("the writer cannot work out `{name}`"), fix))
+    }))
+    .map(drop)
+}

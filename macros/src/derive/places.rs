@@ -1,0 +1,59 @@
+//! Ties the spans of the syntax tree to the user's tokens, so that the passes can blame them.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use sniff_spec::ast::Name;
+use sniff_spec::source::Span;
+
+/// The tokens behind each span, whose start and end count entries here.
+#[derive(Default)]
+pub struct Places(RefCell<Vec<TokenStream>>);
+
+impl Places {
+    pub fn add(&self, tokens: impl ToTokens) -> Span {
+        let mut places = self.0.borrow_mut();
+        places.push(tokens.into_token_stream());
+        Span::new(0, places.len() - 1..places.len())
+    }
+
+    pub fn name(&self, text: impl Into<String>, tokens: impl ToTokens) -> Name {
+        Name { text: text.into(), span: self.add(tokens) }
+    }
+
+    pub fn tokens(&self, span: Span) -> TokenStream {
+        self.0.borrow().get(span.range()).unwrap_or_default().iter().cloned().collect()
+    }
+
+    pub fn error(&self, span: Span, problem: impl Display, fix: impl Display) -> syn::Error {
+        mistake(self.tokens(span), problem, fix)
+    }
+}
+
+/// An error with the way to mend it.
+pub fn mistake(tokens: impl ToTokens, problem: impl Display, fix: impl Display) -> syn::Error {
+    syn::Error::new_spanned(tokens, format!("{problem}\nhelp: {fix}"))
+}
+
+/// Every result, or all the errors as one.
+pub fn all<T>(results: impl IntoIterator<Item = syn::Result<T>>) -> syn::Result<Vec<T>> {
+    let (mut values, mut errors) = (Vec::new(), None::<syn::Error>);
+    for result in results {
+        match (result, &mut errors) {
+            (Ok(value), _) => values.push(value),
+            (Err(error), Some(errors)) => errors.combine(error),
+            (Err(error), None) => errors = Some(error),
+        }
+    }
+    errors.map_or(Ok(values), Err)
+}
+
+/// Tokens as a person would write them, for messages and spec text.
+pub fn spelling(tokens: impl ToTokens) -> String {
+    let spaced = tokens.into_token_stream().to_string();
+    let tight =
+        [(" <", "<"), ("< ", "<"), (" >", ">"), (" ::", "::"), (":: ", "::"), (" ,", ","), (" ;", ";")];
+    tight.iter().fold(spaced, |text, (from, to)| text.replace(from, to)).replace("& ", "&").replace("$ ", "")
+}
