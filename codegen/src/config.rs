@@ -48,6 +48,12 @@ impl Config {
         self
     }
 
+    /// Whether there is a module `lazy` too, whose types read `at` blocks and lists to the end on demand.
+    pub fn lazy(mut self, lazy: bool) -> Self {
+        self.options.lazy = lazy;
+        self
+    }
+
     /// Adds a folder in which to look for imports that are not beside their importer.
     pub fn include(mut self, dir: impl AsRef<Path>) -> Self {
         self.include.push(dir.as_ref().into());

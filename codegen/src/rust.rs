@@ -11,6 +11,7 @@ mod declare;
 mod docs;
 mod expr;
 mod json;
+mod lazy;
 mod names;
 pub mod operation;
 pub mod paths;
@@ -40,6 +41,8 @@ pub use print::source;
 pub struct Options {
     /// `Serialize` and `Deserialize`, for the JSON of `sniff dump`.
     pub serde: bool,
+    /// The module `lazy`, for reading a file piece by piece.
+    pub lazy: bool,
 }
 
 /// What every part of the back end knows of a spec.
@@ -49,6 +52,8 @@ pub(crate) struct Emitter<'s> {
     parameters: types::Parameters,
     /// The user's own types, if it works for a derive.
     bound: Option<&'s bind::Binding>,
+    /// What is read on demand, if `spec` is a lazy form.
+    parts: Option<lazy::Parts<'s>>,
 }
 
 /// The items that a spec becomes. They stand in a module of their own, so that their imports stay there.
@@ -56,6 +61,7 @@ pub fn tokens(spec: &Spec, options: Options) -> TokenStream {
     let emitter = Emitter::new(spec);
     let module = names::ident(&emitter.names.module);
     let items = paths::short(emitter.items(options), |name| emitter.names.is_type(name));
+    let lazy = options.lazy.then(|| emitter.lazy_module());
     // What a spec says decides which lints its code meets, and its user cannot edit that code.
     quote! {
         #[allow(unused_imports)]
@@ -67,13 +73,21 @@ pub fn tokens(spec: &Spec, options: Options) -> TokenStream {
             use ::sniff_runtime::__private::*;
 
             #items
+
+            #lazy
         }
     }
 }
 
 impl<'s> Emitter<'s> {
     pub(crate) fn new(spec: &'s Spec) -> Self {
-        Self { spec, names: Names::new(spec), parameters: types::Parameters::new(spec), bound: None }
+        Self {
+            spec,
+            names: Names::new(spec),
+            parameters: types::Parameters::new(spec),
+            bound: None,
+            parts: None,
+        }
     }
 
     /// All the types, in the order of the text, and then all that they implement.

@@ -26,7 +26,10 @@ pub fn compile(out: &Path) -> Result<String> {
             // A spec that `check` refuses fails its own test, rather than the whole build.
             let test = match check(&folder, &case)? {
                 Ok(spec) => {
-                    fs::write(folder.join("case.rs"), rust::source(&spec, Options { serde: true }))?;
+                    fs::write(
+                        folder.join("case.rs"),
+                        rust::source(&spec, Options { serde: true, lazy: false }),
+                    )?;
                     let include = format!("sniff_runtime::include_spec!(\"cases/{name}/case\");");
                     writeln!(modules, "/// The case `{name}`.\npub mod r#{module} {{ {include} }}")?;
                     let call =

@@ -34,12 +34,15 @@ impl Parse for Arguments {
             let option: Ident = input.parse()?;
             if option == "serde" {
                 arguments.options.serde = true;
+            } else if option == "lazy" {
+                arguments.options.lazy = true;
             } else if option == "include" {
                 input.parse::<Token![=]>()?;
                 arguments.include.push(input.parse()?);
             } else {
-                let message =
-                    format!("unknown option `{option}`; `spec!` takes `serde` and `include = \"DIR\"`");
+                let message = format!(
+                    "unknown option `{option}`; `spec!` takes `serde`, `lazy` and `include = \"DIR\"`"
+                );
                 return Err(syn::Error::new(option.span(), message));
             }
         }

@@ -9,7 +9,7 @@
 mod cycles;
 mod derive;
 mod draft;
-mod finish;
+pub(crate) mod finish;
 mod graph;
 mod logic;
 mod lower;

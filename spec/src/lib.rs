@@ -12,6 +12,7 @@ pub mod functions;
 pub mod ir;
 #[cfg(feature = "kaitai")]
 mod ksy;
+pub mod lazy;
 #[cfg(feature = "text")]
 pub mod load;
 pub mod source;

@@ -28,6 +28,9 @@ pub struct Args {
     /// Give the types Serialize and Deserialize, with the JSON of `sniff dump`
     #[arg(long)]
     serde: bool,
+    /// Add a module `lazy`, for reading a file piece by piece
+    #[arg(long)]
+    lazy: bool,
 }
 
 impl Args {
@@ -35,8 +38,10 @@ impl Args {
         let spec = self.spec.load()?.spec;
         let stem = self.spec.path.file_stem().filter(|_| !files::is_standard(&self.spec.path));
         let name = stem.map_or(spec.name.as_str().into(), |stem| stem.to_string_lossy());
-        let outputs =
-            [("rs", rust::source(&spec, rust::Options { serde: self.serde })), ("md", doc::markdown(&spec))];
+        let outputs = [
+            ("rs", rust::source(&spec, rust::Options { serde: self.serde, lazy: self.lazy })),
+            ("md", doc::markdown(&spec)),
+        ];
         let mut stale = Vec::new();
         for (extension, text) in outputs {
             let path = self.output.join(format!("{name}.{extension}"));

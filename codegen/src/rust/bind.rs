@@ -126,7 +126,7 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
             code.map_or(Value::int(0), |code| Value::place(code, record[input.cell].ty.clone()))
         })
         .collect();
-    let emitter = Emitter { spec: &spec, names, parameters, bound: Some(&binding) };
+    let emitter = Emitter { spec: &spec, names, parameters, bound: Some(&binding), parts: None };
     let read = emitter.read_body(id, inputs.clone(), &reserved);
     let write = emitter.write_body(id, &quote!(self), inputs, &reserved);
     let (facts, inline) = (emitter.facts(id, &block), emitter.inline_bound(id));

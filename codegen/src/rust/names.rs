@@ -37,7 +37,7 @@ pub(super) fn snake(name: &str) -> String {
     legal(&name.to_snake_case(), "unnamed")
 }
 
-fn camel(name: &str) -> String {
+pub(super) fn camel(name: &str) -> String {
     legal(&name.to_upper_camel_case(), "Unnamed")
 }
 
@@ -182,7 +182,7 @@ impl Names {
         let types: HashMap<_, _> =
             twins.filter_map(|(twin, first)| Some((twin, types.get(&first)?.clone()))).collect();
         let contexts = (records_in_text_order(spec).into_iter())
-            .filter(|&id| !spec[id].inputs.is_empty())
+            .filter(|&id| !spec[id].inputs.is_empty() && spec[spec[id].shape].form == Form::Struct)
             .map(|id| (id, namer.claim(format!("{}Context", types[&Declared::Struct(spec[id].shape)]), "")))
             .collect();
         let mut taken: HashSet<_> = namer.taken.keys().cloned().collect();

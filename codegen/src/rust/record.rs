@@ -17,7 +17,8 @@ impl Emitter<'_> {
     ///
     /// Those can borrow their inputs, and can differ for instances that are one type in Rust.
     pub(super) fn has_functions(&self, id: RecordId) -> bool {
-        !(self.spec[id].inputs.is_empty() && self.spec[id].generics.is_empty())
+        let is_lazy = self.parts.as_ref().is_some_and(|parts| parts.is_changed(id));
+        is_lazy || !(self.spec[id].inputs.is_empty() && self.spec[id].generics.is_empty())
     }
 
     /// Whether it is no mere part of a template.
@@ -59,8 +60,8 @@ impl Emitter<'_> {
             .collect();
         let calls = (quote!(#read(reader #(, #arguments)*)), quote!(#write(self, writer #(, #arguments)*)));
         let implementation = with_trait.then(|| self.implementation(id, &calls.0, &calls.1));
-        let functions = self.functions(id);
-        quote!(#implementation #functions)
+        let (read, write) = (self.read_function(id), self.write_function(id));
+        quote!(#implementation #read #write)
     }
 
     fn implementation(&self, id: RecordId, read: &TokenStream, write: &TokenStream) -> TokenStream {
@@ -88,7 +89,8 @@ impl Emitter<'_> {
         }
     }
 
-    fn functions(&self, id: RecordId) -> TokenStream {
+    /// The names of a function's parameters for the record's inputs, their declarations and their values.
+    fn parameters(&self, id: RecordId) -> (Vec<Ident>, Vec<TokenStream>, Vec<Value>) {
         let (record, within) = (&self.spec[id], Within::Instance(id));
         let mut namer = Namer::default();
         let mut name_of = |input: &Input| loop {
@@ -111,16 +113,26 @@ impl Emitter<'_> {
                 (quote!(#name: #spelled), Value::place(name, ty.clone()).held(hold))
             })
             .unzip();
-        let (read, write) = (self.names.function("read", id), self.names.function("write", id));
-        let (ty, generics, inline) = (self.record_type(id), self.generics(id), inline(record));
-        let reading = self.read_body(id, inputs.clone(), &names);
-        let writing = self.write_body(id, &quote!(value), inputs, &names);
+        (names, parameters, inputs)
+    }
+
+    pub(super) fn read_function(&self, id: RecordId) -> TokenStream {
+        let ((names, parameters, inputs), read) = (self.parameters(id), self.names.function("read", id));
+        let (ty, generics, inline) = (self.record_type(id), self.generics(id), inline(&self.spec[id]));
+        let reading = self.read_body(id, inputs, &names);
         quote! {
             #inline
             fn #read #generics(reader: &mut $Reader<'a, '_> #(, #parameters)*) -> $Result<#ty> {
                 #reading
             }
+        }
+    }
 
+    fn write_function(&self, id: RecordId) -> TokenStream {
+        let ((names, parameters, inputs), write) = (self.parameters(id), self.names.function("write", id));
+        let (ty, generics, inline) = (self.record_type(id), self.generics(id), inline(&self.spec[id]));
+        let writing = self.write_body(id, &quote!(value), inputs, &names);
+        quote! {
             #inline
             fn #write #generics(value: &#ty, writer: &mut $Writer #(, #parameters)*) -> $Result<()> {
                 #writing

@@ -186,7 +186,7 @@ impl Emitter<'_> {
             Type::Union(id) => self.declared_type(Declared::Union(*id), ty, within),
             Type::Extern(id) => {
                 let (path, lifetime) = (self.extern_path(*id), self.spec[*id].borrows.then(|| quote!(<'a>)));
-                quote!(#path #lifetime)
+                self.handle_type(*id).unwrap_or(quote!(#path #lifetime))
             }
             Type::Param(index) => {
                 let (Within::Declaration(record) | Within::Instance(record)) = within;
@@ -210,11 +210,11 @@ impl Emitter<'_> {
             return path;
         }
         let name = ident(&self.spec[id].name);
-        quote!(super::#name)
+        if self.parts.is_some() { quote!(super::super::#name) } else { quote!(super::#name) }
     }
 
     pub(super) fn record_type(&self, id: RecordId) -> TokenStream {
-        self.ty(&Type::Struct(self.spec[id].shape), Within::Instance(id))
+        self.held_type(self.spec[id].shape, Within::Instance(id))
     }
 
     /// With its `Box` and its `Option`.

@@ -25,9 +25,9 @@ enum Extent {
 }
 
 impl<P: Part> At<P> {
-    /// The arguments are those of the reader's `enter_at`.
+    /// `offset` and `length` are those of the reader's `enter_at`.
     #[doc(hidden)]
-    pub fn new(reader: &Reader<'_, '_>, part: P, offset: i128, length: Option<i128>) -> Result<Self> {
+    pub fn new(part: P, offset: i128, length: Option<i128>, reader: &Reader<'_, '_>) -> Result<Self> {
         // A file may be larger than memory, so this is no `usize`.
         let offset = u64::try_from(offset).or_else(|_| reader.length(offset).map(|offset| offset as u64))?;
         let extent =

@@ -17,7 +17,7 @@ pub struct Items<'a, P> {
 impl<'a, P: Part> Items<'a, P> {
     /// Takes what is left of the region.
     #[doc(hidden)]
-    pub fn new(reader: &mut Reader<'a, '_>, part: P) -> Result<Self> {
+    pub fn new(part: P, reader: &mut Reader<'a, '_>) -> Result<Self> {
         Ok(Self { window: reader.window(), bytes: reader.bytes(reader.remaining())?, part })
     }
 

@@ -12,6 +12,8 @@ mod sizes;
 mod views;
 mod widths;
 
+pub use guesses::{assigned_by, fills};
+
 use super::graph::Components;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Action, Expr, Field, RecordId, Spec, Statement, StatementKind, Wire};
@@ -34,6 +36,12 @@ pub fn finish(spec: &mut Spec) -> Vec<Diagnostic> {
     diagnostics
 }
 
+/// Works out again what reading needs, after statements have moved.
+pub fn refresh(spec: &mut Spec) {
+    spec.records.iter_mut().for_each(cells::find_reads);
+    shapes::complete(spec);
+}
+
 /// Updates each node after those that it leads to, and the nodes of a cycle until `update` changes none.
 fn settle(edges: &[Vec<usize>], mut update: impl FnMut(usize) -> bool) {
     let components = Components::of(edges);
@@ -44,7 +52,7 @@ fn settle(edges: &[Vec<usize>], mut update: impl FnMut(usize) -> bool) {
 }
 
 /// For each node, whether one of `roots` leads to it.
-fn reached(edges: &[Vec<usize>], mut roots: Vec<usize>) -> Vec<bool> {
+pub fn reached(edges: &[Vec<usize>], mut roots: Vec<usize>) -> Vec<bool> {
     let mut seen = vec![false; edges.len()];
     while let Some(node) = roots.pop() {
         if !std::mem::replace(&mut seen[node], true) {
@@ -55,7 +63,7 @@ fn reached(edges: &[Vec<usize>], mut roots: Vec<usize>) -> Vec<bool> {
 }
 
 /// The record in a field or in its arrays, with its arguments.
-fn record_in(statement: &Statement) -> Option<(RecordId, &[Expr])> {
+pub fn record_in(statement: &Statement) -> Option<(RecordId, &[Expr])> {
     let StatementKind::Field(Field { wire, .. }) = &statement.kind else { return None };
     match wire.leaf() {
         Wire::Record(id, arguments) => Some((*id, arguments)),
@@ -64,12 +72,12 @@ fn record_in(statement: &Statement) -> Option<(RecordId, &[Expr])> {
 }
 
 /// Whether `test` holds for any part of an expression of the statement or of its actions.
-fn evaluates(statement: &mut Statement, mut test: impl FnMut(&Expr) -> bool) -> bool {
+pub fn evaluates(statement: &mut Statement, mut test: impl FnMut(&Expr) -> bool) -> bool {
     statement.kind.exprs_mut().into_iter().any(|expr| expr.any(&mut test))
         || statement.actions_mut().filter_map(Action::value_mut).any(|expr| expr.any(&mut test))
 }
 
 /// The numbers of the statements directly inside one.
-fn children(statement: &Statement) -> impl Iterator<Item = usize> {
+pub fn children(statement: &Statement) -> impl Iterator<Item = usize> {
     statement.kind.blocks().into_iter().flatten().map(|id| id.0)
 }

@@ -33,6 +33,14 @@ impl Wire {
 }
 
 impl Action {
+    /// The cell that it changes.
+    pub fn cell(&self) -> Option<super::CellId> {
+        match self {
+            Self::Assign(cell, _) | Self::Push(cell, _) | Self::Clear(cell) => Some(*cell),
+            Self::Settle(_) => None,
+        }
+    }
+
     /// The expression that it evaluates itself.
     pub fn value_mut(&mut self) -> Option<&mut Expr> {
         match self {
@@ -139,6 +147,20 @@ impl Statement {
             _ => None,
         };
         self.before.iter_mut().chain(each.into_iter().flatten()).chain(&mut self.after)
+    }
+}
+
+impl super::Spec {
+    /// The blocks of a statement that have a current shape of their own, each with that shape.
+    pub fn inner_shapes<'k>(&self, kind: &'k StatementKind) -> Vec<(super::ShapeId, &'k super::Block)> {
+        match kind {
+            StatementKind::Loop(repeat) => Vec::from_iter(repeat.list.map(|list| (list.item, &repeat.body))),
+            StatementKind::Match(choice) => {
+                let arms = self[choice.union].variants.iter().zip(&choice.arms);
+                arms.map(|(variant, arm)| (variant.shape, &arm.body)).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 }
 

@@ -50,7 +50,8 @@ impl Body<'_, Reading> {
                 value
             }
             Wire::Record(..) | Wire::Extern(..) | Wire::Param(..) => {
-                let value = Value::temp(self.attempt(self.call_block(wire, None)), ty.clone());
+                let call = self.new_handle(wire).unwrap_or_else(|| self.call_block(wire, None));
+                let value = Value::temp(self.attempt(call), ty.clone());
                 if imports.is_empty() {
                     return value;
                 }

@@ -64,7 +64,8 @@ fn is_guess(expr: &Expr) -> bool {
     matches!(expr, Expr::Look(..) | Expr::Position | Expr::Checksum { .. } | Expr::Claim(..) | Expr::First(_))
 }
 
-fn assigned_by(statement: &mut Statement) -> Vec<CellId> {
+/// The cells that a statement or its actions assign, but for those of the statements in it.
+pub fn assigned_by(statement: &mut Statement) -> Vec<CellId> {
     let own = match &statement.kind {
         StatementKind::Field(field) => Some(field.cell),
         StatementKind::Let { cell, .. } => Some(*cell),
@@ -74,11 +75,11 @@ fn assigned_by(statement: &mut Statement) -> Vec<CellId> {
         },
         _ => None,
     };
-    let by_actions = statement.actions_mut().filter_map(|action| match action {
-        Action::Assign(cell, _) | Action::Push(cell, _) | Action::Clear(cell) => Some(*cell),
-        Action::Settle(_) => None,
-    });
-    by_actions.chain(own).collect()
+    let imports = match &statement.kind {
+        StatementKind::Field(field) => field.imports.iter().map(|import| import.cell).collect(),
+        _ => Vec::new(),
+    };
+    statement.actions_mut().filter_map(|action| action.cell()).chain(own).chain(imports).collect()
 }
 
 /// Whether the value says which way a statement goes, so that the writer only checks its condition.
@@ -96,7 +97,8 @@ fn shows(record: &Record, branch: &If) -> (bool, bool) {
     (fills(record, &branch.then, &branch.then_only), fills(record, &branch.otherwise, &branch.otherwise_only))
 }
 
-fn fills(record: &Record, block: &Block, slots: &[usize]) -> bool {
+/// Whether every path through a block fills one of these slots.
+pub fn fills(record: &Record, block: &Block, slots: &[usize]) -> bool {
     block.iter().any(|&id| match &record[id].kind {
         StatementKind::Field(field) => matches!(field.role, Role::Stored(slot) if slots.contains(&slot)),
         StatementKind::Loop(repeat) => repeat.list.is_some_and(|list| slots.contains(&list.slot)),

@@ -39,18 +39,10 @@ fn holders(spec: &Spec, record: &Record) -> Vec<ShapeId> {
     let mut holders = vec![record.shape; record.statements.len()];
     for (id, statement) in record.statements.iter().enumerate() {
         let outer = holders[id];
-        let or_outer = |shape: ShapeId| if spec[shape].form == Form::Struct { shape } else { outer };
-        match &statement.kind {
-            StatementKind::Match(choice) => {
-                for (arm, variant) in choice.arms.iter().zip(&spec[choice.union].variants) {
-                    arm.body.iter().for_each(|inner| holders[inner.0] = or_outer(variant.shape));
-                }
-            }
-            StatementKind::Loop(repeat) => {
-                let holder = repeat.list.map_or(outer, |list| or_outer(list.item));
-                repeat.body.iter().for_each(|inner| holders[inner.0] = holder);
-            }
-            _ => children(statement).for_each(|inner| holders[inner] = outer),
+        children(statement).for_each(|inner| holders[inner] = outer);
+        for (shape, block) in spec.inner_shapes(&statement.kind) {
+            let holder = if spec[shape].form == Form::Struct { shape } else { outer };
+            block.iter().for_each(|inner| holders[inner.0] = holder);
         }
     }
     holders

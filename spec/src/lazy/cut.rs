@@ -1,0 +1,165 @@
+//! Splitting a record into a part and what is left.
+
+use super::{Members, Part, inside, slots, values};
+use crate::ir::{
+    Cell, CellId, Expr, Extern, ExternId, Field, Length, LoopKind, Path, Position, Record, RecordId, Role,
+    ShapeId, Spec, Statement, StatementId, StatementKind, Type, Wire,
+};
+
+/// A split that is known to work. Both records have all the statements and cells, with the other's blanked.
+pub struct Cut {
+    id: RecordId,
+    statement: StatementId,
+    outer: Record,
+    part: Record,
+    content: Content,
+    /// The shape that the statement fills, and which of its slots, in order.
+    home: ShapeId,
+    moved: Vec<usize>,
+    path: String,
+}
+
+#[derive(Clone, Copy)]
+enum Content {
+    Placed,
+    /// The passes of a loop, with the shape of an item.
+    Passes(ShapeId),
+    Elements,
+}
+
+impl Cut {
+    pub fn plan(spec: &Spec, id: RecordId, at: StatementId, members: &Members) -> Option<Self> {
+        let (record, statement) = (&spec[id], &spec[id][at]);
+        let (content, place, prefix) = kind_of(statement)?;
+        let (mut outer, mut part) = (record.clone(), record.clone());
+        let is_inner = inside(record, |index, _| index == at.0);
+        for (index, &is_inner) in is_inner.iter().enumerate() {
+            let other = &mut if is_inner { &mut outer } else { &mut part }.statements[index];
+            (other.kind, other.before, other.after) = (nothing(), Vec::new(), Vec::new());
+        }
+        (part.before, part.after, part.exports, part.recursive) = (Vec::new(), Vec::new(), Vec::new(), false);
+        match statement.kind.clone() {
+            StatementKind::At(placed) => part.body = placed.body,
+            StatementKind::Loop(repeat) => {
+                (part.before, part.body, part.after) = (repeat.each_before, repeat.body, repeat.each_after);
+            }
+            StatementKind::Field(field) => {
+                let Wire::Array { element, .. } = field.wire else { return None };
+                part.body = vec![at];
+                part[at].kind =
+                    StatementKind::Field(Field { wire: *element, role: Role::Stored(0), ..field });
+            }
+            _ => return None,
+        }
+        shorten_paths(&mut part, &prefix);
+
+        let homes = slots::homes(spec, record);
+        let (home, in_part) = (homes[at.0], |index: usize| is_inner[index] || index == at.0);
+        let (moved, others) = slots::filled(record, &homes, home, in_part);
+        let mut retyped = moved.iter().map(|&slot| (home, slot)).chain(slots::lists_around(spec, home));
+        let is_named =
+            retyped.any(|(shape, slot)| members.contains(&(shape, spec[shape].slots[slot].name.clone())));
+        if moved.is_empty() || is_named || moved.iter().any(|slot| others.contains(slot)) {
+            return None;
+        }
+
+        outer[at].kind = nothing();
+        let repeats = !matches!(content, Content::Placed) || !statement.path.loops.is_empty();
+        let mut arguments = values::capture(&mut part, &mut outer, repeats)?;
+        arguments.extend(place);
+        // The handle's type and slot are known when the cut is applied.
+        outer[at].kind = StatementKind::Field(Field {
+            name: spec[home].slots[moved[0]].name.clone(),
+            text: String::new(),
+            value_text: None,
+            wire: Wire::Extern(ExternId(spec.externs.len()), arguments),
+            role: Role::Stored(moved[0]),
+            cell: CellId(outer.cells.len()),
+            shown: None,
+            imports: Vec::new(),
+            uses: Vec::new(),
+            derived_by: Vec::new(),
+        });
+        let ty = Type::Extern(ExternId(spec.externs.len()));
+        outer.cells.push(Cell { name: "part".into(), ty, late: false, single: false, read: false });
+        values::forget(&mut outer, values::assigned(&mut part))?;
+        values::drop_split_settling(&mut outer);
+        values::drop_split_settling(&mut part);
+        let path = prefix.pattern.strip_suffix("[]").filter(|_| matches!(content, Content::Passes(_)));
+        let path = path.unwrap_or(&prefix.pattern).to_owned();
+        Some(Self { id, statement: at, outer, part, content, home, moved, path })
+    }
+
+    /// It must follow its `plan` with nothing in between.
+    pub fn apply(self, spec: &mut Spec) -> Part {
+        let Self { id, statement, outer, mut part, content, home, moved, path } = self;
+        let (handle, record, first) = (ExternId(spec.externs.len()), RecordId(spec.records.len()), moved[0]);
+        let (slot, is_list) = (spec[home].slots[first].clone(), !matches!(content, Content::Placed));
+        part.name = format!("{}_{}", outer.name, slot.name);
+        (part.doc, part.span) = (outer[statement].doc.clone(), outer[statement].span);
+        spec.externs.push(Extern {
+            name: part.name.clone(),
+            doc: String::new(),
+            span: part.span,
+            borrows: is_list,
+        });
+        part.shape = match content {
+            Content::Passes(item) => item,
+            Content::Elements => slots::of_elements(spec, record, slot),
+            Content::Placed => slots::move_out(spec, (record, &mut part), home, &moved),
+        };
+        spec[id] = outer;
+        slots::replace(spec, id, home, &moved, Type::Extern(handle));
+        slots::tighten(spec, &spec[id].clone());
+        slots::tighten(spec, &part);
+        spec.records.push(part);
+        Part { handle, record, is_list, path }
+    }
+}
+
+/// What a statement's part holds, the offset and any length of an `at`, and the path that is around the part.
+fn kind_of(statement: &Statement) -> Option<(Content, Vec<Expr>, Path)> {
+    let path = &statement.path;
+    Some(match &statement.kind {
+        StatementKind::At(placed) => {
+            let Position::Offset(offset) = &placed.position else { return None };
+            let passes = path.pattern.rfind("[]").map_or("", |end| &path.pattern[..end + "[]".len()]);
+            let place = [offset.value.clone()].into_iter().chain(placed.length.clone()).collect();
+            (Content::Placed, place, Path { pattern: passes.into(), loops: path.loops.clone() })
+        }
+        StatementKind::Loop(repeat) if matches!(repeat.kind, LoopKind::ToEnd) => {
+            (Content::Passes(repeat.list?.item), Vec::new(), repeat.pass_path.clone())
+        }
+        StatementKind::Field(Field {
+            wire: Wire::Array { length: Length::ToEnd, .. },
+            role,
+            imports,
+            ..
+        }) if matches!(role, Role::Stored(_)) && imports.is_empty() => {
+            (Content::Elements, Vec::new(), path.clone())
+        }
+        _ => return None,
+    })
+}
+
+/// A statement that does nothing.
+pub fn nothing() -> StatementKind {
+    StatementKind::Scope(Vec::new(), Vec::new())
+}
+
+fn shorten_paths(part: &mut Record, prefix: &Path) {
+    let shorten = |path: &mut Path| {
+        if let Some(rest) = path.pattern.strip_prefix(&prefix.pattern) {
+            let loops = path.loops.get(prefix.loops.len()..).unwrap_or_default().to_vec();
+            *path = Path { pattern: rest.trim_start_matches('.').into(), loops };
+        }
+    };
+    for statement in &mut part.statements {
+        shorten(&mut statement.path);
+        match &mut statement.kind {
+            StatementKind::Loop(repeat) => shorten(&mut repeat.pass_path),
+            StatementKind::Field(Field { role: Role::Deferred { blame, .. }, .. }) => shorten(blame),
+            _ => {}
+        }
+    }
+}
