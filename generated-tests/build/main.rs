@@ -9,6 +9,9 @@ use std::{env, fs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+/// The specs that are read piece by piece too.
+const LAZY: [&str; 2] = ["snf", "wad"];
+
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut modules = String::new();
@@ -17,7 +20,7 @@ fn main() -> Result<()> {
         for path in files_in(folder, "sniff")? {
             let stem = stem(&path);
             if is_enabled(if stem == "gbx" { "gbx" } else { feature }) {
-                sniff_codegen::Config::new().serde(true).compile(&path)?;
+                sniff_codegen::Config::new().serde(true).lazy(LAZY.contains(&&*stem)).compile(&path)?;
                 writeln!(
                     modules,
                     "/// `{stem}.sniff`\npub mod {stem} {{ sniff_runtime::include_spec!({stem:?}); }}"

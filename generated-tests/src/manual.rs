@@ -8,7 +8,9 @@ macro_rules! pages {
 }
 
 pages! {
+    formats: "docs/formats.md",
     readme: "README.md",
     rust: "docs/rust.md",
+    streaming: "docs/streaming.md",
     tutorial: "docs/tutorial.md",
 }

@@ -29,6 +29,8 @@ pub(crate) struct Piece {
     pub(crate) was: Option<Range<usize>>,
     /// Whether it must be followed directly by the next such piece, or by the end.
     pub(crate) until_next: bool,
+    /// Whether the offset that it was written for is that of the next in its list.
+    pub(crate) has_no_room: bool,
     /// If it reads to the end of the space: after how many of its bytes, and the ticket of that place.
     pub(crate) reaches_end: Option<(usize, usize)>,
     /// The bytes of its `at last`.
@@ -98,6 +100,7 @@ impl Piece {
             wanted,
             was,
             until_next: false,
+            has_no_room: false,
             reaches_end,
             found_by,
             precedes: None,
@@ -161,11 +164,14 @@ fn old_offsets(
         ranges.push(Some(was).filter(|was| was.start as i128 == bound_to)?);
     }
     let offsets = ranges.iter().map(|range| range.start).collect();
-    // A copied item has its original's place, which two `until next` regions cannot share.
+    // A copied item has its original's place, which `until next` regions share only if their lists differ. That
+    // shows when each was written for that place, and its list gave it room there.
     let sized = pieces.iter().zip(&ranges).filter(|(piece, range)| piece.until_next && !range.is_empty());
-    let mut starts: Vec<usize> = sized.map(|(_, range)| range.start).collect();
+    let may_share = |piece: &Piece, start: usize| piece.wanted == start as i128 && !piece.has_no_room;
+    let mut starts: Vec<_> =
+        sized.map(|(piece, range)| (range.start, may_share(piece, range.start))).collect();
     starts.sort_unstable();
-    let distinct = starts.windows(2).all(|pair| pair[0] != pair[1]);
+    let distinct = starts.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1);
     ranges.extend(gaps.iter().map(|&(start, bytes)| start..start.saturating_add(bytes.len())));
     ranges.sort_unstable_by_key(|range| range.start);
     ranges

@@ -5,6 +5,11 @@ mod bad_input;
 mod build_script;
 #[cfg(feature = "cases")]
 mod cases;
+mod codecs;
+#[cfg(feature = "formats")]
+mod formats;
+#[cfg(feature = "formats")]
+mod lazy;
 mod snapshots;
 mod spec_macro;
 #[cfg(feature = "cases")]

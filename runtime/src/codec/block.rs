@@ -54,6 +54,10 @@ impl Codec for Lzo {
     }
 
     fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError> {
+        if plain.is_empty() {
+            // The end marker alone. lzokay puts a run of no literals before it, which no decoder takes.
+            return Ok(vec![0x11, 0, 0]);
+        }
         lzokay::compress::compress(plain).map_err(|error| CodecError::Invalid(error.to_string()))
     }
 }

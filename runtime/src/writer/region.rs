@@ -142,6 +142,7 @@ impl Writer {
         let piece = &mut self.pieces[piece];
         (piece.bytes, piece.until_next, piece.reaches_end) =
             (self.out.split_off(start), length.is_some(), reaches_end);
+        piece.has_no_room = length == Some(0);
         self.split_off += size;
         (self.shift, self.current_piece) = (outer_shift, outer_piece);
         Ok(())

@@ -1,0 +1,121 @@
+//! The built-in codecs and checksums, against the output of their reference programs.
+
+use sniff_runtime::checksum;
+use sniff_runtime::codec::{Codec, CodecError, Decoded, Deflate, Gzip, Lz4, Lzo, Zlib, Zstd};
+use sniff_spec::checksums::CHECKSUMS;
+
+const PLAIN: &[u8] = b"sniff, sniff, sniff, sniff, sniff, sniff!";
+const NO_LIMIT: usize = 1 << 30;
+
+/// Codecs whose streams say where they end, with `PLAIN` from zlib, GNU gzip (which stores a name) and zstd.
+const STREAMS: [(&dyn Codec, &str); 4] = [
+    (&Deflate, "2bcecb4c4bd351282644290200"),
+    (&Zlib, "78da2bcecb4c4bd3512826442902002e430e22"),
+    (&Gzip, "1f8b0808a4622f6b0003666d5f706c61696e002bcecb4c4bd35128264429020007c88e7229000000"),
+    (&Zstd, "28b52ffd242975000040736e6966662c202101001a8b1136c2bdae"),
+];
+
+/// Codecs that take a whole region. The first block is from `lz4`. The second is put together for this
+/// test: 7 literals, 33 bytes from 7 back with 1 literal after them, and the end.
+const BLOCKS: [(&dyn Codec, &str); 2] =
+    [(&Lz4, "7f736e6966662c2007000a506e69666621"), (&Lzo, "18736e6966662c203f190021110000")];
+
+fn all() -> impl Iterator<Item = (&'static dyn Codec, Vec<u8>)> {
+    STREAMS.into_iter().chain(BLOCKS).map(|(codec, packed)| (codec, hex::decode(packed).unwrap()))
+}
+
+#[test]
+fn other_encoders_are_decoded() {
+    for (codec, packed) in all() {
+        let wanted = Decoded { bytes: PLAIN.into(), used: packed.len() };
+        assert_eq!(codec.decode(&packed, Some(PLAIN.len()), PLAIN.len()), Ok(wanted));
+    }
+}
+
+#[test]
+fn a_stream_leaves_what_follows_it() {
+    for (codec, packed) in all().take(STREAMS.len()) {
+        let decoded = codec.decode(&[&packed[..], &[0xff; 16]].concat(), None, NO_LIMIT).unwrap();
+        assert_eq!((&decoded.bytes[..], decoded.used), (PLAIN, packed.len()));
+    }
+}
+
+#[test]
+fn what_is_encoded_decodes() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: Vec<_> = (0..3000).map(|_| random.u8(..)).collect();
+    for (codec, _) in all() {
+        for plain in [&b""[..], b"a", PLAIN, &noise, &[0; 140_000]] {
+            let packed = codec.encode(plain).unwrap();
+            let decoded = codec.decode(&packed, Some(plain.len()), plain.len()).unwrap();
+            assert!(decoded.bytes == plain && decoded.used == packed.len(), "{} bytes", plain.len());
+        }
+    }
+}
+
+#[test]
+fn a_cut_stream_is_truncated_and_a_cut_block_fails() {
+    for (index, (codec, packed)) in all().enumerate() {
+        for end in 0..packed.len() {
+            let error = codec.decode(&packed[..end], Some(PLAIN.len()), NO_LIMIT).unwrap_err();
+            assert!(index >= STREAMS.len() || error == CodecError::Truncated, "{index} at {end}: {error}");
+        }
+    }
+}
+
+#[test]
+fn the_limit_and_the_stated_size_hold() {
+    for (codec, packed) in all() {
+        assert_eq!(codec.decode(&packed, None, PLAIN.len() - 1), Err(CodecError::TooLarge));
+        assert_eq!(codec.decode(&packed, Some(usize::MAX), NO_LIMIT), Err(CodecError::TooLarge));
+        for size in [PLAIN.len() - 1, PLAIN.len() + 1, NO_LIMIT] {
+            let error = codec.decode(&packed, Some(size), NO_LIMIT).unwrap_err();
+            assert!(error.to_string().contains(&format!("stated {size}")), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_flipped_bit_never_panics_or_passes_a_checksum() {
+    for (index, (codec, packed)) in all().enumerate() {
+        let has_checksum = (1..STREAMS.len()).contains(&index);
+        for bit in 0..packed.len() * 8 {
+            let mut damaged = packed.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            if let Ok(decoded) = codec.decode(&damaged, None, 4096) {
+                assert!(!has_checksum || decoded.bytes == PLAIN, "{index} at bit {bit}");
+            }
+        }
+    }
+}
+
+#[test]
+fn checksums_give_their_published_check_values() {
+    let published = [
+        ("crc32", 0xcbf4_3926),
+        ("crc32c", 0xe306_9283),
+        ("adler32", 0x091e_01de),
+        ("crc5_usb", 0x19),
+        ("crc16_modbus", 0x4b37),
+        ("crc64_xz", 0x995d_c9bb_df19_39fa),
+        ("sum8", 0xdd),
+        ("sum16", 0x1dd),
+        ("xor8", 0x31),
+    ];
+    for (name, check) in published {
+        assert_eq!(checksum::by_name(name).unwrap()(b"123456789"), check, "{name}");
+    }
+    // A long input takes the other path, with a table.
+    assert_eq!(checksum::crc32_iso_hdlc(&[7; 1000]), checksum::crc32(&[7; 1000]));
+}
+
+#[test]
+fn each_checksum_of_the_language_exists_and_has_its_width() {
+    for &(name, bits) in CHECKSUMS {
+        let sum = checksum::by_name(name).unwrap_or_else(|| panic!("the runtime has no `{name}`"));
+        let seen =
+            (0..=255).fold(0, |seen, byte| seen | sum(&[byte, 0xff, byte ^ 0x5a].repeat(90)) | sum(&[byte]));
+        let width = u64::BITS - seen.leading_zeros();
+        assert!(width == u32::from(bits) || (name == "sum32" && width < 32), "{name} gives {width} bits");
+    }
+}

@@ -1,0 +1,72 @@
+use std::io::Cursor;
+
+use generated_tests::png::{CompressedText, Png, PngBody, Text};
+use serde_json::json;
+use sniff_runtime::{ErrorKind, SniffBlock};
+
+use super::format_of;
+
+const PIXELS: [u8; 6] = [0, 1, 1, 0, 1, 0];
+
+fn image() -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, 3, 2);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(&[0, 0, 0, 255, 128, 0][..]);
+    encoder.add_ztxt_chunk("Comment".into(), "packed by another encoder".into()).unwrap();
+    encoder.add_itxt_chunk("Title".into(), "日本".into()).unwrap();
+    encoder.write_header().unwrap().write_image_data(&PIXELS).unwrap();
+    bytes
+}
+
+/// The Latin-1 texts that the `png` crate finds, once it has checked the checksums and the pixels.
+fn texts(bytes: &[u8]) -> Vec<String> {
+    let mut options = png::DecodeOptions::default();
+    options.set_skip_ancillary_crc_failures(false);
+    let mut reader = png::Decoder::new_with_options(Cursor::new(bytes), options).read_info().unwrap();
+    let mut pixels = [9; 6];
+    reader.next_frame(&mut pixels).unwrap();
+    reader.finish().unwrap();
+    assert_eq!(pixels, PIXELS);
+    let plain = reader.info().uncompressed_latin1_text.iter().map(|chunk| chunk.text.clone());
+    plain.chain(reader.info().compressed_latin1_text.iter().map(|chunk| chunk.get_text().unwrap())).collect()
+}
+
+#[test]
+fn text_is_added_and_changed_in_rust() {
+    let bytes = image();
+    let mut image = Png::from_bytes(&bytes).unwrap();
+    for chunk in &mut image.chunk {
+        if let PngBody::CompressedText(CompressedText { value, .. }) = chunk {
+            value.to_mut().push_str(", and again");
+        }
+    }
+    image.chunk.insert(1, PngBody::Text(Text { keyword: "Author".into(), value: "Zoë".into() }));
+    assert_eq!(texts(&image.to_bytes().unwrap()), ["Zoë", "packed by another encoder, and again"]);
+}
+
+#[test]
+fn text_is_added_in_json() {
+    let edited = format_of!(png::Png).edited(&image(), |json| {
+        json["chunk"]
+            .as_array_mut()
+            .unwrap()
+            .insert(1, json!({"text": {"keyword": "Author", "value": "Zoë"}}));
+    });
+    edited.iter().for_each(|bytes| assert_eq!(texts(bytes), ["Zoë", "packed by another encoder"]));
+}
+
+#[test]
+fn a_bad_checksum_and_a_missing_end_are_refused() {
+    let mut bytes = image();
+    let mut image = Png::from_reader(&bytes[..]).unwrap();
+    image.chunk.pop();
+    assert_eq!(image.to_bytes().unwrap_err().kind(), ErrorKind::Inconsistent);
+    bytes[19] ^= 1;
+    assert_eq!(Png::from_bytes(&bytes).unwrap_err().path(), "chunk[0].crc");
+}
+
+#[test]
+fn every_prefix_is_incomplete() {
+    format_of!(png::Png).assert_prefixes_are_incomplete(&image());
+}

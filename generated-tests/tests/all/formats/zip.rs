@@ -1,0 +1,135 @@
+use std::io::{Cursor, Read, Write};
+
+use generated_tests::zip::{Entry, Method, Versions, Zip};
+use sniff_runtime::{ErrorKind, SniffBlock};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use super::format_of;
+
+type Files = Vec<(String, Vec<u8>)>;
+
+fn files() -> Files {
+    vec![
+        ("notes.txt".into(), b"a line of text\n".repeat(20)),
+        ("dir/raw".into(), vec![1, 2, 3]),
+        ("empty".into(), vec![]),
+    ]
+}
+
+/// The files with the first renamed and grown.
+fn edited_files() -> Files {
+    let mut files = files();
+    files[0] = ("a much longer name.txt".into(), (0..=255).collect());
+    files
+}
+
+/// Archives of the `zip` crate: plain and ZIP64, each written with seeking and as a stream.
+fn archives() -> Vec<Vec<u8>> {
+    fn fill<W: Write + std::io::Seek>(mut writer: ZipWriter<W>, large: bool) -> W {
+        writer.set_comment("a comment").unwrap();
+        let methods = [CompressionMethod::Deflated, CompressionMethod::Stored, CompressionMethod::Deflated];
+        for ((name, content), method) in files().into_iter().zip(methods) {
+            writer
+                .start_file(name, SimpleFileOptions::default().compression_method(method).large_file(large))
+                .unwrap();
+            writer.write_all(&content).unwrap();
+        }
+        writer.finish().unwrap()
+    }
+    let both = |large| {
+        let seeking = fill(ZipWriter::new(Cursor::new(Vec::new())), large).into_inner();
+        [seeking, fill(ZipWriter::new_stream(Vec::new()), large).into_inner()]
+    };
+    [both(false), both(true)].concat()
+}
+
+/// What the `zip` crate finds, which verifies each checksum.
+fn unzip(bytes: &[u8]) -> Files {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).unwrap();
+    let file = |index| {
+        let (mut file, mut content) = (archive.by_index(index).unwrap(), Vec::new());
+        file.read_to_end(&mut content).unwrap();
+        (String::from_utf8(file.name_raw().into()).unwrap(), content)
+    };
+    (0..ZipArchive::new(Cursor::new(bytes)).unwrap().len()).map(file).collect()
+}
+
+fn entry((name, content): (String, Vec<u8>)) -> Entry<'static> {
+    Entry {
+        name: name.into_bytes().into(),
+        data: content.into(),
+        method: Method::Deflated,
+        date: 0x21,
+        ..Entry::default()
+    }
+}
+
+#[test]
+fn an_entry_is_renamed_and_grown_in_rust() {
+    for bytes in archives() {
+        let mut archive = Zip::from_bytes(&bytes).unwrap();
+        let Entry { name, data, .. } = entry(edited_files().remove(0));
+        (archive.entries[0].name, archive.entries[0].data) = (name, data);
+        assert_eq!(unzip(&archive.to_bytes().unwrap()), edited_files());
+    }
+}
+
+#[test]
+fn an_entry_is_renamed_and_grown_in_json() {
+    let (format, (name, content)) = (format_of!(zip::Zip), edited_files().remove(0));
+    for bytes in archives() {
+        let edited = format.edited(&bytes, |json| {
+            assert_eq!(
+                (&json["comment"], &json["entries"][0]["name"]),
+                (&"a comment".into(), &"notes.txt".into())
+            );
+            json["entries"][0]["name"] = name.as_str().into();
+            json["entries"][0]["data"] = hex::encode(&content).into();
+        });
+        edited.iter().for_each(|bytes| assert_eq!(unzip(bytes), edited_files()));
+    }
+}
+
+#[test]
+fn a_new_entry_goes_before_the_directory() {
+    let bytes = archives().remove(0);
+    let (mut archive, mut wanted) = (Zip::from_bytes(&bytes).unwrap(), files());
+    wanted.push(("new".into(), b"new".into()));
+    archive.entries.push(entry(wanted[3].clone()));
+    let written = archive.to_bytes().unwrap();
+    assert_eq!(unzip(&written), wanted);
+    let directory = ZipArchive::new(Cursor::new(&bytes)).unwrap().central_directory_start() as usize;
+    assert_eq!(written[..directory + 4], [&bytes[..directory], b"PK\x03\x04"].concat());
+}
+
+#[test]
+fn an_archive_is_built_from_nothing() {
+    let format = format_of!(zip::Zip);
+    for (zip64, wanted) in [(false, vec![]), (false, files()), (true, files())] {
+        let mut archive = Zip { entries: wanted.iter().cloned().map(entry).collect(), ..Zip::default() };
+        if zip64 {
+            archive.zip64 = Some(Versions { made_by: 45, needed: 45, ..Versions::default() });
+            archive.directory_offset32 = Some(u32::MAX);
+            (archive.entries[1].offset32, archive.entries[2].size32) = (Some(u32::MAX), Some(u32::MAX));
+        }
+        let bytes = archive.to_bytes().unwrap();
+        assert_eq!(unzip(&bytes), wanted);
+        assert_eq!(Zip::from_bytes(&bytes).unwrap(), archive);
+        format.dump(&bytes);
+    }
+}
+
+#[test]
+fn a_damaged_entry_is_refused() {
+    let mut bytes = archives().remove(0);
+    let raw = bytes.windows(3).position(|window| window == [1, 2, 3]).unwrap();
+    bytes[raw] = 0;
+    let error = Zip::from_bytes(&bytes).unwrap_err();
+    assert_eq!((error.kind(), error.path()), (ErrorKind::Invalid, "entries[1].crc"));
+}
+
+#[test]
+fn every_prefix_fails() {
+    assert!(!format_of!(zip::Zip).prefixes(&archives()[3]).contains(&None));
+}
