@@ -4,6 +4,7 @@ use alloc::string::String;
 use core::slice;
 
 use crate::derive::{Facts, SpecText};
+use crate::reader::Edge;
 use crate::{Error, Reader, Result, SniffBlock, Writer};
 
 /// A number, or an array of numbers, that any bytes of its size can stand for.
@@ -24,7 +25,7 @@ pub trait Fixed: Copy {
     fn flatten(bytes: &[Self::Bytes]) -> &[u8];
 
     /// The error for a region that ends inside it.
-    fn cut_short(reader: &mut Reader<'_, '_>) -> Error;
+    fn cut_short(edge: Edge) -> Error;
 }
 
 /// What a type parameter can be when the spec gives it no argument: a number, or a type with no context.
@@ -101,8 +102,8 @@ macro_rules! numbers {
             }
 
             #[cold]
-            fn cut_short(reader: &mut Reader<'_, '_>) -> Error {
-                reader.short(Self::SIZE)
+            fn cut_short(edge: Edge) -> Error {
+                edge.short(Self::SIZE)
             }
         }
 
@@ -195,9 +196,9 @@ impl<T: Fixed, const N: usize> Fixed for [T; N] {
     }
 
     #[cold]
-    fn cut_short(reader: &mut Reader<'_, '_>) -> Error {
-        let index = reader.skip_whole(T::SIZE);
-        T::cut_short(reader).inside("[]", &[index])
+    fn cut_short(mut edge: Edge) -> Error {
+        let index = edge.skip_whole(T::SIZE);
+        T::cut_short(edge).inside("[]", &[index])
     }
 }
 

@@ -1,6 +1,7 @@
 //! The cursor that all reading goes through.
 
 mod bits;
+mod edge;
 mod fixed;
 mod list;
 mod number;
@@ -14,6 +15,7 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::fmt::Display;
 
+pub(crate) use edge::Edge;
 pub use reference::Lookup;
 pub use region::Outer;
 pub use space::Unpacked;
@@ -107,9 +109,9 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     /// An error at the current position.
-    #[cold]
+    #[inline(always)]
     pub fn error(&self, kind: ErrorKind, message: impl Display) -> Error {
-        self.error_at(self.position(), kind, message)
+        self.edge().error(kind, message)
     }
 
     #[inline(always)]
@@ -168,32 +170,24 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     /// An error at an earlier position, such as the start of a field.
-    #[cold]
+    #[inline(always)]
     pub fn error_at(&self, at: u64, kind: ErrorKind, message: impl Display) -> Error {
-        Error::new(kind, at, message).packed(self.packed_at)
+        self.edge().error_at(at, kind, message)
     }
 
     /// The error for wanting more bytes than are left.
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     pub fn short(&self, wanted: usize) -> Error {
-        let (left, s) = (self.rest.len(), if wanted == 1 { "" } else { "s" });
-        if self.open {
-            let needed = wanted.saturating_sub(left) as u64;
-            let message = format_args!("wanted {wanted} byte{s}, found {left}; {needed} more needed");
-            self.error(ErrorKind::Incomplete { needed }, message)
-        } else {
-            self.error(
-                ErrorKind::Overrun,
-                format_args!("wanted {wanted} byte{s}, but the region has {left} left"),
-            )
-        }
+        self.edge().short(wanted)
     }
 
     /// Gives a failed operation its place.
     #[inline(always)]
     pub fn calc<T>(&self, result: Result<T, Fault>) -> Result<T> {
-        result.map_err(|fault| self.error(fault.kind(), fault))
+        match result {
+            Ok(value) => Ok(value),
+            Err(fault) => Err(self.error(fault.kind(), fault)),
+        }
     }
 
     /// A count or a size.
@@ -225,15 +219,15 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     /// The error for a field at `at` that holds the wrong value.
-    #[cold]
+    #[inline(always)]
     pub fn mismatch(&self, at: u64, wanted: impl Display, found: impl Display) -> Error {
-        self.error_at(at, ErrorKind::Invalid, format_args!("wanted {wanted}, found {found}"))
+        self.edge().mismatch(at, wanted, found)
     }
 
     /// The error for a subject that no arm matches. Show it as a `Number` or as `Quoted`.
-    #[cold]
+    #[inline(always)]
     pub fn no_arm(&self, text: &str, found: impl Display) -> Error {
-        self.error(ErrorKind::NoArm, format_args!("`{text}` is {found}, which no arm matches"))
+        self.edge().no_arm(text, found)
     }
 
     /// Takes from the budget.

@@ -1,12 +1,10 @@
 //! Reading what has a fixed size: a number, a run of fields, or a list of runs.
 
-use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt::Write;
 
 use super::Reader;
 use crate::fixed::{Fixed, Part, Run};
-use crate::{Error, Result};
+use crate::Result;
 
 #[doc(hidden)]
 impl<'a, 'b> Reader<'a, 'b> {
@@ -24,7 +22,7 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     #[inline]
     fn fixed<T: Fixed, const BIG: bool>(&mut self) -> Result<T> {
-        let Some((head, rest)) = self.rest.split_at_checked(T::SIZE) else { return Err(T::cut_short(self)) };
+        let Some((head, rest)) = self.rest.split_at_checked(T::SIZE) else { return Err(T::cut_short(self.edge())) };
         self.rest = rest;
         Ok(T::decode::<BIG>(head))
     }
@@ -32,7 +30,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     /// The bytes of these fields. If there are too few, the error is that of reading them one by one.
     #[inline]
     pub fn run_of<const N: usize>(&mut self, parts: &[Part]) -> Result<Run<'b, N>> {
-        let Some((head, rest)) = self.rest.split_first_chunk() else { return Err(self.cut_run(parts)) };
+        let Some((head, rest)) = self.rest.split_first_chunk() else { return Err(self.edge().cut_run(parts)) };
         self.rest = rest;
         Ok(Run(head))
     }
@@ -46,8 +44,9 @@ impl<'a, 'b> Reader<'a, 'b> {
         item: impl Fn(Run<'b, N>) -> T,
     ) -> Result<Vec<T>> {
         let Some(runs) = self.rest.as_chunks().0.get(..count) else {
-            let index = self.skip_whole(N);
-            return Err(self.cut_run(parts).inside("[]", &[index]));
+            let mut edge = self.edge();
+            let index = edge.skip_whole(N);
+            return Err(edge.cut_run(parts).inside("[]", &[index]));
         };
         self.charge(count.saturating_mul(size_of::<T>()))?;
         self.rest = &self.rest[count * N..];
@@ -70,30 +69,5 @@ impl<'a, 'b> Reader<'a, 'b> {
             item.unwrap_or_else(|_| unreachable!("any bytes make a plain item"))
         });
         Ok(items.collect())
-    }
-
-    /// Skips all the whole items of this size that are left, and returns how many.
-    pub(crate) fn skip_whole(&mut self, size: usize) -> usize {
-        let count = self.rest.len() / size.max(1);
-        self.rest = &self.rest[count * size..];
-        count
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn cut_run(&mut self, parts: &[Part]) -> Error {
-        for &(name, sizes) in parts {
-            let mut size = sizes.iter().product();
-            if self.take(size).is_ok() {
-                continue;
-            }
-            let mut path = String::from(name);
-            for length in &sizes[..sizes.len() - 1] {
-                size /= length;
-                let _ = write!(path, "[{}]", self.skip_whole(size));
-            }
-            return self.short(size).inside(&path, &[]);
-        }
-        self.short(self.rest.len() + 1)
     }
 }

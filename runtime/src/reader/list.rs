@@ -25,20 +25,20 @@ impl Reader<'_, '_> {
     /// Adds an item.
     #[inline(always)]
     pub fn push<T>(&mut self, list: &mut Vec<T>, item: T) -> Result<()> {
-        if list.len() == list.capacity() {
-            self.grow(list)?;
-        }
+        self.make_room(list)?;
         list.push(item);
         Ok(())
     }
 
-    /// Makes room in a full list.
-    #[cold]
-    #[inline(never)]
-    pub fn grow<T>(&mut self, list: &mut Vec<T>) -> Result<()> {
-        let more = list.len().max(1);
-        self.charge(more.saturating_mul(size_of::<T>()))?;
-        self.calc(list.try_reserve_exact(more).map_err(|_| OVER_BUDGET))
+    /// Makes room for one item. Done before the item is read, it lets that go from registers straight to its place.
+    #[inline(always)]
+    pub fn make_room<T>(&mut self, list: &mut Vec<T>) -> Result<()> {
+        // Only a loop shows the compiler that there is room afterwards.
+        while list.len() == list.capacity() {
+            let grown = double(list, &mut self.state.budget);
+            self.calc(grown.ok_or(OVER_BUDGET))?;
+        }
+        Ok(())
     }
 
     /// Pays for a pass that need not take a byte.
@@ -63,4 +63,12 @@ impl Reader<'_, '_> {
         }
         Ok(())
     }
+}
+
+#[cold]
+#[inline(never)]
+fn double<T>(list: &mut Vec<T>, budget: &mut usize) -> Option<()> {
+    let more = list.len().max(1);
+    *budget = budget.checked_sub(more.saturating_mul(size_of::<T>()))?;
+    list.try_reserve_exact(more).ok()
 }

@@ -42,16 +42,7 @@ impl<'b> Reader<'_, 'b> {
 
     #[inline(always)]
     pub(super) fn used_up(&self) -> Result<()> {
-        match self.rest.len() {
-            0 => Ok(()),
-            left => {
-                let (s, bytes) = (if left == 1 { "" } else { "s" }, Quoted(self.rest));
-                Err(self.error(
-                    ErrorKind::Trailing,
-                    format_args!("wanted the end, found {left} more byte{s}: {bytes}"),
-                ))
-            }
-        }
+        if self.rest.is_empty() { Ok(()) } else { Err(self.edge().trailing(self.rest)) }
     }
 
     /// Starts an `at` block. A `length` makes it a region, which runs to the end if that is negative.

@@ -3,11 +3,10 @@
 use alloc::borrow::Cow;
 use alloc::string::String;
 
-use super::Reader;
+use super::{Edge, Reader};
 use crate::encoding::{Encoding, Fill};
-use crate::error::Quoted;
 use crate::layout::Spot;
-use crate::{Error, Result};
+use crate::Result;
 
 #[doc(hidden)]
 impl<'a> Reader<'a, '_> {
@@ -64,28 +63,22 @@ impl<'a> Reader<'a, '_> {
     #[inline(always)]
     pub fn text(&self, at: u64, raw: Cow<'a, [u8]>, encoding: Encoding) -> Result<Cow<'a, str>> {
         match (encoding, raw) {
-            (Encoding::Utf16Le, raw) => self.utf16(at, &raw, u16::from_le_bytes),
-            (Encoding::Utf16Be, raw) => self.utf16(at, &raw, u16::from_be_bytes),
+            (Encoding::Utf16Le, raw) => utf16(self.edge(), at, &raw, u16::from_le_bytes),
+            (Encoding::Utf16Be, raw) => utf16(self.edge(), at, &raw, u16::from_be_bytes),
             (Encoding::Latin1, raw) if !raw.is_ascii() => Ok(raw.iter().copied().map(char::from).collect()),
-            (_, Cow::Borrowed(raw)) => {
-                str::from_utf8(raw).map(Cow::Borrowed).map_err(|e| self.not_utf8(at, raw, e))
-            }
-            (_, Cow::Owned(raw)) => String::from_utf8(raw)
-                .map(Cow::Owned)
-                .map_err(|e| self.not_utf8(at, e.as_bytes(), e.utf8_error())),
+            (_, Cow::Borrowed(raw)) => match str::from_utf8(raw) {
+                Ok(text) => Ok(Cow::Borrowed(text)),
+                Err(_) => Err(self.edge().not_utf8(at, raw)),
+            },
+            (_, Cow::Owned(raw)) => match String::from_utf8(raw) {
+                Ok(text) => Ok(Cow::Owned(text)),
+                Err(error) => Err(self.edge().not_utf8(at, error.as_bytes())),
+            },
         }
     }
+}
 
-    fn utf16(&self, at: u64, raw: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'a, str>> {
-        let text: Result<_, _> = char::decode_utf16(raw.as_chunks().0.iter().copied().map(unit)).collect();
-        text.map_err(|e| {
-            self.mismatch(at, "UTF-16", format_args!("the lone surrogate {:#X}", e.unpaired_surrogate()))
-        })
-    }
-
-    #[cold]
-    fn not_utf8(&self, at: u64, raw: &[u8], error: core::str::Utf8Error) -> Error {
-        let good = error.valid_up_to();
-        self.mismatch(at, "UTF-8", format_args!("{} after {good} good bytes", Quoted(&raw[good..])))
-    }
+fn utf16<'a>(edge: Edge, at: u64, raw: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'a, str>> {
+    let text: Result<_, _> = char::decode_utf16(raw.as_chunks().0.iter().copied().map(unit)).collect();
+    text.map_err(|e| edge.mismatch(at, "UTF-16", format_args!("the lone surrogate {:#X}", e.unpaired_surrogate())))
 }
