@@ -6,6 +6,7 @@
 mod api;
 pub mod bind;
 mod body;
+mod compare;
 mod convert;
 mod declare;
 mod docs;
@@ -29,7 +30,7 @@ mod write;
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use sniff_spec::ir::{EnumId, Form, RecordId, ShapeId, Spec, UnionId};
+use sniff_spec::ir::{EnumId, Form, RecordId, ShapeId, Spec, Type, UnionId};
 
 pub use api::{ApiKind, ApiMember, ApiType, api};
 pub use names::Names;
@@ -131,6 +132,13 @@ impl Declared {
         match self {
             Self::Struct(id) => spec[id].record,
             Self::Union(id) => spec[spec[id].home.0].record,
+        }
+    }
+
+    fn ty(self) -> Type {
+        match self {
+            Self::Struct(id) => Type::Struct(id),
+            Self::Union(id) => Type::Union(id),
         }
     }
 

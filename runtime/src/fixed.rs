@@ -1,6 +1,7 @@
 //! Numbers and arrays of a fixed size, and runs of them that share one bounds check.
 
 use alloc::string::String;
+use core::marker::PhantomData;
 use core::slice;
 
 use crate::derive::{Facts, SpecText};
@@ -199,6 +200,23 @@ impl<T: Fixed, const N: usize> Fixed for [T; N] {
     fn cut_short(mut edge: Edge) -> Error {
         let index = edge.skip_whole(T::SIZE);
         T::cut_short(edge).inside("[]", &[index])
+    }
+}
+
+/// The bytes of a `T`.
+pub struct Raw<'b, T>(pub(crate) &'b [u8], pub(crate) PhantomData<T>);
+
+impl<T: Fixed> Raw<'_, T> {
+    /// The value, if it is little-endian.
+    #[inline]
+    pub fn le(self) -> T {
+        T::decode::<false>(self.0)
+    }
+
+    /// The value, if it is big-endian.
+    #[inline]
+    pub fn be(self) -> T {
+        T::decode::<true>(self.0)
     }
 }
 

@@ -13,7 +13,7 @@ use super::{Declared, Emitter, spell};
 impl Emitter<'_> {
     pub(super) fn declare(&self, declared: Declared, presence: &Presence) -> TokenStream {
         let (name, generics) = (self.names.declared(declared), self.declared_generics(declared, &quote!()));
-        let compare = (!self.holds_floats(declared)).then(|| quote!(, PartialEq));
+        let compare = self.derives_compare(declared).then(|| quote!(, PartialEq));
         let default = self.derives_default(declared).then(|| quote!(, Default));
         let derives = quote!(#[derive(Debug, Clone #compare #default)]);
         match declared {

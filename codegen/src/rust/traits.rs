@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use sniff_spec::ir::{EnumId, Form, ShapeId, Slot, Type, UnionId};
+use sniff_spec::ir::{EnumId, Form, ShapeId, Type, UnionId};
 
 use super::types::{Within, angled};
 use super::{Declared, Emitter, spell};
@@ -10,13 +10,13 @@ use super::{Declared, Emitter, spell};
 impl Emitter<'_> {
     pub(super) fn traits(&self, declared: Declared) -> TokenStream {
         let default = (!self.derives_default(declared)).then(|| self.default_impl(declared));
-        let compare = self.holds_floats(declared).then(|| self.compare_impl(declared));
+        let compare = self.compare_impls(declared);
         let owned = self.owned_impl(declared);
         quote!(#default #compare #owned)
     }
 
     /// `impl<..> Trait for Type<..>`, where each type parameter has that trait too.
-    fn header(&self, declared: Declared, name: &TokenStream) -> TokenStream {
+    pub(super) fn header(&self, declared: Declared, name: &TokenStream) -> TokenStream {
         let (ty, generics) = (self.names.declared(declared), self.declared_generics(declared, &quote!()));
         let bounded = self.declared_generics(declared, &quote!(: #name));
         quote!(impl #bounded #name for #ty #generics)
@@ -41,65 +41,6 @@ impl Emitter<'_> {
         };
         let header = self.header(declared, &quote!($Default));
         quote!(#header { fn default() -> Self { #value } })
-    }
-
-    pub(super) fn holds_floats(&self, declared: Declared) -> bool {
-        let shapes = declared.shapes(self.spec);
-        shapes
-            .iter()
-            .flat_map(|&id| &self.spec[id].slots)
-            .any(|slot| slot.shown || self.is_floats(&slot.declared))
-    }
-
-    pub(super) fn is_floats(&self, ty: &Type) -> bool {
-        match ty {
-            Type::Float(_) => true,
-            Type::Array(element, _) | Type::List(element) => self.is_floats(element),
-            Type::Union(id) if self.spec[*id].is_ref => {
-                let entry = &self.spec[self.spec[*id].variants[0].shape];
-                entry.form == Form::Value && self.is_floats(&entry.slots[0].declared)
-            }
-            _ => false,
-        }
-    }
-
-    /// Floats compare by their bits, so that whatever is written reads back equal.
-    fn compare_impl(&self, declared: Declared) -> TokenStream {
-        let same = |slot: &Slot, a: TokenStream, b: TokenStream| match self.is_floats(&slot.declared) {
-            true => quote!($SameBits::same_bits(&#a, &#b)),
-            false => quote!(#a == #b),
-        };
-        let body = match declared {
-            Declared::Struct(id) => {
-                let slots = self.spec[id].slots.iter().enumerate().filter(|(_, slot)| !slot.shown).map(
-                    |(index, slot)| {
-                        same(
-                            slot,
-                            self.slot(id, index, &quote!(self)).code,
-                            self.slot(id, index, &quote!(other)).code,
-                        )
-                    },
-                );
-                slots.reduce(|all, next| quote!(#all && #next)).unwrap_or(quote!({
-                    let _ = other;
-                    true
-                }))
-            }
-            Declared::Union(id) => {
-                let arms = self.spec[id].variants.iter().enumerate().map(|(index, variant)| {
-                    let [a, b] = [quote!(a), quote!(b)].map(|name| self.variant_of(id, index, name));
-                    let equal = match self.spec[variant.shape].form {
-                        Form::Unit => quote!(true),
-                        Form::Value => same(&self.spec[variant.shape].slots[0], quote!(*a), quote!(*b)),
-                        Form::Struct => quote!(a == b),
-                    };
-                    quote!((#a, #b) => #equal,)
-                });
-                quote!(match (self, other) { #(#arms)* _ => false })
-            }
-        };
-        let header = self.header(declared, &quote!($PartialEq));
-        quote!(#header { fn eq(&self, other: &Self) -> bool { #body } })
     }
 
     fn owned_impl(&self, declared: Declared) -> TokenStream {

@@ -97,6 +97,7 @@ mod archive_generated {
             let count = num_files as usize;
             let mut files = reader.list(count, 6);
             for pass in 0..count {
+                reader.make_room(&mut files).inside("files[]", [pass])?;
                 let at_2 = reader.position();
                 let count_2 = reader.le::<u8>().inside("files[].name", [pass])? as usize;
                 let raw = reader.bytes(count_2).inside("files[].name", [pass])?;
@@ -143,8 +144,7 @@ mod archive_generated {
                     }
                 };
                 reader.leave(outer).inside("files[].content", [pass])?;
-                let item = ArchiveFile { name, content };
-                reader.push(&mut files, item).inside("files[]", [pass])?;
+                files.push(ArchiveFile { name, content });
             }
             let wanted = checksum_num_files;
             let at_2 = reader.position();

@@ -1,36 +1,42 @@
 //! Reading what has a fixed size: a number, a run of fields, or a list of runs.
 
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 
 use super::Reader;
-use crate::fixed::{Fixed, Part, Run};
 use crate::Result;
+use crate::fixed::{Fixed, Part, Raw, Run};
 
 #[doc(hidden)]
 impl<'a, 'b> Reader<'a, 'b> {
     /// A little-endian number, or an array of them.
-    #[inline(always)]
+    #[inline]
     pub fn le<T: Fixed>(&mut self) -> Result<T> {
-        self.fixed::<T, false>()
+        Ok(self.raw()?.le())
     }
 
     /// A big-endian number, or an array of them.
-    #[inline(always)]
+    #[inline]
     pub fn be<T: Fixed>(&mut self) -> Result<T> {
-        self.fixed::<T, true>()
+        Ok(self.raw()?.be())
     }
 
+    /// The bytes of a number or an array. An array that passed through a `Result` would be split up and spilled.
     #[inline]
-    fn fixed<T: Fixed, const BIG: bool>(&mut self) -> Result<T> {
-        let Some((head, rest)) = self.rest.split_at_checked(T::SIZE) else { return Err(T::cut_short(self.edge())) };
+    pub fn raw<T: Fixed>(&mut self) -> Result<Raw<'b, T>> {
+        let Some((head, rest)) = self.rest.split_at_checked(T::SIZE) else {
+            return Err(T::cut_short(self.edge()));
+        };
         self.rest = rest;
-        Ok(T::decode::<BIG>(head))
+        Ok(Raw(head, PhantomData))
     }
 
     /// The bytes of these fields. If there are too few, the error is that of reading them one by one.
     #[inline]
     pub fn run_of<const N: usize>(&mut self, parts: &[Part]) -> Result<Run<'b, N>> {
-        let Some((head, rest)) = self.rest.split_first_chunk() else { return Err(self.edge().cut_run(parts)) };
+        let Some((head, rest)) = self.rest.split_first_chunk() else {
+            return Err(self.edge().cut_run(parts));
+        };
         self.rest = rest;
         Ok(Run(head))
     }

@@ -4,9 +4,9 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 
 use super::{Edge, Reader};
+use crate::Result;
 use crate::encoding::{Encoding, Fill};
 use crate::layout::Spot;
-use crate::Result;
 
 #[doc(hidden)]
 impl<'a> Reader<'a, '_> {
@@ -80,5 +80,7 @@ impl<'a> Reader<'a, '_> {
 
 fn utf16<'a>(edge: Edge, at: u64, raw: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'a, str>> {
     let text: Result<_, _> = char::decode_utf16(raw.as_chunks().0.iter().copied().map(unit)).collect();
-    text.map_err(|e| edge.mismatch(at, "UTF-16", format_args!("the lone surrogate {:#X}", e.unpaired_surrogate())))
+    text.map_err(|e| {
+        edge.mismatch(at, "UTF-16", format_args!("the lone surrogate {:#X}", e.unpaired_surrogate()))
+    })
 }

@@ -110,9 +110,11 @@ impl Body<'_, Reading> {
         let mut updated = None;
         match repeat.list.zip(name) {
             Some((List { item, part: Part::Make, .. }, name)) => {
+                self.go_to(&repeat.pass_path);
+                self.perform(quote!(make_room(&mut #name)));
                 let (values, layout) = self.filling(item, &repeat.body, statements);
-                let item = self.bind("item", self.emitter.build(item, values, layout));
-                self.perform(quote!(push(&mut #name, #item)));
+                let item = self.emitter.build(item, values, layout);
+                self.emit(quote!(#name.push(#item);));
             }
             Some((list, _)) => {
                 let item = self.local("item");

@@ -38,7 +38,11 @@ impl Body<'_, Reading> {
             }
             Wire::Run { encoding, length, fill } => self.units(*encoding, length, *fill, ty),
             Wire::Array { element, length, progress } => match plain::leaf(wire, ty) {
-                Some(Plain::Leaf { endian, .. }) => self.fixed(ty, endian),
+                Some(Plain::Leaf { endian, .. }) => {
+                    let (order, name) = (spell::order(endian), self.ty(ty));
+                    let raw = self.ask(quote!(raw::<#name>()));
+                    Value::temp(quote!(#raw.#order()), ty.clone())
+                }
                 _ => self.array(&Array { element, length, progress: *progress, name, imports }, ty),
             },
             Wire::Computed(expr) => {
@@ -214,8 +218,9 @@ impl Body<'_, Reading> {
         let (each, index) = self.braced(|this| {
             let index =
                 if count.is_some() { this.local("index") } else { this.bind("index", quote!(#list.len())) };
+            this.perform(quote!(make_room(&mut #list)));
             let element = this.element(array, held, &index);
-            this.perform(quote!(push(&mut #list, #element)));
+            this.emit(quote!(#list.push(#element);));
             index
         });
         let reader = &self.io;
