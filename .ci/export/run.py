@@ -65,7 +65,8 @@ def cases(work: Path, lists: list[Path]) -> Iterator[Subject]:
 def shipped(work: Path) -> Iterator[Subject]:
     """Each shipped spec, with the sample files that have its extension."""
     folders = [Path("formats"), Path("generated-tests"), Path("docs")]
-    folders += [Path(os.environ["SNIFF_DATA"], "gbx")] if "SNIFF_DATA" in os.environ else []
+    if "SNIFF_DATA" in os.environ:
+        folders += [Path(os.environ["SNIFF_DATA"], name) for name in ("gbx", "kaitai/samples")]
     files = sorted(file for folder in folders for file in folder.rglob("*.*"))
     for spec in sorted(Path("formats").glob("*.sniff")):
         (work / spec.stem).mkdir()

@@ -5,7 +5,8 @@ use sniff_spec::ir::{
     Role, Spec, StatementId, StatementKind, TableId, Wire, Within,
 };
 
-use super::catalog::{Catalog, TABLES};
+use super::catalog::{Catalog, TABLES, fields};
+use super::condition::bare;
 use super::model::{Inline, Text, code, joined, plain, words};
 
 /// The type, name and explanation of one row.
@@ -39,7 +40,7 @@ impl Describer<'_> {
                 format!("match {}", choice.text),
                 words("One of the arms below, chosen by {}.", [code(&choice.text)]),
             ),
-            StatementKind::Within(region) => within(region),
+            StatementKind::Within(region) => within(self.record, region),
             StatementKind::At(placed) => at(placed),
             StatementKind::Bits(bits) => {
                 let first = if bits.lsb { "lowest" } else { "top" };
@@ -230,8 +231,14 @@ fn passes(repeat: &Loop) -> Text {
     }
 }
 
-fn within(region: &Within) -> (String, Text) {
+fn within(record: &Record, region: &Within) -> (String, Text) {
+    let is_prefix = |size: &Amount| {
+        fields(record).any(|field| field.name.is_empty() && *bare(&size.value) == Expr::Cell(field.cell))
+    };
     let (header, extent) = match region.size.as_ref().map(exact) {
+        Some(Some(size)) if is_prefix(size) => {
+            (format!("within {} ", size.text), words("A region whose size comes just before it", []))
+        }
         Some(Some(size)) => {
             (format!("within {} ", size.text), words("A region of {} bytes", [code(&size.text)]))
         }

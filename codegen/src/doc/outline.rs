@@ -67,7 +67,9 @@ fn records(catalog: &Catalog) -> Vec<Section> {
         for &id in ids {
             let record = &spec[id];
             let part = Describer { catalog, record, endian }.part(&record.name, &record.body);
-            let mut blocks = comment::parse(&record.doc);
+            // A file's root has the file's comments, which stand above already.
+            let is_said = spec.files.get(file as usize).is_some_and(|(_, doc)| *doc == record.doc);
+            let mut blocks = if is_said { Vec::new() } else { comment::parse(&record.doc) };
             blocks.extend(stated([
                 ("Size", vec![plain(size_in_words(part.size))]),
                 ("Parameters", inputs(catalog, record, true)),

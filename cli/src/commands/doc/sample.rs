@@ -81,7 +81,7 @@ impl<'t> Collector<'_, 't> {
 fn label(node: &Node, outer: &str) -> String {
     let own = match node.kind {
         Kind::Field(Field { role: Role::Stored(_), .. }) => return node.path.clone(),
-        Kind::Field(field) if field.name.is_empty() => field.value_text.as_deref().unwrap_or(&field.text),
+        Kind::Field(field) if field.name.is_empty() => field.value_text.as_deref().unwrap_or("(size)"),
         Kind::Field(field) => &field.name,
         Kind::Padding => "padding",
         _ => return node.path.clone(),

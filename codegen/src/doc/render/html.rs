@@ -163,7 +163,14 @@ impl Writer<'_> {
         let cells = row.cells.iter().zip(&table.columns).map(|(blocks, &column)| {
             let indented = column == Column::Type && row.depth > 0;
             let depth = if indented { format!(" style=\"--depth:{}\"", row.depth) } else { String::new() };
-            format!("<td class=\"{}\"{depth}>{}</td>", class(column), self.cell(blocks))
+            let content = match (column, self.cell(blocks)) {
+                (_, content) if content.is_empty() => content,
+                // A cell ignores `max-width`, and a box in it does not.
+                (Column::Type | Column::Condition | Column::Tag, content) => format!("<div>{content}</div>"),
+                (Column::Field, path) => path.replace('.', "<wbr>."),
+                (_, content) => content,
+            };
+            format!("<td class=\"{}\"{depth}>{content}</td>", class(column))
         });
         cells.collect()
     }
