@@ -143,7 +143,8 @@ impl Loader {
     }
 }
 
-fn is_ksy(path: &Path) -> bool {
+/// Whether the file at `path` is taken for Kaitai Struct.
+pub fn is_ksy(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ksy"))
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use sniff_spec::diagnostic;
+use sniff_spec::load::is_ksy;
 
 use super::tell;
 use crate::files;
@@ -22,6 +23,10 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let loaded = self.spec.load()?;
+        // Nothing says a `.ksy` file in Kaitai's terms better than the file itself.
+        if let Some(source) = loaded.sources.files.first().filter(|source| is_ksy(&source.path)) {
+            return files::write_or_print(self.output.as_deref(), source.text.as_bytes());
+        }
         let export = sniff_codegen::ksy::export(&loaded.spec);
         if !export.warnings.is_empty() {
             tell(diagnostic::render(&export.warnings, &loaded.sources, true).trim_end());

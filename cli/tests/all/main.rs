@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 mod doc;
+mod export;
 mod generate;
 mod manual;
 mod support;

@@ -27,6 +27,11 @@ pub struct Describer<'a> {
 impl Describer<'_> {
     pub fn statement(&self, id: StatementId) -> Summary {
         let (header, note) = match &self.record[id].kind {
+            StatementKind::Field(field @ Field { wire: Wire::Computed(_), .. }) => {
+                let call = field.text.strip_suffix(')').and_then(|text| text.split_once('('));
+                let (header, value) = call.unwrap_or(("computed", &field.text));
+                (header.into(), words("Takes no bytes, and stands for {}.", [code(value)]))
+            }
             StatementKind::Field(field) => {
                 let ty = self.catalog.field_type(self.record, field);
                 return Summary { ty, name: field.name.clone(), note: self.field(field) };
@@ -110,7 +115,6 @@ impl Describer<'_> {
     fn field(&self, field: &Field) -> Text {
         let value = || [code(field.value_text.as_deref().unwrap_or(&field.text))];
         let mut sentences = vec![match &field.role {
-            _ if matches!(field.wire, Wire::Computed(_)) => words("Takes no bytes.", []),
             _ if field.is_hidden() => words("A look ahead, which is not stored.", []),
             Role::Stored(_) => Text::new(),
             Role::Computed(Expr::Const(_)) if field.value_text.is_none() => words("Always these bytes.", []),

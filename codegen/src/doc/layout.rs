@@ -109,10 +109,18 @@ impl<'a> Walker<'a, '_> {
                     guards,
                 );
             }
+            if branch.is_view() {
+                return self.block(&branch.then, depth, place, guards);
+            }
             let [a, b] = [(&branch.then, true), (&branch.otherwise, false)].map(|(block, holds)| {
                 self.block(block, depth, place, &[guards, &[(&branch.condition, holds)]].concat())
             });
             return (a.0.or(b.0), a.1.or(b.1));
+        }
+        // Such names are private, as are those that a `.ksy` file gets when it is lowered.
+        if matches!(statement.kind, StatementKind::Let { cell, .. } if self.record[cell].name.starts_with('_'))
+        {
+            return (Size::exactly(0), Size::exactly(0));
         }
         let index = self.lines.len();
         self.lines.push(Line { id, depth, place, size: statement.size, guards: guards.to_vec() });
