@@ -13,6 +13,9 @@ use crate::{ErrorKind, Result, ops};
 /// After this many passes regions stop sharing bytes, since that can undo itself for ever.
 const SHARING_PASSES: usize = 12;
 
+/// After this many passes every one packs its own bytes, in case the guesses cannot settle on a stand-in's size.
+const DRAFT_PASSES: usize = 6;
+
 /// A region whose plain bytes are being written.
 #[must_use]
 pub struct Packing {
@@ -56,7 +59,11 @@ impl Writer {
             decoded.is_ok_and(|decoded| decoded.used == packed.len() && decoded.bytes == plain)
         };
         let last_pass = Some(&self.packed[number]).filter(|packed| !packed.is_empty());
-        match hint.map(|note| &note.bytes).filter(still_good).or_else(|| last_pass.filter(still_good)) {
+        let original = hint.map(|note| &note.bytes);
+        // Packing is slow, and a pass with a wrong guess is thrown away, so there any stream will do.
+        let is_draft = self.guesses.get_mut().wrong && self.strict.is_none() && self.pass < DRAFT_PASSES;
+        let stand_in = last_pass.or(original).filter(|_| is_draft);
+        match stand_in.or_else(|| original.filter(still_good)).or_else(|| last_pass.filter(still_good)) {
             Some(packed) => self.out.extend_from_slice(packed),
             None => {
                 self.packed[number] = codec.encode(&plain).map_err(|error| {
