@@ -230,6 +230,18 @@ impl<'a, 'b> Reader<'a, 'b> {
         self.edge().no_arm(text, found)
     }
 
+    /// Refuses the subject of an `else` arm if the next bytes are not the literal that the arm starts with.
+    #[inline]
+    pub fn guard(&self, text: &str, found: impl Display, literal: &[u8]) -> Result<()> {
+        let Some(next) = self.rest.get(..literal.len()).filter(|next| *next != literal) else {
+            return Ok(());
+        };
+        let (literal, next) = (Quoted(literal), Quoted(next));
+        let message =
+            format_args!("`{text}` is {found}, which no arm lists; `else` wants {literal}, found {next}");
+        Err(self.error(ErrorKind::NoArm, message))
+    }
+
     /// Takes from the budget.
     #[inline]
     pub fn charge(&mut self, bytes: usize) -> Result<()> {

@@ -250,6 +250,19 @@ impl Record {
         let texts = self.generics.iter().map(|g| g.argument.as_ref().map_or(&*g.name, |(text, _)| text));
         format!("{}<{}>", self.name, texts.collect::<Vec<_>>().join(", "))
     }
+
+    /// The byte literal that an `else` arm starts with. Where it is missing, the fault is the unknown tag.
+    pub fn guard(&self, arm: &Arm) -> Option<&[u8]> {
+        let first = arm.body.first().filter(|_| arm.patterns == Patterns::Else)?;
+        match &self[*first].kind {
+            StatementKind::Field(Field {
+                wire: Wire::Run { encoding: Encoding::Bytes, length, fill: None },
+                role: Role::Computed(Expr::Const(Constant::Bytes(bytes))),
+                ..
+            }) if length.constant() == Some(bytes.len() as u64) => Some(bytes),
+            _ => None,
+        }
+    }
 }
 
 impl Spec {

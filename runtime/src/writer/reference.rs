@@ -1,13 +1,16 @@
 //! Writing back-references.
 
-use super::Writer;
+use super::{Ticket, Writer};
 use crate::layout::Note;
 use crate::table::{Numbering, Tables};
 use crate::{ErrorKind, Result};
 
-/// Where the block of a `ref` starts.
+/// The writer as it was where the block of a `ref` starts.
 #[must_use]
-pub struct EntryStart(usize);
+pub struct EntryStart {
+    index: usize,
+    seal: Option<(u64, Ticket)>,
+}
 
 #[doc(hidden)]
 impl Writer {
@@ -26,7 +29,7 @@ impl Writer {
     /// Starts a `ref` into a table with a `new` key.
     #[inline]
     pub fn begin_entry(&mut self) -> EntryStart {
-        EntryStart(self.out.len())
+        EntryStart { index: self.out.len(), seal: self.seal }
     }
 
     /// Ends it, takes the block back if the table has it, and returns the key.
@@ -37,8 +40,8 @@ impl Writer {
         by: &[i128],
         hint: Option<&Note>,
     ) -> i128 {
-        self.guesses.get_mut().detach_from(start.0);
-        let (bytes, known) = (&self.out[start.0..], self.tables.get(table.name));
+        self.guesses.get_mut().detach_from(start.index);
+        let (bytes, known) = (&self.out[start.index..], self.tables.get(table.name));
         let still_good = |&key: &i128| {
             let entry = table.index_of(key).and_then(|index| known.entries.get(index));
             key == table.new || entry.is_some_and(|entry| *entry.bytes == *bytes)
@@ -50,7 +53,9 @@ impl Writer {
         if key == table.new {
             known.add(bytes, by);
         } else {
-            self.out.truncate(start.0);
+            self.out.truncate(start.index);
+            self.unread.truncate(self.unread.partition_point(|range| range.start < start.index));
+            self.seal = start.seal;
         }
         key
     }

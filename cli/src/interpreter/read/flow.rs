@@ -124,6 +124,9 @@ impl<'s> Reading<'s> {
         }
         let Some(place) = picked else { return Err(r.no_arm(&choice.text, spell_tag(&subject))) };
         let (arm, variant) = (&choice.arms[place], &self.frames.spec[choice.union].variants[place]);
+        if let Some(literal) = self.frames.top.record.guard(arm) {
+            r.guard(&choice.text, spell_tag(&subject), literal)?;
+        }
         self.took(id, place);
         self.open(r, id, Kind::Match(choice, variant));
         let slots = self.make(r, variant.shape, |this, r| {

@@ -1,6 +1,6 @@
 //! Reading branches, loops and matches.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 use sniff_spec::ir::{Block, If, List, Loop, LoopKind, Match, Part, Patterns, StatementId, Type};
 
@@ -131,12 +131,22 @@ impl Body<'_, Reading> {
     }
 
     pub(super) fn choose(&mut self, choice: &Match) {
-        let subject = self.subject(&choice.subject);
+        let (subject, text) = (self.subject(&choice.subject), &choice.text);
         let mut arms = TokenStream::new();
         for (variant, arm) in choice.arms.iter().enumerate() {
-            let patterns = alternatives(&arm.patterns, &subject.ty);
+            let guard = self.record.guard(arm).map(Literal::byte_string);
+            let patterns = match guard {
+                Some(_) => vec![quote!(other)],
+                None => alternatives(&arm.patterns, &subject.ty),
+            };
             if !patterns.is_empty() {
-                let (body, value) = self.braced(|this| this.arm(choice, variant));
+                let (body, value) = self.braced(|this| {
+                    if let Some(guard) = guard {
+                        let found = other_tag(&subject);
+                        this.perform(quote!(guard(#text, #found, #guard)));
+                    }
+                    this.arm(choice, variant)
+                });
                 arms.extend(match body.is_empty() {
                     true => quote!(#(#patterns)|* => #value,),
                     false => quote!(#(#patterns)|* => { #body #value }),
@@ -144,14 +154,7 @@ impl Body<'_, Reading> {
             }
         }
         if choice.arms.last().is_none_or(|arm| arm.patterns != Patterns::Else) {
-            let other = Value::temp(quote!(other), subject.ty.clone());
-            let found = if other.is_scalar() {
-                quote!($Number(other))
-            } else {
-                let bytes = bytes_of(&other);
-                quote!($Quoted(#bytes))
-            };
-            let text = &choice.text;
+            let found = other_tag(&subject);
             let refusal = self.refuse(quote!(no_arm(#text, #found)));
             arms.extend(quote!(other => #refusal,));
         }
@@ -170,5 +173,16 @@ impl Body<'_, Reading> {
             this.block(body);
         });
         self.emitter.build_variant(choice.union, index, values, layout)
+    }
+}
+
+/// The subject, bound as `other`, for a message.
+fn other_tag(subject: &Value) -> TokenStream {
+    let other = Value::temp(quote!(other), subject.ty.clone());
+    if other.is_scalar() {
+        quote!($Number(other))
+    } else {
+        let bytes = bytes_of(&other);
+        quote!($Quoted(#bytes))
     }
 }
