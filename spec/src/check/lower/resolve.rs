@@ -127,9 +127,9 @@ impl<'m> Lowerer<'m> {
     pub fn resolve(&mut self, ty: &'m ast::Type, bindings: &Bindings<'m>) -> Lowering<Resolved<'m>> {
         let resolved = match &ty.kind {
             ast::TypeKind::Named { name, generics, arguments } => {
-                let generics: Vec<_> =
-                    generics.iter().map(|generic| self.resolve(generic, bindings)).collect();
-                let generics = generics.into_iter().collect::<Lowering<_>>()?;
+                // Stopping at the first mistake keeps aliases that double at each level from being tried in full.
+                let generics = generics.iter().map(|generic| self.resolve(generic, bindings));
+                let generics = generics.collect::<Lowering<_>>()?;
                 self.named(&name.text, name.span, generics, arguments, bindings)?
             }
             ast::TypeKind::Array { element, length, fill } => {
