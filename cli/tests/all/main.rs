@@ -1,9 +1,15 @@
 //! The tests of the `sniff` command, in one binary so that they link once.
-#![allow(dead_code)]
 
+mod bad_input;
+mod cases;
+mod check;
 mod doc;
+mod dump;
 mod export;
 mod generate;
 mod manual;
+mod pack;
+mod prefixes;
+mod roundtrip;
 mod support;
 mod usage;

@@ -91,6 +91,10 @@ impl Outcome {
         str::from_utf8(&self.stdout).unwrap()
     }
 
+    pub fn json(&self) -> serde_json::Value {
+        self.text().parse().unwrap()
+    }
+
     #[track_caller]
     pub fn succeeds(self) -> Self {
         self.exits(0, &[])
@@ -106,4 +110,19 @@ impl Outcome {
         }
         self
     }
+}
+
+/// Bytes written as hex, `'text'` and `00*8`.
+pub fn bytes(notation: &str) -> Vec<u8> {
+    let hex = |word: &str| {
+        let (digits, times) = word.split_once('*').unwrap_or((word, "1"));
+        let pairs =
+            (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap());
+        pairs.collect::<Vec<_>>().repeat(times.parse().unwrap())
+    };
+    let part = |(place, text): (usize, &str)| match place % 2 {
+        0 => text.split_whitespace().flat_map(hex).collect(),
+        _ => text.as_bytes().to_vec(),
+    };
+    notation.split('\'').enumerate().flat_map(part).collect()
 }

@@ -131,7 +131,7 @@ impl Tree<'_, '_> {
             {
                 last_name()
             }
-            Kind::Field(field) if field.name.is_empty() => field.text.clone(),
+            Kind::Field(field) if field.name.is_empty() => "literal".to_owned(),
             Kind::Field(field) => field.name.clone(),
             Kind::Element(index, _) | Kind::Pass(index) => format!("[{index}]"),
             Kind::Loop(repeat) if repeat.list.is_none() => repeat.text.clone(),
