@@ -1,0 +1,90 @@
+//! The laws, as assertions on any input.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use sniff_runtime::{ErrorKind, Limits};
+use sniff_spec::ir::{Field, Role, Spec, StatementKind};
+use sniff_spec::load;
+use sniff_tool::interpreter::{Failure, Interpreter, Shorten, Value};
+
+/// What the running target is about: a shipped format, or the extension of a spec.
+pub static SUBJECT: LazyLock<String> =
+    LazyLock::new(|| std::env::var("SNIFF_FUZZ").expect("start the targets with fuzz/run"));
+
+/// The shipped spec that [`SUBJECT`] names.
+pub static FORMAT: LazyLock<Spec> = LazyLock::new(|| {
+    let path = format!("{}/../formats/{}.sniff", env!("CARGO_MANIFEST_DIR"), *SUBJECT);
+    load::parse_file(Path::new(&path), &[]).check().spec.expect("a shipped spec is valid")
+});
+
+/// A small budget, so that no run takes long.
+pub fn limits() -> Limits {
+    Limits::default().memory(1 << 20)
+}
+
+/// The interpreter of a spec's root, if it has one.
+pub fn interpreter(spec: &Spec) -> Option<Interpreter<'_>> {
+    Some(Interpreter { limits: limits(), ..Interpreter::new(spec, spec.root?) })
+}
+
+/// Whether a failure says nothing about the input.
+pub fn is_limit(failure: &Failure) -> bool {
+    failure.error.kind() == ErrorKind::Limit
+}
+
+/// Asserts that bytes which read are written back identically, also from their JSON, and that their value is
+/// written faithfully without its layout.
+pub fn lossless(interpreter: &Interpreter, bytes: &[u8]) -> Result<Value, Failure> {
+    let trace = interpreter.trace(bytes, &Shorten { items: Some(2), paths: Vec::new() });
+    let value = trace.result?;
+    let json = serde_json::to_vec(&interpreter.to_json(&value)).unwrap();
+    let parsed = interpreter.from_json(&json).expect("a dump can be packed");
+    assert_eq!(parsed, value);
+    match interpreter.write(&parsed) {
+        Err(failure) if is_limit(&failure) => {}
+        written => assert!(written.expect("what reads can be written") == bytes, "the bytes differ"),
+    }
+    faithful(interpreter, &value.without_layout());
+    Ok(value)
+}
+
+/// Asserts that a value which writes reads back equal.
+pub fn faithful(interpreter: &Interpreter, value: &Value) {
+    let Ok(bytes) = interpreter.write(value) else { return };
+    match interpreter.read(&bytes) {
+        Err(failure) if is_limit(&failure) => {}
+        back => {
+            let back = back.expect("what writes can be read");
+            assert!(
+                agrees(value, &back, has_default(interpreter.spec)),
+                "{value:?}\nreads back as\n{back:?}"
+            );
+        }
+    }
+}
+
+/// Equality, except that a `default` field reads back as absent if it was given its computed value.
+fn agrees(given: &Value, back: &Value, defaults: bool) -> bool {
+    let all =
+        |a: &[Value], b: &[Value]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b, defaults));
+    match (given, back) {
+        (Value::Int(_), Value::Absent) => defaults,
+        (Value::List(a), Value::List(b)) => all(a, b),
+        (Value::Struct(a), Value::Struct(b)) => all(a, b),
+        (Value::Variant(m, a), Value::Variant(n, b)) => m == n && all(a, b),
+        _ => given == back,
+    }
+}
+
+fn has_default(spec: &Spec) -> bool {
+    spec.records.iter().flat_map(|record| &record.statements).any(|statement| {
+        matches!(
+            statement.kind,
+            StatementKind::Field(Field {
+                role: Role::Default(..) | Role::Deferred { slot: Some(_), .. },
+                ..
+            })
+        )
+    })
+}
