@@ -49,13 +49,14 @@ pub fn read_list<'a, T>(
     let mut list = reader.list(most, facts.least);
     while if anywhere { list.len() < most } else { reader.remaining() > 0 } {
         let (index, before) = ([list.len()], reader.progress(anywhere));
+        reader.make_room(&mut list).inside("[]", index)?;
         let item = read(reader).inside("[]", index)?;
         match count {
             _ if facts.least > 0 => {}
             Count::Free(_) => reader.free_pass().inside("[]", index)?,
             _ => reader.progressed(before, anywhere).inside("[]", index)?,
         }
-        reader.push(&mut list, item).inside("[]", index)?;
+        list.push(item);
     }
     Ok(list)
 }
