@@ -66,8 +66,11 @@ function setUpSample(sample) {
       pane.scrollTop += inner.top - outer.top - outer.height / 2;
     }
   };
+  let current = null;
   const light = (event) => {
     const source = event.target.closest("[data-row], [data-rows]");
+    if (source === current) return;
+    current = source;
     for (const part of all(".lit", sample)) part.classList.remove("lit");
     if (!source) return;
     const ids = (source.dataset.row ?? source.dataset.rows).split(" ");
@@ -77,7 +80,8 @@ function setUpSample(sample) {
     const counterpart = parts.find((part) => other.contains(part));
     if (counterpart) reveal(other, counterpart);
   };
-  for (const kind of ["pointerover", "focusin"]) sample.addEventListener(kind, light);
+  // Not `pointerover`, which a resting pointer gets when the keyboard scrolls the page.
+  for (const kind of ["pointermove", "pointerdown", "focusin"]) sample.addEventListener(kind, light);
   sample.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && light(event));
   sample.classList.add("live");
 }

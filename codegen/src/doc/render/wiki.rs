@@ -1,18 +1,18 @@
 //! MediaWiki text.
 
 use super::{NOTICE, flat_cells, flat_lines, in_context, simplified};
-use crate::doc::model::{Block, Document, Inline, Table};
+use crate::doc::model::{Block, Document, Inline, Key, Table};
 
 pub fn render(document: &Document) -> String {
     let writer = Writer(document);
-    let mut parts = vec![format!("<!-- {NOTICE} -->\n__NOTOC__"), format!("= {} =", escape(&document.title))];
+    let mut parts = vec![format!("<!-- {NOTICE} -->__NOTOC__\n= {} =", escape(&document.title))];
     parts.extend([
         writer.blocks(&document.intro),
         "== Contents ==".into(),
         writer.blocks(&[document.contents()]),
     ]);
     for section in &document.sections {
-        let (marks, anchor) = ("=".repeat(section.level as usize), escape(document.anchor(section.key)));
+        let (marks, anchor) = ("=".repeat(section.level as usize), writer.anchor(section.key));
         parts.push(format!("<span id=\"{anchor}\"></span>\n{marks} {} {marks}", escape(&section.title)));
         parts.push(writer.blocks(&section.blocks));
     }
@@ -23,6 +23,11 @@ pub fn render(document: &Document) -> String {
 struct Writer<'a>(&'a Document);
 
 impl Writer<'_> {
+    /// MediaWiki joins and trims the underscores of a link. No anchor has dots, so those take their place.
+    fn anchor(&self, key: Key) -> String {
+        self.0.anchor(key).replace('_', ".")
+    }
+
     fn blocks(&self, blocks: &[Block]) -> String {
         let parts = blocks.iter().flat_map(simplified).map(|block| match block {
             Block::Paragraph(text) => guard_start(self.text(&text).trim_start()),
@@ -87,7 +92,7 @@ impl Writer<'_> {
             // A wiki page has no files beside it.
             Inline::Web(address, text) => format!("{} ({})", self.text(text), escape(address)),
             Inline::Link(key, text) => {
-                format!("[[#{}|{}]]", self.0.anchor(*key).replace("__", "_%5F"), self.text(text))
+                format!("[[#{}|{}]]", self.anchor(*key), self.text(text))
             }
         };
         text.iter().map(part).collect()
