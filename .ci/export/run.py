@@ -63,14 +63,17 @@ def cases(work: Path, lists: list[Path]) -> Iterator[Subject]:
 
 
 def shipped(work: Path) -> Iterator[Subject]:
-    """Each shipped spec, with the sample files that have its extension."""
-    folders = [Path("formats"), Path("generated-tests"), Path("docs")]
+    """Each shipped spec, with its fuzzing seed and the files that have its extension."""
+    folders = [Path("docs")]
     if "SNIFF_DATA" in os.environ:
         folders += [Path(os.environ["SNIFF_DATA"], name) for name in ("gbx", "kaitai/samples")]
     files = sorted(file for folder in folders for file in folder.rglob("*.*"))
     for spec in sorted(Path("formats").glob("*.sniff")):
         (work / spec.stem).mkdir()
-        yield Subject(spec.stem, spec, [file for file in files if file.suffix.lower() == f".{spec.stem}"])
+        seed = work / spec.stem / "seed.bin"
+        sniff("pack", spec, f"fuzz/seeds/{spec.stem}.json", "-o", seed)
+        samples = [file for file in files if file.suffix.lower() == f".{spec.stem}"]
+        yield Subject(spec.stem, spec, [seed, *samples])
 
 
 def sniff(*args: str | Path) -> subprocess.CompletedProcess[str]:
