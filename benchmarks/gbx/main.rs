@@ -4,8 +4,9 @@
 
 use std::error::Error;
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use sniff_runtime::SniffBlock;
 use sniff_runtime::codec::{Codec, Lzo};
 
@@ -16,7 +17,7 @@ mod generated {
 use generated::{ClassId, Compression, Gbx};
 
 /// The jobs take turns, and the best run of each counts.
-const RUNS: usize = 30;
+const RUNS: usize = 20;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = std::env::args_os().nth(1).ok_or("usage: gbx FOLDER")?;
@@ -61,9 +62,9 @@ fn packed_body<'a>(bytes: &'a [u8], map: &Gbx) -> Result<(&'a [u8], usize), Box<
     Ok((&bytes[start + 8..bytes.len() - map.trailer.len()], plain_size.try_into()?))
 }
 
-/// Dropping the result is not timed.
+/// CPU time, since other work on the machine would interrupt the longer jobs more. Dropping the result is not timed.
 fn time<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<Duration, E> {
-    let start = Instant::now();
+    let start = ThreadTime::now();
     let result = black_box(black_box(work)());
     let elapsed = start.elapsed();
     result.map(|_| elapsed)

@@ -1,4 +1,4 @@
-// Times the npm package `gbx` on a folder of maps: the best of three runs of each.
+// Times the npm package `gbx` on a folder of maps: the least CPU time of three runs of each.
 // Usage, after `npm install gbx@1.0.0-rc12` in this folder or one above it: node npm.mjs FOLDER
 import fs from "node:fs";
 import path from "node:path";
@@ -9,9 +9,10 @@ console.log("| Map | npm `gbx` |\n|---|--:|");
 for (const name of fs.readdirSync(folder).sort()) {
   const bytes = fs.readFileSync(path.join(folder, name));
   const time = async () => {
-    const start = performance.now();
+    const start = process.cpuUsage();
     await new GBX(bytes, 0).parse();
-    return performance.now() - start;
+    const { user, system } = process.cpuUsage(start);
+    return (user + system) / 1000;
   };
   try {
     console.log(`| ${name} | ${Math.min(await time(), await time(), await time()).toFixed(1)} ms |`);

@@ -50,6 +50,7 @@ impl Layout {
 
     /// Its notes, in order of site and run.
     #[doc(hidden)]
+    #[inline]
     pub fn notes(&self) -> &[Note] {
         self.0.as_ref().map_or(&[], |sorted| &sorted.0)
     }
@@ -134,10 +135,12 @@ impl Notes {
     }
 
     /// The finished layout.
-    #[inline]
+    #[inline(always)]
     pub fn finish(self) -> Layout {
         let mut layout = Layout::default();
-        self.add_to(&mut layout);
+        if !self.notes.is_empty() {
+            self.add_to(&mut layout);
+        }
         layout
     }
 

@@ -17,6 +17,7 @@ pub struct Numbering<'n> {
 }
 
 impl Numbering<'_> {
+    #[inline(always)]
     pub(crate) fn index_of(self, key: i128) -> Option<usize> {
         usize::try_from(key.checked_sub(self.first)?).ok().filter(|_| key != self.new)
     }
@@ -54,11 +55,14 @@ fn hash(bytes: impl IntoIterator<Item = u8>) -> u32 {
     bytes.into_iter().fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
+// Inlined, a lookup compares with a constant name, which costs no call.
 impl Tables {
+    #[inline(always)]
     fn innermost(&self, name: &str) -> Option<usize> {
         self.0.iter().rposition(|table| table.name == name)
     }
 
+    #[inline(always)]
     pub(crate) fn get(&mut self, name: &str) -> &mut Table {
         let index = self.innermost(name).unwrap_or_else(|| {
             self.enter(name);
@@ -68,6 +72,7 @@ impl Tables {
     }
 
     /// Starts a `scope`.
+    #[inline(never)]
     pub fn enter(&mut self, name: &str) {
         self.0.push(Table { name: name.into(), ..Table::default() });
     }
@@ -80,6 +85,7 @@ impl Tables {
     }
 
     /// True the first time in the table's scope.
+    #[inline(always)]
     pub fn first(&mut self, name: &str) -> bool {
         !core::mem::replace(&mut self.get(name).started, true)
     }

@@ -13,6 +13,7 @@ pub struct Lookup(Option<Rc<[u8]>>);
 
 impl Lookup {
     /// Whether the entry follows in the input.
+    #[inline]
     pub fn is_new(&self) -> bool {
         self.0.is_none()
     }
@@ -33,6 +34,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Starts a `ref`. Read its block from `entry(&lookup)`, then give that reader's `remaining()` to `end_entry`.
+    #[inline]
     pub fn look_up(&mut self, table: Numbering<'_>, key: i128) -> Result<Lookup> {
         if key == table.new {
             return Ok(Lookup(None));
@@ -48,6 +50,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// A reader of the entry: of what follows for a new one, or of its bytes from before.
+    #[inline]
     pub fn entry<'c>(&'c mut self, lookup: &'c Lookup) -> Reader<'a, 'c> {
         let mut inner = Reader::over(self.space, self.lender, self.packed_at, self.state);
         match &lookup.0 {
@@ -61,6 +64,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Ends a `ref` whose block left `left` bytes. A key that the writer would not choose is kept.
+    #[inline]
     pub fn end_entry(
         &mut self,
         table: Numbering<'_>,
@@ -75,19 +79,23 @@ impl<'a> Reader<'a, '_> {
                 return Err(self.error(ErrorKind::Reference, message));
             }
             Some(index) => index,
-            None => {
-                let bytes = self.take(self.rest.len() - left)?;
-                self.charge(bytes.len() + 2 * STEP_COST)?;
-                let known = self.state.tables.get(table.name);
-                known.add(bytes, by);
-                known.entries.len() - 1
-            }
+            None => self.add_entry(table.name, by, left)?,
         };
         let entry = &self.state.tables.get(table.name).entries[index];
-        if !(entry.is_first && entry.by == by) {
+        if !(entry.is_first && entry.by.iter().eq(by)) {
             spot.keep(&[key], &[]);
         }
         Ok(())
+    }
+
+    /// Takes the bytes of a new entry, and returns its index.
+    #[inline(never)]
+    fn add_entry(&mut self, table: &str, by: &[i128], left: usize) -> Result<usize> {
+        let bytes = self.take(self.rest.len() - left)?;
+        self.charge(bytes.len() + 2 * STEP_COST)?;
+        let known = self.state.tables.get(table);
+        known.add(bytes, by);
+        Ok(known.entries.len() - 1)
     }
 
     /// `uses`: keeps how the table is numbered here.
