@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::ops::{self, Fault};
+use crate::{Chars, ErrorKind};
 
 /// A context that can be made from the tuple `A`. Integers arrive as `i128`, floats as `f64`, text as `&str`
 /// and bytes as `&[u8]`.
@@ -35,7 +36,14 @@ single! {
     String: &str => |text| Ok(String::from(text));
     Cow<'_, str>: &str => |text| Ok(String::from(text).into());
     Vec<u8>: &[u8] => |bytes| Ok(Vec::from(bytes));
-    Cow<'_, [u8]>: &[u8] => |bytes| Ok(Vec::from(bytes).into());
+    Cow<'_, [u8]>, Chars<'_>: &[u8] => |bytes| Ok(Vec::from(bytes).into());
+}
+
+impl<const N: usize> FromArguments<(&[u8],)> for [u8; N] {
+    #[inline]
+    fn from_arguments((bytes,): (&[u8],)) -> Result<Self, Fault> {
+        bytes.try_into().map_err(|_| Fault::Said(ErrorKind::Arithmetic, "an argument has the wrong length"))
+    }
 }
 
 macro_rules! tuples {

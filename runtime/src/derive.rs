@@ -8,7 +8,7 @@ mod list;
 mod number;
 mod text;
 
-pub use convert::{Keep, Represents, array, each};
+pub use convert::{FieldStart, Keep, Represents, array, each};
 pub use list::{Count, read_list, write_list};
 pub use number::{FromNumber, ToNumber};
 pub use text::{SpecText, Template, spec_of};

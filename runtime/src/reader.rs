@@ -21,6 +21,7 @@ pub use region::Outer;
 pub use space::Unpacked;
 pub(crate) use window::Window;
 
+use crate::derive::FieldStart;
 use crate::error::{Number, Quoted};
 use crate::limits::{Nesting, OVER_BUDGET, STEP_COST};
 use crate::ops::{self, Fault};
@@ -173,6 +174,12 @@ impl<'a, 'b> Reader<'a, 'b> {
     #[inline(always)]
     pub fn error_at(&self, at: u64, kind: ErrorKind, message: impl Display) -> Error {
         self.edge().error_at(at, kind, message)
+    }
+
+    /// The current place, for an error in converting the field that starts here.
+    #[inline(always)]
+    pub fn field_start(&self) -> FieldStart {
+        FieldStart { offset: self.position(), packed_at: self.packed_at }
     }
 
     /// The error for wanting more bytes than are left.

@@ -177,7 +177,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Lets a derived type give a context of numbers as arguments.
+    /// Lets a derived type give a context of numbers, bytes and text as arguments.
     fn context_from_arguments(&self, id: RecordId, context: &TokenStream) -> Option<TokenStream> {
         let record = &self.spec[id];
         let mut arguments = Vec::new();
@@ -188,6 +188,8 @@ impl Emitter<'_> {
                 Type::Int(_) => quote!(i128),
                 Type::Float(_) => quote!(f64),
                 Type::Bool => quote!(bool),
+                Type::Text(encoding) if !encoding.is_raw() => quote!(&str),
+                Type::Text(_) | Type::Bytes(_) => quote!(&[u8]),
                 _ => return None,
             });
             let (spelled, index) = (self.wire_type(ty), super::spell::size(index));
@@ -198,8 +200,10 @@ impl Emitter<'_> {
             let value = self.scalar(value, &input_type(record, input));
             fields.push(quote!(#field: #value));
         }
+        let borrows = |input: &Input| self.type_borrows(&record[input.cell].ty, Within::Instance(id));
+        let lifetime = record.inputs.iter().any(borrows).then(|| quote!(<'a>));
         Some(quote! {
-            impl $FromArguments<(#(#arguments,)*)> for #context {
+            impl #lifetime $FromArguments<(#(#arguments,)*)> for #context {
                 fn from_arguments(arguments: (#(#arguments,)*)) -> $Result<Self, $ops::Fault> {
                     $Ok(Self { #(#fields),* })
                 }

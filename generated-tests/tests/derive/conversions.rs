@@ -2,7 +2,7 @@ use std::net::Ipv4Addr;
 use std::num::NonZeroU8;
 use std::time::Duration;
 
-use sniff_runtime::ErrorKind::{Invalid, OutOfRange};
+use sniff_runtime::ErrorKind::{Incomplete, Invalid, OutOfRange};
 use sniff_runtime::{Reader, Result, SniffBlock, Writer};
 
 use crate::{refused, same, unreadable};
@@ -79,6 +79,14 @@ fn own_functions_read_and_write() {
     };
     same(laps(4), &[10, 3, 1, 4]);
     refused(laps(256), OutOfRange, "splits[0]");
+}
+
+#[test]
+fn optional_bytes_are_read_before_they_are_converted() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Maybe(bool, #[sniff(if = field_0, count = u8)] Option<Vec<u8>>);
+    same(Maybe(true, Some(vec![7])), &[1, 1, 7]);
+    unreadable::<Maybe>(&[1, 1], Incomplete { needed: 1 }, "field_1", 2);
 }
 
 #[test]

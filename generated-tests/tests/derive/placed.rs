@@ -116,8 +116,12 @@ fn codecs() {
         key: u8,
         #[sniff(within = u8, through = Xor(key), count = ..)]
         text: String,
+        #[sniff(within = u8, through = Xor(key), count = ..)]
+        digits: Vec<Digit>,
     }
-    same(Secret { key: 1, text: "bc".into() }, b"\x01\x02cb");
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Digit(u8);
+    same(Secret { key: 1, text: "bc".into(), digits: vec![Digit(4)] }, b"\x01\x02cb\x01\x05");
 
     #[derive(SniffBlock, Debug, PartialEq)]
     #[sniff(through = zlib)]

@@ -1,6 +1,6 @@
 //! Between the values of the wire and the types of a user's fields.
 //!
-//! The errors here have no offset yet: the reader's or the writer's `converted` gives them one.
+//! The errors here have no offset yet: `converted` gives them one.
 
 use alloc::borrow::Cow;
 use alloc::boxed::Box;
@@ -11,7 +11,7 @@ use core::fmt::Display;
 
 use super::text::short_name;
 use crate::error::Inside;
-use crate::{Chars, Error, ErrorKind, Reader, Result, Writer};
+use crate::{Chars, Error, ErrorKind, Result, Writer};
 
 /// A type that keeps the bytes or the text `W`.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot keep the spec's `{W}`")]
@@ -114,12 +114,22 @@ pub fn array<T, const N: usize>(items: Vec<T>) -> Result<[T; N]> {
     items.try_into().map_err(|items: Vec<T>| wrong_length(N, items.len()))
 }
 
-#[doc(hidden)]
-impl Reader<'_, '_> {
-    /// Converts the value of a field that starts at `at`.
+/// Where a field starts.
+#[derive(Clone, Copy)]
+pub struct FieldStart {
+    pub(crate) offset: u64,
+    pub(crate) packed_at: Option<u64>,
+}
+
+impl FieldStart {
+    /// Converts the field's value.
     #[inline(always)]
-    pub fn converted<T>(&self, at: u64, convert: impl FnOnce() -> Result<T>) -> Result<T> {
-        convert().map_err(|error| self.error_at(at, error.kind(), error.message()).inside(error.path(), &[]))
+    pub fn converted<T>(self, convert: impl FnOnce() -> Result<T>) -> Result<T> {
+        convert().map_err(|error| {
+            Error::new(error.kind(), self.offset, error.message())
+                .packed(self.packed_at)
+                .inside(error.path(), &[])
+        })
     }
 }
 

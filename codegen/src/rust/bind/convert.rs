@@ -95,6 +95,13 @@ impl Emitter<'_> {
 }
 
 impl<S: Side> Body<'_, S> {
+    /// Keeps the reader's place, for a conversion that may fail after the reader is gone.
+    pub(in crate::rust) fn field_start(&mut self) -> TokenStream {
+        let reader = &self.io;
+        let start = self.bind("at", quote!(#reader.field_start()));
+        quote!(#start)
+    }
+
     /// The user's value from the `code` that was just read into a slot, from the offset `start` on.
     pub(in crate::rust) fn adopted(
         &mut self,
@@ -104,12 +111,12 @@ impl<S: Side> Body<'_, S> {
     ) -> TokenStream {
         let converted = self.emitter.bound.and_then(|bound| bound.converted.get(&(shape, slot)));
         let ty = &self.spec[shape].slots[slot].ty;
-        let Some(value) = converted.and_then(|(user, _)| adopt(user, ty, &code)) else { return code };
-        let start = start.unwrap_or_else(|| {
-            let start = self.bind("at", quote!(reader.position()));
-            quote!(#start)
-        });
-        self.ask(quote!(converted(#start, || $Ok(#value))))
+        let Some(value) = converted.and_then(|(user, _)| adopt(user, ty, &quote!(other))) else {
+            return code;
+        };
+        let start = start.unwrap_or_else(|| self.field_start());
+        let converted = self.attempt(quote!(#start.converted(|| $Ok(#value))));
+        quote!({ let other = #code; #converted })
     }
 
     /// The slots of a shape as they are written.

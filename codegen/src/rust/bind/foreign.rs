@@ -74,13 +74,14 @@ impl<'e, S: Side> Body<'e, S> {
             false => (quote!($SniffBlock), quote!(), Some(respan(self.context(arguments), first_span(ty)))),
         };
         let (own, given) = (quote!(<#ty as #name>), context.as_ref().map(|_| quote!(, &other)));
+        let io = &self.io;
         let call = match list.map(Value::borrowed) {
             None => quote! {
-                $derive::read_list(reader, #count, #own::FACTS, |reader| #own::read #order(reader #given))
+                $derive::read_list(#io, #count, #own::FACTS, |#io| #own::read #order(#io #given))
             },
             Some(list) => quote! {
-                $derive::write_list(#list, writer, #count, #own::FACTS, #own::varying_size, |element, writer| {
-                    #own::write #order(element, writer #given)
+                $derive::write_list(#list, #io, #count, #own::FACTS, |element| #own::varying_size(element), |element, #io| {
+                    #own::write #order(element, #io #given)
                 })
             },
         };

@@ -14,7 +14,7 @@ use crate::rust::value::{Hold, Precedence, Value};
 impl Body<'_, Reading> {
     pub(super) fn field(&mut self, id: StatementId, field: &Field) {
         self.begin_field(field);
-        self.side.start = self.is_converted(field).then(|| self.mark());
+        self.side.start = self.is_converted(field).then(|| self.field_start());
         match &field.role {
             Role::Computed(expr) => self.computed(field, expr),
             Role::Default(slot, expr) => {
