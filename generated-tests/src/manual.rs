@@ -10,6 +10,7 @@ macro_rules! pages {
 pages! {
     formats: "docs/formats.md",
     readme: "README.md",
+    derive: "docs/derive.md",
     rust: "docs/rust.md",
     streaming: "docs/streaming.md",
     tutorial: "docs/tutorial.md",

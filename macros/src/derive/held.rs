@@ -109,7 +109,7 @@ fn context_of(ty: &Type) -> Option<TokenStream> {
         Type::Int(prim) => prim.to_string().parse().ok(),
         Type::Float(bits) => format!("f{bits}").parse().ok(),
         Type::Bool => Some(quote!(bool)),
-        Type::Text(Encoding::Char) | Type::Bytes(None) => Some(quote!($Vec<u8>)),
+        Type::Text(Encoding::Char) | Type::Bytes(_) => Some(quote!($Vec<u8>)),
         Type::Text(_) => Some(quote!($String)),
         _ => None,
     }

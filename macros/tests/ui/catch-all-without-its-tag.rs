@@ -1,0 +1,11 @@
+use sniff_runtime::SniffBlock;
+
+#[derive(SniffBlock)]
+#[sniff(tag = u8)]
+enum Event {
+    Idle,
+    #[sniff(else)]
+    Other,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use sniff_runtime::SniffBlock;
+
+#[derive(SniffBlock)]
+#[sniff(spec = "held.sniff")]
+enum Mode {
+    Race,
+    Platform,
+}
+
+fn main() {}

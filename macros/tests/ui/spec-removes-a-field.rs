@@ -1,0 +1,11 @@
+use sniff_runtime::SniffBlock;
+
+#[derive(SniffBlock)]
+#[sniff(spec = "held.sniff", block = "Aabb")]
+struct Extents {
+    min: [i64; 3],
+    max: [i64; 3],
+    weight: f32,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use sniff_runtime::SniffBlock;
+
+#[derive(SniffBlock)]
+#[sniff(spec = "held.sniff", block = "Aabb")]
+struct Extents {
+    min: [i64; 3],
+    max: [i32; 3],
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use sniff_runtime::SniffBlock;
+
+struct Date(u32);
+
+#[derive(SniffBlock)]
+struct Header {
+    date: Date,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use sniff_runtime::SniffBlock;
+
+#[derive(SniffBlock)]
+union Number {
+    int: u32,
+    float: f32,
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+use sniff_runtime::SniffBlock;
+
+#[derive(SniffBlock)]
+#[sniff(tag = u8)]
+enum Event {
+    #[sniff(tag = 1)]
+    Idle,
+    Key(u8),
+}
+
+fn main() {}
