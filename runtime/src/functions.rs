@@ -42,6 +42,11 @@ pub fn parse_int(text: &str, base: i128) -> Result<i128, Fault> {
     value.ok_or(Fault::Said(Arithmetic, "`parse_int` is given text that is no number in its base"))
 }
 
+/// Whether [`parse_int`] would succeed.
+pub fn is_int(text: &str, base: i128) -> Result<bool, Fault> {
+    Ok(parse_int(text, base).is_ok())
+}
+
 /// One text after another.
 pub fn concat(a: &str, b: &str) -> Text {
     if a.len() + b.len() > LONGEST_TEXT {

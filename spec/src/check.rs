@@ -31,8 +31,12 @@ const STACK_BYTES: usize = 128 << 20;
 
 /// Checks a spec. There is an IR unless a diagnostic is an error.
 pub fn check(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
+    on_large_stack(|| passes(module))
+}
+
+pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     thread::scope(|scope| {
-        let passes = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || passes(module));
+        let passes = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         passes.expect("a thread can be started").join().unwrap_or_else(|cause| panic::resume_unwind(cause))
     })
 }

@@ -45,6 +45,7 @@ pub const FUNCTIONS: &[Signature] = signatures! {
     trunc(Float) -> Int,
     to_text(Int) -> Text,
     parse_int(Text, Int) -> Int,
+    is_int(Text, Int) -> Bool,
     concat(Text, Text) -> Text,
     char_count(Text) -> Int,
     reverse(Text) -> Text,

@@ -24,6 +24,10 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Parses `text` as the `.ksy` file at `path`, with all that it imports.
 pub fn parse(path: &Path, text: &str, include: &[PathBuf]) -> Parsed {
+    crate::check::on_large_stack(|| load(path, text, include))
+}
+
+fn load(path: &Path, text: &str, include: &[PathBuf]) -> Parsed {
     let mut loader = Loader { seen: HashSet::from([identity(path)]), ..Loader::default() };
     loader.add(path, text);
     while let Some(import) = loader.imports.pop_front() {
@@ -33,10 +37,10 @@ pub fn parse(path: &Path, text: &str, include: &[PathBuf]) -> Parsed {
     }
     let Loader { mut parsed, model, .. } = loader;
     if parsed.diagnostics.is_empty() {
-        match typing::check(model) {
-            Ok(program) => (parsed.module, parsed.diagnostics) = lower::module(&program, &parsed.sources),
-            Err(mistakes) => parsed.diagnostics = mistakes,
-        }
+        (parsed.module, parsed.diagnostics) = match typing::check(model) {
+            Ok(program) => lower::module(&program, &parsed.sources),
+            Err(mistakes) => (Default::default(), mistakes),
+        };
     }
     parsed.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     parsed.diagnostics.dedup();

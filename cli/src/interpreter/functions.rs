@@ -20,6 +20,7 @@ pub(super) fn call(name: &str, arguments: &[Value]) -> Result<Value, Fault> {
         "floor_mod" => return functions::floor_mod(int(0), int(1)).map(Value::int),
         "trunc" => return functions::trunc(arguments[0].as_float()).map(Value::int),
         "parse_int" => return functions::parse_int(first, int(1)).map(Value::int),
+        "is_int" => return functions::is_int(first, int(1)).map(Value::Bool),
         "char_count" => return functions::char_count(first).map(Value::int),
         "compare" => return functions::compare(bytes(0), bytes(1)).map(Value::int),
         "to_bytes" => {

@@ -7,6 +7,7 @@ mod doc;
 mod dump;
 mod export;
 mod generate;
+mod kaitai;
 mod manual;
 mod pack;
 mod prefixes;

@@ -82,11 +82,12 @@ impl Reader<'_> {
     fn meta(&mut self, meta: Map, class: &mut Class) -> Result<()> {
         meta.allow("`meta`", &[META_KEYS, INERT_META_KEYS])?;
         meta.read("ks-version", check_version)?;
+        meta.read("ks-debug", Node::flag)?;
         for import in meta.read("imports", Node::list)?.unwrap_or_default() {
             let import = import.scalar("an import")?;
             self.imports.push(Name { text: import.text.clone(), span: import.span });
         }
-        if let Some(title) = meta.read("title", Node::scalar)? {
+        if let Some(Value::Scalar(title)) = meta.get("title").map(|node| &node.value) {
             class.doc = format!("{}\n\n{}", title.text.trim(), class.doc).trim().to_owned();
         }
         let Defaults { endian, lsb, encoding, opaque_types } = &mut class.defaults;
@@ -145,6 +146,11 @@ fn byte_order(node: &Node, what: &str) -> Result<Endian> {
 fn check_version(node: &Node, what: &str) -> Result<()> {
     let text = &node.scalar(what)?.text;
     match text.split('.').map(str::parse).collect::<std::result::Result<Vec<u32>, _>>() {
+        Ok(version) if version[..] < [0, 6][..] => Err(Diagnostic::new(
+            Code::Kaitai,
+            node.span,
+            format!("the oldest version that a file can ask for is 0.6, not {text}"),
+        )),
         Ok(version) if version[..] <= VERSION[..] => Ok(()),
         Ok(_) => {
             let message = format!("the file needs Kaitai Struct {text}, but sniff knows 0.{}", VERSION[1]);
@@ -158,7 +164,8 @@ fn check_version(node: &Node, what: &str) -> Result<()> {
 fn doc(map: Map) -> Result<String> {
     let mut paragraphs = Vec::new();
     for (key, lead) in [("doc", ""), ("doc-ref", "See ")] {
-        for node in map.get(key).map_or(&[][..], Node::one_or_many) {
+        let nodes = if key == "doc" { std::slice::from_ref } else { Node::one_or_many };
+        for node in map.get(key).map_or(&[][..], nodes) {
             if !matches!(node.value, Value::Null) {
                 paragraphs.push(format!("{lead}{}", node.scalar(&format!("`{key}`"))?.text.trim()));
             }
@@ -174,6 +181,9 @@ fn switch<T>(node: &Node, read: impl Fn(&Node) -> Result<T>) -> Result<Switch<Ex
     for (key, value) in map.required("cases", "a switch")?.map("`cases`")?.entries {
         let key = (key.text.trim() != "_").then(|| expr::expression(key)).transpose()?;
         cases.push((key, read(value)?));
+    }
+    if cases.is_empty() {
+        return Err(Diagnostic::new(Code::Kaitai, node.span, "a switch needs a case"));
     }
     cases.sort_by_key(|(key, _)| key.is_none());
     Ok(Switch { subject, cases })

@@ -17,6 +17,8 @@ use crate::ast::{BinaryOp, Endian};
 use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::source::Span;
 
+pub use form::number;
+
 /// Types the whole model, or gives every mistake in it.
 pub fn check(model: Model) -> std::result::Result<Program, Vec<Diagnostic>> {
     let typer =
@@ -37,7 +39,7 @@ pub fn check(model: Model) -> std::result::Result<Program, Vec<Diagnostic>> {
 
 struct Typer<'m> {
     model: &'m Model,
-    /// The types of members so far. One that is being worked out is [`Ty::Any`].
+    /// The types of members so far. One that is being worked out has what [`Typer::meanwhile`] says.
     types: RefCell<HashMap<MemberId, Result<Ty>>>,
     /// Likewise for the parents of classes.
     parents: RefCell<HashMap<ClassId, Ty>>,
@@ -80,7 +82,7 @@ impl Typer<'_> {
         if let Some(known) = self.types.borrow().get(&id) {
             return known.clone();
         }
-        self.types.borrow_mut().insert(id, Ok(Ty::Any));
+        self.types.borrow_mut().insert(id, self.meanwhile(id));
         let ty = match &self.model[id].source {
             Source::Argument(name) => {
                 (name.as_ref().map_or(Ok(Ty::Bytes), |name| self.named(id.class, name)))
@@ -92,6 +94,19 @@ impl Typer<'_> {
         };
         self.types.borrow_mut().insert(id, ty.clone());
         ty
+    }
+
+    /// The type of a member as its own definition sees it. Only a cast tells that of a value.
+    fn meanwhile(&self, id: MemberId) -> Result<Ty> {
+        let crate::ast::Name { text, span } = &self.model[id].name;
+        match &self.model[id].source {
+            Source::Value(Expr { kind: ExprKind::Cast(_, name), .. }) => self.named(id.class, name),
+            Source::Value(_) => {
+                Err(Diagnostic::new(Code::Cycle, *span, format!("the type of `{text}` depends on itself"))
+                    .hint("if it is that of another object, say its type: `(...).as<u4>`"))
+            }
+            _ => Ok(Ty::Any),
+        }
     }
 
     fn item_type(&self, id: MemberId, read: &Read) -> Result<Ty> {

@@ -155,8 +155,8 @@ impl<'m> Lowerer<'m> {
 
     /// A value for a parameter, a computed field or a pattern of type `ty`.
     pub fn converted(&mut self, written: &'m ast::Expr, ty: &Type) -> Lowering<Expr> {
-        if super::operation::is_call_of(written, "empty") {
-            return Ok(self.empty(ty));
+        if let Some(value) = self.typed_by_place(written, ty) {
+            return value;
         }
         if *ty == Type::Bool {
             return self.condition(written);

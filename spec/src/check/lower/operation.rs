@@ -133,10 +133,21 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    /// What `empty()` stands for: a cell that nothing assigns.
-    pub fn empty(&mut self, ty: &Type) -> Expr {
-        let ty = in_cell(ty, &self.spec);
-        Expr::Cell(self.draft().cell("empty", ty))
+    /// `empty()` or `list(...)` as a value of this type; none for any other expression.
+    pub fn typed_by_place(&mut self, written: &'m ast::Expr, ty: &Type) -> Option<Lowering<Expr>> {
+        match (&written.kind, ty) {
+            _ if is_call_of(written, "empty") => {
+                // A cell that nothing assigns stays zero or empty.
+                let ty = in_cell(ty, &self.spec);
+                Some(Ok(Expr::Cell(self.draft().cell("empty", ty))))
+            }
+            (ExprKind::Call(name, items), Type::List(item)) if name.text == "list" && !items.is_empty() => {
+                let items =
+                    items.iter().map(|written| self.converted(written, item)).collect::<Lowering<_>>();
+                Some(items.map(|items| Expr::Apply(Operation::List((**item).clone()), items)))
+            }
+            _ => None,
+        }
     }
 
     fn list(&mut self, written: &'m [ast::Expr]) -> Lowering<Value> {
@@ -146,6 +157,7 @@ impl<'m> Lowerer<'m> {
         for (value, written) in values.iter().zip(written) {
             // Cells are widened later, so only a constant's range is known here.
             let ty = match (Kind::of(&value.ty), value.expr.as_int()) {
+                _ if matches!(value.ty, Type::Enum(_)) => value.ty.clone(),
                 (Kind::Int, Some(number)) => Type::Int(Prim::holding(crate::ir::Range::only(number))),
                 (Kind::Int, None) => Type::Int(Prim::I128),
                 (Kind::Float, _) => Type::Float(64),

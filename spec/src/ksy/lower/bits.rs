@@ -1,11 +1,14 @@
 //! Bit-sized integers, which share bytes with those beside them.
 
+use std::iter::successors;
+
 use super::build::At;
 use super::record::Record;
+use super::unsupported;
 use crate::ast::{BinaryOp, Block, Expr, StatementKind};
 use crate::ksy::Result;
 use crate::ksy::model::{MemberId, Repeat, Role};
-use crate::ksy::term::{Layout, Reading};
+use crate::ksy::term::{Layout, Program, Reading};
 
 /// The `let` that counts the bits before the cursor.
 pub const CURSOR: &str = "_bit";
@@ -40,7 +43,57 @@ impl Reading {
     }
 }
 
+impl Program {
+    /// The `seq` of the one type that a member holds in its own stream.
+    fn inner_seq(&self, id: MemberId) -> Option<Vec<MemberId>> {
+        let [(None, form)] = &self.reading(id).filter(|reading| !reading.extent.is_given())?.cases[..] else {
+            return None;
+        };
+        Some(self.model.with_role(form.class()?, Role::Seq).collect())
+    }
+
+    fn starts_with_bits(&self, id: MemberId) -> bool {
+        let firsts = successors(Some(id), |&id| self.inner_seq(id)?.first().copied());
+        firsts.take(self.fields.len() + 1).any(|id| self.reading(id).and_then(Reading::bit_order).is_some())
+    }
+
+    /// Whether a member holds an object whose last bit fields surely leave a part of a byte.
+    fn ends_inside_a_byte(&self, id: MemberId) -> bool {
+        let seqs = successors(self.inner_seq(id), |seq| self.inner_seq(*seq.last()?));
+        seqs.take(self.fields.len()).any(|seq| {
+            let run = seq
+                .iter()
+                .rev()
+                .map_while(|&id| Some((id, self.reading(id).filter(|r| r.bit_order().is_some())?)));
+            let spare = run.map(|(id, reading)| {
+                reading.spare_bits().filter(|_| self[id].condition.is_none()).map(usize::from)
+            });
+            spare.sum::<Option<usize>>().is_some_and(|bits| bits % 8 != 0)
+        })
+    }
+}
+
 impl Record<'_, '_> {
+    /// A record ends on a whole byte, where Kaitai would go on in the bits that are left.
+    pub fn refuse_shared_byte(&self, id: MemberId) -> Result<()> {
+        let program = self.program;
+        let earlier =
+            program.model.with_role(id.class, Role::Seq).find(|earlier| earlier.index + 1 == id.index);
+        let earlier = earlier.filter(|_| program.model[id].role == Role::Seq);
+        let own = program.reading(id).is_some_and(Reading::repeats).then_some(id);
+        match earlier.into_iter().chain(own).find(|&before| program.ends_inside_a_byte(before)) {
+            Some(before) if program.starts_with_bits(id) => {
+                let message = format!(
+                    "`{}` starts in a byte that `{}` has begun, but objects cannot share bytes",
+                    program.name(id),
+                    program.name(before)
+                );
+                Err(unsupported(self.at().0, message).hint("put the bit fields in one `seq`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Ends the open run unless a field continues it, and starts one if the field has bits.
     pub fn prepare_run(&mut self, id: MemberId) {
         let reading = self.program.reading(id);

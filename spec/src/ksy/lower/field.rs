@@ -13,6 +13,7 @@ use crate::ksy::typing::any_of;
 impl Record<'_, '_> {
     pub fn read_member(&mut self, id: MemberId) -> Result<()> {
         let Some(reading) = self.program.reading(id) else { return Ok(()) };
+        self.refuse_shared_byte(id)?;
         let mut condition = self.condition(id)?;
         if self.program.model[id].role == Role::Seq {
             return self.when(&condition, |this| this.repetition(id, reading, &this.own_stream()));

@@ -57,6 +57,10 @@ impl Record<'_, '_> {
                 let low = if is_natural { term.truth(true) } else { compare(index, BinaryOp::Ge, zero()) };
                 low.and(compare(index, BinaryOp::Lt, length))
             }
+            // Where a `seq` needs the number, text that is none has to be an error.
+            Kind::Call("parse_int", operands) if self.here.lazy => {
+                Term::new(Kind::Call("is_int", operands.clone()), Ty::Bool, term.span)
+            }
             Kind::Call("least" | "greatest", list) => {
                 compare(&list[0].clone().call("len", [], Ty::SIZE), BinaryOp::Ne, zero())
             }

@@ -1,9 +1,9 @@
 //! The bytes of one item: numbers, text, and the regions that `size`, `terminator` and `process` make.
 
+use super::Fact;
 use super::names::number;
 use super::need::Stream;
 use super::record::Record;
-use super::{Fact, unsupported};
 use crate::ast::{self, BinaryOp, Call, Endian, Expr, ExprKind, FieldValue, Fill, Length, StatementKind};
 use crate::ksy::Result;
 use crate::ksy::model::{ClassId, Extent, MemberId, Order, Size};
@@ -98,28 +98,10 @@ impl Record<'_, '_> {
                 })
             }
             Layout::User(class) => {
-                self.refuse_shared_byte(id, *class, reading)?;
                 let stream = self.here.copy.clone().unwrap_or(Stream::Shared(stream.clone()));
                 self.content(id, reading, form, name, &stream)
             }
         }
-    }
-
-    /// A record ends on a whole byte, where Kaitai would start the next item in the bits that are left.
-    fn refuse_shared_byte(&self, id: MemberId, class: ClassId, reading: &Reading) -> Result<()> {
-        let first = self.program.model.with_role(class, crate::ksy::model::Role::Seq).next();
-        let starts_with_bits = first.and_then(|first| self.program.reading(first)?.bit_order()).is_some();
-        if reading.repeats()
-            && starts_with_bits
-            && self.program.plain_bits(class).is_some_and(|bits| bits % 8 != 0)
-        {
-            let message = format!(
-                "the items of `{}` share bytes, which only bit-sized integers can",
-                self.program.name(id)
-            );
-            return Err(unsupported(self.at().0, message));
-        }
-        Ok(())
     }
 
     /// Bytes or text.
@@ -240,22 +222,30 @@ impl Record<'_, '_> {
             })];
         }
         let size = size.map(Length::Expr).or(matches!(extent.size, Size::ToEnd).then_some(Length::ToEnd));
+        let (start, content) = (self.pin("from", at.position()), self.temporary("size"));
+        body.push(at.define(&content, at.position()));
         self.push(StatementKind::Within { size, codec: outermost, body });
-        if let (Size::Unsized, Some(terminator), false) =
-            (&extent.size, &extent.terminator, extent.consume || extent.include)
-        {
-            self.expect_terminator(terminator);
+        if let (Size::Unsized, Some(terminator)) = (&extent.size, &extent.terminator) {
+            let taken = at.binary(at.position(), BinaryOp::Sub, start);
+            self.expect_terminator(extent, terminator[0], at.binary(taken, BinaryOp::Gt, at.var(&content)));
         }
         Ok(())
     }
 
-    /// A terminator that is left for the next field has to be written by that field.
-    fn expect_terminator(&mut self, terminator: &[u8]) {
+    /// Has the writer see that reading will stop, where the terminator is left to the next field or may be missing.
+    fn expect_terminator(&mut self, extent: &Extent<Term>, first: u8, was_taken: Expr) {
         let at = self.at();
-        let is_next =
-            at.binary(at.call("peek", [at.var("uint8")]), BinaryOp::Eq, at.int(terminator[0].into()));
+        let is_there = match (extent.consume, extent.include || extent.eos_error) {
+            (false, _) => at.binary(at.call("peek", [at.var("uint8")]), BinaryOp::Eq, at.int(first.into())),
+            (true, false) => was_taken,
+            (true, true) => return,
+        };
         let is_last = at.binary(at.call("remaining", []), BinaryOp::Eq, at.int(0));
-        self.here.out.push(at.assert(at.binary(is_last, BinaryOp::Or, is_next)));
+        self.here.out.push(at.assert(if extent.eos_error {
+            is_there
+        } else {
+            at.binary(is_last, BinaryOp::Or, is_there)
+        }));
     }
 
     /// What the bytes go through, outermost first.

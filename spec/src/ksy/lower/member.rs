@@ -2,7 +2,7 @@
 
 use super::record::{Context, Record, State};
 use super::{Fact, unsupported};
-use crate::ast::{Arm, Block, Expr, Pattern, StatementKind};
+use crate::ast::{Arm, Block, Expr, LoopKind, Pattern, StatementKind};
 use crate::ksy::Result;
 use crate::ksy::model::{MemberId, Role};
 use crate::ksy::term::{Kind, Origin, Term, Ty};
@@ -147,6 +147,9 @@ impl Record<'_, '_> {
     fn computed(&mut self, id: MemberId, value: &Term) -> Result<()> {
         let (name, ty) = (self.program.name(id), &self.program[id].ty);
         self.if_defined(id, value, |this, value| {
+            if matches!(ty, Ty::List(item) if matches!(**item, Ty::Switch(_) | Ty::Any)) {
+                return this.each_one_of(id, value);
+            }
             if !matches!(ty, Ty::Switch(_) | Ty::Any) {
                 let value = this.widened(value, ty)?;
                 return this.computed_field(id, ty, value, name);
@@ -206,6 +209,21 @@ impl Record<'_, '_> {
         });
         let subject = self.lowered(&subject)?;
         self.push(StatementKind::Match { subject, name: Some(at.name(self.program.name(id))), arms });
+        self.document(id);
+        Ok(())
+    }
+
+    /// A list of such values.
+    fn each_one_of(&mut self, id: MemberId, list: &Term) -> Result<()> {
+        let (at, counter) = (self.at(), self.temporary("index"));
+        let Ty::List(ty) = self.program[id].ty.clone() else { return Ok(()) };
+        let end = self.value(&list.clone().call("len", [], Ty::SIZE))?;
+        let index = Box::new(Term::new(Kind::Local(counter.clone()), Ty::SIZE, at.0));
+        let item = self.simplify(&list.clone().wrap(|list| Kind::Index(list, index), *ty))?;
+        let (body, ()) = self.block(|this| this.one_of(id, &item))?;
+        let kind =
+            LoopKind::Range { counter: at.name(&counter), start: at.int(0), end: at.call("free", [end]) };
+        self.push(StatementKind::Loop { kind, name: Some(at.name(self.program.name(id))), body });
         self.document(id);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::ast::{
-    Block, Expr, ExprKind, FieldValue, Length, LoopKind, Position, StatementKind, Type, TypeKind,
+    Block, Expr, ExprKind, Field, FieldValue, Length, LoopKind, Position, StatementKind, Type, TypeKind,
 };
 
 /// `exported` are the names that other records read.
@@ -15,6 +15,21 @@ pub fn unread_lets(body: &mut Block, exported: &[String]) {
             return;
         }
     }
+}
+
+/// Whether `later` reads a name that `earlier` defines.
+pub fn rests_on(later: &mut Block, earlier: &mut Block) -> bool {
+    fn defines(block: &mut Block, names: &HashSet<String>) -> bool {
+        block.iter_mut().any(|statement| match &mut statement.kind {
+            StatementKind::Let(name, _) | StatementKind::Field(Field { name: Some(name), .. }) => {
+                names.contains(&name.text)
+            }
+            other => blocks(other).into_iter().any(|inner| defines(inner, names)),
+        })
+    }
+    let mut read = HashSet::new();
+    names_in_block(later, &mut read);
+    defines(earlier, &read)
 }
 
 fn blocks(kind: &mut StatementKind) -> Vec<&mut Block> {

@@ -185,8 +185,9 @@ impl Record<'_, '_> {
         if let Err(why) = lower(self) {
             self.known.failures.push((instance, why));
         }
-        // What the first field of a run needs stands before the run, where it may read bytes.
-        let before = self.run.as_mut().map(|run| &mut run.body).filter(|run| !run.is_empty());
+        // Only outside a run of bits can an instance read bytes.
+        let mut before = self.run.as_mut().map(|run| &mut run.body);
+        before.take_if(|run| !prune::rests_on(&mut self.hoisted, run));
         before.unwrap_or(&mut self.body).append(&mut self.hoisted);
         self.run.as_mut().map_or(&mut self.body, |run| &mut run.body).append(&mut self.here.out);
     }
@@ -246,6 +247,7 @@ impl Record<'_, '_> {
 
     fn prologue(&mut self) -> Result<()> {
         let at = self.at();
+        at.push_for_reader(&mut self.here.out, vec![at.define("_space", at.call("space", []))]);
         if self.is_file {
             self.here.out.push(at.define("_end", at.end()));
         }

@@ -25,7 +25,10 @@ impl Record<'_, '_> {
     fn operation(&mut self, term: &Term) -> Result<Expr> {
         let at = At(term.span);
         if self.is_outside(term) {
-            return self.need(term);
+            return match &term.kind {
+                Kind::Edge(stream, Edge::Cursor) if !self.is_file => self.cursor_of(stream, term),
+                _ => self.need(term),
+            };
         }
         Ok(match &term.kind {
             Kind::Int(value) => self.number(*value, &term.ty, at),
@@ -285,6 +288,16 @@ impl Record<'_, '_> {
                 && !self.survey.confined[self.program.model.classes[self.class].top]
     }
 
+    /// The cursor of a stream from outside. If this object turns out to be read from that one, it has moved since.
+    fn cursor_of(&mut self, stream: &Term, term: &Term) -> Result<Expr> {
+        let at = At(term.span);
+        let [start, end] = [Edge::Start, Edge::End].map(|edge| {
+            stream.clone().edge(edge).binary(BinaryOp::Eq, self.own_stream().edge(edge), Ty::Bool)
+        });
+        let is_own = self.lowered(&start.and(end))?;
+        Ok(at.expr(ExprKind::If(Box::new(is_own), Box::new(self.cursor(at)), Box::new(self.need(term)?))))
+    }
+
     fn edge(&mut self, stream: &Term, edge: Edge, term: &Term) -> Result<Expr> {
         let at = At(term.span);
         let Kind::Io(object) = &stream.kind else {
@@ -294,7 +307,7 @@ impl Record<'_, '_> {
             (Kind::This, Edge::Cursor, _) => Ok(self.cursor(at)),
             (Kind::This, Edge::Space, _) => {
                 self.here.late = true;
-                Ok(at.call("space", []))
+                Ok(at.var("_space"))
             }
             (Kind::This, Edge::End, _) if self.is_file => Ok(at.var("_end")),
             (Kind::This, ..) => self.need(term),

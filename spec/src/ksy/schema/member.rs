@@ -6,6 +6,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::ksy::Result;
 use crate::ksy::expr::{self, Expr, TypeName};
 use crate::ksy::model::{Extent, Member, Read, ReadType, Repeat, Role, Size, Source, Valid};
+use crate::ksy::typing::number;
 use crate::ksy::yaml::{Map, Node, Value};
 
 const READ_KEYS: &[&str] = &[
@@ -37,7 +38,7 @@ pub fn listed(node: &Node, role: Role, place: usize) -> Result<Member> {
         None => Name { text: format!("_unnamed{place}"), span: map.span },
     };
     let source = if role == Role::Param {
-        map.allow("a parameter", &[&["id", "type", "enum"], DOC_KEYS])?.required("id", "a parameter")?;
+        map.allow("a parameter", &[&["id", "type", "enum"], DOC_KEYS])?;
         Source::Argument(map.read("type", type_name)?)
     } else {
         Source::Read(read(map.allow("a field", &[&["id"], READ_KEYS, DOC_KEYS])?)?)
@@ -84,6 +85,7 @@ fn read(map: Map) -> Result<Box<Read>> {
         (None, Some(node)) => ReadType::Named(call(node)?),
         (None, None) => ReadType::Bytes,
     };
+    refuse_needless_keys(map, &ty)?;
     Ok(Box::new(Read {
         ty,
         extent: extent(map)?,
@@ -95,6 +97,25 @@ fn read(map: Map) -> Result<Box<Read>> {
         io: map.read("io", expression)?,
         parent: map.read("parent", expression)?,
     }))
+}
+
+/// Refuses a key that would mean nothing for the type.
+fn refuse_needless_keys(map: Map, ty: &ReadType) -> Result<()> {
+    let name = if let ReadType::Named(call) = ty { call.name.simple() } else { None };
+    let (needless, what): (&[&str], _) = match name {
+        Some("str" | "strz") => (&["process", "parent"], "a string"),
+        Some(name) if number(name).is_some() => {
+            (&["size", "size-eos", "pad-right", "process", "parent", "encoding"], "a number")
+        }
+        _ if matches!(ty, ReadType::Switch(_)) => (&["encoding", "enum"], "a switch"),
+        _ => (&["encoding"], "bytes or a user type"),
+    };
+    match map.entries.iter().find(|(key, _)| needless.contains(&&*key.text)) {
+        Some((key, _)) => {
+            Err(Diagnostic::new(Code::Kaitai, key.span, format!("`{}` has no meaning for {what}", key.text)))
+        }
+        None => Ok(()),
+    }
 }
 
 fn process(node: &Node, what: &str) -> Result<expr::Call> {
@@ -118,8 +139,10 @@ fn contents(node: &Node) -> Result<Vec<u8>> {
     for item in node.one_or_many() {
         let scalar = item.scalar("an item of `contents`")?;
         // In a list, a number is a byte even if it has quotes.
-        let may_count = scalar.plain || matches!(node.value, Value::List(_));
+        let is_listed = matches!(node.value, Value::List(_));
+        let may_count = scalar.plain || is_listed;
         match expr::expression(scalar).ok().and_then(|item| item.integer()).filter(|_| may_count) {
+            Some(_) if !is_listed => return Err(refuse(item, "`contents` must be a string or a list")),
             Some(value @ -128..=255) => bytes.push(value as u8),
             Some(value) => return Err(refuse(item, format!("{value} is not a byte"))),
             None => bytes.extend(scalar.text.bytes()),
@@ -177,6 +200,14 @@ fn valid(node: &Node) -> Result<Vec<Valid>> {
         return Ok(vec![Valid::Compare(BinaryOp::Eq, expression(node, "`valid`")?)]);
     };
     map.allow("`valid`", &[&["eq", "min", "max", "any-of", "in-enum", "expr"]])?;
+    let groups: [&[&str]; 5] = [&["eq"], &["min", "max"], &["any-of"], &["in-enum"], &["expr"]];
+    if let [a, b, ..] = groups
+        .iter()
+        .filter_map(|keys| keys.iter().find(|key| map.get(key).is_some()))
+        .collect::<Vec<_>>()[..]
+    {
+        return Err(refuse(node, format!("`valid` cannot have both `{a}` and `{b}`")));
+    }
     let mut demands = Vec::new();
     for (key, op) in [("eq", BinaryOp::Eq), ("min", BinaryOp::Ge), ("max", BinaryOp::Le)] {
         demands.extend(map.read(key, expression)?.map(|limit| Valid::Compare(op, limit)));

@@ -6,7 +6,8 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::Range;
 use crate::ksy::Result;
 use crate::ksy::expr::{Expr, ExprKind, TypeName};
-use crate::ksy::term::{Kind, Term, Ty};
+use crate::ksy::model::Source;
+use crate::ksy::term::{Kind, Term, Ty, variants};
 use crate::source::Span;
 
 /// How far typing may recurse, through expressions and the instances that they name.
@@ -75,7 +76,17 @@ impl Typer<'_> {
             ExprKind::Float(value) => Ok(Term::new(Kind::Float(*value), Ty::Float(64), span)),
             ExprKind::Text(text) => Ok(Term::new(Kind::Text(text.clone()), Ty::Text, span)),
             ExprKind::Format(pieces) => self.format(all(pieces)?, span),
-            ExprKind::List(items) => Ok(list(all(items)?, span)),
+            ExprKind::List(items) if items.is_empty() => {
+                Err(mismatch(span, "an empty array has no type".into()).hint("give it one: `[].as<u1[]>`"))
+            }
+            ExprKind::List(items) => {
+                let items = all(items)?;
+                items.windows(2).try_for_each(|pair| self.combinable(&pair[0], &pair[1]))?;
+                Ok(list(items, span))
+            }
+            ExprKind::Cast(operand, name) if matches!(&operand.kind, ExprKind::List(items) if items.is_empty()) => {
+                self.cast(list(Vec::new(), span), self.named(scope.class, name)?)
+            }
             ExprKind::Path(name) => self.path(scope, name),
             ExprKind::SizeOf(name, unit) => {
                 size(self.type_bits(scope.class, name)?, *unit, &name.text(), span)
@@ -89,8 +100,35 @@ impl Typer<'_> {
             ExprKind::Binary(op, left, right) => self.binary(*op, term(left)?, term(right)?, span),
             ExprKind::If(condition, then, otherwise) => {
                 let condition = self.expect(scope, condition, &Ty::Bool, "what stands before `?`")?;
-                Ok(condition.choose(term(then)?, term(otherwise)?))
+                let (then, otherwise) = (term(then)?, term(otherwise)?);
+                self.combinable(&then, &otherwise).map(|()| condition.choose(then, otherwise))
             }
+        }
+    }
+
+    fn combinable(&self, a: &Term, b: &Term) -> Result<()> {
+        let varies = |term: &Term| matches!(term.ty.leaf(), Ty::Any | Ty::Switch(_));
+        let are_objects = a.ty.leaf().is_object() && b.ty.leaf().is_object();
+        if *a.ty.join(&b.ty).leaf() != Ty::Any || are_objects || varies(a) || varies(b) {
+            return Ok(());
+        }
+        Err(mismatch(
+            b.span,
+            format!("no one type holds both {} and {}", self.describe(&a.ty), self.describe(&b.ty)),
+        ))
+    }
+
+    /// An operand, which is a float if it is a switch of integers and floats.
+    fn operand(&self, term: Term) -> Result<Term> {
+        let Ty::Switch(id) = term.ty else { return Ok(term) };
+        let Source::Read(read) = &self.model[id].source else { return Ok(term) };
+        let cases = self.cases(id, read)?;
+        match &variants(cases.iter().map(|case| &case.form))[..] {
+            [a, b] if a.is_number() && b.is_number() => {
+                let [a, b] = [a, b].map(|ty| term.clone().wrap(Kind::Cast, ty.clone()));
+                Ok(a.clone().wrap(Kind::Has, Ty::Bool).choose(a, b))
+            }
+            _ => Ok(term),
         }
     }
 
@@ -196,6 +234,7 @@ impl Typer<'_> {
 
     pub(super) fn binary(&self, op: BinaryOp, left: Term, right: Term, span: Span) -> Result<Term> {
         use BinaryOp::{Add, And, Div, Eq, Mul, Ne, Or, Sub};
+        let (left, right) = (self.operand(left)?, self.operand(right)?);
         let numbers = left.ty.is_number() && right.ty.is_number();
         let term = match (op, &left.ty, &right.ty) {
             (And | Or | Eq | Ne, Ty::Bool, Ty::Bool) => left.binary(op, right, Ty::Bool),
@@ -246,7 +285,9 @@ fn list(items: Vec<Term>, span: Span) -> Term {
     }
     let are_bytes = items.iter().all(|item| item.ty == Ty::BYTE || literal(item).is_some());
     let item = items.iter().map(|item| item.ty.clone()).reduce(|a, b| a.join(&b)).unwrap_or(Ty::Any);
-    let list = Term::new(Kind::List(items), item.list(), span);
+    // How wide an expression is, only the checker knows.
+    let is_open = matches!(item, Ty::Int(_)) && items.iter().any(|item| item.constant().is_none());
+    let list = Term::new(Kind::List(items), if is_open { Ty::INT } else { item }.list(), span);
     if are_bytes { list.call("to_bytes", [], Ty::Bytes) } else { list }
 }
 

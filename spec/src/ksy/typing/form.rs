@@ -18,13 +18,14 @@ pub struct Case<'m> {
 }
 
 /// A built-in number's letter, its number, and the byte order that its name gives.
-fn number(name: &str) -> Option<(char, u8, Option<Endian>)> {
+pub fn number(name: &str) -> Option<(char, u8, Option<Endian>)> {
     let suffixed = |(suffix, order)| Some((name.strip_suffix(suffix)?, Some(order)));
     let (stem, order) =
         [("le", Endian::Little), ("be", Endian::Big)].into_iter().find_map(suffixed).unwrap_or((name, None));
     let (letter, size) = (stem.chars().next()?, stem.get(1..)?.parse().ok()?);
     let known = matches!((letter, size), ('u' | 's', 1 | 2 | 4 | 8) | ('f', 4 | 8) | ('b', 1..=64));
-    known.then_some((letter, size, order))
+    let has_no_order = size == 1 && letter != 'b';
+    (known && !(has_no_order && order.is_some())).then_some((letter, size, order))
 }
 
 fn number_type(letter: char, size: u8) -> Ty {
