@@ -109,6 +109,9 @@ impl Emitter<'_> {
     }
 
     fn plain_within(&self, wire: &Wire, ty: &Type, depth: usize) -> Option<Plain> {
+        if matches!(wire, Wire::Enum(id, int) if int.prim() != self.spec[*id].base.prim()) {
+            return None;
+        }
         let Wire::Record(id, arguments) = wire else { return leaf(wire, ty) };
         let record = &self.spec[*id];
         let is_bare = record.before.is_empty() && record.after.is_empty() && record.exports.is_empty();

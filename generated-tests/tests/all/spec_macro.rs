@@ -91,3 +91,17 @@ fn a_user_supplies_types_codecs_and_checksums() {
     message.blob.0 = b"xz".into();
     assert_eq!(message.to_bytes().unwrap(), b"\x01\x02\x02xyxz\x03BYE\x01");
 }
+
+mod note {
+    sniff_runtime::spec!("tests/macro/note.ksy");
+}
+
+#[test]
+fn a_kaitai_file_is_a_spec_too() {
+    let mut note = note::Note::from_bytes(b"\x02hi").unwrap();
+    assert_eq!((note.len_text, note.is_long), (Some(2), Some(false)));
+    note.text = "hello".into();
+    let bytes = note.to_bytes().unwrap();
+    assert_eq!(bytes, b"\x05hello");
+    assert_eq!(note::Note::from_bytes(&bytes).unwrap(), note);
+}
