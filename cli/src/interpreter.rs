@@ -93,7 +93,11 @@ impl<'s> Interpreter<'s> {
 
     /// The bytes of a value. One that would not read back equal is refused.
     pub fn write(&self, value: &Value) -> Result<Vec<u8>, Failure> {
-        write::file(self, value)
+        let bytes = write::file(self, value)?;
+        if self.spec.rereads {
+            self.read_prefix(&bytes)?;
+        }
+        Ok(bytes)
     }
 
     /// The JSON of a value, ready for `serde_json`.

@@ -33,6 +33,10 @@ pub trait SniffBlock<'a>: Sized {
         None
     }
 
+    /// Whether the writer skips something that reading can fail on, so that its output is read as a check.
+    #[doc(hidden)]
+    const REREADS: bool = false;
+
     /// What a derived type that holds this one can know of it.
     #[doc(hidden)]
     const FACTS: Facts = Facts::UNKNOWN;
@@ -124,7 +128,11 @@ pub trait SniffBlock<'a>: Sized {
     /// As [`to_bytes`](Self::to_bytes), with context and limits.
     fn to_bytes_with(&self, context: &Self::Context, limits: Limits) -> Result<Vec<u8>> {
         let gaps = self.gaps().and_then(|layout| layout.hints().next(GAPS_SITE));
-        Writer::run(limits, gaps, |writer| self.write(writer, context))
+        let bytes = Writer::run(limits, gaps, |writer| self.write(writer, context))?;
+        if Self::REREADS {
+            Reader::run_copying(&bytes, limits, |reader| Self::read(reader, context))?;
+        }
+        Ok(bytes)
     }
 
     /// Writes the value's bytes to `sink`. If the value is refused, nothing is written.

@@ -78,6 +78,8 @@ pub struct Spec {
     /// Whether `format` says `plain`. Derived fields then have slots too, and in JSON a `match` is just what its
     /// arm holds, or `null`, and a 128-bit integer is a number if it fits 64 bits.
     pub plain: bool,
+    /// Whether an `if reading()` can fail. The writer skips it, so what is written is then read once as a check.
+    pub rereads: bool,
     /// The type of a whole file, if the spec has one.
     pub root: Option<RecordId>,
     /// Every record, in the order of first use. Sort by span for the order of the text.

@@ -23,7 +23,7 @@ fn a_mistake_is_named_at_its_line() {
         ("seq: [{id: x, type: strz, encoding: EBCDIC}]", ["E009", "`EBCDIC`"]),
         (
             "seq: [{id: x, type: n, repeat: eos}]\ntypes: {n: {seq: [{id: v, type: b4}]}}",
-            ["E009", "share bytes"],
+            ["E009", "cannot share bytes"],
         ),
         ("instances: {x: {value: y}, y: {value: x}}", ["E205", "depends on itself"]),
         ("instances: {x: {value: 'true ? 1 : \"a\"'}}", ["E201", "no one type"]),

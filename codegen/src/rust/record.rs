@@ -70,9 +70,15 @@ impl Emitter<'_> {
         let name = if record.inputs.is_empty() { quote!(_) } else { quote!(context) };
         let gaps =
             self.layout_of(record.shape, &quote!(self)).filter(|_| record.places).map(|layout| gaps(&layout));
+        let rereads = self.spec.rereads.then(|| {
+            quote!(
+                const REREADS: bool = true;
+            )
+        });
         quote! {
             impl #generics $SniffBlock<'a> for #ty {
                 type Context = #context;
+                #rereads
 
                 #inline
                 fn read(reader: &mut $Reader<'a, '_>, #name: &#context) -> $Result<Self> {

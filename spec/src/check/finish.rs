@@ -31,6 +31,7 @@ pub fn finish(spec: &mut Spec) -> Vec<Diagnostic> {
         cells::find_reader_only_lets(record);
         guesses::steer_branches(record);
     }
+    spec.rereads = spec.records.iter().any(views::can_fail);
     notes::number(spec);
     shapes::complete(spec);
     diagnostics

@@ -126,7 +126,9 @@ impl<'a> Scan<'a> {
             'e' if self.at > self.start && first_word(rest) == "else" && !self.follows_brace() => {
                 let after = rest["else".len()..].trim_start_matches([' ', '\t']);
                 let is_label = self.text[self.start..self.end].ends_with(" as");
-                self.rule.is_none() && !is_label && (after.starts_with([':', '{']) || first_word(after) == "if")
+                self.rule.is_none()
+                    && !is_label
+                    && (after.starts_with([':', '{']) || first_word(after) == "if")
             }
             _ => false,
         }

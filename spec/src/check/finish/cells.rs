@@ -172,7 +172,7 @@ pub fn follows_amounts(kind: &StatementKind) -> bool {
     }
 }
 
-fn can_fail(record: &Record, whole: &Expr) -> bool {
+pub fn can_fail(record: &Record, whole: &Expr) -> bool {
     whole.any(&mut |expr| match expr {
         Expr::Const(_) | Expr::Cell(_) | Expr::Position | Expr::If(..) => false,
         Expr::Call(function, _) => *function == Function::Spans,

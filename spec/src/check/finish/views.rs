@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{children, evaluates, reached, record_in};
+use super::{cells, children, evaluates, reached, record_in};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Action, CellId, Expr, Record, Spec, Statement, StatementKind};
+use crate::ir::{Action, CellId, Condition, Expr, Field, If, Record, Spec, Statement, StatementKind, Wire};
 
 /// For each record, the cells that have other values in the writer than in the reader.
 type Unknown = Vec<HashSet<CellId>>;
@@ -52,6 +52,17 @@ pub fn examine(spec: &mut Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
         }
     }
     diagnostics
+}
+
+/// Whether reading can fail under an `if reading()` of this record.
+pub fn can_fail(record: &Record) -> bool {
+    let inside = record.statements.iter().zip(inside_views(record)).filter(|(_, is_inside)| *is_inside);
+    inside.into_iter().any(|(statement, _)| match &statement.kind {
+        StatementKind::If(If { condition: Condition { test: value, .. }, .. })
+        | StatementKind::Field(Field { wire: Wire::Computed(value), .. })
+        | StatementKind::Let { value, .. } => cells::can_fail(record, value),
+        _ => true,
+    })
 }
 
 fn is_view(statement: &Statement) -> bool {

@@ -97,7 +97,7 @@ impl Record<'_, '_> {
                     this.content(id, reading, form, name, region)
                 })
             }
-            Layout::User(class) => {
+            Layout::User(_) => {
                 let stream = self.here.copy.clone().unwrap_or(Stream::Shared(stream.clone()));
                 self.content(id, reading, form, name, &stream)
             }
