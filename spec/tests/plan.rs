@@ -97,6 +97,17 @@ fn a_long_chain_of_records_is_refused_without_overflowing_the_stack() {
 }
 
 #[test]
+fn records_nest_no_deeper_than_rustc_allows_in_whatever_order_they_are_used() {
+    let chain = |depth: usize| -> String {
+        let uses = (0..depth).map(|level| format!("R{level} field{level}[u8]\n"));
+        let links = (1..depth).map(|level| format!("R{level} {{ R{} inner }}\n", level - 1));
+        uses.chain(links).chain(["R0 { u8 x }".to_owned()]).collect()
+    };
+    assert!(checked(&chain(95)).spec.is_some());
+    assert_eq!(checked(&chain(105)).diagnostics[0].code, Code::TooDeep);
+}
+
+#[test]
 fn generics_that_branch_without_end_are_one_mistake() {
     let text = "N<u8> root\nN<T> { N<A<T>> a[u8]; N<B<T>> b[u8] }\nA<T> { T x }\nB<T> { T x }";
     let codes: Vec<_> = checked(text).diagnostics.iter().map(|diagnostic| diagnostic.code).collect();

@@ -116,6 +116,8 @@ struct Work<'m> {
     field_lines: usize,
     /// About how many bytes its value takes in memory.
     weight: usize,
+    /// How many levels of records it holds.
+    height: usize,
     /// What the operands before the current one have shown.
     assumed: Vec<Formula>,
     asserted: Vec<(BranchId, Formula)>,
@@ -204,6 +206,7 @@ impl Work<'_> {
             collected: Vec::new(),
             field_lines: 0,
             weight: 0,
+            height: 0,
             assumed: Vec::new(),
             asserted: Vec::new(),
             computing: None,

@@ -67,6 +67,7 @@ pub fn build(spec: &mut Spec, drafts: &mut [Draft], twins: &[RecordId], diagnost
         own.0.zip(first.0).for_each(|(own, first)| spec.shapes[own].declared_by = ShapeId(first));
         own.1.zip(first.1).for_each(|(own, first)| spec.unions[own].declared_by = UnionId(first));
     }
+    list::widen_items(spec);
 }
 
 /// Gives each [`Expr::Member`] the name and the type of its slot.

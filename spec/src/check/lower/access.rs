@@ -124,7 +124,7 @@ impl<'m> Lowerer<'m> {
                 "`sizeof` gives the bytes of a field",
             )),
             _ => {
-                let hint = "a field, a list or an item of a loop has one; read an array with a loop to measure its elements";
+                let hint = "a field, a record or an item of a loop has one; to measure other elements, read them with a loop";
                 Err(self.hinted(
                     Code::NotStored,
                     span,

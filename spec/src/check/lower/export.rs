@@ -31,10 +31,14 @@ impl Lowerer<'_> {
             },
             _ => return Ok(None),
         };
-        let ([Step::Member(name), rest @ ..], is_array) = (inner, inner.len() < steps.len()) else {
-            return Ok(None);
+        let is_array = inner.len() < steps.len();
+        let route = match inner {
+            [Step::Member(name), rest @ ..] => Route::new(name, rest),
+            [Step::Start | Step::End] => Route::new("self", inner),
+            [Step::Sum(sum)] if sum.from.is_none() => Route::new("self", inner),
+            _ => return Ok(None),
         };
-        let Some(exported) = self.export(record, &Route::new(name, rest), span)? else { return Ok(None) };
+        let Some(exported) = self.export(record, &route, span)? else { return Ok(None) };
         if is_array && exported.first.is_some() {
             return Ok(None);
         }

@@ -16,8 +16,8 @@ use crate::diagnostic::Code;
 use crate::ir::{self, RecordId, ShapeId, Size, Type};
 use crate::source::Span;
 
-/// Readers of records inside records use the stack, and so does lowering.
-const DEEPEST: usize = 400;
+/// rustc gives up on types that nest 128 deep.
+const DEEPEST: usize = 100;
 /// How often one generic record can stand inside itself with other arguments.
 const DEEPEST_GENERIC: usize = 32;
 const MOST_GENERIC_INSTANCES: usize = 10_000;
@@ -188,6 +188,13 @@ impl<'m> Lowerer<'m> {
             RecordId(self.instances.len() - 1)
         });
         self.lower_once(id);
+        let height = if self.work_on(id).finished { self.work_on(id).height + 1 } else { 1 };
+        if height > DEEPEST {
+            let message = format!("`{}` holds records more than {DEEPEST} deep", source.name);
+            self.work_on_mut(id).height = 0;
+            return Err(self.error(Code::TooDeep, span, message));
+        }
+        self.here_mut().height = height.max(self.here().height);
         Ok(id)
     }
 

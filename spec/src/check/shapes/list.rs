@@ -1,9 +1,9 @@
 //! The list that a loop fills, alone or with those that continue it.
 
 use super::{Builder, Filled, Open};
-use crate::check::types::list_of;
+use crate::check::types::{list_of, mentions_parameter, wider};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Form, List, Origin, Part, StatementId, StatementKind, Type};
+use crate::ir::{Form, List, Origin, Part, ShapeId, Slot, Spec, StatementId, StatementKind, Type};
 
 impl Builder<'_> {
     pub(super) fn list(&mut self, shape: &mut Open, id: StatementId) -> Filled {
@@ -24,6 +24,9 @@ impl Builder<'_> {
             .or_else(|| only.as_ref().map(|only| only.name.clone()))
             .or_else(counted)
             .unwrap_or_else(|| self.ask_for_name(id));
+        let is_flat = item.0 + 1 == self.spec.shapes.len();
+        let item =
+            if is_flat && only.is_none() { self.shared_item(shape, &name, item, &loops) } else { item };
         let (ty, declared) = only.as_ref().map_or((Type::Struct(item), Type::Struct(item)), |only| {
             (only.ty.clone(), only.declared.clone())
         });
@@ -31,7 +34,7 @@ impl Builder<'_> {
         let docs =
             loops.iter().map(|&id| &self.draft.record[id].doc).chain(only.as_ref().map(|only| &only.doc));
         slot.doc = docs.into_iter().find(|doc| !doc.is_empty()).cloned().unwrap_or_default();
-        let slot = self.add(shape, id, slot, false);
+        let slot = self.add(shape, id, slot, is_flat);
         self.spec[item].origin = Origin::Item(shape.id, slot);
         self.spec[item].form = if only.is_some() { Form::Value } else { Form::Struct };
         for (&own, filled) in loops.iter().zip(filled) {
@@ -48,6 +51,43 @@ impl Builder<'_> {
         Filled::one(slot)
     }
 
+    /// The item of a list of this name in another branch, widened, if it has the same fields; otherwise `own`,
+    /// which is the latest shape.
+    fn shared_item(&mut self, shape: &Open, name: &str, own: ShapeId, loops: &[StatementId]) -> ShapeId {
+        let merged = |known: &Slot, slot: &Slot| {
+            let is_generic = mentions_parameter(&known.declared) || mentions_parameter(&slot.declared);
+            let is_alike =
+                (&known.name, known.optional, known.shown) == (&slot.name, slot.optional, slot.shown);
+            let ty = wider(&known.ty, &slot.ty)
+                .filter(|_| is_alike && (!is_generic || known.declared == slot.declared))?;
+            Some(Slot {
+                declared: if is_generic { known.declared.clone() } else { ty.clone() },
+                ty,
+                ..known.clone()
+            })
+        };
+        let shared = shape.free.iter().filter(|&&place| shape.given[place].0 == name).find_map(|&place| {
+            let list = &self.spec[shape.id].slots[place];
+            let Type::Struct(other) = list.declared.element().filter(|_| list.shown == shape.in_view)? else {
+                return None;
+            };
+            let (known, slots) = (&self.spec[other], &self.spec[own].slots);
+            let is_alike = known.origin == Origin::Item(shape.id, place) && known.slots.len() == slots.len();
+            let slots: Option<Vec<_>> =
+                known.slots.iter().zip(slots).map(|(known, slot)| merged(known, slot)).collect();
+            Some((other, slots.filter(|_| is_alike)?))
+        });
+        let Some((other, slots)) = shared else { return own };
+        self.spec[other].slots = slots;
+        self.spec.shapes.pop();
+        let statements = loops[0].0..loops.last().map_or(0, |&last| self.draft.site(last).end);
+        self.draft.sites[statements]
+            .iter_mut()
+            .filter(|site| site.shape == own)
+            .for_each(|site| site.shape = other);
+        other
+    }
+
     fn ask_for_name(&mut self, id: StatementId) -> String {
         let statement = &self.draft.record[id];
         let header = if let StatementKind::Loop(repeat) = &statement.kind { &*repeat.text } else { "loop" };
@@ -56,5 +96,16 @@ impl Builder<'_> {
             Diagnostic::new(Code::NoName, statement.span, message).hint(format!("write `{header} as NAME`")),
         );
         String::new()
+    }
+}
+
+/// Where another branch has made a list of values wider, its items follow.
+pub(super) fn widen_items(spec: &mut Spec) {
+    for id in (0..spec.shapes.len()).map(ShapeId) {
+        let (Origin::Item(holder, slot), Form::Value) = (&spec[id].origin, spec[id].form) else { continue };
+        let list = &spec[*holder].slots[*slot];
+        if let Some((ty, declared)) = list.ty.element().zip(list.declared.element()) {
+            (spec[id].slots[0].ty, spec[id].slots[0].declared) = (ty, declared);
+        }
     }
 }
