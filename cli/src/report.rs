@@ -64,6 +64,18 @@ pub fn value(spec: &Spec, wire: &Wire, value: &Value, all: bool) -> String {
     let (number, bytes) = (value.as_int(), value.as_bytes());
     let cut = |most| if all || bytes.len() <= most { (bytes, "") } else { (&bytes[..most], " …") };
     match wire {
+        Wire::Computed(_) => match value {
+            Value::Bool(holds) => holds.to_string(),
+            Value::Float(_) => format!("{:?}", value.as_float()),
+            Value::Bytes(_) => spaced_hex(cut(MOST_BYTES).0) + cut(MOST_BYTES).1,
+            Value::Text(_) => {
+                let (shown, more) = cut(whole_characters(bytes, MOST_TEXT));
+                format!("{:?}{more}", Chars::from(shown))
+            }
+            Value::List(items) => counted(items.len(), "item"),
+            Value::Struct(_) => "a copy of a record".to_owned(),
+            _ => number.to_string(),
+        },
         Wire::Bool(_) => (number != 0).to_string(),
         Wire::Float(32, _) => format!("{:?}", ops::narrow(value.as_float()).unwrap_or_default()),
         Wire::Float(..) => format!("{:?}", value.as_float()),

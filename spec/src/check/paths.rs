@@ -32,7 +32,7 @@ fn statement(spec: &Spec, draft: &mut Draft, id: StatementId, base: &Path) -> Op
     let (mut path, mut bases) =
         (own.clone().unwrap_or_else(|| base.clone()), vec![base.clone(); blocks.len()]);
     match &mut draft.record[id].kind {
-        StatementKind::Field(field) if own.is_none() && !field.name.is_empty() => {
+        StatementKind::Field(field) if own.is_none() && !field.name.is_empty() && !field.is_hidden() => {
             path = base.field(&field.name)
         }
         StatementKind::Loop(repeat) => {

@@ -45,6 +45,8 @@ const MOST_DRAFTS: i128 = 3;
 enum Fact {
     /// Some field holds the type.
     Held(ClassId),
+    /// The type has an `at` outside any decoded region, so what follows its `seq` is kept as gaps.
+    Places(ClassId),
     /// The type reads a draft of itself.
     Drafts(ClassId),
     /// Other types look at this edge of the type's stream: in the stored value, or else through its record.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use sniff_spec::ir::{Field, Role, Spec, Wire};
+use sniff_spec::ir::{Field, Role, Spec, Type, Wire};
 
 use crate::interpreter::{Kind, Node, Trace, Value, is_within};
 use crate::report::{self, DIM, WRONG, counted, spaced_hex};
@@ -169,6 +169,13 @@ impl Tree<'_, '_> {
             (_, Some(Wire::Record(id, _))) => self.spec[*id].full_name(),
             _ if !node.complete => String::new(),
             (Kind::Loop(_), _) | (_, Some(Wire::Array { .. })) => counted(node.items, "item"),
+            (Kind::Field(field), Some(wire @ Wire::Computed(_))) => {
+                let slots = &self.spec[self.spec[node.site.record].shape].slots;
+                match slots.iter().find(|slot| slot.name == field.name).map(|slot| &slot.ty) {
+                    Some(&Type::Enum(id)) => self.value(&Wire::Enum(id, self.spec[id].base), &node.value),
+                    _ => self.value(wire, &node.value),
+                }
+            }
             (_, Some(wire)) => self.value(wire, &node.value),
             _ => String::new(),
         }

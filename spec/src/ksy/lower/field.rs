@@ -54,8 +54,8 @@ impl Record<'_, '_> {
             }
             None => self.value(&stream.clone().edge(Edge::Cursor))?,
             Some(pos) => {
-                if !self.is_whole(stream) {
-                    // The writer may move what an offset points to anywhere, also out of the stream.
+                // The writer moves what a derived offset points to wherever the file has room.
+                if !self.is_whole(stream) || self.program.uses_up(0) {
                     self.keep_fields_of(pos);
                 }
                 match self.block(|this| this.value(&stream.clone().edge(Edge::Origin))) {
@@ -115,6 +115,9 @@ impl Record<'_, '_> {
             }
             Some(end) => body.push(at.assert(at.binary(at.position(), BinaryOp::Le, end))),
             None => {}
+        }
+        if self.here.copy.is_none() {
+            self.known.learn(Fact::Places(self.class));
         }
         self.push(StatementKind::At { position: Position::Offset(offset), body });
         Ok(())

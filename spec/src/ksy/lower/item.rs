@@ -7,7 +7,7 @@ use super::record::Record;
 use crate::ast::{self, BinaryOp, Call, Endian, Expr, ExprKind, FieldValue, Fill, Length, StatementKind};
 use crate::ksy::Result;
 use crate::ksy::model::{ClassId, Extent, MemberId, Order, Size};
-use crate::ksy::term::{Form, Kind, Layout, Reading, Term, Ty};
+use crate::ksy::term::{Edge, Form, Kind, Layout, Reading, Term, Ty};
 
 /// sniff's code unit for an encoding, and its bytes.
 fn unit_of(encoding: &str) -> (Option<&'static str>, usize) {
@@ -174,8 +174,13 @@ impl Record<'_, '_> {
         fill: impl FnOnce(&mut Self, &Stream) -> Result<()>,
     ) -> Result<()> {
         let at = self.at();
+        let is_read_into = !reading.decodes() && classes.iter().any(|&class| self.is_read_into(class));
         let size = match &extent.size {
             Size::Bytes(size) => Some(self.value(size)?),
+            // The writer cannot tell the end from an object that leaves its bytes to instances.
+            Size::ToEnd if is_read_into && reading.io.is_none() && !self.is_whole(&self.own_stream()) => {
+                Some(at.binary(self.value(&self.own_stream().edge(Edge::End))?, BinaryOp::Sub, at.position()))
+            }
             Size::ToEnd | Size::Unsized => None,
         };
         // Kaitai takes the bytes first, and only then looks at the arguments.
@@ -195,7 +200,8 @@ impl Record<'_, '_> {
         self.here.cursor = outer_cursor;
         let mut body = body?.0;
         let fixed = match &extent.size {
-            Size::Bytes(size) if !decoded && classes.iter().any(|&class| self.is_read_into(class)) => {
+            Size::ToEnd if size.is_some() => Some(None),
+            Size::Bytes(size) if is_read_into => {
                 // What is read at an offset does not count towards a derived size.
                 self.keep_fields_of(size);
                 Some(None)
@@ -206,6 +212,7 @@ impl Record<'_, '_> {
         let fills_it = |&class: &ClassId| {
             let bits = self.program.plain_bits(class);
             self.program.uses_up(class)
+                || (decoded && self.known.knows(&Fact::Places(class)))
                 || (bits.is_some() && bits == fixed.flatten().and_then(|size| size.checked_mul(8)))
         };
         if !classes.iter().all(fills_it) {

@@ -111,6 +111,9 @@ impl Record<'_, '_> {
         stream: &Stream,
     ) -> Result<ast::Type> {
         self.known.learn(Fact::Held(class));
+        if self.known.knows(&Fact::Places(class)) && !matches!(stream, Stream::Region { decoded: true, .. }) {
+            self.known.learn(Fact::Places(self.class));
+        }
         let mut arguments = Vec::new();
         for id in self.program.model.with_role(class, Role::Param).filter(|&id| !self.program.is_symbolic(id))
         {

@@ -218,19 +218,10 @@ impl Record<'_, '_> {
         checked.into_iter().chain(shown).for_each(|id| self.step(Some(id), |this| this.show(id)));
         self.step(None, |this| this.edges(&mut exported));
         self.merge_reader_blocks();
-        if self.is_file && !self.program.uses_up(class) && !self.places() {
+        if self.is_file && !self.program.uses_up(class) && !self.known.knows(&Fact::Places(class)) {
             self.body.push(self.at().unread(Length::ToEnd));
         }
         exported
-    }
-
-    /// Whether the record has an `at` of its own, so that bytes after its `seq` are kept as gaps.
-    fn places(&self) -> bool {
-        let read = |id| {
-            !self.known.left_out.contains_key(&id)
-                && self.program.reading(id).is_some_and(|r| r.pos.is_some())
-        };
-        self.program.model.members(self.class).any(read)
     }
 
     fn merge_reader_blocks(&mut self) {

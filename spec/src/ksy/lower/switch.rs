@@ -114,7 +114,7 @@ impl Record<'_, '_> {
             }
             let name = self.case_name(id, ty);
             let (mut body, ()) = self.block(|this| this.alternatives(choice, ty, &name, read))?;
-            body.push(at.define(&format!("_has{name}"), at.truth(true)));
+            body.push(at.define(&format!("_has_{name}"), at.truth(true)));
             let mut patterns = Vec::new();
             for key in keys.into_iter().collect::<Option<Vec<_>>>().unwrap_or_default() {
                 patterns.push(Pattern { first: self.lowered(key)?, last: None });

@@ -199,7 +199,8 @@ impl Record<'_, '_> {
     }
 
     pub fn case_name(&self, id: MemberId, ty: &Ty) -> String {
-        format!("_{}_as_{}", self.program.name(id), self.names.label(ty))
+        let name = format!("{}_as_{}", self.program.name(id), self.names.label(ty));
+        if self.program.model.member(id.class, &name).is_some() { format!("_case_{name}") } else { name }
     }
 
     fn presence(&mut self, path: &Term) -> Result<Expr> {
@@ -214,10 +215,10 @@ impl Record<'_, '_> {
                 Ok(at.call("has", [at.member(self.lowered(object)?, self.program.name(*id))]))
             }
             Kind::Cast(switch) => match self.own_switch(switch)? {
-                Some(id) => Ok(at.var(&format!("_has{}", self.case_name(id, &path.ty)))),
+                Some(id) => Ok(at.var(&format!("_has_{}", self.case_name(id, &path.ty)))),
                 None => Ok(match own_list(switch) {
                     Some(id) => {
-                        at.member(self.lowered(switch)?, &format!("_has{}", self.case_name(id, &path.ty)))
+                        at.member(self.lowered(switch)?, &format!("_has_{}", self.case_name(id, &path.ty)))
                     }
                     None => at.call("has", [self.lowered(path)?]),
                 }),
