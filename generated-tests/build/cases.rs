@@ -28,7 +28,7 @@ pub fn compile(out: &Path) -> Result<String> {
                 Ok(spec) => {
                     fs::write(
                         folder.join("case.rs"),
-                        rust::source(&spec, Options { serde: true, lazy: false }),
+                        rust::source(&spec, Options { serde: true, lazy: true }),
                     )?;
                     let include = format!("sniff_runtime::include_spec!(\"cases/{name}/case\");");
                     writeln!(modules, "/// The case `{name}`.\npub mod r#{module} {{ {include} }}")?;

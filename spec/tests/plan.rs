@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sniff_spec::diagnostic::{Code, render};
-use sniff_spec::ir::{Role, Spec, StatementKind};
+use sniff_spec::ir::{Role, Size, Spec, StatementKind};
 use sniff_spec::load::{Checked, parse_text};
 
 fn checked(text: &str) -> Checked {
@@ -112,4 +112,28 @@ fn generics_that_branch_without_end_are_one_mistake() {
     let text = "N<u8> root\nN<T> { N<A<T>> a[u8]; N<B<T>> b[u8] }\nA<T> { T x }\nB<T> { T x }";
     let codes: Vec<_> = checked(text).diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
     assert_eq!(codes, [Code::TooDeep]);
+}
+
+#[test]
+fn sizes_are_found_through_recursion_and_bits() {
+    let size = |text: &str| spec(text).records[0].size;
+    assert_eq!(size("u8 a; bits { u3 b[3] }; within 4 { byte c[..] }; at a: u8 d"), Size::exactly(7));
+    assert_eq!(size("u8 a; if a { u8 b[2] } else { u8 c; u8 d }"), Size::exactly(3));
+    assert_eq!(size("N n\nN { u8 next; if next { at next: N n } }"), Size::exactly(1));
+    let term = "T t\nT { u8 k; match k as v { 0: T pair[2]; 1: byte leaf[3] } }";
+    assert_eq!(size(term), Size::at_least(4));
+}
+
+#[test]
+fn a_box_goes_where_the_recursion_is_declared() {
+    let boxed = |text: &str| {
+        let slots = spec(text).shapes.into_iter().flat_map(|shape| shape.slots);
+        slots.filter(|slot| slot.boxed).map(|slot| slot.name).collect::<Vec<_>>()
+    };
+    let wrap = "Wrap<T> { T value }";
+    assert_eq!(boxed(&format!("N n\nN {{ u8 a; if a {{ Wrap<N> next }}; N list[u8] }}\n{wrap}")), ["next"]);
+    assert_eq!(
+        boxed(&format!("L<u8> l\nL<T> {{ T a; u8 b; if b {{ Wrap<L<T>> rest }} }}\n{wrap}")),
+        ["rest"]
+    );
 }
