@@ -1,7 +1,6 @@
 """Seeks in a sparse bot file of 2 GiB with the SNF example, and holds it to 1 MB read and 16 MB of memory."""
 
 import os
-import resource
 import struct
 import subprocess
 import sys
@@ -25,15 +24,11 @@ def write_bot(path: Path) -> None:
         file.truncate(priming + SEGMENTS * SEGMENT_SIZE)
 
 
-def cap_memory() -> None:
-    resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
-
-
 def main(example: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "bot.snf")
         write_bot(path)
-        child = subprocess.Popen([example, "seek", str(path), "1000.5"], preexec_fn=cap_memory)
+        child = subprocess.Popen(["prlimit", f"--data={MOST_MEMORY}", example, "seek", str(path), "1000.5"])
         # Linux keeps the counts of a process that has ended until it is reaped.
         os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
         read = int(Path(f"/proc/{child.pid}/io").read_text().split()[1])
