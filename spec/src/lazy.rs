@@ -52,7 +52,7 @@ impl Lazy {
         for (id, statement) in choose(&mut spec, &mentions, &members) {
             if let Some(cut) = cut::Cut::plan(&spec, id, statement, &members) {
                 homes.push(id.0);
-                parts.push(cut.apply(&mut spec));
+                cut.apply(&mut spec, &mut parts);
             }
         }
         let mut users = vec![Vec::new(); spec.records.len()];

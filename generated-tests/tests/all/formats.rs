@@ -13,11 +13,13 @@ use sniff_runtime::{ErrorKind, Result};
 use sniff_spec::ir::Spec;
 use sniff_tool::target::Target;
 
+/// Reads a file into JSON, and writes it again.
+type Generated = fn(&[u8]) -> Result<(Json, Vec<u8>)>;
+
 /// The spec of a shipped format, for the interpreter, and its generated code.
 struct Format {
     spec: Spec,
-    /// Reads a file into JSON, and writes it again.
-    generated: fn(&[u8]) -> Result<(Json, Vec<u8>)>,
+    generated: Generated,
 }
 
 macro_rules! format_of {
@@ -31,7 +33,7 @@ macro_rules! format_of {
 use format_of;
 
 impl Format {
-    fn new(stem: &str, generated: fn(&[u8]) -> Result<(Json, Vec<u8>)>) -> Self {
+    fn new(stem: &str, generated: Generated) -> Self {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../formats/{stem}.sniff"));
         let checked = sniff_spec::load::parse_file(&path, &[]).check();
         assert_eq!(checked.diagnostics, []);

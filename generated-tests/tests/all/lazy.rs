@@ -73,3 +73,12 @@ fn lists_to_the_end_are_iterated_up_to_their_first_error() {
 fn a_loop_that_carries_a_value_keeps_its_list() {
     assert_eq!(lazy::Carried::open(&[9, 1, 5, 0][..]).unwrap().steps[1].more, Some(5));
 }
+
+#[test]
+fn a_nested_part_has_the_path_from_the_part_that_holds_it() {
+    let mut file = Cursor::new([2, 2, 5, 6, 5, 9, 1]);
+    let block = lazy::Nested::open(&mut file).unwrap().outer[1].flag.read_from(&mut file).unwrap();
+    assert_eq!(block.flag.read_from(&mut file).unwrap_err().path(), "flag");
+    let targets = block.pointers.iter().map(|pointer| pointer.unwrap().read_from(&mut file).ok());
+    assert_eq!(targets.collect::<Vec<_>>(), [Some(true), None]);
+}

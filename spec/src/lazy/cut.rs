@@ -16,7 +16,8 @@ pub struct Cut {
     /// The shape that the statement fills, and which of its slots, in order.
     home: ShapeId,
     moved: Vec<usize>,
-    path: String,
+    /// What the paths in the part no longer start with.
+    prefix: String,
 }
 
 #[derive(Clone, Copy)]
@@ -85,14 +86,12 @@ impl Cut {
         values::forget(&mut outer, values::assigned(&mut part))?;
         values::drop_split_settling(&mut outer);
         values::drop_split_settling(&mut part);
-        let path = prefix.pattern.strip_suffix("[]").filter(|_| matches!(content, Content::Passes(_)));
-        let path = path.unwrap_or(&prefix.pattern).to_owned();
-        Some(Self { id, statement: at, outer, part, content, home, moved, path })
+        Some(Self { id, statement: at, outer, part, content, home, moved, prefix: prefix.pattern })
     }
 
     /// It must follow its `plan` with nothing in between.
-    pub fn apply(self, spec: &mut Spec) -> Part {
-        let Self { id, statement, outer, mut part, content, home, moved, path } = self;
+    pub fn apply(self, spec: &mut Spec, parts: &mut Vec<Part>) {
+        let Self { id, statement, outer, mut part, content, home, moved, prefix } = self;
         let (handle, record, first) = (ExternId(spec.externs.len()), RecordId(spec.records.len()), moved[0]);
         let (slot, is_list) = (spec[home].slots[first].clone(), !matches!(content, Content::Placed));
         part.name = format!("{}_{}", outer.name, slot.name);
@@ -112,8 +111,13 @@ impl Cut {
         slots::replace(spec, id, home, &moved, Type::Extern(handle));
         slots::tighten(spec, &spec[id].clone());
         slots::tighten(spec, &part);
+        // The handles that move into this part leave their outer passes behind.
+        for inner in parts.iter_mut().filter(|inner| holds_handle(&part, inner.handle)) {
+            inner.path = after(&inner.path, &prefix).unwrap_or(&inner.path).into();
+        }
         spec.records.push(part);
-        Part { handle, record, is_list, path }
+        let list = prefix.strip_suffix("[]").filter(|_| matches!(content, Content::Passes(_)));
+        parts.push(Part { handle, record, is_list, path: list.unwrap_or(&prefix).into() });
     }
 }
 
@@ -147,11 +151,22 @@ pub fn nothing() -> StatementKind {
     StatementKind::Scope(Vec::new(), Vec::new())
 }
 
+fn holds_handle(record: &Record, handle: ExternId) -> bool {
+    record.statements.iter().any(|statement| {
+        matches!(&statement.kind, StatementKind::Field(Field { wire: Wire::Extern(id, _), .. }) if *id == handle)
+    })
+}
+
+/// The rest of a path that starts with `prefix`.
+fn after<'p>(pattern: &'p str, prefix: &str) -> Option<&'p str> {
+    Some(pattern.strip_prefix(prefix)?.trim_start_matches('.'))
+}
+
 fn shorten_paths(part: &mut Record, prefix: &Path) {
     let shorten = |path: &mut Path| {
-        if let Some(rest) = path.pattern.strip_prefix(&prefix.pattern) {
+        if let Some(rest) = after(&path.pattern, &prefix.pattern) {
             let loops = path.loops.get(prefix.loops.len()..).unwrap_or_default().to_vec();
-            *path = Path { pattern: rest.trim_start_matches('.').into(), loops };
+            *path = Path { pattern: rest.into(), loops };
         }
     };
     for statement in &mut part.statements {
