@@ -1,7 +1,8 @@
 //! The pages of the manual whose Rust examples are doctests.
 
 macro_rules! pages {
-    ($($name:ident: $path:literal,)*) => {$(
+    ($($(#[$only:meta])? $name:ident: $path:literal,)*) => {$(
+        $(#[$only])?
         #[doc = include_str!(concat!("../../", $path))]
         mod $name {}
     )*};
@@ -9,6 +10,8 @@ macro_rules! pages {
 
 pages! {
     formats: "docs/formats.md",
+    #[cfg(feature = "gbx")]
+    gbx: "docs/gbx.md",
     readme: "README.md",
     derive: "docs/derive.md",
     rust: "docs/rust.md",
