@@ -94,7 +94,8 @@ impl Emitter<'_> {
                     let [a, b] = [quote!(self), quote!(other)].map(|side| self.slot(id, index, &side).code);
                     same(slot, a, b)
                 });
-                slots.reduce(|all, next| quote!(#all && #next)).unwrap_or(quote!(true))
+                let slots: Vec<_> = slots.collect();
+                if slots.is_empty() { quote!(true) } else { quote!(#(#slots)&&*) }
             }
             Declared::Union(id) => {
                 let arms = self.spec[id].variants.iter().enumerate().map(|(index, variant)| {
