@@ -1,4 +1,5 @@
-//! Timing on a machine that has other work: contenders take turns, and the least CPU time of each counts.
+//! Timing on a machine that has other work. Contenders take turns, and are compared in CPU time within each round;
+//! the median round counts.
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -8,8 +9,10 @@ use cpu_time::ThreadTime;
 /// How long the contenders of one workload and size go on taking turns, for each of them.
 const TIME_EACH: Duration = Duration::from_secs(1);
 
-/// A turn has several runs, so that not all start from what another contender left in the caches and the heap.
-const RUNS_IN_A_TURN: usize = 4;
+const FEWEST_ROUNDS: usize = 11;
+
+/// A turn is the best of several runs, so that it need not start from what another contender left in the caches and the heap.
+const RUNS_IN_A_TURN: usize = 3;
 
 /// The times of reading and of writing.
 pub type Times = [Option<Duration>; 2];
@@ -62,18 +65,28 @@ pub struct Row {
 }
 
 pub fn race(workload: &'static str, megabytes: usize, input: &[u8], contenders: &[Contender]) -> [Row; 2] {
-    let mut best = vec![Times::default(); contenders.len()];
-    let start = ThreadTime::now();
-    while start.elapsed() < TIME_EACH * contenders.len() as u32 {
-        for (contender, best) in contenders.iter().zip(&mut best) {
-            for times in (0..RUNS_IN_A_TURN).map(|_| (contender.run)(input)) {
-                *best = [0, 1].map(|job| best[job].into_iter().chain(times[job]).min());
-            }
-        }
+    let (start, mut rounds) = (ThreadTime::now(), Vec::new());
+    while rounds.len() < FEWEST_ROUNDS || start.elapsed() < TIME_EACH * contenders.len() as u32 {
+        rounds.push(contenders.iter().map(|contender| turn(contender, input)).collect::<Vec<_>>());
     }
     [(0, "read"), (1, "write")].map(|(index, job)| {
-        let by_hand = best[0][index].expect("the hand-written code reads and writes");
-        let ratios = best[1..].iter().map(|times| times[index].map(|time| time.div_duration_f64(by_hand)));
-        Row { workload, megabytes, job, by_hand, ratios: ratios.collect() }
+        let seconds = |round: &[Times], contender: usize| Some(round[contender][index]?.as_secs_f64());
+        let ratio =
+            |other| median(rounds.iter().map(|round| Some(seconds(round, other)? / seconds(round, 0)?)));
+        let by_hand =
+            median(rounds.iter().map(|round| seconds(round, 0))).expect("the hand-written code does both");
+        let ratios = (1..contenders.len()).map(ratio).collect();
+        Row { workload, megabytes, job, by_hand: Duration::from_secs_f64(by_hand), ratios }
     })
+}
+
+fn turn(contender: &Contender, input: &[u8]) -> Times {
+    let runs = [(); RUNS_IN_A_TURN].map(|()| (contender.run)(input));
+    [0, 1].map(|job| runs.iter().filter_map(|times| times[job]).min())
+}
+
+fn median(values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
+    let mut values: Vec<_> = values.collect::<Option<_>>()?;
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied()
 }

@@ -3,6 +3,8 @@
 use alloc::borrow::Cow;
 use alloc::string::String;
 
+use ascii::AsciiStr;
+
 use super::{Edge, Reader};
 use crate::Result;
 use crate::encoding::{Encoding, Fill};
@@ -66,9 +68,9 @@ impl<'a> Reader<'a, '_> {
             (Encoding::Utf16Le, raw) => utf16(self.edge(), at, &raw, u16::from_le_bytes),
             (Encoding::Utf16Be, raw) => utf16(self.edge(), at, &raw, u16::from_be_bytes),
             (Encoding::Latin1, raw) if !raw.is_ascii() => Ok(raw.iter().copied().map(char::from).collect()),
-            (_, Cow::Borrowed(raw)) => match str::from_utf8(raw) {
-                Ok(text) => Ok(Cow::Borrowed(text)),
-                Err(_) => Err(self.edge().not_utf8(at, raw)),
+            (_, Cow::Borrowed(raw)) => match utf8(raw) {
+                Some(text) => Ok(Cow::Borrowed(text)),
+                None => Err(self.edge().not_utf8(at, raw)),
             },
             (_, Cow::Owned(raw)) => match String::from_utf8(raw) {
                 Ok(text) => Ok(Cow::Owned(text)),
@@ -76,6 +78,12 @@ impl<'a> Reader<'a, '_> {
             },
         }
     }
+}
+
+/// Most text in files is short and ASCII, for which the general check goes byte by byte.
+#[inline]
+fn utf8(raw: &[u8]) -> Option<&str> {
+    AsciiStr::from_ascii(raw).map(AsciiStr::as_str).or_else(|_| str::from_utf8(raw)).ok()
 }
 
 fn utf16<'a>(edge: Edge, at: u64, raw: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'a, str>> {

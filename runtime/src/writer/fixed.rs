@@ -5,6 +5,8 @@ use core::slice;
 use super::Writer;
 use crate::fixed::Fixed;
 
+const BATCH_BYTES: usize = 4096;
+
 #[doc(hidden)]
 impl Writer {
     /// A little-endian number, or an array of them.
@@ -23,8 +25,13 @@ impl Writer {
     #[inline]
     pub fn runs<const N: usize, T>(&mut self, items: &[T], run: impl Fn(&T) -> [u8; N]) {
         self.expect(items.len().saturating_mul(N));
-        for item in items {
-            self.put(&run(item));
+        // Filling zeroed room needs no check for each item, and a batch at a time keeps that room in the cache.
+        for batch in items.chunks(BATCH_BYTES.div_ceil(N)) {
+            let start = self.out.len();
+            self.out.resize(start + batch.len() * N, 0);
+            for (room, item) in self.out[start..].as_chunks_mut().0.iter_mut().zip(batch) {
+                *room = run(item);
+            }
         }
     }
 }
