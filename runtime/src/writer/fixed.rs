@@ -7,6 +7,9 @@ use crate::fixed::Fixed;
 
 const BATCH_BYTES: usize = 4096;
 
+/// From this size on, zeroing an item's room costs more than checking that there is some.
+const LARGE_ITEM: usize = 32;
+
 #[doc(hidden)]
 impl Writer {
     /// A little-endian number, or an array of them.
@@ -25,6 +28,9 @@ impl Writer {
     #[inline]
     pub fn runs<const N: usize, T>(&mut self, items: &[T], run: impl Fn(&T) -> [u8; N]) {
         self.expect(items.len().saturating_mul(N));
+        if N >= LARGE_ITEM {
+            return items.iter().for_each(|item| self.put(&run(item)));
+        }
         // Filling zeroed room needs no check for each item, and a batch at a time keeps that room in the cache.
         for batch in items.chunks(BATCH_BYTES.div_ceil(N)) {
             let start = self.out.len();
