@@ -41,6 +41,14 @@ pub trait SniffBlock<'a>: Sized {
     #[doc(hidden)]
     const FACTS: Facts = Facts::UNKNOWN;
 
+    /// As `read`. In a `Result`, the error overlaps the value, which keeps its fields from staying in registers.
+    #[doc(hidden)]
+    #[inline]
+    fn read_to(reader: &mut Reader<'a, '_>, context: &Self::Context, value: &mut Option<Self>) -> Result<()> {
+        *value = Some(Self::read(reader, context)?);
+        Ok(())
+    }
+
     /// The bytes of its text and blobs, for making room.
     #[doc(hidden)]
     #[inline]

@@ -66,6 +66,12 @@ impl Facts {
     }
 }
 
+/// The value that `read_to` has given.
+#[inline]
+pub fn given<T>(value: Option<T>) -> T {
+    value.expect("`read_to` gives a value unless it fails")
+}
+
 /// Ends the input that was read as `value`. A derived type with no layout forgets the gaps between its regions.
 #[inline]
 pub(crate) fn finish<'a, T: SniffBlock<'a>>(reader: &mut Reader<'a, '_>, value: &mut T) -> Result<()> {

@@ -51,6 +51,13 @@ pub trait Argument<'a>: Sized {
     /// Reads it. A number has its high byte first if `BIG`.
     fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self>;
 
+    /// As in [`SniffBlock`].
+    #[inline]
+    fn read_to<const BIG: bool>(reader: &mut Reader<'a, '_>, value: &mut Option<Self>) -> Result<()> {
+        *value = Some(Self::read::<BIG>(reader)?);
+        Ok(())
+    }
+
     /// Writes it likewise.
     fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()>;
 }
@@ -71,6 +78,11 @@ impl<'a, T: SniffBlock<'a, Context = ()>> Argument<'a> for T {
     #[inline]
     fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
         SniffBlock::read(reader, &())
+    }
+
+    #[inline(always)]
+    fn read_to<const BIG: bool>(reader: &mut Reader<'a, '_>, value: &mut Option<Self>) -> Result<()> {
+        SniffBlock::read_to(reader, &(), value)
     }
 
     #[inline]

@@ -133,8 +133,19 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
     let items = quote! {
         #facts
 
-        #inline
+        #[inline]
         fn read(reader: &mut $Reader<'a, '_>, context: &<Self as $SniffBlock<'a>>::Context) -> $Result<Self> {
+            let mut value = $None;
+            <Self as $SniffBlock<'a>>::read_to(reader, context, &mut value)?;
+            $Ok($derive::given(value))
+        }
+
+        #inline
+        fn read_to(
+            reader: &mut $Reader<'a, '_>,
+            context: &<Self as $SniffBlock<'a>>::Context,
+            value: &mut $Option<Self>,
+        ) -> $Result<()> {
             #read
         }
 

@@ -49,7 +49,12 @@ impl Emitter<'_> {
         let record = body.record;
         let (values, layout) = body.filling(record.shape, &record.body, Body::statements);
         let value = self.build(record.shape, values, layout);
-        body.emit(quote!($Ok(#value)));
+        // A derive spells `read_to`, whose last parameter is `value`.
+        body.emit(if self.bound.is_some() {
+            quote!(*value = $Some(#value); $Ok(()))
+        } else {
+            quote!($Ok(#value))
+        });
         body.finish()
     }
 }

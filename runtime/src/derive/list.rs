@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::Facts;
+use super::{Facts, given};
 use crate::error::Inside;
 use crate::{Reader, Result, Writer};
 
@@ -36,7 +36,7 @@ pub fn read_list<'a, T>(
     reader: &mut Reader<'a, '_>,
     count: Count,
     facts: Facts,
-    read: impl Fn(&mut Reader<'a, '_>) -> Result<T>,
+    read: impl Fn(&mut Reader<'a, '_>, &mut Option<T>) -> Result<()>,
 ) -> Result<Vec<T>> {
     if facts.plain && facts.least > 0 {
         let count = count.given().unwrap_or(reader.remaining().div_ceil(facts.least));
@@ -48,15 +48,14 @@ pub fn read_list<'a, T>(
     let (most, anywhere) = (count.given().unwrap_or(usize::MAX), count != Count::ToEnd);
     let mut list = reader.list(most, facts.least);
     while if anywhere { list.len() < most } else { reader.remaining() > 0 } {
-        let (index, before) = ([list.len()], reader.progress(anywhere));
-        reader.make_room(&mut list).inside("[]", index)?;
-        let item = read(reader).inside("[]", index)?;
-        match count {
-            _ if facts.least > 0 => {}
-            Count::Free(_) => reader.free_pass().inside("[]", index)?,
-            _ => reader.progressed(before, anywhere).inside("[]", index)?,
-        }
-        list.push(item);
+        let (mut item, before) = (None, reader.progress(anywhere));
+        let pass = read(reader, &mut item).and_then(|()| match count {
+            _ if facts.least > 0 => Ok(()),
+            Count::Free(_) => reader.free_pass(),
+            _ => reader.progressed(before, anywhere),
+        });
+        pass.inside("[]", [list.len()])?;
+        reader.push(&mut list, given(item)).inside("[]", [list.len()])?;
     }
     Ok(list)
 }

@@ -67,12 +67,13 @@ impl<'a, 'b> Reader<'a, 'b> {
         &mut self,
         count: usize,
         size: usize,
-        read: impl Fn(&mut Reader<'a, '_>) -> Result<T>,
+        read: impl Fn(&mut Reader<'a, '_>, &mut Option<T>) -> Result<()>,
     ) -> Result<Vec<T>> {
         self.charge(count.saturating_mul(size_of::<T>()))?;
         let items = self.take(count * size)?.chunks_exact(size).map(|bytes| {
-            let item = read(&mut Reader::over(bytes, None, None, self.state));
-            item.unwrap_or_else(|_| unreachable!("any bytes make a plain item"))
+            let mut item = None;
+            let read = read(&mut Reader::over(bytes, None, None, self.state), &mut item);
+            read.ok().and(item).expect("any bytes make a plain item")
         });
         Ok(items.collect())
     }

@@ -123,6 +123,9 @@ fn main() {
     for twins in all().iter().filter(|twins| twins.name.contains(&wanted)) {
         let input = twins.input(1_000_000, &mut fastrand::Rng::with_seed(1));
         assert!(twins.assert_alike(&input));
+        if input.len() < 1000 {
+            continue; // A block of a fixed size is over before the clock ticks.
+        }
         let ratios = timing::race(twins.name, 1, &input, &twins.contenders)
             .map(|row| row.ratios[0].unwrap_or(f64::NAN));
         println!("| `{}` | {:.2} | {:.2} |", twins.name, ratios[0], ratios[1]);

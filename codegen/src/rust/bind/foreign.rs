@@ -50,6 +50,21 @@ impl<'e, S: Side> Body<'e, S> {
         })
     }
 
+    /// The value of one that reads itself, and of which expressions use nothing.
+    pub(in crate::rust) fn read_bound(&self, wire: &Wire) -> Option<TokenStream> {
+        let (Foreign { ty, big, .. }, arguments) = self
+            .foreign(wire)
+            .filter(|(foreign, _)| foreign.functions.is_none() && foreign.taps.is_empty())?;
+        let reader = &self.io;
+        let call = self.attempt(if arguments.is_empty() {
+            quote!(<#ty as $Argument>::read_to::<#big>(#reader, &mut other))
+        } else {
+            let context = respan(self.context(arguments), first_span(ty));
+            quote!(<#ty as $SniffBlock>::read_to(#reader, &#context, &mut other))
+        });
+        Some(quote!($derive::given({ let mut other = $None; #call; other })))
+    }
+
     /// The call that reads a whole list of them, or that writes this `list`. With no `count` it runs to the end.
     pub(in crate::rust) fn call_bound_list(
         &self,
@@ -77,7 +92,7 @@ impl<'e, S: Side> Body<'e, S> {
         let io = &self.io;
         let call = match list.map(Value::borrowed) {
             None => quote! {
-                $derive::read_list(#io, #count, #own::FACTS, |#io| #own::read #order(#io #given))
+                $derive::read_list(#io, #count, #own::FACTS, |#io, element| #own::read_to #order(#io #given, element))
             },
             Some(list) => quote! {
                 $derive::write_list(#list, #io, #count, #own::FACTS, |element| #own::varying_size(element), |element, #io| {

@@ -55,7 +55,8 @@ impl Body<'_, Reading> {
             }
             Wire::Record(..) | Wire::Extern(..) | Wire::Param(..) => {
                 let call = self.new_handle(wire).unwrap_or_else(|| self.call_block(wire, None));
-                let value = Value::temp(self.attempt(call), ty.clone());
+                let value = self.read_bound(wire).unwrap_or_else(|| self.attempt(call));
+                let value = Value::temp(value, ty.clone());
                 if imports.is_empty() {
                     return value;
                 }
