@@ -49,7 +49,7 @@ pub(crate) enum Anchor {
     /// The value or the spec.
     Fixed,
     /// The layout, which then sets the field in `field * scale + base`.
-    Free { slot: usize, format: IntFormat, scale: i128, base: i128 },
+    Free { slot: usize, format: IntFormat, scale: i128, base: i128, shuns_zero: bool },
     /// An earlier piece that uses the same field.
     Tied { owner: usize, distance: i128 },
 }

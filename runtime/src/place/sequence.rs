@@ -229,7 +229,7 @@ impl<'p> Board<'p> {
     /// The first offset from the cursor on that the piece's field can say and where nothing is pinned.
     fn room_for(&mut self, index: usize, size: usize) -> usize {
         let piece = &self.pieces[index];
-        let Anchor::Free { format, scale, base, .. } = piece.anchor else { return self.cursor };
+        let Anchor::Free { format, scale, base, shuns_zero, .. } = piece.anchor else { return self.cursor };
         let tied = self.tied.get(&index).filter(|_| piece.was.is_none()).into_iter().flatten();
         let before = tied.map(|&(_, distance)| distance.saturating_neg()).fold(0, i128::max);
         let mut start = self.cursor.saturating_add(clamp(before));
@@ -239,6 +239,9 @@ impl<'p> Board<'p> {
         loop {
             let to_step = base.saturating_sub(start as i128).rem_euclid(scale.saturating_abs());
             start = start.saturating_add(clamp(to_step));
+            if shuns_zero && start as i128 == base {
+                start = start.saturating_add(clamp(scale.saturating_abs()));
+            }
             match self.pinned.first_entry().filter(|pin| *pin.key() < start.saturating_add(size)) {
                 Some(pin) => start = start.max(pin.remove()),
                 None => return start,

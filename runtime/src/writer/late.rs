@@ -55,6 +55,8 @@ pub(super) struct Slot {
     index: Option<usize>,
     /// Whether anything rests on the guess.
     used: bool,
+    /// Whether it is an offset whose 0 would say that nothing is there.
+    pub(super) shuns_zero: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -119,7 +121,7 @@ impl Writer {
         guesses.count += 1;
         let earlier = guesses.slots.get(number).filter(|slot| slot.format == format).map(|slot| slot.value);
         let value = earlier.or(seed.and_then(Note::number)).filter(|&value| format.fits(value)).unwrap_or(0);
-        let slot = Slot { value, format, state: State::Open, index, used: false };
+        let slot = Slot { value, format, state: State::Open, index, used: false, shuns_zero: false };
         match guesses.slots.get_mut(number) {
             Some(place) => *place = slot,
             None => guesses.slots.push(slot),
@@ -138,6 +140,13 @@ impl Writer {
                 slot.used = true;
                 slot.value
             }
+        }
+    }
+
+    /// Keeps the layout from choosing 0 for an offset.
+    pub fn shun_zero(&mut self, late: Late) {
+        if let Some(slot) = self.open_slot(late) {
+            self.guesses.get_mut().slots[slot].shuns_zero = true;
         }
     }
 

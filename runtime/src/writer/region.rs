@@ -83,7 +83,7 @@ impl Writer {
         let anchor = match field.state {
             State::Open => {
                 field.state = State::Claimed(self.pieces.len());
-                Anchor::Free { slot, format: field.format, scale, base }
+                Anchor::Free { slot, format: field.format, scale, base, shuns_zero: field.shuns_zero }
             }
             State::Claimed(owner) if owner >= self.first_piece => {
                 let distance = offset.saturating_sub(self.pieces[owner].wanted);

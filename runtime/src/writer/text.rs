@@ -3,7 +3,7 @@
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use super::Writer;
+use super::{Late, Writer};
 use crate::encoding::{Encoding, Fill};
 use crate::layout::Note;
 use crate::{ErrorKind, Result, ops};
@@ -74,6 +74,30 @@ impl Writer {
             // What followed the terminator stays where it was, at the end of the array.
             let (leftovers, end) = (kept.len().min(spare).saturating_sub(unit), bytes.len());
             bytes[end - leftovers..].copy_from_slice(&kept[kept.len() - leftovers..]);
+        }
+        Ok(bytes)
+    }
+
+    /// Fills `bytes` out further, to the next length that `late * scale + rest` can be, if nothing has set `late`.
+    pub fn fill_to_step(
+        &mut self,
+        mut bytes: Vec<u8>,
+        encoding: Encoding,
+        fill: Fill,
+        late: Late,
+        scale: i128,
+        rest: i128,
+    ) -> Result<Vec<u8>> {
+        let Some(slot) = self.open_slot(late) else { return Ok(bytes) };
+        let (Fill::Pad(filler) | Fill::Until(filler)) = fill;
+        let (unit, is_signed) = (encoding.unit(), self.guesses.get_mut().slots[slot].format.signed);
+        let length = (bytes.len() / unit) as i128;
+        let short = rest.saturating_sub(length);
+        let is_below_zero = short > 0 && scale > 0 && !is_signed;
+        let missing = if is_below_zero { short } else { short.rem_euclid(scale.saturating_abs()) };
+        let spare = self.calc(ops::length(missing))?.saturating_mul(unit);
+        if self.make_up(spare)? {
+            bytes.extend(encoding.bytes_of(filler)[..unit].iter().cycle().take(spare));
         }
         Ok(bytes)
     }

@@ -27,9 +27,13 @@ impl<'s, 'v> Writing<'s, 'v> {
             let name = &self.frames.spec[self.current.id].slots[slot].name;
             return Err(w.unexpected(text, holds).inside(name, &[]));
         }
-        for (_, offset) in branch.nulls.iter().filter(|(when, _)| *when == holds) {
+        for (when, offset) in &branch.nulls {
             let offset = self.handle(w, offset)?;
-            w.solve(self.late(&offset), 0, 1, 0, text)?;
+            if *when == holds {
+                w.solve(self.late(&offset), 0, 1, 0, text)?;
+            } else {
+                w.shun_zero(self.late(&offset));
+            }
         }
         let outer = std::mem::replace(&mut self.current.because, (text, holds));
         self.block(w, taken)?;

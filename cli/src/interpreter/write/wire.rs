@@ -78,7 +78,11 @@ impl<'s, 'v> Writing<'s, 'v> {
         if let Some(fill) = fill {
             let width;
             (owed, width) = self.width(w, length)?;
-            raw = w.fill(&raw, units, frame::fill(fill), width, self.hint(fill.note))?.into();
+            let mut filled = w.fill(&raw, units, frame::fill(fill), width, self.hint(fill.note))?;
+            if let Some(Owed::Solve { late, scale, rest, .. }) = owed {
+                filled = w.fill_to_step(filled, units, frame::fill(fill), late, scale, rest)?;
+            }
+            raw = filled.into();
         }
         match owed {
             Some(owed) => owed.pay(w, raw.len() / units.unit())?,

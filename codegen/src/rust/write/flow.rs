@@ -47,9 +47,13 @@ impl Body<'_, Writing> {
             self.emit(quote!(if #present { #refusal; }));
         }
         self.place = place;
-        for (_, offset) in branch.nulls.iter().filter(|(when, _)| *when == holds) {
+        for (when, offset) in &branch.nulls {
             let late = self.handle(offset);
-            self.perform(quote!(solve(#late, 0, 1, 0, #text)));
+            if *when == holds {
+                self.perform(quote!(solve(#late, 0, 1, 0, #text)));
+            } else {
+                self.tell(quote!(shun_zero(#late)));
+            }
         }
         let outer = std::mem::replace(&mut self.side.reason, (text.clone(), holds));
         self.block(block);

@@ -2,7 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use sniff_spec::ir::{Encoding, Fill, Import, IntEncoding, IntWire, Length, Prim, Progress, Type, Wire};
+use sniff_spec::ir::{
+    Amount, Duty, Encoding, Fill, Import, IntEncoding, IntWire, Length, Prim, Progress, Type, Wire,
+};
 
 use super::Writing;
 use super::amount::Owed;
@@ -89,7 +91,12 @@ impl Body<'_, Writing> {
             let (bytes, width, hint) =
                 (raw.borrowed(), self.width(length, owed.as_ref()), self.optional_note(fill.note));
             let fill = spell::fill(fill);
-            let filled = self.bind("filled", self.ask(quote!(fill(#bytes, #units, #fill, #width, #hint))));
+            let mut filled =
+                self.bind("filled", self.ask(quote!(fill(#bytes, #units, #fill, #width, #hint))));
+            if let Some(Owed::Solve { late, scaling, .. }) = owed.as_ref().filter(|_| skips_lengths(length)) {
+                let stepped = self.ask(quote!(fill_to_step(#filled, #units, #fill, #late, #scaling)));
+                filled = self.bind("filled", stepped);
+            }
             raw = Value::place(filled, Type::Bytes(None));
         }
         let (bytes, size) = (raw.borrowed(), raw.length(None));
@@ -181,4 +188,10 @@ impl Body<'_, Writing> {
 /// Whether a type itself ensures the length.
 fn has_length(ty: &Type, length: &Length) -> bool {
     matches!(ty, Type::Array(_, count) | Type::Bytes(Some(count)) if length.constant() == Some(*count as u64))
+}
+
+/// Whether a derived field is scaled or shifted, so that it cannot say every length.
+fn skips_lengths(length: &Length) -> bool {
+    matches!(length, Length::Exact(Amount { duty: Duty::Solve(solve), .. })
+        if solve.scale != 1 || solve.rest.as_int() != Some(0))
 }
