@@ -90,7 +90,7 @@ impl Args {
     }
 }
 
-/// The two are one file at two times, so a root that is named after its file has one name in both.
+/// The two are one file at two times, so a root that is named after its file has one Rust name in both.
 fn share_default_name(loaded: &mut [Loaded; 2]) {
     let [old, new] = loaded.each_ref().map(is_named_after_file);
     let (from, to) = match (old, new) {
@@ -101,8 +101,9 @@ fn share_default_name(loaded: &mut [Loaded; 2]) {
     };
     let name = loaded[from].spec.name.clone();
     let spec = &mut loaded[to].spec;
-    spec.root.into_iter().for_each(|root| spec[root].name.clone_from(&name));
-    spec.name = name;
+    if let Some(root) = spec.root {
+        spec[root].name = name;
+    }
 }
 
 fn is_stem(spec: &Spec) -> bool {

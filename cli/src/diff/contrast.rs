@@ -110,6 +110,9 @@ impl Named<'_> {
                 })
             }
             (_, Value::Struct(_) | Value::Variant(..), _) => None,
+            (_, Value::Int(_) | Value::Bool(_), Value::Int(_) | Value::Bool(_)) => {
+                changed(shown(old), shown(new)).filter(|_| old.as_int() != new.as_int())
+            }
             _ if old != new && std::mem::discriminant(old) == std::mem::discriminant(new) => {
                 changed(shown(old), shown(new))
             }

@@ -4,6 +4,7 @@
 //! that both specs have is taken to be the same, since it gets a proof of its own.
 
 mod algebra;
+mod identity;
 mod lockstep;
 mod logic;
 mod lower;
@@ -57,6 +58,9 @@ pub fn suspicions(pairing: &Pairing<'_>, records: [RecordId; 2]) -> Vec<Suspicio
     for _ in 0..MOST_ROUNDS {
         let [old, new] =
             [OLD, NEW].map(|side| lower::lower(pairing.side(side), records[side], &expanded[side]));
+        if identity::is_identical(pairing, records, [&old, &new]) {
+            return Vec::new();
+        }
         let mut lockstep = Lockstep::new(pairing, [&old, &new]);
         for (name, inputs) in pairing.inputs(records) {
             lockstep.input(name, inputs);

@@ -28,7 +28,7 @@ const MOST_ROUNDS: usize = 16;
 const ROOMY: (usize, usize) = (300, 5);
 
 /// After this many steps, or this deep in records, the walk gives up.
-const HOPELESS: (usize, usize) = (100_000, 48);
+const HOPELESS: (usize, usize) = (20_000, 48);
 
 /// What kind of input to make.
 #[derive(Clone, Default)]
@@ -58,13 +58,15 @@ pub fn sample(spec: &Spec, record: RecordId, recipe: &Recipe) -> Option<Sample> 
     for &(record, statement) in &recipe.goals {
         mark_way(&spec[record], &spec[record].body, statement, &mut |id| goals.extend([(record, id)]));
     }
-    let (mut wishes, mut sample) = (HashMap::new(), None);
+    let (mut wishes, mut packed, mut sample) = (HashMap::new(), HashMap::new(), None);
+    let mut spent = 0;
     for round in 0..MOST_ROUNDS {
         let mut walk = Walk {
             spec,
             recipe,
             goals: &goals,
             wishes: &mut wishes,
+            packed: &mut packed,
             round,
             is_settled: true,
             steps: 0,
@@ -74,7 +76,8 @@ pub fn sample(spec: &Spec, record: RecordId, recipe: &Recipe) -> Option<Sample> 
             tables: HashMap::new(),
         };
         sample = walk.file(record);
-        if walk.is_settled {
+        spent += walk.steps.min(HOPELESS.0);
+        if walk.is_settled || spent >= 2 * HOPELESS.0 {
             break;
         }
     }
@@ -140,6 +143,8 @@ struct Walk<'s> {
     recipe: &'s Recipe,
     goals: &'s HashSet<Site>,
     wishes: &'s mut HashMap<Key, Wish>,
+    /// What each codec made of plain bytes, which are mostly the same from round to round.
+    packed: &'s mut HashMap<(&'static str, Vec<u8>), Option<Vec<u8>>>,
     round: usize,
     /// Whether no wish has changed.
     is_settled: bool,

@@ -1,7 +1,7 @@
 //! Turns what the proof suspects into changes, each with a witness where there is one.
 
 use heck::ToUpperCamelCase;
-use sniff_spec::ir::{RecordId, Spec, StatementKind};
+use sniff_spec::ir::{RecordId, Role, Spec, StatementKind};
 use sniff_spec::source::Span;
 
 use super::pairing::Pairing;
@@ -46,19 +46,31 @@ pub fn changes(pairing: &Pairing<'_>) -> Vec<WireChange> {
 
 fn changes_of(pairing: &Pairing<'_>, records: [RecordId; 2]) -> Vec<WireChange> {
     let specs = pairing.specs;
-    let change = |suspicion: Suspicion| WireChange {
-        names: [OLD, NEW].map(|side| name(specs[side], records[side])),
-        what: what(specs, &suspicion),
-        spans: [OLD, NEW]
-            .map(|side| suspicion.origins[side].map(|at| specs[side][at.site.0][at.site.1].span)),
-        witness: witness::find(pairing, records, &suspicion),
-        when: suspicion.when,
-    };
-    let mut changes: Vec<WireChange> = proof::suspicions(pairing, records).into_iter().map(change).collect();
     // Once two readers are out of step, the proof may suspect anything that follows.
-    let confirmed: Vec<_> = changes.iter().filter(|c| c.witness.is_some()).map(|c| c.when.clone()).collect();
-    let is_covered = |when: &[String]| confirmed.iter().any(|wider| wider.iter().all(|c| when.contains(c)));
-    changes.retain(|change| change.witness.is_some() || !is_covered(&change.when));
+    let is_covered = |changes: &[WireChange], when: &[String]| {
+        changes.iter().any(|wider| wider.witness.is_some() && wider.when.iter().all(|c| when.contains(c)))
+    };
+    let mut changes = Vec::new();
+    for suspicion in proof::suspicions(pairing, records) {
+        let span = |side: usize| suspicion.origins[side].map(|at| specs[side][at.site.0][at.site.1].span);
+        let is_same_statement = |known: &WireChange| {
+            known.when == suspicion.when
+                && [OLD, NEW].iter().any(|&side| span(side).is_some() && known.spans[side] == span(side))
+        };
+        // A field that is added or removed is of course stored differently too.
+        if suspicion.cause == Cause::Stored && changes.iter().any(is_same_statement) {
+            continue;
+        }
+        changes.push(WireChange {
+            names: [OLD, NEW].map(|side| name(specs[side], records[side])),
+            what: what(specs, &suspicion),
+            spans: [OLD, NEW].map(span),
+            witness: witness::find(pairing, records, &suspicion, is_covered(&changes, &suspicion.when)),
+            when: suspicion.when,
+        });
+    }
+    let all = changes.clone();
+    changes.retain(|change| change.witness.is_some() || !is_covered(&all, &change.when));
     changes.dedup_by(|a, b| (&a.what, &a.when) == (&b.what, &b.when));
     changes
 }
@@ -90,9 +102,10 @@ fn what(specs: [&Spec; 2], suspicion: &Suspicion) -> String {
 fn quote(spec: &Spec, origin: Origin) -> String {
     let text = match &spec[origin.site.0][origin.site.1].kind {
         StatementKind::Field(field) => {
+            let is_default = matches!(field.role, Role::Default(..) | Role::Deferred { slot: Some(_), .. });
             let value = field.value_text.as_ref().filter(|value| **value != field.text);
-            let parts = [Some(&field.text), Some(&field.name), value].into_iter().flatten();
-            parts.filter(|part| !part.is_empty()).map(String::as_str).collect::<Vec<_>>().join(" ")
+            let value = value.map(|value| format!(" {} {value}", if is_default { "default" } else { "=" }));
+            format!("{} {}", field.text, field.name).trim_end().to_owned() + &value.unwrap_or_default()
         }
         StatementKind::If(branch) => format!("if {}", branch.condition.text),
         StatementKind::Loop(repeat) => repeat.text.clone(),

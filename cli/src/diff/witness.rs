@@ -1,5 +1,7 @@
 //! Looks for a short input that shows a suspicion to be a real change.
 
+use std::collections::HashSet;
+
 use sniff_runtime::Limits;
 use sniff_spec::ir::{RecordId, Type};
 
@@ -11,10 +13,16 @@ use super::{NEW, OLD};
 use crate::interpreter::{Interpreter, Json, Value};
 
 /// How many inputs are made from each spec.
-const ATTEMPTS: u64 = 200;
+const ATTEMPTS: u64 = 120;
+
+/// How many are enough for most changes.
+const BRIEF_ATTEMPTS: u64 = 16;
+
+/// An attempt that makes no input has mostly run for long, and counts as this many.
+const COST_OF_FAILURE: u64 = 3;
 
 /// Once a witness is found, this many more attempts may find a shorter one.
-const AFTERTHOUGHTS: u64 = 8;
+const AFTERTHOUGHTS: u64 = 4;
 
 /// Bytes that are cleared one by one, to make a witness plain.
 const TIDIED: usize = 128;
@@ -40,37 +48,57 @@ struct Trial<'a> {
     set: Vec<(String, String)>,
 }
 
-pub fn find(pairing: &Pairing<'_>, records: [RecordId; 2], suspicion: &Suspicion) -> Option<Witness> {
-    let (mut best, mut attempts): (Option<(Trial<'_>, Vec<u8>, Rank)>, _) = (None, ATTEMPTS);
-    for seed in 0.. {
-        for side in [OLD, NEW] {
-            let Some(sample) = sample(pairing.specs[side], records[side], &recipe(suspicion, side, seed))
-            else {
-                continue;
-            };
-            let Some(trial) = Trial::new(pairing, records, suspicion, side, &sample) else { continue };
-            let Some((rank, _)) = trial.outcome(&sample.bytes) else { continue };
-            if best
-                .as_ref()
-                .is_none_or(|(_, bytes, known)| (rank, sample.bytes.len()) < (*known, bytes.len()))
-            {
-                attempts = if rank == Rank::Read { attempts.min(seed + AFTERTHOUGHTS) } else { attempts };
-                best = Some((trial, sample.bytes, rank));
-            }
-        }
-        if seed >= attempts {
+/// With `is_brief`, only a few inputs are tried.
+pub fn find(
+    pairing: &Pairing<'_>,
+    records: [RecordId; 2],
+    suspicion: &Suspicion,
+    is_brief: bool,
+) -> Option<Witness> {
+    let mut attempts = if is_brief { BRIEF_ATTEMPTS } else { ATTEMPTS };
+    let (mut best, mut tried): (Option<(Trial<'_>, Vec<u8>, Rank)>, _) = (None, HashSet::new());
+    for (seed, side) in (0..).flat_map(|seed| [(seed, OLD), (seed, NEW)]) {
+        if seed > attempts {
             break;
         }
+        let made = sample(pairing.specs[side], records[side], &recipe(suspicion, side, seed));
+        let Some(mut sample) = made else {
+            attempts = attempts.saturating_sub(COST_OF_FAILURE);
+            continue;
+        };
+        if seed > BRIEF_ATTEMPTS && seed.is_multiple_of(4) {
+            damage(&mut sample.bytes, seed);
+        }
+        let Some(trial) = Trial::new(pairing, records, suspicion, side, &sample) else { continue };
+        let to_beat = best.as_ref().map(|(_, bytes, rank)| (*rank, bytes.len()));
+        let beats = |rank| to_beat.is_none_or(|known| (rank, sample.bytes.len()) < known);
+        if !beats(Rank::Read) || !tried.insert((sample.bytes.clone(), trial.set.clone())) {
+            continue;
+        }
+        let last = if seed < BRIEF_ATTEMPTS && beats(Rank::Written) { Rank::Written } else { Rank::Read };
+        if let Some((rank, _)) = trial.outcome(&sample.bytes, last) {
+            attempts = attempts.min(seed + if rank == Rank::Read { AFTERTHOUGHTS } else { BRIEF_ATTEMPTS });
+            best = Some((trial, sample.bytes, rank));
+        }
     }
-    let (trial, bytes, _) = best?;
-    trial.witness(bytes, suspicion)
+    let (trial, bytes, rank) = best?;
+    trial.witness(bytes, rank, suspicion)
 }
 
-/// The first attempt is the least input. Later ones grow, and at last stray from the example.
+/// The first attempt is the least input. Later ones grow, and some stray from the example.
 fn recipe(suspicion: &Suspicion, side: usize, seed: u64) -> Recipe {
     let goals = suspicion.origins[side].iter().flat_map(|origin| [origin.site, origin.outermost]).collect();
-    let pins = if seed < ATTEMPTS * 3 / 4 { suspicion.example[side].clone() } else { Vec::new() };
-    Recipe { seed, most: (seed.div_ceil(16) as usize).min(4), pins, goals }
+    let strays = seed > BRIEF_ATTEMPTS && seed.is_multiple_of(3);
+    let pins = if strays { Vec::new() } else { suspicion.example[side].clone() };
+    Recipe { seed, most: (seed.div_ceil(8) as usize).min(4), pins, goals }
+}
+
+/// Changes one byte, for a difference that no well-formed input shows.
+fn damage(bytes: &mut [u8], seed: u64) {
+    let mut dice = fastrand::Rng::with_seed(seed);
+    if let Some(byte) = dice.choice(bytes) {
+        *byte = dice.u8(..);
+    }
 }
 
 /// A difference in reading makes a better witness than one in writing.
@@ -122,20 +150,23 @@ impl<'a> Trial<'a> {
         Some(Self { pairing, readers, set })
     }
 
-    fn outcome(&self, bytes: &[u8]) -> Option<(Rank, String)> {
+    /// The best difference that an input shows, down to the rank `last`.
+    fn outcome(&self, bytes: &[u8], last: Rank) -> Option<(Rank, String)> {
         match contrast(self.pairing, self.readers.each_ref(), bytes) {
             Contrast::Differs(outcome) => Some((Rank::Read, outcome)),
-            Contrast::Same => Some((Rank::Written, contrast_rewritten(self.readers.each_ref(), bytes)?)),
-            Contrast::Refused | Contrast::Unknown(_) => None,
+            Contrast::Same if last == Rank::Written => {
+                Some((Rank::Written, contrast_rewritten(self.readers.each_ref(), bytes)?))
+            }
+            _ => None,
         }
     }
 
     /// Clears the bytes that play no part. Where a condition matters, they might be the ones that meet it.
-    fn witness(self, mut bytes: Vec<u8>, suspicion: &Suspicion) -> Option<Witness> {
-        let (_, outcome) = self.outcome(&bytes)?;
+    fn witness(self, mut bytes: Vec<u8>, rank: Rank, suspicion: &Suspicion) -> Option<Witness> {
+        let (_, outcome) = self.outcome(&bytes, rank)?;
         for at in (0..bytes.len().min(TIDIED)).filter(|_| suspicion.when.is_empty()) {
             let byte = std::mem::take(&mut bytes[at]);
-            if byte != 0 && self.outcome(&bytes).is_none_or(|(_, text)| text != outcome) {
+            if byte != 0 && self.outcome(&bytes, rank).is_none_or(|(_, text)| text != outcome) {
                 bytes[at] = byte;
             }
         }

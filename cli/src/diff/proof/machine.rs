@@ -5,6 +5,10 @@ use sniff_spec::ir::{BinaryOp, Range};
 use super::algebra::{Algebra, Value};
 use super::logic::Cond;
 use super::program::{Opaque, Origin, Term, Var};
+use super::word::Width;
+
+/// A choice among more unknowns than this is opaque, as its diagram doubles with each.
+const MOST_MERGED: usize = 4;
 
 /// The values that a variable has under conditions that exclude each other. Elsewhere it is 0.
 #[derive(Clone, Default)]
@@ -31,7 +35,17 @@ impl Cases {
         if let Some((_, value)) = self.0.iter().rev().find(|(cond, _)| algebra.logic.implies(guard, *cond)) {
             return value.clone();
         }
-        self.0.iter().fold(Value::default(), |rest, (cond, value)| algebra.choose(*cond, value, &rest, guard))
+        let narrowed = self.0.iter().map(|(cond, value)| (algebra.logic.and(guard, *cond), value));
+        let mut live: Vec<_> = narrowed.filter(|(cond, _)| cond.is_possible()).collect();
+        if live.iter().filter(|(_, value)| value.as_constant().is_none()).count() <= MOST_MERGED {
+            let merge = |rest, (cond, value): &(Cond, Value)| algebra.choose(*cond, value, &rest, guard);
+            return self.0.iter().fold(Value::default(), merge);
+        }
+        live.sort_by_key(|(cond, _)| *cond);
+        let widths = live.iter().map(|(_, value)| value.range().map_or(Width::ANY, Width::holding));
+        let width = widths.fold(Width::BOOL, Width::hull);
+        let operands = live.into_iter().flat_map(|(cond, value)| [cond.into(), value.clone()]).collect();
+        algebra.apply(Opaque::Choice, width, operands, guard)
     }
 }
 

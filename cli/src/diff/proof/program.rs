@@ -37,6 +37,7 @@ pub struct Program {
     pub positional: bool,
 }
 
+#[derive(PartialEq)]
 pub struct Variable {
     pub width: Width,
     /// How many loops are around its declaration. Those that it is declared in do not carry it from pass to pass.
@@ -160,7 +161,7 @@ pub enum Expansion {
 }
 
 /// An expression. All values are numbers: see [`Width::HANDLE`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Term {
     Const(Constant),
     Var(Var),
@@ -208,6 +209,8 @@ pub enum Opaque {
     AnyEntry(usize),
     /// What a fixed array starts as.
     Zeros(usize),
+    /// Of pairs of a condition and a value, the value whose condition holds, or else 0.
+    Choice,
     /// Whether an operation fails.
     Fails(Box<Opaque>),
 }

@@ -25,7 +25,7 @@ pub fn describe(algebra: &mut Algebra, written: &[(&str, Cond)], cond: Cond) -> 
         let values = logic.project(cond, &symbol.unknowns);
         if let Some(text) = describe_values(logic, symbol, values) {
             said = logic.and(said, values);
-            parts.push(text);
+            parts.push((text, values));
         }
     }
     for &(text, holds) in written.iter().filter(|(text, _)| !text.is_empty()) {
@@ -33,10 +33,19 @@ pub fn describe(algebra: &mut Algebra, written: &[(&str, Cond)], cond: Cond) -> 
         for (known, text) in [(holds, text.into()), (fails, format!("not ({text})"))] {
             if logic.implies(cond, known) && !logic.implies(said, known) {
                 said = logic.and(said, known);
-                parts.push(text);
+                parts.push((text, known));
             }
         }
     }
+    // A later condition may say all that an earlier one did.
+    for at in (0..parts.len()).rev() {
+        let others = parts.iter().enumerate().filter(|(other, _)| *other != at);
+        let rest = others.fold(Cond::TRUE, |rest, (_, part)| logic.and(rest, part.1));
+        if logic.implies(rest, parts[at].1) {
+            parts.remove(at);
+        }
+    }
+    let mut parts: Vec<String> = parts.into_iter().map(|(text, _)| text).collect();
     if parts.len() > 1 {
         let is_choice =
             |part: &&mut String| !part.starts_with("not (") && (part.contains(" or ") || part.contains("||"));

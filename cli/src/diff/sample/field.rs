@@ -19,7 +19,7 @@ struct Draw<'f> {
     place: Place,
     /// Whether expressions read it, so that small values are the telling ones.
     is_used: bool,
-    /// The least length of its arrays.
+    /// The least length of its arrays: 1 if it is a goal.
     least: usize,
     is_element: bool,
 }
@@ -128,6 +128,12 @@ impl<'s> Walk<'s> {
     }
 
     fn integer(&mut self, wire: IntWire, range: Range, draw: Draw<'_>, given: Option<Known>) -> Known {
+        // Types mostly differ in how they take large numbers, so a field that is a goal gets those too.
+        let mut dice = self.dice("edge");
+        if draw.least > 0 && self.recipe.most > 1 && dice.bool() {
+            let value = Datum::Int([0x80, 0xFF, 0x100, -1][dice.usize(..4)]);
+            self.wishes.entry(self.key).or_insert(Wish { value, urgency: Urgency::Pin, by: 0 });
+        }
         let value = given.unwrap_or_else(|| {
             self.number(range, Some(draw.place), |this| match this.promised(wire) {
                 Some(value) => value,

@@ -80,7 +80,10 @@ impl Walk<'_> {
                 self.block(&within.body)?;
                 let plain = self.finish_space()?;
                 self.space = outer;
-                self.space.bytes.extend(sniff_runtime::codec::by_name(name)?.encode(&plain).ok()?);
+                let encode = || sniff_runtime::codec::by_name(name)?.encode(&plain).ok();
+                self.space
+                    .bytes
+                    .extend(self.packed.entry((name, plain.clone())).or_insert_with(encode).as_ref()?);
                 if let Some(size) = plain_size {
                     self.wish(&size, Datum::Int(plain.len() as i128), Urgency::Exact);
                 }
