@@ -12,6 +12,9 @@ use crate::diff::proof::Place;
 
 const FLAG: Range = Range { min: 0, max: 1 };
 
+/// Bytes or text longer than this are not worth drawing unit by unit.
+const LONG_RUN: usize = 300;
+
 /// What is known of a field while it is drawn.
 #[derive(Clone, Copy)]
 struct Draw<'f> {
@@ -267,6 +270,11 @@ impl<'s> Walk<'s> {
         let given = given.or_else(|| self.wished()).map(|known| units_of(encoding, known.bytes()));
         let count = self.items(length, encoding.unit(), draw.least, given.as_ref().map(Vec::len))?;
         self.step(count / 64)?;
+        if count > LONG_RUN && given.is_none() && !matches!(length, Length::Until(_)) {
+            let bytes = vec![b'a'; count * encoding.unit() as usize];
+            self.space.bytes.extend_from_slice(&bytes);
+            return Some(self.own(Datum::Bytes(bytes)));
+        }
         let mut dice = self.dice("text");
         let filled = if fill.is_some() { dice.usize(..=count) } else { count };
         let is_plain = self.recipe.most == 0;
