@@ -174,7 +174,9 @@ impl Record<'_, '_> {
         fill: impl FnOnce(&mut Self, &Stream) -> Result<()>,
     ) -> Result<()> {
         let at = self.at();
-        let is_read_into = !reading.decodes() && classes.iter().any(|&class| self.is_read_into(class));
+        // One such case among others is not worth the derived size of them all.
+        let leaves_room = |&class: &ClassId| self.is_read_into(class) && !self.program.uses_up(class);
+        let is_read_into = !reading.decodes() && !classes.is_empty() && classes.iter().all(leaves_room);
         let size = match &extent.size {
             Size::Bytes(size) => Some(self.value(size)?),
             // The writer cannot tell the end from an object that leaves its bytes to instances.
