@@ -80,7 +80,7 @@ class Project:
 
     def difference(self, case: Case) -> str | None:
         file = self.data / case["data"]
-        program = [self.folder / "target/debug/kaitai-generated", f"k_{case['id']}", file]
+        program: list[str | Path] = [self.folder / "target/debug/kaitai-generated", f"k_{case['id']}", file]
         generated = subprocess.run(program, capture_output=True, check=False)
         interpreted = self.run_sniff("dump", case, file, "--json")
         if generated.returncode != interpreted.returncode:

@@ -59,7 +59,7 @@ onPage("bytes and fields light each other up", "sample", {}, async (page) => {
   assert.deepEqual(await page.locator(".dump .lit:visible").allInnerTexts(), ["01 02 03 04"]);
   await page.hover(".dump >> text=81");
   assert.deepEqual(await page.locator("tr.lit td.field").allInnerTexts(), ["heavy", "level"]);
-  await page.focus(".sample td.field a >> text=version");
+  await page.focus(".sample td.field a:has-text('version')");
   assert.deepEqual(await page.locator(".dump .lit:visible").allInnerTexts(), ["05"]);
 });
 
