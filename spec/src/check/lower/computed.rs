@@ -6,7 +6,7 @@ use super::lookup::group_key;
 use super::operator::truth;
 use super::{Lowerer, Lowering, Value, names};
 use crate::ast::{self, ExprKind, FieldValue};
-use crate::check::draft::Home;
+use crate::check::draft::{DefKind, Home};
 use crate::check::types::{Kind, describe};
 use crate::diagnostic::Code;
 use crate::ir::{
@@ -192,7 +192,16 @@ impl<'m> Lowerer<'m> {
         for field in woken.into_iter().filter(|field| field.0 >= first) {
             let work = self.here_mut();
             let is_read = |name: &&str| {
-                work.scope.latest(name).max(work.scope.latest(&group_key(name))) >= work.draft.site(field).def
+                let latest = work.scope.latest(name).max(work.scope.latest(&group_key(name)));
+                // A list that only its count names may go on in a later loop.
+                let goes_on = latest.is_some_and(|def| match work.draft.def(def).kind {
+                    DefKind::List(id) if work.draft.site(id).name.is_none() => {
+                        work.declares.get(*name).and_then(|how| how.last_loop)
+                            > Some(work.draft.record[id].span)
+                    }
+                    _ => false,
+                });
+                latest >= work.draft.site(field).def && !goes_on
             };
             if work.waiting.fields.get(&field).is_some_and(|waiting| waiting.later.iter().all(is_read))
                 && let Some(waiting) = work.waiting.fields.remove(&field)

@@ -14,6 +14,8 @@ pub struct Declaration {
     pub values: usize,
     /// Whether a field has it.
     pub is_field: bool,
+    /// The last loop whose list has it.
+    pub last_loop: Option<Span>,
 }
 
 /// Calls `visit` with every statement of a block, at any depth.
@@ -53,10 +55,17 @@ pub fn declared_in(block: &[ast::Statement]) -> HashMap<String, Declaration> {
             },
             _ => return,
         };
-        let known =
-            names.entry(name).or_insert(Declaration { span: statement.span, values: 0, is_field: false });
+        let known = names.entry(name).or_insert(Declaration {
+            span: statement.span,
+            values: 0,
+            is_field: false,
+            last_loop: None,
+        });
         known.values += usize::from(is_value);
         known.is_field |= is_field;
+        if let StatementKind::Loop { .. } = statement.kind {
+            known.last_loop = Some(statement.span);
+        }
     });
     names
 }
