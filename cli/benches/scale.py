@@ -3,6 +3,7 @@
 
 Run it from the root of the repository, on Linux. It installs Kaitai under target/scale.
 """
+
 import gc
 import importlib
 import os
@@ -26,8 +27,14 @@ def fixed(rng: random.Random) -> bytes:
 
 def versioned(rng: random.Random) -> bytes:
     version = rng.randrange(14)
-    parts = [(1, rng.randbytes(16)), (4, rng.randbytes(4)), (5, struct.pack("<I", rng.randrange(2))),
-             (7, rng.randbytes(4)), (9, rng.randbytes(4)), (13, rng.randbytes(8))]
+    parts = [
+        (1, rng.randbytes(16)),
+        (4, rng.randbytes(4)),
+        (5, struct.pack("<I", rng.randrange(2))),
+        (7, rng.randbytes(4)),
+        (9, rng.randbytes(4)),
+        (13, rng.randbytes(8)),
+    ]
     return bytes([version]) + b"".join(part for since, part in parts if version >= since)
 
 
@@ -70,11 +77,13 @@ def run(*command: str | Path) -> str:
 
 def cost(runs: int, *words: str | Path) -> tuple[float, float]:
     """The least processor seconds of a `sniff` command, and its peak megabytes."""
+
     def once() -> tuple[float, float]:
         _, status, usage = os.wait4(subprocess.Popen([SNIFF, *words], stdout=subprocess.DEVNULL).pid, 0)
         if status:
             sys.exit(f"sniff {words} failed")
         return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / MB
+
     return min(once() for _ in range(runs))
 
 
@@ -99,24 +108,46 @@ def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     run("cargo", "bench", "--quiet", "-p", "sniff-tool", "--bench", "read")
     run("npm", "install", "--silent", "--prefix", WORK, "kaitai-struct-compiler@0.11.0", "js-yaml@4")
-    run(sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", "--target", WORK, "kaitaistruct==0.11")
+    run(
+        sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", "--target", WORK, "kaitaistruct==0.11"
+    )
     sys.path.insert(0, str(WORK))
 
     # A child's peak memory starts at this process's, so this comes before Python reads anything.
     for name, (_, _, items) in WORKLOADS.items():
         for size in (10, 100):
             words = (SPEC, make_input(name, size), "--type", name)
-            commands = {"dump one item": ("dump", *words, f"{items}[0]", "--json"),
-                        "dump --json": ("dump", *words, "--json"), "roundtrip": ("roundtrip", *words)}
-            costs = ("{}: {:.3f} s, {:.0f} MB".format(what, *cost(3, *line)) for what, line in commands.items())
+            commands = {
+                "dump one item": ("dump", *words, f"{items}[0]", "--json"),
+                "dump --json": ("dump", *words, "--json"),
+                "roundtrip": ("roundtrip", *words),
+            }
+            costs = (
+                "{}: {:.3f} s, {:.0f} MB".format(what, *cost(3, *line)) for what, line in commands.items()
+            )
             print(f"{name}, {size} MB", *costs, sep=" | ", flush=True)
 
     for name in WORKLOADS:
         path = make_input(name, 10)
-        ours = float(run("cargo", "bench", "--quiet", "-p", "sniff-tool", "--bench", "read", "--",
-                         Path(SPEC).resolve(), name, path))
+        ours = float(
+            run(
+                "cargo",
+                "bench",
+                "--quiet",
+                "-p",
+                "sniff-tool",
+                "--bench",
+                "read",
+                "--",
+                Path(SPEC).resolve(),
+                name,
+                path,
+            )
+        )
         theirs = kaitai_seconds(name, path)
-        print(f"{name}, 10 MB | sniff {ours * 1000:.1f} ms | Kaitai {theirs * 1000:.0f} ms | {theirs / ours:.1f} times")
+        print(
+            f"{name}, 10 MB | sniff {ours * 1000:.1f} ms | Kaitai {theirs * 1000:.0f} ms | {theirs / ours:.1f} times"
+        )
 
     for spec in sorted(Path("formats").glob("*.sniff")):
         print(f"start-up with {spec}: {cost(20, 'check', spec)[0] * 1000:.1f} ms")

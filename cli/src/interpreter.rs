@@ -7,6 +7,7 @@ mod failure;
 mod frame;
 mod functions;
 mod json;
+mod numbers;
 mod read;
 mod trace;
 mod value;
@@ -48,28 +49,32 @@ impl<'s> Interpreter<'s> {
 
     /// Reads all of `bytes`.
     pub fn read(&self, bytes: &[u8]) -> Result<Value, Failure> {
-        self.read_shared(&bytes.into())
+        read::Reading::new(self.spec, &bytes.into(), false).file(self)
     }
 
-    /// As `read`, without a copy of the input.
+    /// As `read`, but faster: the input is not copied, and the value may have [`Value::Numbers`] for lists.
     pub fn read_shared(&self, bytes: &Blob) -> Result<Value, Failure> {
-        read::Reading::new(self.spec, bytes).file(self)
+        read::Reading::new(self.spec, bytes, true).file(self)
     }
 
     /// Reads from the start of `bytes`, and says how many it took.
     pub fn read_prefix(&self, bytes: &[u8]) -> Result<(Value, usize), Failure> {
-        read::Reading::new(self.spec, &bytes.into()).prefix(self)
+        read::Reading::new(self.spec, &bytes.into(), false).prefix(self)
     }
 
     /// Reads all of `bytes`, and tells where each field lay, as far as reading got.
     pub fn trace(&self, bytes: &[u8], shorten: &Shorten) -> Trace<'s> {
-        self.trace_shared(&bytes.into(), shorten)
+        self.trace_with(&bytes.into(), shorten, false)
     }
 
-    /// As `trace`, without a copy of the input.
+    /// As `trace`, in the way of `read_shared`.
     pub fn trace_shared(&self, bytes: &Blob, shorten: &Shorten) -> Trace<'s> {
+        self.trace_with(bytes, shorten, true)
+    }
+
+    fn trace_with(&self, bytes: &Blob, shorten: &Shorten, compact: bool) -> Trace<'s> {
         let attempt = |shorten: Shorten| {
-            let mut reading = read::Reading::new(self.spec, bytes);
+            let mut reading = read::Reading::new(self.spec, bytes, compact);
             reading.tracer = Some(trace::Tracer::new(shorten, self.limits.budget_for(bytes.len())));
             let result = reading.file(self);
             reading.tracer.unwrap_or_default().finish(result)
@@ -82,9 +87,9 @@ impl<'s> Interpreter<'s> {
         attempt(shorten.clone().keeping(way.error.path()))
     }
 
-    /// Reads all of `bytes`, and adds what that took of the spec to `coverage`.
+    /// As `read_shared`, and adds what that took of the spec to `coverage`.
     pub fn cover(&self, bytes: &Blob, coverage: &mut Coverage) -> Result<Value, Failure> {
-        let mut reading = read::Reading::new(self.spec, bytes);
+        let mut reading = read::Reading::new(self.spec, bytes, true);
         reading.coverage = Some(Coverage::of_file(bytes.len()));
         let result = reading.file(self);
         coverage.add_file(reading.coverage.unwrap_or_default(), result.is_ok());

@@ -40,10 +40,14 @@ pub fn lossless(interpreter: &Interpreter, bytes: &[u8]) -> Result<Value, Failur
     let value = trace.result?;
     let json = serde_json::to_vec(&interpreter.to_json(&value)).unwrap();
     let parsed = interpreter.from_json(&json).expect("a dump can be packed");
-    assert_eq!(parsed, value);
-    match interpreter.write(&parsed) {
-        Err(failure) if is_limit(&failure) => {}
-        written => assert!(written.expect("what reads can be written") == bytes, "the bytes differ"),
+    assert!(agrees(&parsed, &value, false), "{value:?}\nis parsed as\n{parsed:?}");
+    let compact = interpreter.read_shared(&bytes.into()).expect("the commands read it too");
+    assert!(serde_json::to_vec(&interpreter.to_json(&compact)).unwrap() == json);
+    for value in [&parsed, &compact] {
+        match interpreter.write(value) {
+            Err(failure) if is_limit(&failure) => {}
+            written => assert!(written.expect("what reads can be written") == bytes, "the bytes differ"),
+        }
     }
     faithful(interpreter, &value.without_layout());
     Ok(value)
@@ -64,12 +68,14 @@ pub fn faithful(interpreter: &Interpreter, value: &Value) {
     }
 }
 
-/// Equality, except that a `default` field reads back as absent if it was given its computed value.
+/// Equality, except that a `default` field reads back as absent if it was given its computed value, and that
+/// JSON with no label may fit several arms.
 fn agrees(given: &Value, back: &Value, defaults: bool) -> bool {
     let all =
         |a: &[Value], b: &[Value]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b, defaults));
     match (given, back) {
         (Value::Int(_), Value::Absent) => defaults,
+        (Value::Candidates(arms), _) => arms.iter().any(|arm| agrees(arm, back, defaults)),
         (Value::List(a), Value::List(b)) => all(a, b),
         (Value::Struct(a), Value::Struct(b)) => all(a, b),
         (Value::Variant(m, a), Value::Variant(n, b)) => m == n && all(a, b),

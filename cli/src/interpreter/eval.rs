@@ -43,8 +43,13 @@ pub(super) trait Engine<'s, C> {
     /// Adds an item to a list, within the budget.
     fn push(cursor: &mut C, list: &mut Vec<Value>, item: Value) -> Result<()>;
 
-    #[inline]
+    #[inline(always)]
     fn act(&mut self, cursor: &mut C, actions: &[Action]) -> Result<()> {
+        if actions.is_empty() { Ok(()) } else { self.act_on_all(cursor, actions) }
+    }
+
+    #[inline(never)]
+    fn act_on_all(&mut self, cursor: &mut C, actions: &[Action]) -> Result<()> {
         actions.iter().try_for_each(|action| self.action(cursor, action))
     }
 
@@ -82,7 +87,7 @@ pub(super) trait Engine<'s, C> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn test(&mut self, cursor: &mut C, expr: &Expr) -> Result<bool> {
         if let Expr::Binary(op, left, right) = expr
             && let (Expr::Cell(cell), Some(right)) = (&**left, right.as_int())

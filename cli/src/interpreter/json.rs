@@ -15,6 +15,7 @@ use sniff_spec::ir::{Encoding, Form, ShapeId, Spec, Type};
 pub use parse::parse_json;
 
 use super::Value;
+use super::numbers::NumberFormat;
 use super::value::layout_in;
 
 /// Why JSON text is no value of its type.
@@ -54,6 +55,8 @@ pub struct Json<'v> {
 enum Part<'v> {
     Typed(&'v Type, &'v Value),
     Slots(ShapeId, &'v [Value]),
+    /// One of [`Value::Numbers`].
+    Number(&'v Type, NumberFormat, &'v [u8]),
 }
 
 impl<'v> Json<'v> {
@@ -80,7 +83,13 @@ impl<'v> Json<'v> {
 
     fn item(self, index: usize) -> Option<Self> {
         let Part::Typed(Type::List(element) | Type::Array(element, _), list) = self.part else { return None };
-        Some(Self::new(self.spec, element, list.items().get(index)?))
+        Some(match list {
+            Value::Numbers(format, bytes) => Self {
+                part: Part::Number(element, *format, bytes.chunks(format.width()).nth(index)?),
+                ..self
+            },
+            _ => Self::new(self.spec, element, list.items().get(index)?),
+        })
     }
 
     fn member(self, name: &str) -> Option<Self> {
@@ -90,6 +99,7 @@ impl<'v> Json<'v> {
                     self.spec[shape].slots.iter().zip(values).find(|(slot, _)| slot.name == name)?;
                 (!value.is_absent()).then(|| Self::new(self.spec, &slot.ty, value))
             }
+            Part::Number(..) => None,
             Part::Typed(..) if self.spec.plain => self.arm()?.1?.member(name),
             Part::Typed(..) => self.arm().filter(|(label, _)| *label == name)?.1,
         }
@@ -125,6 +135,9 @@ impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let (spec, (ty, value)) = match self.part {
             Part::Slots(shape, values) => return self.give_slots(shape, values, out),
+            Part::Number(ty, format, bytes) => {
+                return Json::new(self.spec, ty, &format.decode(bytes)).serialize(out);
+            }
             Part::Typed(ty, value) => (self.spec, (ty, value)),
         };
         match ty {
@@ -144,9 +157,13 @@ impl Serialize for Json<'_> {
             Type::Bytes(_) => Spelling::<Hex>::give(&Cow::Borrowed(value.as_bytes()), out),
             Type::Text(Encoding::Char) => Chars::from(value.as_bytes()).serialize(out),
             Type::Text(_) => out.serialize_str(if let Value::Text(text) = value { text } else { "" }),
-            Type::Array(element, _) | Type::List(element) => {
-                out.collect_seq(value.items().iter().map(|item| Json::new(spec, element, item)))
-            }
+            Type::Array(element, _) | Type::List(element) => match value {
+                Value::Numbers(format, bytes) => {
+                    let number = |bytes| Self { spec, part: Part::Number(element, *format, bytes) };
+                    out.collect_seq(bytes.chunks(format.width()).map(number))
+                }
+                _ => out.collect_seq(value.items().iter().map(|item| Json::new(spec, element, item))),
+            },
             _ => match self.arm() {
                 Some((_, held)) if spec.plain => held.serialize(out),
                 Some((label, Some(held))) => out.collect_map([(label, held)]),

@@ -25,6 +25,8 @@ const ALLOCATION: usize = 32;
 pub(super) struct Reading<'s> {
     frames: Frames<'s>,
     input: Blob,
+    /// Whether an array may become [`Value::Numbers`]: not inside a field that an expression reads.
+    compact: bool,
     /// The slots of the shapes that are being filled. The current one's start at `shape`.
     slots: Vec<Value>,
     shape: usize,
@@ -38,10 +40,11 @@ pub(super) struct Reading<'s> {
 }
 
 impl<'s> Reading<'s> {
-    pub fn new(spec: &'s Spec, input: &Blob) -> Self {
+    pub fn new(spec: &'s Spec, input: &Blob, compact: bool) -> Self {
         Self {
             frames: Frames::new(spec),
             input: input.clone(),
+            compact,
             slots: Vec::new(),
             shape: 0,
             notes: Vec::new(),
@@ -172,6 +175,9 @@ impl<'s> Reading<'s> {
         let record = self.frames.top.record;
         for &id in block {
             let statement = &record[id];
+            if self.plain_number(r, statement) {
+                continue;
+            }
             if let Err(error) = self.statement(r, id, statement) {
                 return Err(self.frames.blame(error, &statement.path, statement.span));
             }
@@ -179,7 +185,7 @@ impl<'s> Reading<'s> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn statement(&mut self, r: &mut Reader, id: StatementId, statement: &'s Statement) -> Result<()> {
         self.act(r, &statement.before)?;
         match &statement.kind {
@@ -226,11 +232,17 @@ impl<'s> Reading<'s> {
         }
     }
 
+    /// Whether what is read here goes into a trace.
+    #[inline]
+    fn is_traced(&self) -> bool {
+        self.tracer.as_ref().is_some_and(Tracer::is_watching)
+    }
+
     /// Starts a node of the trace for a statement.
     #[inline]
     fn open(&mut self, r: &Reader, id: StatementId, kind: Kind<'s>) {
-        let site = self.site(id);
         if let Some(tracer) = &mut self.tracer {
+            let site = Site { record: self.frames.top.id, statement: id };
             let path = &self.frames.top.record[id].path;
             tracer.open(r, site, kind, &path.pattern, self.frames.indexes(path));
         }

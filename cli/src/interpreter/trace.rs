@@ -134,6 +134,26 @@ impl<'s> Tracer<'s> {
         Self { shorten, budget: Some(budget), ..Self::default() }
     }
 
+    /// False inside an item that is left out.
+    #[inline]
+    pub fn is_watching(&self) -> bool {
+        self.unseen == 0
+    }
+
+    /// Whether the elements of the current array may be asked for: all are kept, or a path leads into it.
+    pub fn wants_elements(&self) -> bool {
+        let leads_in = |array: &Node| self.shorten.paths.iter().any(|kept| is_within(kept, &array.path));
+        self.is_watching() && (self.shorten.items.is_none() || self.open.last().is_some_and(leads_in))
+    }
+
+    /// Counts items of the current list that get no node.
+    #[inline]
+    pub fn leave_out(&mut self, count: usize) {
+        if let (0, Some(list)) = (self.unseen, self.open.last_mut()) {
+            list.items += count;
+        }
+    }
+
     pub fn enter_record(&mut self) -> usize {
         std::mem::replace(&mut self.base, self.open.len())
     }
@@ -192,9 +212,8 @@ impl<'s> Tracer<'s> {
     /// Counts an item, and leaves out what needs no look at its path.
     #[inline]
     fn skips(&mut self, kind: Kind<'s>) -> bool {
-        if let (0, Kind::Pass(_) | Kind::Element(..), Some(list)) = (self.unseen, kind, self.open.last_mut())
-        {
-            list.items += 1;
+        if matches!(kind, Kind::Pass(_) | Kind::Element(..)) {
+            self.leave_out(1);
         }
         let skips = self.unseen > 0
             || self.budget.is_none()

@@ -6,6 +6,7 @@ use sniff_runtime::Layout;
 use sniff_spec::ir::{Constant, Encoding, Enum, Type};
 
 use super::Blob;
+use super::numbers::NumberFormat;
 
 /// A value, which means something only beside its [`Type`]. Cloning is cheap.
 ///
@@ -29,6 +30,8 @@ pub enum Value {
     Text(Rc<str>),
     /// A list or an array.
     List(Rc<Vec<Value>>),
+    /// A list of numbers as it lay in the file, which can only be shown and written. No expression sees one.
+    Numbers(NumberFormat, Blob),
     /// The slots of a shape, and then a [`Value::Layout`] if it has one.
     Struct(Rc<[Value]>),
     /// The number of a variant, and the slots of its shape as for a struct.
@@ -196,6 +199,7 @@ impl Value {
     pub(super) fn length(&self, encoding: Option<Encoding>) -> usize {
         match (self, encoding) {
             (Self::List(items), _) => items.len(),
+            (Self::Numbers(format, bytes), _) => bytes.len() / format.width(),
             (Self::Text(text), Some(encoding)) => super::frame::encoding(encoding).units_in(text),
             _ => self.as_bytes().len(),
         }

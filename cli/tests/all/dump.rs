@@ -141,3 +141,22 @@ fn an_extern_type_is_refused_by_name() {
     folder.sniff_fed("dump a.sniff -", [1, 2]).exits(1, &["`secret`", "`Cipher` is `extern`"]);
     folder.sniff_fed("pack a.sniff - -o -", r#"{"a": 1, "secret": 2}"#).exits(1, &["`Cipher` is `extern`"]);
 }
+
+#[test]
+fn arrays_of_numbers_mean_the_same_whether_or_not_an_expression_reads_them() {
+    let spec =
+        "Part part\nPart { i24be a[2]; u16le b[u8]; f32be c[1]; E d[2]; i8 e[..] }\nenum E: u8 { X }\n";
+    let data = bytes("fffffe 000100 01 0102 3fc00000 0005 ff*20");
+    let wanted = json!({"part": {"a": [-2, 256], "b": [513], "c": [1.5], "d": ["X", 5], "e": vec![-1; 20]}});
+    for check in ["", "assert part.a[0] == -2 and len(part.e) == 20"] {
+        let folder = Folder::with_spec(&format!("{spec}{check}"));
+        let dump = |options: &str| folder.sniff(&format!("dump a.sniff a.bin {options}")).succeeds();
+        folder.put("a.bin", &data).sniff("roundtrip a.sniff a.bin").succeeds();
+        assert_eq!(dump("--json").json(), wanted);
+        assert_eq!(dump("--json part.a[1]").json(), json!(256));
+        assert!(dump("part.e[19]").text().ends_with("[19]: -1\n"));
+        let tree = dump("");
+        assert!(tree.text().contains("a: [-2, 256 (0x100)]\n"), "{}", tree.text());
+        assert!(tree.text().ends_with("-1, -1, … 4 more]\n"), "{}", tree.text());
+    }
+}

@@ -71,7 +71,7 @@ pub(super) fn inflate(input: &[u8], room: Room, flags: u32) -> Result<Decoded, C
             TINFLStatus::HasMoreOutput if bytes.len() == capacity => return Err(room.exceeded()),
             TINFLStatus::HasMoreOutput => {
                 let grown = bytes.len().saturating_mul(2).min(capacity);
-                bytes.reserve_exact(grown - bytes.len());
+                bytes.try_reserve_exact(grown - bytes.len()).map_err(|_| CodecError::TooLarge)?;
                 bytes.resize(grown, 0);
             }
             TINFLStatus::NeedsMoreInput | TINFLStatus::FailedCannotMakeProgress => {

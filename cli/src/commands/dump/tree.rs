@@ -68,7 +68,8 @@ impl Tree<'_, '_> {
         let name = self.name(node);
         let node = lone_field(node).unwrap_or(node);
         let numbers = self.numbers(node);
-        let is_leaf = node.children.is_empty() || numbers.is_some();
+        let is_one_line = numbers.is_some();
+        let is_leaf = node.children.is_empty() || is_one_line;
         let value = numbers.unwrap_or_else(|| self.summary(node));
         let colon = if value.is_empty() { "" } else { ": " };
         let (style, text) = match remark(node) {
@@ -77,11 +78,7 @@ impl Tree<'_, '_> {
             None => (Style::new(), format!("{NAME}{name}{NAME:#}{colon}{value}")),
         };
         self.line(out, node, is_leaf, style, depth, &text)?;
-        if is_leaf && node.items == node.children.len() {
-            Ok(())
-        } else {
-            self.children(out, node, depth + 1)
-        }
+        if is_one_line { Ok(()) } else { self.children(out, node, depth + 1) }
     }
 
     /// The row of a node, and those that the rest of its bytes need.
@@ -149,17 +146,21 @@ impl Tree<'_, '_> {
     fn numbers(&self, node: &Node) -> Option<String> {
         let Some(Wire::Array { element, .. }) = node.wire() else { return None };
         let is_number = element.int().is_some() || matches!(**element, Wire::Bool(_) | Wire::Float(..));
-        let items = node.value.items();
-        if !is_number || !node.complete || self.all && items.len() > MOST_NUMBERS {
+        if !is_number || !node.complete || self.all && node.items > MOST_NUMBERS {
             return None;
         }
-        let shown: Vec<String> =
-            items.iter().take(MOST_NUMBERS).map(|item| self.value(element, item)).collect();
-        let more = items.len() - shown.len();
+        let show = |item: &Value| self.value(element, item);
+        let shown: Vec<String> = match &node.value {
+            Value::Numbers(format, bytes) => {
+                format.decode_all(bytes).take(MOST_NUMBERS).map(|item| show(&item)).collect()
+            }
+            list => list.items().iter().take(MOST_NUMBERS).map(show).collect(),
+        };
+        let more = Some(node.items.saturating_sub(shown.len())).filter(|&more| more > 0);
         Some(format!(
             "[{}{}]",
             shown.join(", "),
-            if more > 0 { format!(", … {more} more") } else { String::new() }
+            more.map(|more| format!(", … {more} more")).unwrap_or_default()
         ))
     }
 

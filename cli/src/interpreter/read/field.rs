@@ -1,16 +1,42 @@
 //! Reading a field: where its value goes, and what it must be.
 
 use sniff_runtime::{Reader, Result};
-use sniff_spec::ir::{Expr, Field, Note, Role, StatementId, StatementKind};
+use sniff_spec::ir::{Expr, Field, Note, Role, Statement, StatementId, StatementKind};
 
 use super::Reading;
 use super::wire::Holder;
 use crate::interpreter::eval::Engine;
 use crate::interpreter::frame::Deferred;
+use crate::interpreter::numbers::NumberFormat;
 use crate::interpreter::{Kind, Value};
 
 impl<'s> Reading<'s> {
-    #[inline]
+    /// Reads the commonest statement, a number with nothing else to it, if this is one and its bytes are there.
+    #[inline(always)]
+    pub(super) fn plain_number(&mut self, r: &mut Reader, statement: &Statement) -> bool {
+        let StatementKind::Field(field) = &statement.kind else { return false };
+        let is_plain = matches!(field.role, Role::Stored(_) | Role::Early(_) | Role::Patched)
+            && statement.before.is_empty()
+            && statement.after.is_empty()
+            && field.uses.is_empty()
+            && field.shown.is_none()
+            && !self.is_traced();
+        if is_plain
+            && let Some(format) = NumberFormat::of(&field.wire)
+            && format.width() <= r.remaining()
+            && let Ok(bytes) = r.take(format.width())
+        {
+            let value = format.decode(bytes);
+            self.frames.offer(field.cell, &value);
+            if let Role::Stored(slot) = field.role {
+                *self.slot(slot) = value;
+            }
+            return true;
+        }
+        false
+    }
+
+    #[inline(never)]
     pub(super) fn field(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
         if field.is_hidden() {
             return self.hidden(r, id, field);
@@ -26,10 +52,13 @@ impl<'s> Reading<'s> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn value_of(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<Value> {
         self.frames.clear_imports(&field.imports);
+        let compact = self.compact;
+        self.compact &= matches!(field.role, Role::Stored(_)) && !self.frames.top.record[field.cell].read;
         let value = self.wire(r, &field.wire, Holder { id, field, is_element: false })?;
+        self.compact = compact;
         self.frames.offer(field.cell, &value);
         Ok(value)
     }

@@ -10,7 +10,8 @@ use sniff_spec::ir::{
 
 use super::{ALLOCATION, Reading};
 use crate::interpreter::eval::Engine;
-use crate::interpreter::{Value, frame};
+use crate::interpreter::numbers::NumberFormat;
+use crate::interpreter::{Blob, Value, frame};
 
 /// The field that a wire belongs to.
 #[derive(Clone, Copy)]
@@ -110,11 +111,37 @@ impl<'s> Reading<'s> {
             let site = self.site(holder.id);
             self.coverage.iter_mut().for_each(|coverage| coverage.opaque(site, raw.len()));
         }
-        Ok(match raw {
-            Cow::Borrowed(bytes) if encoding.is_raw() => Value::Bytes(self.input.share(bytes)),
-            Cow::Owned(bytes) if encoding.is_raw() => Value::Bytes(bytes.into()),
-            _ => Value::Text((*r.text(at, raw, units)?).into()),
+        Ok(if encoding.is_raw() {
+            Value::Bytes(self.blob(raw))
+        } else {
+            Value::Text((*r.text(at, raw, units)?).into())
         })
+    }
+
+    #[inline]
+    fn blob(&self, bytes: Cow<[u8]>) -> Blob {
+        match bytes {
+            Cow::Borrowed(bytes) => self.input.share(bytes),
+            Cow::Owned(bytes) => bytes.into(),
+        }
+    }
+
+    /// A whole array as its bytes. If they are too few, reading it number by number finds the place of the error.
+    #[inline]
+    fn numbers_at_once(
+        &mut self,
+        r: &mut Reader,
+        element: &Wire,
+        count: Option<usize>,
+    ) -> Result<Option<Value>> {
+        let Some(format) = NumberFormat::of(element).filter(|_| self.compact) else { return Ok(None) };
+        let size = count.unwrap_or(r.remaining().div_ceil(format.width())).saturating_mul(format.width());
+        if size > r.remaining() || self.tracer.as_ref().is_some_and(|tracer| tracer.wants_elements()) {
+            return Ok(None);
+        }
+        r.charge(ALLOCATION)?;
+        self.tracer.iter_mut().for_each(|tracer| tracer.leave_out(size / format.width()));
+        Ok(Some(Value::Numbers(format, self.blob(r.bytes(size)?))))
     }
 
     #[inline(never)]
@@ -128,6 +155,11 @@ impl<'s> Reading<'s> {
     ) -> Result<Value> {
         let (count, holder) = (self.count(r, length)?, Holder { is_element: true, ..holder });
         let terminator = if let Length::Until(value) = length { Some(Value::int(*value)) } else { None };
+        if terminator.is_none()
+            && let Some(numbers) = self.numbers_at_once(r, element, count)?
+        {
+            return Ok(numbers);
+        }
         let least = element.size(self.frames.spec).min as usize;
         let mut items = self.list(r, count, least)?;
         while count.map_or(terminator.is_some() || r.remaining() > 0, |count| items.len() < count) {

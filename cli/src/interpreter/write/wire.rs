@@ -10,6 +10,7 @@ use super::Writing;
 use super::amount::Owed;
 use super::field::no_integer;
 use crate::interpreter::eval::Engine;
+use crate::interpreter::numbers::NumberFormat;
 use crate::interpreter::{Value, frame};
 
 impl<'s, 'v> Writing<'s, 'v> {
@@ -121,7 +122,15 @@ impl<'s, 'v> Writing<'s, 'v> {
         imports: &[Import],
     ) -> Result<()> {
         let items = value.items();
-        self.announce(w, length, items.len())?;
+        self.announce(w, length, value.length(None))?;
+        match value {
+            Value::Numbers(format, bytes) if NumberFormat::of(element) == Some(*format) => w.put(bytes),
+            // A guess may lead to another field of the same slot.
+            Value::Numbers(format, bytes) => {
+                format.decode_all(bytes).try_for_each(|item| self.leaf(w, element, &item))?
+            }
+            _ => {}
+        }
         let terminator =
             if let Length::Until(terminator) = *length { Some(Value::int(terminator)) } else { None };
         if let Some(end) = &terminator

@@ -1,0 +1,66 @@
+//! Arrays of plain numbers, kept as their bytes rather than as a value each.
+
+use sniff_runtime::__private::ops;
+use sniff_spec::ir::{Endian, IntEncoding, IntWire, Wire};
+
+use super::Value;
+
+/// The layout of a number for which any bytes are valid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NumberFormat {
+    width: u8,
+    endian: Endian,
+    class: Class,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Class {
+    Unsigned,
+    Signed,
+    Float,
+}
+
+impl NumberFormat {
+    /// That of a float, or of an integer of one to eight whole bytes.
+    #[inline]
+    pub(super) fn of(wire: &Wire) -> Option<Self> {
+        match (wire, wire.int()) {
+            (&Wire::Float(bits, endian), _) => Some(Self { width: bits / 8, endian, class: Class::Float }),
+            (_, Some(IntWire { bits: bits @ ..=64, signed, encoding: IntEncoding::Bytes(endian) })) => {
+                Some(Self {
+                    width: bits / 8,
+                    endian,
+                    class: if signed { Class::Signed } else { Class::Unsigned },
+                })
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn width(self) -> usize {
+        self.width.into()
+    }
+
+    /// The number in `width()` bytes.
+    #[inline]
+    pub(super) fn decode(self, bytes: &[u8]) -> Value {
+        let append = |raw: u64, &byte: &u8| raw << 8 | u64::from(byte);
+        let raw = match self.endian {
+            Endian::Big => bytes.iter().fold(0, append),
+            Endian::Little => bytes.iter().rfold(0, append),
+        };
+        let spare = 64 - 8 * u32::from(self.width);
+        match self.class {
+            Class::Unsigned => Value::int(raw.into()),
+            Class::Signed => Value::int(((raw << spare) as i64 >> spare).into()),
+            Class::Float if spare == 0 => Value::Float(raw),
+            Class::Float => Value::float(ops::widen(f32::from_bits(raw as u32))),
+        }
+    }
+
+    /// The numbers in `bytes`.
+    pub fn decode_all(self, bytes: &[u8]) -> impl ExactSizeIterator<Item = Value> {
+        bytes.chunks_exact(self.width()).map(move |number| self.decode(number))
+    }
+}
