@@ -175,3 +175,11 @@ fn each_limit_can_be_raised() {
     folder.sniff("dump a.sniff a.bin --max-depth 1001 --max-stack 64K").exits(1, &["--max-stack"]);
     folder.sniff("dump a.sniff a.bin --max-depth 1001 --max-memory 0").exits(1, &["--max-memory"]);
 }
+
+#[test]
+fn a_stream_of_gigabytes_meets_the_default_budget() {
+    let folder = Folder::with_spec("within .. through zstd: byte data[..]");
+    // Each block repeats one byte 128 KiB times.
+    folder.put("a.bin", bytes("28b52ffd 00 38 02001030*20000"));
+    capped(&folder, "dump a.sniff a.bin --json").exits(1, &["--max-memory"]);
+}

@@ -10,6 +10,9 @@ use ruzstd::io::{Error, Read};
 use super::room::Room;
 use super::{Codec, CodecError, Decoded};
 
+/// How many bytes are decoded between two drains.
+const STEP: usize = 1 << 20;
+
 /// One Zstandard frame that needs no dictionary. Its checksum, if it has one, is verified.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Zstd;
@@ -19,15 +22,28 @@ impl Codec for Zstd {
         let room = Room::new(size, limit)?;
         let mut source = Source { rest: input, ran_out: false };
         let mut frame = FrameDecoder::new();
-        // The decoder holds a whole window back, so it is told where to stop rather than drained as it goes.
-        let until_too_large = BlockDecodingStrategy::UptoBytes(room.most().saturating_add(1));
-        match frame.init(&mut source).and_then(|()| frame.decode_blocks(&mut source, until_too_large)) {
-            Ok(true) => {}
-            Ok(false) => return Err(room.exceeded()),
-            Err(_) if source.ran_out => return Err(CodecError::Truncated),
-            Err(error) => return Err(CodecError::Invalid(error.to_string())),
+        let (mut started, mut bytes, mut least) = (frame.init(&mut source), Vec::new(), 0);
+        // The decoder panics if its own buffer cannot grow, so it is drained as it goes. It holds a whole window
+        // back, so `least` counts what it has made.
+        loop {
+            let step = (room.most() - least).saturating_add(1).min(STEP);
+            let strategy = BlockDecodingStrategy::UptoBytes(step);
+            let finished = match started.and_then(|()| frame.decode_blocks(&mut source, strategy)) {
+                Ok(finished) => finished,
+                Err(_) if source.ran_out => return Err(CodecError::Truncated),
+                Err(error) => return Err(CodecError::Invalid(error.to_string())),
+            };
+            let part = frame.collect().unwrap_or_default();
+            (started, least) = (Ok(()), (least + step).max(bytes.len() + part.len()));
+            if !finished && least > room.most() {
+                return Err(room.exceeded());
+            }
+            bytes.try_reserve(part.len()).map_err(|_| CodecError::TooLarge)?;
+            bytes.extend_from_slice(&part);
+            if finished {
+                break;
+            }
         }
-        let bytes = frame.collect().unwrap_or_default();
         if frame.get_checksum_from_data().is_some_and(|sum| Some(sum) != frame.get_calculated_checksum()) {
             return Err(CodecError::Invalid("the stream's checksum does not match".into()));
         }
