@@ -106,7 +106,7 @@ def kaitai_seconds(name: str, path: Path) -> float:
 
 def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
-    run("cargo", "bench", "--quiet", "-p", "sniff-tool", "--bench", "read")
+    run("cargo", "build", "--quiet", "--release", "-p", "sniff-tool")
     run("npm", "install", "--silent", "--prefix", WORK, "kaitai-struct-compiler@0.11.0", "js-yaml@4")
     run(
         sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", "--target", WORK, "kaitaistruct==0.11"
@@ -127,23 +127,9 @@ def main() -> None:
             )
             print(f"{name}, {size} MB", *costs, sep=" | ", flush=True)
 
-    for name in WORKLOADS:
+    for name, (_, _, items) in WORKLOADS.items():
         path = make_input(name, 10)
-        ours = float(
-            run(
-                "cargo",
-                "bench",
-                "--quiet",
-                "-p",
-                "sniff-tool",
-                "--bench",
-                "read",
-                "--",
-                Path(SPEC).resolve(),
-                name,
-                path,
-            )
-        )
+        ours = cost(3, "dump", SPEC, path, "--type", name, f"{items}[0]", "--json")[0]
         theirs = kaitai_seconds(name, path)
         print(
             f"{name}, 10 MB | sniff {ours * 1000:.1f} ms | Kaitai {theirs * 1000:.0f} ms | {theirs / ours:.1f} times"
