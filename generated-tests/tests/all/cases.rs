@@ -26,7 +26,7 @@ macro_rules! run_case {
                 Ok(value.to_bytes_with(&$context, Limits::default()))
             },
         };
-        drop(Root::default());
+        assert_eq!(Root::default(), Root::default());
         super::run($file, $name, generated)
     }};
 }
