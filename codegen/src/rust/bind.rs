@@ -1,6 +1,6 @@
 //! Binding a record to a user's own struct or enum, for the derive.
 //!
-//! The reader and the writer are the usual ones. A [`Binding`] only changes how they name the value's parts, and
+//! The reader and the writer are the usual ones. A `Binding` only changes how they name the value's parts, and
 //! converts where a field's type is not the generated one.
 
 mod attach;
