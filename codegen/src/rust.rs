@@ -69,7 +69,7 @@ pub fn tokens(spec: &Spec, options: Options) -> TokenStream {
         pub use #module::*;
 
         #[rustfmt::skip]
-        #[allow(unused, unused_comparisons, private_interfaces, nonstandard_style, clippy::all, clippy::pedantic)]
+        #[allow(unused, unused_comparisons, private_interfaces, nonstandard_style, clippy::all, clippy::pedantic, rustdoc::bare_urls)]
         mod #module {
             use ::sniff_runtime::__private::*;
 

@@ -10,7 +10,8 @@ pub use archive_generated::*;
     private_interfaces,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::bare_urls
 )]
 mod archive_generated {
     use ::sniff_runtime::__private::*;

@@ -10,7 +10,8 @@ pub use name_generated::*;
     private_interfaces,
     nonstandard_style,
     clippy::all,
-    clippy::pedantic
+    clippy::pedantic,
+    rustdoc::bare_urls
 )]
 mod name_generated {
     use ::sniff_runtime::__private::*;
