@@ -15,7 +15,10 @@
 #![allow(clippy::large_enum_variant, reason = "the IR is built once, and boxes would clutter every match")]
 
 mod expr;
+mod field;
+mod flow;
 mod range;
+mod region;
 mod shape;
 mod statement;
 mod walk;
@@ -24,13 +27,12 @@ mod wire;
 use std::ops::{Index, IndexMut};
 
 pub use expr::{Checksum, Constant, Expr, Function, Look, Operation};
+pub use field::{Early, Field, Import, Role, Source};
+pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Progress, Steer, Tag};
 pub use range::Range;
+pub use region::{At, Bits, Codec, CodecKind, Position, Shared, Within};
 pub use shape::{Form, Note, Origin, Prim, Shape, Slot, Type, Union, Variant};
-pub use statement::{
-    Action, Arm, ArmTag, At, Bits, Block, Codec, CodecKind, Condition, Early, Field, If, Import, List, Loop,
-    LoopKind, Match, Part, Path, Patterns, Position, Progress, Role, Shared, Source, Statement,
-    StatementKind, Steer, Tag, Within,
-};
+pub use statement::{Action, Block, Condition, Path, Statement, StatementKind};
 pub use wire::{Amount, Duty, Encoding, Fill, IntEncoding, IntWire, Length, Size, Solve, Wire};
 
 pub use crate::ast::{BinaryOp, Endian, UnaryOp};

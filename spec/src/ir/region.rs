@@ -1,0 +1,95 @@
+//! Blocks with bytes of their own: regions, placed blocks, bit fields and shared entries.
+
+use super::{Amount, Block, Expr, ExternId, IntWire, Length, Note, TableId};
+
+/// A region, which its block must use up.
+#[derive(Clone, Debug)]
+pub struct Within {
+    /// Its bytes on the wire: exact or to the end. With none, the codec's stream says.
+    pub size: Option<Length>,
+    /// What decodes it. Offsets in the block then count from the start of the decoded bytes.
+    pub codec: Option<Codec>,
+    /// What it holds.
+    pub body: Block,
+}
+
+/// The `through` of a region.
+#[derive(Clone, Debug)]
+pub struct Codec {
+    /// Which.
+    pub kind: CodecKind,
+    /// As written.
+    pub text: String,
+    /// The decoded size, where it is given. Evaluated after the region's size.
+    pub size: Option<Amount>,
+    /// Keeps the packed bytes.
+    pub note: Note,
+    /// Keeps the gaps of the decoded bytes, if they have placed regions.
+    pub gaps: Option<Note>,
+}
+
+/// A codec.
+#[derive(Clone, Debug, PartialEq)]
+pub enum CodecKind {
+    /// One that the runtime has under this name, behind the feature of that name.
+    Builtin(&'static str),
+    /// One of the [`TRANSFORMS`](crate::functions::TRANSFORMS), with its arguments.
+    Transform(&'static crate::functions::Signature, Vec<Expr>),
+    /// The user's: a unit struct, or a tuple struct made from these arguments.
+    Extern(ExternId, Vec<Expr>),
+}
+
+/// A block that lies elsewhere.
+#[derive(Clone, Debug)]
+pub struct At {
+    /// Where. With [`Duty::Check`](super::Duty::Check), the writer puts it where the expression says.
+    pub position: Position,
+    /// For `until next`: the size of the region, which is negative for one that runs to the end. Evaluated
+    /// after the position.
+    pub length: Option<Expr>,
+    /// What is there.
+    pub body: Block,
+    /// Keeps where it was.
+    pub note: Note,
+}
+
+/// Where an [`At`] block lies.
+#[derive(Clone, Debug)]
+pub enum Position {
+    /// At this offset.
+    Offset(Amount),
+    /// Where these bytes last occur.
+    Last(Vec<u8>),
+}
+
+/// Bit fields.
+#[derive(Clone, Debug)]
+pub struct Bits {
+    /// Whether the first field takes the lowest bits.
+    pub lsb: bool,
+    /// The integer that they fill: whole bytes, at most 64 bits. With none they are a stream, in which
+    /// branches, loops and matches may stand too.
+    pub container: Option<IntWire>,
+    /// The fields.
+    pub body: Block,
+    /// Keeps the padding of a stream that may end inside a byte.
+    pub note: Option<Note>,
+}
+
+/// A `ref` into a table with a `new` key.
+///
+/// An entry is the bytes of the block that brought it, and a later use reads its block from those bytes. The
+/// writer writes the block, and takes it back if the table has those bytes.
+#[derive(Clone, Debug)]
+pub struct Shared {
+    /// The table.
+    pub table: TableId,
+    /// The key, which the writer always solves.
+    pub key: Amount,
+    /// Integers that must agree for two uses to share an entry.
+    pub by: Vec<Expr>,
+    /// The entry. It has no table statement, `at`, `align`, position or look in it.
+    pub body: Block,
+    /// Keeps a key other than the one that the writer would choose.
+    pub note: Note,
+}
