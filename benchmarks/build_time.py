@@ -4,10 +4,10 @@
 Usage: benchmarks/build_time.py [ROUNDS]
 
 The crates take turns, and the best round of each counts. Beside the time on the clock stands that of the CPUs,
-which other work on the machine disturbs less.
+which other work on the machine disturbs less. sniff is taken from the last commit, as users take it: Cargo builds
+a path dependency incrementally, which is slower.
 """
 
-import json
 import resource
 import shutil
 import subprocess
@@ -17,7 +17,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-RUNTIME = json.dumps(str(Path(__file__).resolve().parent.parent / "runtime"))
+REPOSITORY = Path(__file__).resolve().parent.parent.as_uri()
 STRUCTS = 100
 
 
@@ -37,7 +37,7 @@ class Library:
 def sniff(name: str, features: str) -> Library:
     return Library(
         name,
-        f"sniff-runtime = {{ path = {RUNTIME}, default-features = false, features = [{features}] }}",
+        f'sniff-runtime = {{ git = "{REPOSITORY}", default-features = false, features = [{features}] }}',
         "use sniff_runtime::SniffBlock;",
         '#[derive(SniffBlock)] #[sniff(endian = "little")]',
         "#[sniff(if = version >= 5)]",

@@ -4,7 +4,6 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::derive::{self, Facts, SpecText};
-use crate::layout::GAPS_SITE;
 use crate::{Layout, Limits, Reader, Result, Writer};
 
 /// A value with a binary form. `'a` is the lifetime of the input that it may borrow from.
@@ -135,8 +134,7 @@ pub trait SniffBlock<'a>: Sized {
 
     /// As [`to_bytes`](Self::to_bytes), with context and limits.
     fn to_bytes_with(&self, context: &Self::Context, limits: Limits) -> Result<Vec<u8>> {
-        let gaps = self.gaps().and_then(|layout| layout.hints().next(GAPS_SITE));
-        let bytes = Writer::run(limits, gaps, |writer| self.write(writer, context))?;
+        let bytes = Writer::run(limits, self.gaps(), &mut |writer| self.write(writer, context))?;
         if Self::REREADS {
             Reader::run_copying(&bytes, limits, |reader| Self::read(reader, context))?;
         }

@@ -69,7 +69,8 @@ impl Facts {
 /// The value that `read_to` has given.
 #[inline]
 pub fn given<T>(value: Option<T>) -> T {
-    value.expect("`read_to` gives a value unless it fails")
+    let Some(value) = value else { unreachable!("`read_to` gives a value unless it fails") };
+    value
 }
 
 /// Ends the input that was read as `value`. A derived type with no layout forgets the gaps between its regions.

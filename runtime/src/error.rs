@@ -196,7 +196,8 @@ pub trait Inside: Sized {
 }
 
 impl<T> Inside for Result<T> {
-    #[inline(always)]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn inside<const N: usize>(self, path: &str, indexes: [usize; N]) -> Self {
         match self {
             Ok(value) => Ok(value),

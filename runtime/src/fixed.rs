@@ -252,6 +252,12 @@ impl<const N: usize> Run<'_, N> {
     pub fn be<T: Fixed>(self, offset: usize) -> T {
         T::decode::<true>(&self.0[offset..])
     }
+
+    /// Its only field. Unlike a closure, this is compiled once for all the lists of a `T`.
+    #[inline]
+    pub fn only<T: Fixed, const BIG: bool>(self) -> T {
+        T::decode::<BIG>(self.0)
+    }
 }
 
 /// Gathers the bytes of neighbouring fields, so that they are appended at once.
@@ -275,6 +281,12 @@ impl<const N: usize> Gather<N> {
     #[inline]
     pub fn be<T: Fixed>(&mut self, offset: usize, value: T) -> &mut Self {
         self.set::<T>(offset, value.encode::<true>())
+    }
+
+    /// The bytes of a run with only this field, as [`Run::only`] reads them.
+    #[inline]
+    pub fn only<T: Fixed, const BIG: bool>(value: &T) -> [u8; N] {
+        Self::default().set::<T>(0, value.encode::<BIG>()).bytes()
     }
 
     /// All the bytes.

@@ -25,13 +25,13 @@ pub use reference::EntryStart;
 pub use region::{Placed, Region};
 pub use space::Packing;
 
-use crate::layout::Note;
+use crate::layout::{GAPS_SITE, Note};
 use crate::limits::{Nesting, OVER_BUDGET, STEP_COST};
 use crate::ops::{self, Fault};
 use crate::pending::Exports;
 use crate::place::Piece;
 use crate::table::Tables;
-use crate::{Error, ErrorKind, Limits, Result};
+use crate::{Error, ErrorKind, Layout, Limits, Result};
 
 /// Guesses settle in a few passes, one for each link in a chain of dependent values, or never.
 const MOST_PASSES: usize = 48;
@@ -106,12 +106,13 @@ impl Writer {
 
 #[doc(hidden)]
 impl Writer {
-    /// Calls `write` until its guesses hold, and lays the file out around the `gaps` that it had.
+    /// Calls `write` until its guesses hold, and lays the file out around the gaps that `layout` keeps.
     pub fn run(
         limits: Limits,
-        gaps: Option<&Note>,
-        mut write: impl FnMut(&mut Writer) -> Result<()>,
+        layout: Option<&Layout>,
+        write: &mut dyn FnMut(&mut Writer) -> Result<()>,
     ) -> Result<Vec<u8>> {
+        let gaps = layout.and_then(|layout| layout.hints().next(GAPS_SITE));
         let mut writer = Writer::new(limits);
         loop {
             write(&mut writer)?;

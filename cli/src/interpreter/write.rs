@@ -7,7 +7,7 @@ mod region;
 mod wire;
 
 use sniff_runtime::__private::ops::Fault;
-use sniff_runtime::__private::{self as runtime, GAPS_SITE, Hints, Late, Room, Tables};
+use sniff_runtime::__private::{self as runtime, Hints, Late, Room, Tables};
 use sniff_runtime::{Result, Writer};
 use sniff_spec::ir::{Block, Look, Note, RecordId, ShapeId, Statement, StatementId, StatementKind};
 
@@ -39,7 +39,7 @@ struct Current<'s, 'v> {
 
 pub(super) fn file(what: &Interpreter<'_>, value: &Value) -> Result<Vec<u8>, Failure> {
     let record = &what.spec[what.record];
-    let gaps = value.layout().filter(|_| record.places).and_then(|layout| layout.hints().next(GAPS_SITE));
+    let gaps = value.layout().filter(|_| record.places);
     let fresh = || Writing {
         frames: Frames::new(what.spec),
         current: Current { id: record.shape, slots: &[], because: ("", true) },
@@ -48,7 +48,7 @@ pub(super) fn file(what: &Interpreter<'_>, value: &Value) -> Result<Vec<u8>, Fai
         rooms: Vec::new(),
     };
     let mut writing = fresh();
-    let result = Writer::run(what.limits, gaps, |w| {
+    let result = Writer::run(what.limits, gaps, &mut |w| {
         writing = fresh();
         writing.frames.cells.extend_from_slice(&what.inputs);
         writing.record(w, what.record, what.inputs.len(), value)

@@ -181,6 +181,13 @@ impl Emitter<'_> {
         }
     }
 
+    /// The arguments of the runtime's `only`, if an item is just a number or an array of them.
+    pub(super) fn only(&self, item: &Plain) -> Option<TokenStream> {
+        let Plain::Leaf { wire, ty, endian, .. } = item else { return None };
+        let (name, big) = (self.wire_type(wire), *endian == Endian::Big);
+        (wire == ty).then(|| quote!(only::<#name, #big>))
+    }
+
     /// The type of a number, or of an array of them.
     pub(super) fn wire_type(&self, ty: &Type) -> TokenStream {
         self.ty(ty, super::types::Within::Instance(sniff_spec::ir::RecordId(0)))

@@ -250,6 +250,22 @@ impl Emitter<'_> {
         }
     }
 
+    pub(super) fn is_floats(&self, ty: &Type) -> bool {
+        self.is_floats_as(ty, &|slot| &slot.declared)
+    }
+
+    pub(super) fn is_floats_as(&self, ty: &Type, slot_type: &dyn Fn(&Slot) -> &Type) -> bool {
+        match ty {
+            Type::Float(_) => true,
+            Type::Array(element, _) | Type::List(element) => self.is_floats_as(element, slot_type),
+            Type::Union(id) if self.spec[*id].is_ref => {
+                let entry = &self.spec[self.spec[*id].variants[0].shape];
+                entry.form == Form::Value && self.is_floats_as(slot_type(&entry.slots[0]), slot_type)
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn has_default(&self, ty: &Type, within: Within) -> bool {
         match ty {
             Type::Bytes(Some(length)) => *length <= LONGEST_DEFAULT_ARRAY,

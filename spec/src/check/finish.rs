@@ -12,6 +12,7 @@ mod sizes;
 mod views;
 mod widths;
 
+#[cfg(feature = "text")]
 pub use guesses::{assigned_by, fills};
 
 use super::graph::Components;
@@ -38,6 +39,7 @@ pub fn finish(spec: &mut Spec) -> Vec<Diagnostic> {
 }
 
 /// Works out again what reading needs, after statements have moved.
+#[cfg(feature = "text")]
 pub fn refresh(spec: &mut Spec) {
     spec.records.iter_mut().for_each(cells::find_reads);
     shapes::complete(spec);

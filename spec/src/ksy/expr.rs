@@ -16,9 +16,14 @@ use crate::source::Span;
 /// Everything that walks an expression recurses, so its depth is bounded here.
 const MOST_DEPTH: usize = 64;
 
-#[derive(pest_derive::Parser)]
-#[grammar = "ksy/expr.pest"]
-struct Grammar;
+#[allow(dead_code, reason = "it is generated")]
+mod generated {
+    pub struct Grammar;
+
+    include!("expr.pest.rs");
+}
+
+use generated::{Grammar, Rule};
 
 type Pair<'t> = pest::iterators::Pair<'t, Rule>;
 

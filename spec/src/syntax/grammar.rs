@@ -4,13 +4,19 @@ use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
 
+use generated::Grammar;
+pub(super) use generated::Rule;
+
 use super::{Result, mistake};
 use crate::ast::Name;
 use crate::source::Span;
 
-#[derive(pest_derive::Parser)]
-#[grammar = "syntax/sniff.pest"]
-struct Grammar;
+#[allow(dead_code, reason = "it is generated")]
+mod generated {
+    pub struct Grammar;
+
+    include!("sniff.pest.rs");
+}
 
 /// A word that is reserved at the start of a statement.
 pub(super) struct Keyword {

@@ -1,7 +1,7 @@
 //! Real mistakes, each beside the message that it deserves.
 
 use std::fmt::Write;
-use std::{env, fs};
+use std::fs;
 
 use sniff_spec::diagnostic::Code;
 
@@ -19,10 +19,7 @@ fn each_mistake_has_its_message() {
         assert_eq!(parsed.diagnostics.len(), 1, "{text}{}", messages(&parsed));
         write!(found, "====\n{text}----\n{}", messages(&parsed)).unwrap();
     }
-    if env::var_os("SNIFF_BLESS").is_some() {
-        return fs::write(path, found).unwrap();
-    }
-    assert_eq!(found, expected, "to accept the change, set SNIFF_BLESS=1");
+    expect_test::expect_file![path].assert_eq(&found);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use sniff_spec::ir::{Field, Form, Record, RecordId, Role, Statement, StatementKi
 
 use super::Foreign;
 use crate::rust::write::generous_size;
-use crate::rust::{Emitter, plain, record, spell};
+use crate::rust::{Emitter, function, plain, spell};
 
 impl Emitter<'_> {
     /// The hidden items of its `SniffBlock`.
@@ -38,7 +38,11 @@ impl Emitter<'_> {
         let always =
             quote!(#[cfg_attr(debug_assertions, inline)] #[cfg_attr(not(debug_assertions), inline(always))]);
         let record = &self.spec[id];
-        if self.is_plain(record) { record::inline(record).map(|_| always) } else { record::inline(record) }
+        if self.is_plain(record) {
+            function::inline(record).map(|_| always)
+        } else {
+            function::inline(record)
+        }
     }
 
     fn stored<'r>(&self, record: &'r Record) -> impl Iterator<Item = (usize, &'r Statement, &'r Field)> {
@@ -99,6 +103,8 @@ impl Emitter<'_> {
     }
 
     fn gaps(&self, record: &Record, may_place: bool) -> Option<TokenStream> {
-        self.layout_of(record.shape, &quote!(self)).filter(|_| may_place).map(|layout| record::gaps(&layout))
+        self.layout_of(record.shape, &quote!(self))
+            .filter(|_| may_place)
+            .map(|layout| function::gaps(&layout))
     }
 }

@@ -196,8 +196,11 @@ impl Body<'_, Reading> {
     pub(super) fn runs(&self, item: &Plain, count: Option<TokenStream>) -> TokenStream {
         let (reader, size, parts) = (&self.io, spell::size(item.size()), item.parts(""));
         let count = count.unwrap_or_else(|| quote!(#reader.remaining().div_ceil(#size)));
-        let item = self.emitter.decode(item, &quote!(element), 0);
-        self.ask(quote!(runs::<#size, _>(#count, &[#(#parts),*], |element| #item)))
+        let decode = self.emitter.only(item).map(|only| quote!($Run::#only)).unwrap_or_else(|| {
+            let item = self.emitter.decode(item, &quote!(element), 0);
+            quote!(|element| #item)
+        });
+        self.ask(quote!(runs::<#size, _>(#count, &[#(#parts),*], #decode)))
     }
 
     /// An empty list, with room for `count` items of at least `size` bytes.

@@ -170,9 +170,13 @@ impl Body<'_, Writing> {
 
     /// Writes a list of plain items, one of which is `element`.
     pub(super) fn runs(&mut self, plain: &Plain, list: &Value, element: &Value) {
-        let (size, list, calls) =
-            (spell::size(plain.size()), list.borrowed(), self.emitter.encode(plain, element, 0));
-        self.tell(quote!(runs(#list, |element| $Gather::<#size>::default()#calls.bytes())));
+        let (size, list) = (spell::size(plain.size()), list.borrowed());
+        let encode =
+            self.emitter.only(plain).map(|only| quote!($Gather::<#size>::#only)).unwrap_or_else(|| {
+                let calls = self.emitter.encode(plain, element, 0);
+                quote!(|element| $Gather::<#size>::default()#calls.bytes())
+            });
+        self.tell(quote!(runs(#list, #encode)));
     }
 
     /// What follows the last element.

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use sniff_spec::ir::{Form, ShapeId, Slot, Type, UnionId};
+use sniff_spec::ir::{Form, ShapeId, Slot, UnionId};
 
-use super::types::Within;
-use super::{Declared, Emitter};
+use crate::rust::types::Within;
+use crate::rust::{Declared, Emitter};
 
 impl Emitter<'_> {
     pub(super) fn derives_compare(&self, declared: Declared) -> bool {
@@ -62,22 +62,6 @@ impl Emitter<'_> {
         let is_closed =
             |each: &Declared| self.parameters_in(&each.ty(), Within::Instance(each.record(spec))).is_empty();
         instances.iter().all(is_closed).then_some(instances)
-    }
-
-    pub(super) fn is_floats(&self, ty: &Type) -> bool {
-        self.is_floats_as(ty, &|slot| &slot.declared)
-    }
-
-    fn is_floats_as(&self, ty: &Type, slot_type: &dyn Fn(&Slot) -> &Type) -> bool {
-        match ty {
-            Type::Float(_) => true,
-            Type::Array(element, _) | Type::List(element) => self.is_floats_as(element, slot_type),
-            Type::Union(id) if self.spec[*id].is_ref => {
-                let entry = &self.spec[self.spec[*id].variants[0].shape];
-                entry.form == Form::Value && self.is_floats_as(slot_type(&entry.slots[0]), slot_type)
-            }
-            _ => false,
-        }
     }
 
     fn comparison(&self, declared: Declared, within: Within) -> TokenStream {

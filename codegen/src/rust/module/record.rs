@@ -4,23 +4,14 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use sniff_spec::ir::{Input, Loop, Part, Record, RecordId, StatementKind, Type};
 
-use super::names::{Namer, ident, snake};
-use super::types::{Within, angled};
-use super::value::{Hold, Value, is_scalar};
-use super::{Emitter, docs};
-
-/// A record of more statements than this gains little from being inlined.
-const MOST_INLINED: usize = 40;
+use super::docs;
+use crate::rust::Emitter;
+use crate::rust::function::{gaps, inline};
+use crate::rust::names::{Namer, ident, snake};
+use crate::rust::types::{Within, angled};
+use crate::rust::value::{Hold, Value, is_scalar};
 
 impl Emitter<'_> {
-    /// Whether a record is read and written by functions of its own, to which its trait only passes calls on.
-    ///
-    /// Those can borrow their inputs, and can differ for instances that are one type in Rust.
-    pub(super) fn has_functions(&self, id: RecordId) -> bool {
-        let is_lazy = self.parts.as_ref().is_some_and(|parts| parts.is_changed(id));
-        is_lazy || !(self.spec[id].inputs.is_empty() && self.spec[id].generics.is_empty())
-    }
-
     /// Whether it is no mere part of a template.
     pub(super) fn can_have_trait(&self, id: RecordId) -> bool {
         self.open_parameters(id).is_empty()
@@ -101,7 +92,7 @@ impl Emitter<'_> {
         let mut namer = Namer::default();
         let mut name_of = |input: &Input| loop {
             let name = namer.claim(snake(&input.name), "_");
-            if !(super::body::RESERVED.contains(&&*name) || self.names.is_function(&name)) {
+            if !(crate::rust::body::RESERVED.contains(&&*name) || self.names.is_function(&name)) {
                 return ident(&name);
             }
         };
@@ -198,7 +189,7 @@ impl Emitter<'_> {
                 Type::Text(_) | Type::Bytes(_) => quote!(&[u8]),
                 _ => return None,
             });
-            let (spelled, index) = (self.wire_type(ty), super::spell::size(index));
+            let (spelled, index) = (self.wire_type(ty), crate::rust::spell::size(index));
             let value = Value::temp(
                 quote!(<#spelled as $FromArguments<_>>::from_arguments((arguments.#index,))?),
                 ty.clone(),
@@ -220,21 +211,4 @@ impl Emitter<'_> {
 
 pub(super) fn input_type(record: &Record, input: &Input) -> Type {
     input.names.map_or_else(|| record[input.cell].ty.clone(), Type::Enum)
-}
-
-/// The methods that hand out the layout of a type that places regions.
-pub(super) fn gaps(layout: &TokenStream) -> TokenStream {
-    quote! {
-        fn gaps(&self) -> $Option<&$Layout> {
-            $Some(&#layout)
-        }
-
-        fn gaps_mut(&mut self) -> $Option<&mut $Layout> {
-            $Some(&mut #layout)
-        }
-    }
-}
-
-pub(super) fn inline(record: &Record) -> Option<TokenStream> {
-    (!record.recursive && record.statements.len() <= MOST_INLINED).then(|| quote!(#[inline]))
 }

@@ -6,8 +6,8 @@ use proc_macro2::{Ident, TokenStream};
 use sniff_spec::ir::{Constant, EnumId, Form, RecordId, ShapeId, Spec, UnionId};
 
 use super::record::input_type;
-use super::types::Within;
-use super::{Declared, Emitter, names, paths, spell};
+use crate::rust::types::Within;
+use crate::rust::{Declared, Emitter, names, paths, spell};
 
 /// A generated struct or enum.
 #[derive(Clone, Debug)]

@@ -4,11 +4,11 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::ir::{Constant, EnumId, Form, Origin, ShapeId, Type, UnionId};
 
-use super::convert::holds_bytes;
 use super::docs::{self, Presence};
-use super::types::{Within, angled};
-use super::value::{Value, is_scalar};
-use super::{Declared, Emitter, spell};
+use crate::rust::convert::holds_bytes;
+use crate::rust::types::{Within, angled};
+use crate::rust::value::{Value, is_scalar};
+use crate::rust::{Declared, Emitter, spell};
 
 impl Emitter<'_> {
     pub(super) fn declare(&self, declared: Declared, presence: &Presence) -> TokenStream {

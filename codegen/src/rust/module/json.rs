@@ -6,8 +6,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use sniff_spec::ir::{EnumId, Form, Prim, ShapeId, Slot, Type, UnionId};
 
-use super::types::Within;
-use super::{Declared, Emitter, spell};
+use crate::rust::types::Within;
+use crate::rust::{Declared, Emitter, spell};
 
 impl Emitter<'_> {
     pub(super) fn json(&self, declared: Declared) -> TokenStream {

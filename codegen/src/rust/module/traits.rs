@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::ir::{EnumId, Form, ShapeId, Type, UnionId};
 
-use super::types::{Within, angled};
-use super::{Declared, Emitter, spell};
+use crate::rust::types::{Within, angled};
+use crate::rust::{Declared, Emitter, spell};
 
 impl Emitter<'_> {
     pub(super) fn traits(&self, declared: Declared) -> TokenStream {

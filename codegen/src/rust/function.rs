@@ -1,0 +1,37 @@
+//! What the functions of a generated type and of a derived one have in common.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use sniff_spec::ir::{Record, RecordId};
+
+use super::Emitter;
+
+/// A record of more statements than this gains little from being inlined.
+const MOST_INLINED: usize = 40;
+
+impl Emitter<'_> {
+    /// Whether a record is read and written by functions of its own, to which its trait only passes calls on.
+    ///
+    /// Those can borrow their inputs, and can differ for instances that are one type in Rust.
+    pub(super) fn has_functions(&self, id: RecordId) -> bool {
+        let is_lazy = self.parts.as_ref().is_some_and(|parts| parts.is_changed(id));
+        is_lazy || !(self.spec[id].inputs.is_empty() && self.spec[id].generics.is_empty())
+    }
+}
+
+/// The methods that hand out the layout of a type that places regions.
+pub(super) fn gaps(layout: &TokenStream) -> TokenStream {
+    quote! {
+        fn gaps(&self) -> $Option<&$Layout> {
+            $Some(&#layout)
+        }
+
+        fn gaps_mut(&mut self) -> $Option<&mut $Layout> {
+            $Some(&mut #layout)
+        }
+    }
+}
+
+pub(super) fn inline(record: &Record) -> Option<TokenStream> {
+    (!record.recursive && record.statements.len() <= MOST_INLINED).then(|| quote!(#[inline]))
+}
