@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::derive::{self, Facts, SpecText};
+use crate::derive::{self, Facts, Filling, SpecText};
 use crate::{Layout, Limits, Reader, Result, Writer};
 
 /// A value with a binary form. `'a` is the lifetime of the input that it may borrow from.
@@ -47,6 +47,11 @@ pub trait SniffBlock<'a>: Sized {
         *value = Some(Self::read(reader, context)?);
         Ok(())
     }
+
+    /// As `write`, into room of its size, if its facts say that it is plain.
+    #[doc(hidden)]
+    #[inline]
+    fn encode_to(_value: &Self, _room: &mut Filling<'_>) {}
 
     /// The bytes of its text and blobs, for making room.
     #[doc(hidden)]

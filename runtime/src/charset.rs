@@ -40,6 +40,17 @@ pub(crate) fn decode<'b>(bytes: &'b [u8], encoding: &str) -> Result<Cow<'b, str>
                     .collect(),
             )
         }
+        // The WHATWG standard has Windows code pages in their place, with letters where they have control codes.
+        "ISO-8859-9" | "ISO-8859-11" => {
+            let windows = legacy::decode(bytes, encoding)?;
+            Some(
+                bytes
+                    .iter()
+                    .zip(windows.chars())
+                    .map(|(&byte, c)| if byte < 0xA0 { byte.into() } else { c })
+                    .collect(),
+            )
+        }
         _ => return legacy::decode(bytes, encoding),
     };
     text.map(Cow::Owned).ok_or(MALFORMED)
@@ -63,6 +74,16 @@ pub(crate) fn encode(text: &str, encoding: &str) -> Result<Vec<u8>> {
         "UTF-32LE" => text.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
         "UTF-32BE" => text.chars().flat_map(|c| u32::from(c).to_be_bytes()).collect(),
         "IBM437" => text.chars().map(in_437).collect::<Option<_>>().ok_or(UNMAPPABLE)?,
+        "ISO-8859-9" | "ISO-8859-11" => {
+            let mut bytes = Vec::new();
+            for c in text.chars() {
+                match u8::try_from(c) {
+                    Ok(byte @ ..0xA0) => bytes.push(byte),
+                    _ => bytes.extend(legacy::encode(c.encode_utf8(&mut [0; 4]), encoding)?),
+                }
+            }
+            bytes
+        }
         _ => legacy::encode(text, encoding)?,
     };
     // An encoder may put a look-alike, or an escape, for what it lacks.

@@ -13,6 +13,7 @@ pub use list::{Count, read_list, write_list};
 pub use number::{FromNumber, ToNumber};
 pub use text::{SpecText, Template, spec_of};
 
+pub use crate::writer::Filling;
 use crate::{Reader, Result, SniffBlock};
 
 /// What is known of a type's values before any is read.

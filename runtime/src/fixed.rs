@@ -4,7 +4,7 @@ use alloc::string::String;
 use core::marker::PhantomData;
 use core::slice;
 
-use crate::derive::{Facts, SpecText};
+use crate::derive::{Facts, Filling, SpecText};
 use crate::reader::Edge;
 use crate::{Error, Reader, Result, SniffBlock, Writer};
 
@@ -58,6 +58,10 @@ pub trait Argument<'a>: Sized {
         Ok(())
     }
 
+    /// As in [`SniffBlock`].
+    #[inline]
+    fn encode_to<const BIG: bool>(_value: &Self, _room: &mut Filling<'_>) {}
+
     /// Writes it likewise.
     fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()>;
 }
@@ -83,6 +87,11 @@ impl<'a, T: SniffBlock<'a, Context = ()>> Argument<'a> for T {
     #[inline(always)]
     fn read_to<const BIG: bool>(reader: &mut Reader<'a, '_>, value: &mut Option<Self>) -> Result<()> {
         SniffBlock::read_to(reader, &(), value)
+    }
+
+    #[inline(always)]
+    fn encode_to<const BIG: bool>(value: &Self, room: &mut Filling<'_>) {
+        SniffBlock::encode_to(value, room);
     }
 
     #[inline]
@@ -134,6 +143,11 @@ macro_rules! numbers {
             }
 
             #[inline]
+            fn encode_to<const BIG: bool>(value: &Self, room: &mut Filling<'_>) {
+                if BIG { room.be(*value) } else { room.le(*value) }
+            }
+
+            #[inline]
             fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
                 writer.put(&self.encode::<BIG>());
                 Ok(())
@@ -157,6 +171,11 @@ impl<'a, T: Fixed + Argument<'a>, const N: usize> Argument<'a> for [T; N] {
     #[inline]
     fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
         if BIG { reader.be() } else { reader.le() }
+    }
+
+    #[inline]
+    fn encode_to<const BIG: bool>(value: &Self, room: &mut Filling<'_>) {
+        if BIG { room.be(*value) } else { room.le(*value) }
     }
 
     #[inline]

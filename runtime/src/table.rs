@@ -125,9 +125,10 @@ impl Table {
     pub(crate) fn is_renumbered(&self, keys_hash: Option<i128>, hashes: &[u8]) -> bool {
         let before: &[[u8; 4]] = hashes.as_chunks().0;
         let changed = || before.iter().zip(&self.entries).filter(|(old, new)| **old != new.hash);
-        let gone: BTreeSet<_> = changed().map(|(old, _)| old).collect();
+        let mut gone: Vec<_> = changed().map(|(old, _)| old).collect();
+        gone.sort_unstable();
         keys_hash != Some(self.keys_hash.into())
             || before.len() != self.entries.len()
-            || changed().any(|(_, new)| gone.contains(&new.hash))
+            || changed().any(|(_, new)| gone.binary_search(&&new.hash).is_ok())
     }
 }

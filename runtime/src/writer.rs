@@ -19,6 +19,8 @@ use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 use core::fmt::Display;
 
+pub use fixed::Filling;
+pub(crate) use fixed::LARGEST_PLAIN_ITEM;
 pub use late::Late;
 pub use number::Room;
 pub use reference::EntryStart;

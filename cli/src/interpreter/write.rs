@@ -201,9 +201,10 @@ impl<'s> Engine<'s, Writer> for Writing<'s, '_> {
     }
 
     fn look(&mut self, w: &mut Writer, look: Look, note: Option<Note>) -> Result<i128> {
+        let seed = note.map(|_| self.hint(note));
         match look {
-            Look::Peek(wire) => w.peek(format(wire), self.hint(note)),
-            Look::Remaining => w.remaining(self.hint(note)),
+            Look::Peek(wire) => w.peek(format(wire), seed),
+            Look::Remaining => w.remaining(seed),
         }
     }
 

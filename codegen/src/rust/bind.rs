@@ -14,7 +14,7 @@ use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use sniff_spec::ir::{ExternId, Path, RecordId, ShapeId, Spec, Type};
+use sniff_spec::ir::{ExternId, Path, RecordId, ShapeId, Spec, StatementKind, Type};
 
 pub use rust_type::{Keeping, Kind, RustType, suggestion};
 
@@ -127,9 +127,12 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
         })
         .collect();
     let emitter = Emitter { spec: &spec, names, parameters, bound: Some(&binding), parts: None };
-    let read = emitter.read_body(id, inputs.clone(), &reserved);
+    let mut read = emitter.read_body(id, inputs.clone(), &reserved);
+    if record.statements.iter().any(|statement| matches!(statement.kind, StatementKind::Loop(_))) {
+        read = quote!(reader.in_registers(|reader| { #read }));
+    }
     let write = emitter.write_body(id, &quote!(self), inputs, &reserved);
-    let (facts, inline) = (emitter.facts(id, &block), emitter.inline_bound(id));
+    let (facts, inline) = (emitter.facts(id, &block), emitter.inline_bound(record));
     let items = quote! {
         #facts
 

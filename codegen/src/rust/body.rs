@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use sniff_spec::ir::{Block, Note, Path, Prim, Record, RecordId, ShapeId, Spec, StatementId, Type};
+use sniff_spec::ir::{Note, Path, Prim, Record, RecordId, ShapeId, Spec, StatementId, Type};
 
 use super::names::{Namer, ident, snake};
 use super::types::Within;
@@ -18,7 +18,11 @@ use super::{Emitter, spell};
 pub(super) trait Side: Default + Sized {
     const WRITES: bool;
 
-    fn block(body: &mut Body<'_, Self>, block: &Block);
+    /// Spells several of the first `statements` at once, if it can, and returns how many.
+    fn run(body: &mut Body<'_, Self>, statements: &[StatementId]) -> Option<usize>;
+
+    /// Spells one statement, without its actions.
+    fn one(body: &mut Body<'_, Self>, id: StatementId);
 
     fn settle(body: &mut Body<'_, Self>, field: StatementId);
 }
@@ -90,6 +94,16 @@ impl<'e, S: Side> Body<'e, S> {
 
     pub(super) fn finish(self) -> TokenStream {
         self.out
+    }
+
+    pub(super) fn block(&mut self, mut rest: &[StatementId]) {
+        while let Some(&id) = rest.first() {
+            let taken = S::run(self, rest).unwrap_or_else(|| {
+                self.statement(id, |body| S::one(body, id));
+                1
+            });
+            rest = &rest[taken..];
+        }
     }
 
     /// A variable that shadows nothing.

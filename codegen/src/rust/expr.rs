@@ -233,7 +233,7 @@ impl<S: Side> Body<'_, S> {
     }
 
     fn look(&self, look: Look, note: Option<Note>) -> Value {
-        let (io, hint) = (&self.io, self.optional_note(note));
+        let (io, hint) = (&self.io, spell::option(note.map(|note| self.note(note))));
         let format = match look {
             Look::Peek(wire) => Some(spell::format(wire)),
             Look::Remaining => None,

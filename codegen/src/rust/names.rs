@@ -104,7 +104,7 @@ fn distinct<'n>(
 
 pub(super) fn records_in_text_order(spec: &Spec) -> Vec<RecordId> {
     let mut records: Vec<_> = (0..spec.records.len()).map(RecordId).collect();
-    records.sort_by_key(|&id| (Some(id) != spec.root, spec[id].span));
+    records.sort_unstable_by_key(|&id| (Some(id) != spec.root, spec[id].span, id));
     records
 }
 

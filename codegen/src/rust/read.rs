@@ -5,7 +5,7 @@ mod flow;
 mod region;
 mod wire;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -62,15 +62,12 @@ impl Emitter<'_> {
 impl Side for Reading {
     const WRITES: bool = false;
 
-    fn block(body: &mut Body<'_, Self>, block: &Block) {
-        let mut rest = &block[..];
-        while let Some(&id) = rest.first() {
-            let taken = body.run(rest).unwrap_or_else(|| {
-                body.statement(id, |body| body.read(id));
-                1
-            });
-            rest = &rest[taken..];
-        }
+    fn run(body: &mut Body<'_, Self>, statements: &[StatementId]) -> Option<usize> {
+        body.run(statements)
+    }
+
+    fn one(body: &mut Body<'_, Self>, id: StatementId) {
+        body.read(id);
     }
 
     fn settle(body: &mut Body<'_, Self>, field: StatementId) {
@@ -98,10 +95,6 @@ impl<'e> Body<'e, Reading> {
         }
     }
 
-    fn block(&mut self, block: &Block) {
-        Reading::block(self, block);
-    }
-
     fn frame(&mut self) -> &mut Frame {
         self.side.frames.last_mut().expect("a record's own frame is the first")
     }
@@ -120,10 +113,11 @@ impl<'e> Body<'e, Reading> {
 
     /// Runs `inner`, whose statements are `block`, with a new value of a shape as the current one.
     fn filling(&mut self, shape: ShapeId, block: &Block, inner: impl FnOnce(&mut Self)) -> Filled {
-        let (mut nested, slots) = (BTreeMap::new(), &self.spec[shape].slots);
+        let slots = &self.spec[shape].slots;
+        let mut nested = vec![false; slots.len()];
         self.find_fills(block, false, &mut nested);
         let mut places = HashMap::new();
-        for (index, _) in nested.into_iter().filter(|&(_, nested)| nested) {
+        for index in (0..slots.len()).filter(|&index| nested[index]) {
             let name = self.local(&slots[index].name);
             self.emit(if slots[index].optional {
                 quote!(let mut #name = $None;)
@@ -171,20 +165,21 @@ impl<'e> Body<'e, Reading> {
         (frame, self.notes.drain(outer_notes..).next().map(|(_, notes)| notes))
     }
 
-    /// Finds the slots that a block fills, and whether it does so inside a Rust block of its own.
-    fn find_fills(&self, block: &Block, nested: bool, found: &mut BTreeMap<usize, bool>) {
+    /// Finds the slots that a block fills inside a Rust block of its own.
+    fn find_fills(&self, block: &Block, nested: bool, found: &mut [bool]) {
         for &id in block {
             let kind = &self.record[id].kind;
             match kind {
                 StatementKind::Field(field) => match field.role {
-                    Role::Stored(slot) | Role::Default(slot, _) => drop(found.insert(slot, nested)),
-                    Role::Deferred { slot: Some(slot), .. } => drop(found.insert(slot, true)),
-                    _ => found.extend(field.shown.map(|slot| (slot, true))),
+                    Role::Stored(slot) | Role::Default(slot, _) => found[slot] = nested,
+                    Role::Deferred { slot: Some(slot), .. } => found[slot] = true,
+                    _ => field.shown.into_iter().for_each(|slot| found[slot] = true),
                 },
-                StatementKind::Match(choice) => drop(found.insert(choice.slot, nested)),
+                StatementKind::Match(choice) => found[choice.slot] = nested,
                 StatementKind::Loop(repeat) => {
-                    let made = repeat.list.filter(|list| list.part == Part::Make);
-                    found.extend(made.map(|list| (list.slot, nested)));
+                    if let Some(list) = repeat.list.filter(|list| list.part == Part::Make) {
+                        found[list.slot] = nested;
+                    }
                 }
                 _ => {
                     let nested = nested || matches!(kind, StatementKind::If(_));

@@ -5,11 +5,12 @@ mod field;
 mod flow;
 mod region;
 mod room;
+mod run;
 mod wire;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use sniff_spec::ir::{Block, RecordId, ShapeId, Slot, StatementId, StatementKind};
+use sniff_spec::ir::{RecordId, ShapeId, Slot, StatementId, StatementKind};
 
 pub(super) use room::generous_size;
 
@@ -50,15 +51,12 @@ impl Emitter<'_> {
 impl Side for Writing {
     const WRITES: bool = true;
 
-    fn block(body: &mut Body<'_, Self>, block: &Block) {
-        let mut rest = &block[..];
-        while let Some(&id) = rest.first() {
-            let taken = body.run(rest).unwrap_or_else(|| {
-                body.statement(id, |body| body.write(id));
-                1
-            });
-            rest = &rest[taken..];
-        }
+    fn run(body: &mut Body<'_, Self>, statements: &[StatementId]) -> Option<usize> {
+        body.run(statements)
+    }
+
+    fn one(body: &mut Body<'_, Self>, id: StatementId) {
+        body.write(id);
     }
 
     fn settle(body: &mut Body<'_, Self>, field: StatementId) {
@@ -73,7 +71,7 @@ impl<'e> Body<'e, Writing> {
             StatementKind::If(branch) if branch.is_view() => {}
             StatementKind::If(branch) => self.branch(branch),
             StatementKind::Loop(repeat) => self.repeat(id, repeat),
-            StatementKind::Match(choice) => self.choose(choice),
+            StatementKind::Match(choice) => self.choose(choice, None),
             StatementKind::Within(within) => self.region(id, within),
             StatementKind::At(at) => self.placed(id, at),
             StatementKind::Bits(bits) => self.bits(bits),
@@ -85,10 +83,6 @@ impl<'e> Body<'e, Writing> {
             StatementKind::Scope(tables, block) => self.scope(tables, block),
             StatementKind::Shared(shared) => self.shared(id, shared),
         }
-    }
-
-    fn block(&mut self, block: &Block) {
-        Writing::block(self, block);
     }
 
     /// Runs `inner` with this value as that of the current shape.

@@ -5,7 +5,7 @@ mod names;
 mod variant;
 mod wire;
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use sniff_codegen::rust::bind::Foreign;
@@ -39,7 +39,7 @@ pub struct Lowering<'a> {
     pub given_context: Vec<bool>,
     pub outside: Vec<Outside>,
     /// The names, such as `size` or `header.size`, that a count, a size, an offset or a tag uses.
-    pub amounts: BTreeSet<String>,
+    pub amounts: HashSet<String>,
     /// The user's codecs and checksums.
     pub helpers: Vec<(Declaration, TokenStream)>,
     /// The fields so far, each with its place in `foreign` if it is one value of a user's type.
@@ -56,7 +56,7 @@ impl<'a> Lowering<'a> {
             foreign: Vec::new(),
             given_context: Vec::new(),
             outside: Vec::new(),
-            amounts: BTreeSet::new(),
+            amounts: HashSet::new(),
             helpers: Vec::new(),
             scope: Vec::new(),
         })

@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
-use super::{Facts, given};
+use super::{Facts, Filling, given};
 use crate::error::Inside;
+use crate::writer::LARGEST_PLAIN_ITEM;
 use crate::{Reader, Result, Writer};
 
 /// No more is set aside for an item on the strength of its type alone.
@@ -45,19 +46,22 @@ pub fn read_list<'a, T>(
             return reader.plain_items(count, facts.least, read);
         }
     }
-    let (most, anywhere) = (count.given().unwrap_or(usize::MAX), count != Count::ToEnd);
-    let mut list = reader.list(most, facts.least);
-    while if anywhere { list.len() < most } else { reader.remaining() > 0 } {
-        let (mut item, before) = (None, reader.progress(anywhere));
-        let pass = read(reader, &mut item).and_then(|()| match count {
-            _ if facts.least > 0 => Ok(()),
-            Count::Free(_) => reader.free_pass(),
-            _ => reader.progressed(before, anywhere),
-        });
-        pass.inside("[]", [list.len()])?;
-        reader.push(&mut list, given(item)).inside("[]", [list.len()])?;
-    }
-    Ok(list)
+    reader.in_registers(|reader| {
+        let (most, anywhere) = (count.given().unwrap_or(usize::MAX), count != Count::ToEnd);
+        let mut list = reader.list(most, facts.least);
+        while if anywhere { list.len() < most } else { reader.remaining() > 0 } {
+            reader.make_room(&mut list).inside("[]", [list.len()])?;
+            let (mut item, before) = (None, reader.progress(anywhere));
+            let pass = read(reader, &mut item).and_then(|()| match count {
+                _ if facts.least > 0 => Ok(()),
+                Count::Free(_) => reader.free_pass(),
+                _ => reader.progressed(before, anywhere),
+            });
+            pass.inside("[]", [list.len()])?;
+            list.push(given(item));
+        }
+        Ok(list)
+    })
 }
 
 /// Writes them. The number in `count` is not looked at.
@@ -68,8 +72,13 @@ pub fn write_list<T>(
     count: Count,
     facts: Facts,
     varying_size: impl Fn(&T) -> usize,
+    encode: impl Fn(&T, &mut Filling<'_>),
     write: impl Fn(&T, &mut Writer) -> Result<()>,
 ) -> Result<()> {
+    if facts.plain && (1..=LARGEST_PLAIN_ITEM).contains(&facts.least) {
+        writer.plain_items(items, facts.least, encode);
+        return Ok(());
+    }
     let each = if facts.plain { facts.room } else { facts.room.min(MOST_FOR_AN_ITEM) };
     writer.expect(items.len().saturating_mul(each).saturating_add(items.iter().map(varying_size).sum()));
     let anywhere = count != Count::ToEnd;

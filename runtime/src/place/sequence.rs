@@ -152,7 +152,7 @@ struct Board<'p> {
     /// The ends of the pieces that cannot move and that the cursor has not passed, by their starts.
     pinned: BTreeMap<usize, usize>,
     /// The pieces that are tied to each, with their distances.
-    tied: BTreeMap<usize, Vec<(usize, i128)>>,
+    tied: Vec<Vec<(usize, i128)>>,
     offsets: Vec<usize>,
     gaps: Vec<Gap<'p>>,
 }
@@ -163,14 +163,13 @@ fn clamp(offset: i128) -> usize {
 
 impl<'p> Board<'p> {
     fn new(pieces: &'p [Piece]) -> Self {
-        let (pinned, tied, offsets) = (BTreeMap::new(), BTreeMap::new(), vec![0; pieces.len()]);
+        let (pinned, tied, offsets) =
+            (BTreeMap::new(), vec![Vec::new(); pieces.len()], vec![0; pieces.len()]);
         let mut board = Self { pieces, cursor: 0, pinned, tied, offsets, gaps: Vec::new() };
         for (index, piece) in pieces.iter().enumerate() {
             match piece.anchor {
                 Anchor::Fixed => board.pin(index, piece.wanted),
-                Anchor::Tied { owner, distance } => {
-                    board.tied.entry(owner).or_default().push((index, distance))
-                }
+                Anchor::Tied { owner, distance } => board.tied[owner].push((index, distance)),
                 Anchor::Free { .. } => {}
             }
         }
@@ -221,7 +220,7 @@ impl<'p> Board<'p> {
 
     fn settle(&mut self, piece: usize, offset: usize) {
         self.offsets[piece] = offset;
-        for (tied, distance) in self.tied.remove(&piece).unwrap_or_default() {
+        for (tied, distance) in core::mem::take(&mut self.tied[piece]) {
             self.pin(tied, distance.saturating_add(offset as i128));
         }
     }
@@ -230,7 +229,7 @@ impl<'p> Board<'p> {
     fn room_for(&mut self, index: usize, size: usize) -> usize {
         let piece = &self.pieces[index];
         let Anchor::Free { format, scale, base, shuns_zero, .. } = piece.anchor else { return self.cursor };
-        let tied = self.tied.get(&index).filter(|_| piece.was.is_none()).into_iter().flatten();
+        let tied = self.tied[index].iter().filter(|_| piece.was.is_none());
         let before = tied.map(|&(_, distance)| distance.saturating_neg()).fold(0, i128::max);
         let mut start = self.cursor.saturating_add(clamp(before));
         if !format.signed && scale > 0 {

@@ -7,7 +7,16 @@ use crate::limits::{OVER_BUDGET, STEP_COST};
 use crate::{ErrorKind, Result};
 
 #[doc(hidden)]
-impl Reader<'_, '_> {
+impl<'a> Reader<'a, '_> {
+    /// Runs a loop on a copy of the reader. As a local variable, that can stay in registers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn in_registers<T>(&mut self, read: impl FnOnce(&mut Reader<'a, '_>) -> Result<T>) -> Result<T> {
+        let mut copy = Reader { state: self.state, ..*self };
+        let value = read(&mut copy)?;
+        self.rest = &self.rest[self.rest.len() - copy.rest.len()..];
+        Ok(value)
+    }
+
     /// An empty list with room for as many of `count` items as the region could hold, if each takes at
     /// least `item_size` bytes. For a list that runs to the end, `count` is `usize::MAX`.
     #[inline]

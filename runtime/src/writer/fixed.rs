@@ -1,6 +1,6 @@
 //! Writing what has a fixed size: a number, or a list of runs.
 
-use core::slice;
+use core::{mem, slice};
 
 use super::Writer;
 use crate::fixed::Fixed;
@@ -9,6 +9,33 @@ const BATCH_BYTES: usize = 4096;
 
 /// From this size on, zeroing an item's room costs more than checking that there is some.
 const LARGE_ITEM: usize = 32;
+
+/// The largest derived item that is gathered on the stack.
+pub(crate) const LARGEST_PLAIN_ITEM: usize = 256;
+
+/// The part of an item's room that is still to be filled.
+pub struct Filling<'o>(&'o mut [u8]);
+
+impl Filling<'_> {
+    /// A little-endian number, or an array of them.
+    #[inline]
+    pub fn le<T: Fixed>(&mut self, value: T) {
+        self.put::<T>(value.encode::<false>());
+    }
+
+    /// A big-endian number, or an array of them.
+    #[inline]
+    pub fn be<T: Fixed>(&mut self, value: T) {
+        self.put::<T>(value.encode::<true>());
+    }
+
+    #[inline]
+    fn put<T: Fixed>(&mut self, bytes: T::Bytes) {
+        let (own, rest) = mem::take(&mut self.0).split_at_mut(T::SIZE);
+        own.copy_from_slice(T::flatten(slice::from_ref(&bytes)));
+        self.0 = rest;
+    }
+}
 
 #[doc(hidden)]
 impl Writer {
@@ -37,6 +64,27 @@ impl Writer {
             self.out.resize(start + batch.len() * N, 0);
             for (room, item) in self.out[start..].as_chunks_mut().0.iter_mut().zip(batch) {
                 *room = run(item);
+            }
+        }
+    }
+
+    /// As `runs`, for a derived type, whose `size` is a constant only once this is inlined.
+    #[inline(always)]
+    pub(crate) fn plain_items<T>(&mut self, items: &[T], size: usize, encode: impl Fn(&T, &mut Filling<'_>)) {
+        self.expect(items.len().saturating_mul(size));
+        if size >= LARGE_ITEM {
+            for item in items {
+                let room = &mut [0; LARGEST_PLAIN_ITEM][..size];
+                encode(item, &mut Filling(room));
+                self.put(room);
+            }
+            return;
+        }
+        for batch in items.chunks(BATCH_BYTES.div_ceil(size)) {
+            let start = self.out.len();
+            self.out.resize(start + batch.len() * size, 0);
+            for (room, item) in self.out[start..].chunks_exact_mut(size).zip(batch) {
+                encode(item, &mut Filling(room));
             }
         }
     }

@@ -32,12 +32,13 @@ impl Default for Late {
     }
 }
 
-/// The late values of all passes. Each pass reserves them in the same order, and starts from the last one's.
+/// The late values of a pass. Each pass reserves them in much the same order, and starts from the last one's.
 #[derive(Default)]
 pub(super) struct Guesses {
     pub(super) slots: Vec<Slot>,
-    /// How many this pass has reserved.
-    pub(super) count: usize,
+    /// What the last pass came to, the next last: for the values that can change the bytes, and for the looks that
+    /// are only checked. A right guess at one of those can lead to more of them, which must not shift the others.
+    earlier: [Vec<(IntFormat, i128)>; 2],
     /// Whether this pass acted on one that turned out wrong.
     pub(super) wrong: bool,
     pub(super) looks: Vec<Look>,
@@ -53,6 +54,8 @@ pub(super) struct Slot {
     pub(super) state: State,
     /// Its index in the output, while it can be patched there.
     index: Option<usize>,
+    /// Whether it is a look that is only checked.
+    is_check: bool,
     /// Whether anything rests on the guess.
     used: bool,
     /// Whether it is an offset whose 0 would say that nothing is there.
@@ -79,8 +82,11 @@ pub(super) struct Look {
 
 impl Guesses {
     pub(super) fn restart(&mut self) {
-        self.slots.truncate(self.count);
-        (self.count, self.wrong) = (0, false);
+        self.earlier.iter_mut().for_each(Vec::clear);
+        for slot in self.slots.drain(..).rev() {
+            self.earlier[usize::from(slot.is_check)].push((slot.format, slot.value));
+        }
+        self.wrong = false;
         self.in_place.clear();
     }
 
@@ -115,17 +121,30 @@ impl Writer {
     }
 
     pub(super) fn new_slot(&self, format: IntFormat, seed: Option<&Note>, index: Option<usize>) -> usize {
+        self.add_slot(format, seed, index, false)
+    }
+
+    fn add_slot(
+        &self,
+        format: IntFormat,
+        seed: Option<&Note>,
+        index: Option<usize>,
+        is_check: bool,
+    ) -> usize {
         self.lenient.set(self.strict.is_none());
         let guesses = &mut *self.guesses.borrow_mut();
-        let number = guesses.count;
-        guesses.count += 1;
-        let earlier = guesses.slots.get(number).filter(|slot| slot.format == format).map(|slot| slot.value);
+        let (number, earlier) = (guesses.slots.len(), guesses.earlier[usize::from(is_check)].pop());
+        let earlier = earlier.filter(|earlier| earlier.0 == format).map(|(_, value)| value);
         let value = earlier.or(seed.and_then(Note::number)).filter(|&value| format.fits(value)).unwrap_or(0);
-        let slot = Slot { value, format, state: State::Open, index, used: false, shuns_zero: false };
-        match guesses.slots.get_mut(number) {
-            Some(place) => *place = slot,
-            None => guesses.slots.push(slot),
-        }
+        guesses.slots.push(Slot {
+            value,
+            format,
+            state: State::Open,
+            index,
+            is_check,
+            used: false,
+            shuns_zero: false,
+        });
         guesses.in_place.extend(index.map(|_| number));
         number
     }
@@ -211,18 +230,18 @@ impl Writer {
         }
     }
 
-    /// A guess at what `peek` will find here.
-    pub fn peek(&self, format: IntFormat, seed: Option<&Note>) -> Result<i128> {
+    /// A guess at what `peek` will find here. One that is only checked has no place for a `seed`.
+    pub fn peek(&self, format: IntFormat, seed: Option<Option<&Note>>) -> Result<i128> {
         self.look(format, true, seed)
     }
 
     /// A guess at `remaining()`.
-    pub fn remaining(&self, seed: Option<&Note>) -> Result<i128> {
+    pub fn remaining(&self, seed: Option<Option<&Note>>) -> Result<i128> {
         self.look(IntFormat::unsigned(64, Order::Little), false, seed)
     }
 
-    fn look(&self, format: IntFormat, peeks: bool, seed: Option<&Note>) -> Result<i128> {
-        let (ticket, slot) = (self.ticket()?, self.new_slot(format, seed, None));
+    fn look(&self, format: IntFormat, peeks: bool, seed: Option<Option<&Note>>) -> Result<i128> {
+        let (ticket, slot) = (self.ticket()?, self.add_slot(format, seed.flatten(), None, seed.is_none()));
         let guesses = &mut *self.guesses.borrow_mut();
         guesses.unbounded.push(guesses.looks.len());
         guesses.looks.push(Look { slot, peeks, position: self.position(), end: None, ticket });

@@ -22,7 +22,7 @@ impl IntSet {
     }
 
     pub fn union(mut ranges: Vec<Range>) -> Self {
-        ranges.sort();
+        ranges.sort_unstable();
         ranges.dedup_by(|next, kept| {
             let overlaps = next.min <= kept.max.saturating_add(1);
             kept.max = if overlaps { kept.max.max(next.max) } else { kept.max };

@@ -27,9 +27,9 @@ impl Reach {
             all.defs.extend(path.defs);
             all.carried.extend(path.carried);
         }
-        all.defs.sort();
+        all.defs.sort_unstable();
         all.defs.dedup();
-        all.carried.sort();
+        all.carried.sort_unstable();
         all.carried.dedup();
         all
     }

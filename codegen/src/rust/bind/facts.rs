@@ -5,8 +5,9 @@ use quote::quote;
 use sniff_spec::ir::{Field, Form, Record, RecordId, Role, Statement, StatementKind, Wire};
 
 use super::Foreign;
+use crate::rust::plain::{self, Plain};
 use crate::rust::write::generous_size;
-use crate::rust::{Emitter, function, plain, spell};
+use crate::rust::{Emitter, function, spell};
 
 impl Emitter<'_> {
     /// The hidden items of its `SniffBlock`.
@@ -24,20 +25,21 @@ impl Emitter<'_> {
             (least, room)
         };
         let (varying, gaps) = (self.varying_size(record), self.gaps(record, may_place));
+        let encode = is_plain.then(|| self.encode_plain(record));
         quote! {
             const FACTS: $derive::Facts = $derive::Facts::new(#least, #room, #is_plain, #may_place, #block)
                 #(.and(<#parts as $Argument>::FACTS))*;
 
+            #encode
             #varying
             #gaps
         }
     }
 
     /// A list of a plain type is fast only if reading an item is inlined.
-    pub(super) fn inline_bound(&self, id: RecordId) -> Option<TokenStream> {
+    pub(super) fn inline_bound(&self, record: &Record) -> Option<TokenStream> {
         let always =
             quote!(#[cfg_attr(debug_assertions, inline)] #[cfg_attr(not(debug_assertions), inline(always))]);
-        let record = &self.spec[id];
         if self.is_plain(record) {
             function::inline(record).map(|_| always)
         } else {
@@ -80,6 +82,29 @@ impl Emitter<'_> {
         let is_bare = record.body.iter().all(|&id| plain::bare_field(&record[id]).is_some());
         let has_effects = !(record.exports.is_empty() && record.before.is_empty() && record.after.is_empty());
         is_bare && !has_effects && leaves.count() + self.parts(record).count() == record.body.len()
+    }
+
+    fn encode_plain(&self, record: &Record) -> TokenStream {
+        let shape = &self.spec[record.shape];
+        let calls = self.stored(record).map(|(slot, _, field)| {
+            let value = self.slot(record.shape, slot, &quote!(value)).value(&shape.slots[slot]);
+            if let Some((_, Foreign { ty, big, .. })) = self.parts(record).find(|(part, _)| *part == slot) {
+                let value = value.borrowed();
+                return quote!(<#ty as $Argument>::encode_to::<#big>(#value, room););
+            }
+            let Some(Plain::Leaf { endian, .. }) = plain::leaf(&field.wire, &value.ty) else {
+                unreachable!("a plain record has only leaves and parts")
+            };
+            let (order, value) = (spell::order(endian), self.number(value).copied());
+            quote!(room.#order(#value);)
+        });
+        let inline = self.inline_bound(record).unwrap_or(quote!(#[inline]));
+        quote! {
+            #inline
+            fn encode_to(value: &Self, room: &mut $derive::Filling<'_>) {
+                #(#calls)*
+            }
+        }
     }
 
     fn varying_size(&self, record: &Record) -> Option<TokenStream> {

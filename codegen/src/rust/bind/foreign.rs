@@ -95,7 +95,7 @@ impl<'e, S: Side> Body<'e, S> {
                 $derive::read_list(#io, #count, #own::FACTS, |#io, element| #own::read_to #order(#io #given, element))
             },
             Some(list) => quote! {
-                $derive::write_list(#list, #io, #count, #own::FACTS, |element| #own::varying_size(element), |element, #io| {
+                $derive::write_list(#list, #io, #count, #own::FACTS, #own::varying_size, #own::encode_to #order, |element, #io| {
                     #own::write #order(element, #io #given)
                 })
             },

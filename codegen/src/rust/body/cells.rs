@@ -31,7 +31,7 @@ impl<S: Side> Body<'_, S> {
     /// Runs the record's statements, with what happens around them.
     pub(crate) fn statements(&mut self) {
         self.actions(&self.record.before);
-        S::block(self, &self.record.body);
+        self.block(&self.record.body);
         self.place = Place::default();
         self.actions(&self.record.after);
         for (index, &cell) in self.record.exports.iter().enumerate() {

@@ -54,7 +54,7 @@ impl<'e, S: Side> Body<'e, S> {
         let names = || tables.iter().map(|&table| &self.spec[table].name);
         let (entered, left): (Vec<_>, Vec<_>) = (names().collect(), names().rev().collect());
         entered.iter().for_each(|name| self.tell(quote!(tables().enter(#name))));
-        S::block(self, block);
+        self.block(block);
         left.iter().for_each(|name| self.tell(quote!(tables().leave(#name))));
     }
 
@@ -99,7 +99,7 @@ impl<'e, S: Side> Body<'e, S> {
         }
         self.progressing(repeat.progress, |this| {
             this.actions(&repeat.each_before);
-            S::block(this, &repeat.body);
+            this.block(&repeat.body);
             this.go_to(&repeat.pass_path);
             this.actions(&repeat.each_after);
         });
@@ -107,7 +107,7 @@ impl<'e, S: Side> Body<'e, S> {
 
     /// Runs the block of a statement, and comes back to that statement's path.
     pub(crate) fn inner_block(&mut self, id: StatementId, block: &Block) {
-        S::block(self, block);
+        self.block(block);
         self.go_to(&self.record[id].path);
     }
 

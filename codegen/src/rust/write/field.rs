@@ -11,9 +11,8 @@ use super::Writing;
 use super::amount::scaling;
 use crate::rust::body::Body;
 use crate::rust::convert::holds_bytes;
-use crate::rust::plain::{self, LONGEST_RUN, Plain};
 use crate::rust::spell;
-use crate::rust::value::{Value, is_scalar};
+use crate::rust::value::Value;
 
 impl Body<'_, Writing> {
     pub(super) fn field(&mut self, id: StatementId, field: &Field) {
@@ -68,7 +67,7 @@ impl Body<'_, Writing> {
         self.slot_or(slot, &usual.code, |given| self.emitter.number(given))
     }
 
-    fn early(&mut self, field: &Field, early: &Early) -> Value {
+    pub(super) fn early(&mut self, field: &Field, early: &Early) -> Value {
         self.go_to(&early.blame);
         let value = match (early.source, &self.stored(early.slot).0.ty) {
             (Source::Length { encoding, scale, offset }, _) => {
@@ -204,49 +203,5 @@ impl Body<'_, Writing> {
         });
         let pending = &self.waiting[&id];
         self.emit(quote!(for (#late, captured) in #pending.drain() { #each }));
-    }
-
-    /// Writes the plain fields that `statements` start with at once, if there are several, and returns how many.
-    pub(super) fn run(&mut self, statements: &[StatementId]) -> Option<usize> {
-        let mut size = 0;
-        let members: Vec<(&Field, Plain)> = (statements.iter())
-            .map_while(|&id| {
-                let field = plain::bare_field(&self.record[id])?;
-                let plain = self.emitter.plain(&field.wire, &self.sure_type(field)?)?;
-                (size + plain.size() <= LONGEST_RUN).then(|| size += plain.size())?;
-                Some((field, plain))
-            })
-            .collect();
-        if members.len() < 2 {
-            return None;
-        }
-        let (mut calls, mut offset) = (TokenStream::new(), 0);
-        for (field, plain) in &members {
-            let value = match &field.role {
-                Role::Early(early) => self.early(field, early),
-                Role::Stored(slot) => self.slot(*slot),
-                _ => unreachable!("no other role has a sure type"),
-            };
-            calls.extend(self.emitter.encode(plain, &value, offset));
-            offset += plain.size();
-            self.share(field.cell, &value);
-        }
-        let size = spell::size(size);
-        self.tell(quote!(put(&$Gather::<#size>::default()#calls.bytes())));
-        Some(members.len())
-    }
-
-    /// The type of a field's value, if getting that value cannot fail.
-    fn sure_type(&self, field: &Field) -> Option<Type> {
-        match field.role {
-            Role::Stored(slot) => {
-                Some(self.stored(slot).0).filter(|slot| !slot.optional).map(|slot| slot.ty.clone())
-            }
-            Role::Early(Early { slot, source: Source::Tag, .. }) => match self.stored(slot).0.ty {
-                Type::Union(id) => Some(self.emitter.tag_type(id)).filter(is_scalar),
-                _ => None,
-            },
-            _ => None,
-        }
     }
 }

@@ -5,6 +5,7 @@ use quote::quote;
 use sniff_spec::ir::{ArmTag, If, Loop, LoopKind, Match, Patterns, StatementId};
 
 use super::Writing;
+use super::run::Gathered;
 use crate::rust::body::Body;
 use crate::rust::expr::alternatives;
 use crate::rust::shape::Opened;
@@ -148,7 +149,8 @@ impl Body<'_, Writing> {
         }
     }
 
-    pub(super) fn choose(&mut self, choice: &Match) {
+    /// `tag` is its tag, if that is still to be written.
+    pub(super) fn choose(&mut self, choice: &Match, tag: Option<&Gathered>) {
         let value = self.slot(choice.slot);
         let arms: Vec<_> = (0..choice.arms.len())
             .map(|variant| {
@@ -157,7 +159,7 @@ impl Body<'_, Writing> {
                     let (pattern, opened) = this.emitter.open_variant(choice.union, variant, &name);
                     this.check_tag(choice, variant, &opened);
                     let shape = this.spec[choice.union].variants[variant].shape;
-                    this.opened(shape, opened, |this| this.block(&choice.arms[variant].body));
+                    this.opened(shape, opened, |this| this.block_after(tag, &choice.arms[variant].body));
                     pattern
                 });
                 quote!(#pattern => { #body })

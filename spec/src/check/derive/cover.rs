@@ -53,7 +53,7 @@ impl Question<'_> {
         let mut matches: Vec<_> = matches
             .filter(|id| self.draft.choices.contains_key(id) && !self.draft.refs.contains(id))
             .collect();
-        matches.sort();
+        matches.sort_unstable();
         matches.dedup();
         let taken = matches.iter().map(|id| {
             Formula::any([self.draft.branch_of(*id).guard.not(), self.draft.conditions[id].clone()])

@@ -188,7 +188,7 @@ impl<'m> Lowerer<'m> {
             .flatten()
             .copied()
             .collect();
-        woken.sort();
+        woken.sort_unstable();
         for field in woken.into_iter().filter(|field| field.0 >= first) {
             let work = self.here_mut();
             let is_read = |name: &&str| {

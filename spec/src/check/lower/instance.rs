@@ -87,7 +87,7 @@ impl<'m> Lowerer<'m> {
     /// One round: the root, then the records that nothing names, which get their context from it, then the rest.
     pub fn all_records(&mut self) {
         let mut sources: Vec<_> = self.declared.values().filter_map(Declared::record).collect();
-        sources.sort_by_key(|source| (source.span, source.name));
+        sources.sort_unstable_by_key(|source| (source.span, source.name));
         let root = self.root_source(&sources);
         self.spec.root = root.and_then(|source| self.instance(source, Some(Vec::new()), source.span).ok());
         self.stack.extend(self.spec.root);

@@ -27,7 +27,7 @@ impl<'m> Lowerer<'m> {
         let tables: Vec<_> = names.iter().map(|name| self.table_named(name)).collect();
         let body = self.block(body);
         let mut tables = tables.into_iter().collect::<Lowering<Vec<_>>>()?;
-        tables.sort();
+        tables.sort_unstable();
         tables.dedup();
         Ok(StatementKind::Scope(tables, body))
     }

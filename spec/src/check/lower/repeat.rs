@@ -83,10 +83,10 @@ impl<'m> Lowerer<'m> {
             ast::LoopKind::Each(noun) if !self.is_taken(&noun.text) => Some(noun),
             _ => None,
         };
-        let mut carried: Vec<_> =
-            names::declared_in(body).into_iter().filter(|(_, how)| how.values > 0).collect();
-        carried.sort_by(|a, b| a.0.cmp(&b.0));
-        for (name, _) in carried {
+        let valued = names::declared_in(body).into_iter().filter(|(_, how)| how.values > 0);
+        let mut carried: Vec<_> = valued.map(|(name, _)| name).collect();
+        carried.sort_unstable();
+        for name in carried {
             let scope = &mut self.here_mut().scope;
             let mut reach = scope.get(&name).cloned().unwrap_or_default();
             reach.carried.push(id);
@@ -193,7 +193,7 @@ impl<'m> Lowerer<'m> {
             integers.extend(own.map(|(name, _)| name.to_owned()));
             let mut counts: Vec<_> =
                 integers.iter().filter(|name| names::counts(name, &noun.text)).cloned().collect();
-            counts.sort();
+            counts.sort_unstable();
             match &counts[..] {
                 [] => {}
                 [only] => return Ok(only.clone()),
