@@ -75,6 +75,104 @@ fn the_limit_and_the_stated_size_hold() {
     }
 }
 
+/// Decodes bytes given in hex, with no size stated.
+fn decoded(codec: &dyn Codec, packed: &str) -> Result<Vec<u8>, CodecError> {
+    let packed = hex::decode(packed.replace(' ', "")).unwrap();
+    let Decoded { bytes, used } = codec.decode(&packed, None, NO_LIMIT)?;
+    assert_eq!(used, packed.len());
+    Ok(bytes)
+}
+
+#[track_caller]
+fn assert_invalid(codec: &dyn Codec, packed: &str, reason: &str) {
+    let result = decoded(codec, packed);
+    assert!(matches!(&result, Err(CodecError::Invalid(found)) if found.contains(reason)), "{result:?}");
+}
+
+#[test]
+fn the_headers_of_gzip_and_zlib_are_checked() {
+    let member =
+        |sum| format!("1f8b081e000000000003 0400 61620000 6100 6200 {sum} {} 07c88e7229000000", STREAMS[0].1);
+    assert_eq!(decoded(&Gzip, &member("c36e")).unwrap(), PLAIN);
+    assert_invalid(&Gzip, &member("0000"), "header");
+    // A dictionary, a window of 64 KiB, and another method.
+    for header in ["78bb", "881c", "7918"] {
+        assert_invalid(&Zlib, &format!("{header} 0300 00000001"), "damaged");
+    }
+}
+
+#[test]
+fn the_header_of_a_zstd_frame_is_checked() {
+    let frame = |header| format!("28b52ffd {header} 110000 6869");
+    for header in ["2002", "3002", "0000", "8000 02000000"] {
+        assert_eq!(decoded(&Zstd, &frame(header)).unwrap(), b"hi");
+    }
+    assert_invalid(&Zstd, &frame("2802"), "reserved");
+    for header in ["2003", "8000 01000000", "8000 00000000"] {
+        assert_invalid(&Zstd, &frame(header), "size");
+    }
+}
+
+#[test]
+fn skippable_frames_may_come_before_a_zstd_frame() {
+    assert_eq!(
+        decoded(&Zstd, &format!("502a4d18 01000000 ff 5f2a4d18 00000000 {}", STREAMS[3].1)).unwrap(),
+        PLAIN
+    );
+    assert_eq!(decoded(&Zstd, "502a4d18 ffffffff 00"), Err(CodecError::Truncated));
+}
+
+/// A block whose Huffman code saves a little less than its one match costs, and then the same block again.
+#[test]
+fn zstd_encodes_blocks_that_hardly_shrink() {
+    let (mut block, mut state): (Vec<_>, u64) = ((0..255).cycle().take(1 << 17).collect(), 1);
+    for last in (1..block.len()).rev() {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        block.swap(last, (state >> 33) as usize % (last + 1));
+    }
+    block.copy_within(..5, 5000);
+    let plain = block.repeat(2);
+    assert!(Zstd.decode(&Zstd.encode(&plain).unwrap(), None, NO_LIMIT).unwrap().bytes == plain);
+}
+
+#[test]
+fn a_stream_of_gigabytes_stops_at_the_limit() {
+    const LIMIT: usize = 1 << 18;
+    let join = |start: &str, part: &[u8], count, end: &str| {
+        [hex::decode(start).unwrap(), part.repeat(count), hex::decode(end).unwrap()].concat()
+    };
+    // In this DEFLATE block, each pair of zero bits repeats 258 bytes. The zstd blocks are runs of 128 KiB.
+    let runs = "edc13101000000c2a0f54f6d0c1fa0";
+    let streams: [(&dyn Codec, _); 7] = [
+        (&Deflate, join(runs, &[0], 2 << 20, "")),
+        (&Zlib, join(&format!("789c{runs}"), &[0], 2 << 20, "")),
+        (&Gzip, join(&format!("1f8b08000000000000ff{runs}"), &[0], 2 << 20, "")),
+        (&Zstd, join("28b52ffd0038", &[2, 0, 0x10, 0], 1 << 15, "010000")),
+        (&Zstd, join("28b52ffd0088", &[2, 0, 0x10, 0], 1 << 15, "010000")),
+        (&Lz4, join("1f000100", &[0xff], 5 << 20, "0000")),
+        (&Lzo, join("120020", &[0], 5 << 20, "010000110000")),
+    ];
+    for (index, (codec, packed)) in streams.into_iter().enumerate() {
+        assert_eq!(codec.decode(&packed, None, LIMIT), Err(CodecError::TooLarge), "{index}");
+        let error = codec.decode(&packed, Some(100), LIMIT).unwrap_err();
+        assert!(error.to_string().contains("more than the stated 100"), "{index}: {error}");
+    }
+}
+
+#[test]
+fn a_claim_of_gigabytes_allocates_nothing() {
+    // No allocator could grant these sizes.
+    for (codec, packed) in all() {
+        assert!(matches!(
+            codec.decode(&packed, Some(usize::MAX / 2), usize::MAX),
+            Err(CodecError::Invalid(_))
+        ));
+    }
+    assert_eq!(decoded(&Zstd, "28b52ffd c000 0000000000000040 010000"), Err(CodecError::TooLarge));
+    assert_invalid(&Zstd, "28b52ffd e0 0000000000000040 010000", "window");
+    assert_invalid(&Zstd, "28b52ffd 00f8 010000", "window");
+}
+
 #[test]
 fn a_flipped_bit_never_panics_or_passes_a_checksum() {
     for (index, (codec, packed)) in all().enumerate() {

@@ -33,7 +33,7 @@ impl Codec for Deflate {
     }
 }
 
-/// A zlib stream. Its Adler-32 checksum is verified.
+/// A zlib stream that needs no dictionary. Its Adler-32 checksum is verified.
 #[cfg(feature = "zlib")]
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Zlib;

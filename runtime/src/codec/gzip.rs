@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::flate::{LEVEL, inflate};
 use super::room::Room;
 use super::{Codec, CodecError, Decoded};
+use crate::checksum::crc32;
 
 /// The magic number, then DEFLATE as the method.
 const SIGNATURE: [u8; 3] = [0x1f, 0x8b, 8];
@@ -17,7 +18,9 @@ const HAS_NAME: u8 = 1 << 3;
 const HAS_COMMENT: u8 = 1 << 4;
 const RESERVED: u8 = 0xe0;
 
-/// One gzip member. Its CRC-32 and length are verified.
+/// One gzip member. Its checksums and length are verified.
+///
+/// A gzip file may be a series of members, which a spec reads with a loop.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Gzip;
 
@@ -29,7 +32,7 @@ impl Codec for Gzip {
         if input.get(SIGNATURE.len()).is_some_and(|flags| flags & RESERVED != 0) {
             return Err(CodecError::Invalid("the stream's header sets reserved flags".into()));
         }
-        let body = after_header(input).ok_or(CodecError::Truncated)?;
+        let body = after_header(input)?;
         let Decoded { bytes, used } = inflate(body, Room::new(size, limit)?, 0)?;
         let (found, rest) =
             body.get(used..).and_then(<[u8]>::split_first_chunk).ok_or(CodecError::Truncated)?;
@@ -45,7 +48,20 @@ impl Codec for Gzip {
     }
 }
 
-fn after_header(input: &[u8]) -> Option<&[u8]> {
+fn after_header(input: &[u8]) -> Result<&[u8], CodecError> {
+    let (flags, rest) = after_fields(input).ok_or(CodecError::Truncated)?;
+    if flags & HAS_HEADER_CRC == 0 {
+        return Ok(rest);
+    }
+    let (found, body) = rest.split_first_chunk().ok_or(CodecError::Truncated)?;
+    if u16::from_le_bytes(*found) != crc32(&input[..input.len() - rest.len()]) as u16 {
+        return Err(CodecError::Invalid("the checksum of the stream's header does not match".into()));
+    }
+    Ok(body)
+}
+
+/// The flags, and what follows the fields that the header's checksum covers.
+fn after_fields(input: &[u8]) -> Option<(u8, &[u8])> {
     let flags = *input.get(SIGNATURE.len())?;
     let mut rest = input.get(SIGNATURE.len() + PLAIN_FIELDS.len()..)?;
     if flags & HAS_EXTRA != 0 {
@@ -57,10 +73,10 @@ fn after_header(input: &[u8]) -> Option<&[u8]> {
             rest = rest.splitn(2, |&byte| byte == 0).nth(1)?;
         }
     }
-    if flags & HAS_HEADER_CRC != 0 { rest.get(2..) } else { Some(rest) }
+    Some((flags, rest))
 }
 
 /// The CRC-32, then the length modulo 2^32.
 fn trailer(plain: &[u8]) -> [u8; 8] {
-    (crate::checksum::crc32(plain) | (plain.len() as u64) << 32).to_le_bytes()
+    (crc32(plain) | (plain.len() as u64) << 32).to_le_bytes()
 }
