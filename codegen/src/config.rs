@@ -55,12 +55,17 @@ impl Config {
     }
 
     /// Adds a folder in which to look for imports that are not beside their importer.
+    ///
+    /// Cargo cannot watch for a file that does not exist yet. After adding one that hides an import found in a
+    /// later folder, touch the spec.
     pub fn include(mut self, dir: impl AsRef<Path>) -> Self {
         self.include.push(dir.as_ref().into());
         self
     }
 
     /// Writes the reference document too, as `STEM.md` in this folder.
+    ///
+    /// A published or vendored copy of a package must not change, so there only a folder under `OUT_DIR` is written.
     pub fn docs(self, dir: impl AsRef<Path>) -> Self {
         Self { docs: Some(dir.as_ref().into()), ..self }
     }
@@ -71,7 +76,8 @@ impl Config {
     }
 
     /// Writes `STEM.rs` for the spec at `STEM.sniff`. Cargo is given its warnings, and is told to run the script
-    /// again when the spec or one of its imports changes.
+    /// again when the spec or one of its imports changes. It then stops watching the rest of the package, so a
+    /// script that reads other files must name them with `cargo::rerun-if-changed` itself.
     pub fn compile(&self, spec: impl AsRef<Path>) -> Result<(), Error> {
         let path = spec.as_ref();
         let spec = self.load(path)?;
@@ -80,7 +86,7 @@ impl Config {
         let output = out_dir.ok_or(Error(Cause::NoOutDir))?.join(name.with_extension("rs"));
         claim(&output, path)?;
         update(&output, &rust::source(&spec, self.options))?;
-        match &self.docs {
+        match self.docs.as_ref().filter(|dir| !is_frozen(dir)) {
             Some(dir) => update(&dir.join(name.with_extension("md")), &doc::markdown(&spec)),
             None => Ok(()),
         }
@@ -89,15 +95,30 @@ impl Config {
     fn load(&self, path: &Path) -> Result<Spec, Error> {
         let checked = load::parse_file(path, &self.include).check();
         for file in &checked.sources.files {
-            println!("cargo::rerun-if-changed={}", file.path.display());
+            instruct("rerun-if-changed", &file.path.to_string_lossy());
         }
         let diagnostics = render(&checked.diagnostics, &checked.sources, false);
         let Some(spec) = checked.spec else { return Err(Error(Cause::Spec(path.into(), diagnostics))) };
         for line in diagnostics.lines() {
-            println!("cargo::warning={line}");
+            instruct("warning", line);
         }
         Ok(spec)
     }
+}
+
+/// Gives Cargo an instruction. It refuses the form with two colons from a package whose `rust-version` is below 1.77.
+fn instruct(key: &str, value: &str) {
+    // A second line would be an instruction of its own. A path changed here is missing, which counts as changed.
+    println!("cargo:{key}={}", value.replace('\n', " "));
+}
+
+/// Whether the script runs in a copy made by `cargo package` or `cargo vendor`, and `dir` is outside `OUT_DIR`.
+fn is_frozen(dir: &Path) -> bool {
+    let (Some(package), Some(out_dir)) = (env::var_os("CARGO_MANIFEST_DIR"), env::var_os("OUT_DIR")) else {
+        return false;
+    };
+    let has = |name: &str| Path::new(&package).join(name).exists();
+    (has("Cargo.toml.orig") || has(".cargo-checksum.json")) && !dir.starts_with(out_dir)
 }
 
 /// Keeps one spec from silently replacing the output of another.

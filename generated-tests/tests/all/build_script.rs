@@ -7,7 +7,9 @@ use std::process::Command;
 const MANIFEST: &str = r#"
 [package]
 name = "consumer"
-edition = "2024"
+edition = "2021"
+# Older than the `cargo::` form of instructions.
+rust-version = "1.70"
 
 [workspace]
 
@@ -82,6 +84,13 @@ fn an_edit_to_a_spec_or_an_import_regenerates() {
     let log = package.put("built.sniff", "u64 renamed").prints("8 4");
     assert!(log.contains("built.sniff:1:"), "the missing `endian` gives no warning: {log}");
     assert!(fs::read_to_string(package.0.join("docs/built.md")).unwrap().contains("renamed"));
+
+    for marker in ["Cargo.toml.orig", ".cargo-checksum.json"] {
+        let (printed, log) = package.put(marker, "").put("built.sniff", "u8 published").run();
+        fs::remove_file(package.0.join(marker)).unwrap();
+        assert_eq!(printed, "1 4", "{log}");
+        assert!(fs::read_to_string(package.0.join("docs/built.md")).unwrap().contains("renamed"), "{marker}");
+    }
 
     let (_, log) = package.put("built.sniff", "u8 size\nbyte data[szie]").run();
     assert!(log.contains("built.sniff:2:11") && log.contains("2 | byte data[szie]"), "{log}");
