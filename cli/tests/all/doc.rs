@@ -134,6 +134,22 @@ fn markup_stays_text_in_html_and_wiki_text() {
 }
 
 #[test]
+fn wiki_text_allows_for_the_habits_of_its_parser() {
+    let cases = [
+        ("RFC 1951, `PMID 7`, an ISBN or two", "RFC<nowiki/> 1951, <code>PMID<nowiki/> 7</code>, an ISBN or"),
+        ("*a*_b_ **c**__d__", "''a''<i>b</i> '''c'''<b>d</b>"),
+        ("*x *y* z*", "<i>x ''y'' z</i>"),
+        ("`a != b % 2`", "<code>a &#33;= b &#37; 2</code>"),
+        ("```\n//! a ? b : RFC 1\n//! ```", "<pre>a &#63; b &#58; RFC 1</pre>"),
+        ("[](https://example.org)", "[https://example.org https&#58;//example.org]"),
+        ("[a \u{FFFD}](https://example.org)", "[https://example.org a &#65533;]"),
+        ("x -{a}- ＿＿目次＿＿", "x -&#123;a&#125;- &#65343;&#65343;目次"),
+    ];
+    let spec: String = cases.iter().map(|(typed, _)| format!("//! {typed}\n//!\n")).collect();
+    assert_has(&document(&(spec + "u8 a"), "--format wiki"), &cases.map(|(_, written)| written));
+}
+
+#[test]
 fn the_output_names_the_format() {
     let folder = Folder::with_spec(VERSIONED);
     folder.put("out/other", "").sniff("doc a.sniff -o page.html").succeeds();

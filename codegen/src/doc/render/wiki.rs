@@ -5,7 +5,7 @@ use crate::doc::model::{Block, Document, Inline, Key, Table};
 
 pub fn render(document: &Document) -> String {
     let writer = Writer(document);
-    let mut parts = vec![format!("<!-- {NOTICE} -->__NOTOC__\n= {} =", escape(&document.title))];
+    let mut parts = vec![format!("<!-- {NOTICE} -->__NOTOC__\n= {} =", words(&document.title))];
     parts.extend([
         writer.blocks(&document.intro),
         "== Contents ==".into(),
@@ -13,7 +13,7 @@ pub fn render(document: &Document) -> String {
     ]);
     for section in &document.sections {
         let (marks, anchor) = ("=".repeat(section.level as usize), writer.anchor(section.key));
-        parts.push(format!("<span id=\"{anchor}\"></span>\n{marks} {} {marks}", escape(&section.title)));
+        parts.push(format!("<span id=\"{anchor}\"></span>\n{marks} {} {marks}", words(&section.title)));
         parts.push(writer.blocks(&section.blocks));
     }
     parts.retain(|part| !part.is_empty());
@@ -33,7 +33,7 @@ impl Writer<'_> {
             Block::Paragraph(text) => guard_start(self.text(&text).trim_start()),
             Block::List(start, items) => self.list("", start, &items).join("\n"),
             Block::Code(text) => {
-                format!("<pre>{}</pre>", text.lines().map(escape).collect::<Vec<_>>().join("\n"))
+                format!("<pre>{}</pre>", text.lines().map(code).collect::<Vec<_>>().join("\n"))
             }
             Block::Table(table) => self.table(&table),
             _ => String::new(),
@@ -81,13 +81,16 @@ impl Writer<'_> {
     }
 
     fn text(&self, text: &[Inline]) -> String {
-        let part = |part: &Inline| match part {
-            Inline::Plain(text) => escape(text),
-            Inline::Code(text) => format!("<code>{}</code>", escape(text)),
-            Inline::Emphasis(text) | Inline::Aside(text) => format!("''{}''", self.text(text)),
-            Inline::Strong(text) => format!("'''{}'''", self.text(text)),
+        let part = |before: &str, part: &Inline| match part {
+            Inline::Plain(text) => words(text),
+            Inline::Code(text) => format!("<code>{}</code>", without_magic_links(code(text))),
+            Inline::Emphasis(text) | Inline::Aside(text) => styled(before, &self.text(text), "''", 'i'),
+            Inline::Strong(text) => styled(before, &self.text(text), "'''", 'b'),
             Inline::Web(address, text) if address.contains(':') => {
-                format!("[{} {}]", address.replace('&', "&amp;").replace("__", "%5F%5F"), self.text(text))
+                // A link with no text would be shown as a footnote's number.
+                let label = Some(self.text(text)).filter(|label| !label.trim().is_empty());
+                let target = address.replace('&', "&amp;").replace("__", "%5F%5F");
+                format!("[{target} {}]", label.unwrap_or_else(|| escape(address)))
             }
             // A wiki page has no files beside it.
             Inline::Web(address, text) => format!("{} ({})", self.text(text), escape(address)),
@@ -95,8 +98,50 @@ impl Writer<'_> {
                 format!("[[#{}|{}]]", self.anchor(*key), self.text(text))
             }
         };
-        text.iter().map(part).collect()
+        text.iter().fold(String::new(), |out, next| {
+            let next = part(&out, next);
+            out + &next
+        })
     }
+}
+
+/// Quotes toggle a style and are counted by the run, so where they would nest or touch, a tag takes their place.
+fn styled(before: &str, text: &str, quotes: &str, tag: char) -> String {
+    if before.ends_with('\'') || text.contains("''") {
+        format!("<{tag}>{text}</{tag}>")
+    } else {
+        format!("{quotes}{text}{quotes}")
+    }
+}
+
+fn words(text: &str) -> String {
+    without_magic_links(escape(text))
+}
+
+/// A wiki may be set to make a link of `RFC 1951` and its like.
+fn without_magic_links(mut text: String) -> String {
+    for word in ["ISBN", "PMID", "RFC"] {
+        let ends: Vec<_> = text.rmatch_indices(word).map(|(start, _)| start + word.len()).collect();
+        for end in ends {
+            let rest = &text[end..];
+            if rest.starts_with(char::is_whitespace) && rest.trim_start().starts_with(char::is_numeric) {
+                text.insert_str(end, "<nowiki/>");
+            }
+        }
+    }
+    text
+}
+
+/// MediaWiki turns a space beside French punctuation into a no-break space, which would spoil copied code.
+fn code(text: &str) -> String {
+    let escaped = escape(text);
+    let spaced = in_context(&escaped).map(|(before, c, after)| match (before, c, after) {
+        (Some(' '), '?' | ':' | ';' | '!' | '%' | '»' | '›', _) | (_, '«' | '‹', Some(' ')) => {
+            entity(c)
+        }
+        _ => c.into(),
+    });
+    spaced.collect()
 }
 
 fn entity(c: char) -> String {
@@ -111,8 +156,9 @@ fn escape(text: &str) -> String {
             '<' => out.push_str("&lt;"),
             '>' => out.push_str("&gt;"),
             '&' => out.push_str("&amp;"),
-            '[' | ']' | '{' | '}' | '|' | '~' => out.push_str(&entity(c)),
-            '\'' | '_' if doubled => out.push_str(&entity(c)),
+            // The text of a link cannot hold U+FFFD, and Japanese wikis take full-width `__SWITCHES__` too.
+            '[' | ']' | '{' | '}' | '|' | '~' | '\u{FFFD}' => out.push_str(&entity(c)),
+            '\'' | '_' | '＿' if doubled => out.push_str(&entity(c)),
             // A bare address would become a link, or an image.
             ':' if after.is_some_and(|after| after != ' ') && before.is_some_and(char::is_alphabetic) => {
                 out.push_str(&entity(c));
