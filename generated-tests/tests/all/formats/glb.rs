@@ -54,6 +54,35 @@ fn a_buffer_that_breaks_alignment_is_refused() {
 }
 
 #[test]
-fn every_prefix_fails() {
-    assert!(!format_of!(glb::Glb).prefixes(&model()).contains(&None));
+fn a_document_that_breaks_alignment_is_refused() {
+    let error = Glb::from_bytes(b"glTF\x02\0\0\0\x16\0\0\0\x02\0\0\0JSON{}").unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Assert);
+}
+
+#[test]
+fn chunks_out_of_order_are_refused() {
+    let bytes = model();
+    for (kinds, is_valid) in [
+        (["BIN", "EXT"], true),
+        (["EXT", "EXT"], true),
+        (["EXT", "BIN"], false),
+        (["BIN", "BIN"], false),
+        (["BIN", "JSON"], false),
+    ] {
+        let mut model = Glb::from_bytes(&bytes).unwrap();
+        model.chunks.push(model.chunks[0].clone());
+        model.chunks.iter_mut().zip(kinds).for_each(|(chunk, kind)| chunk.kind = kind.into());
+        assert_eq!(model.to_bytes().is_ok(), is_valid, "{kinds:?}");
+    }
+}
+
+#[test]
+fn a_model_ends_at_its_length() {
+    let bytes = [&model()[..], b"more"].concat();
+    assert_eq!(Glb::from_prefix(&bytes).unwrap().1, b"more");
+}
+
+#[test]
+fn every_prefix_is_incomplete() {
+    format_of!(glb::Glb).assert_prefixes_are_incomplete(&model());
 }

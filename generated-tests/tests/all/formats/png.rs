@@ -67,6 +67,42 @@ fn a_bad_checksum_and_a_missing_end_are_refused() {
 }
 
 #[test]
+fn only_the_defined_headers_are_taken() {
+    let format = format_of!(png::Png);
+    let json = format.dump(&image());
+    let is_taken = |changes: &[(&str, serde_json::Value)]| {
+        let mut json = json.clone();
+        changes.iter().for_each(|(name, value)| json["chunk"][0]["header"][name] = value.clone());
+        format.pack(&json).is_ok()
+    };
+    let depths: [&[u8]; 7] = [&[1, 2, 4, 8, 16], &[], &[8, 16], &[1, 2, 4, 8], &[8, 16], &[], &[8, 16]];
+    for (color, depths) in depths.into_iter().enumerate() {
+        let taken = |depth: &u8| is_taken(&[("color_type", json!(color)), ("bit_depth", json!(depth))]);
+        assert_eq!((0..=32).filter(taken).collect::<Vec<_>>(), depths, "{color}");
+    }
+    for (name, value) in [("width", 0), ("height", 1_u32 << 31), ("filter_method", 1), ("interlace", 2)] {
+        assert!(!is_taken(&[(name, json!(value))]), "{name}");
+    }
+}
+
+#[test]
+fn palettes_methods_and_lengths_have_their_ranges() {
+    let (format, bytes) = (format_of!(png::Png), image());
+    let is_taken = |chunk| format.pack(&json!({"chunk": [chunk, "end"], "trailer": ""})).is_ok();
+    let palette = |count| json!({"palette": vec![json!({"red": 0, "green": 0, "blue": 0}); count]});
+    assert_eq!([0, 1, 256, 257].map(palette).map(is_taken), [false, true, true, false]);
+    let text = |compressed| {
+        json!({"international_text": {
+            "keyword": "a", "compressed": compressed, "compression_method": 1,
+            "language": "", "translated_keyword": "", "value": "",
+        }})
+    };
+    assert_eq!([false, true].map(text).map(is_taken), [true, false]);
+    let too_long = [&bytes[..8], b"\x80\0\0\0IDAT"].concat();
+    assert_eq!(Png::from_bytes(&too_long).unwrap_err().kind(), ErrorKind::Assert);
+}
+
+#[test]
 fn every_prefix_is_incomplete() {
     format_of!(png::Png).assert_prefixes_are_incomplete(&image());
 }

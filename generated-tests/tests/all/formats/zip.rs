@@ -1,6 +1,7 @@
 use std::io::{Cursor, Read, Write};
 
 use generated_tests::zip::{Entry, Method, Versions, Zip};
+use sniff_runtime::checksum::crc32;
 use sniff_runtime::{ErrorKind, SniffBlock};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -118,6 +119,90 @@ fn an_archive_is_built_from_nothing() {
         assert_eq!(Zip::from_bytes(&bytes).unwrap(), archive);
         format.dump(&bytes);
     }
+}
+
+/// An archive of one file, put together from the APPNOTE's records, with its `data` as it is.
+#[derive(Default)]
+struct Records<'a> {
+    method: u8,
+    data: &'a [u8],
+    descriptor: Vec<u8>,
+    /// Whether the central directory has the sizes in a ZIP64 field.
+    zip64: bool,
+    signature: &'a [u8],
+}
+
+/// Numbers in little-endian order, each with its size.
+fn numbers(fields: &[(u64, usize)]) -> Vec<u8> {
+    fields.iter().flat_map(|&(value, size)| u128::from(value).to_le_bytes().into_iter().take(size)).collect()
+}
+
+impl Records<'_> {
+    /// The archive's JSON, once both engines have read it and written it back.
+    #[track_caller]
+    fn read(&self) -> serde_json::Value {
+        let (size, streamed) = (self.data.len() as u64, !self.descriptor.is_empty());
+        let common =
+            numbers(&[(45, 2), (8 * u64::from(streamed), 2), (self.method.into(), 2), (0, 2), (0x21, 2)]);
+        let sums = |size| numbers(&[(crc32(self.data), 4), (size, 4), (size, 4)]);
+        let local_sums = if streamed { vec![0; 12] } else { sums(size) };
+        let local =
+            [b"PK\x03\x04", &common[..], &local_sums, b"\x01\0\0\0a", self.data, &self.descriptor].concat();
+        let (size32, extra) = match self.zip64 {
+            true => (u64::MAX, numbers(&[(1, 2), (16, 2), (size, 8), (size, 8)])),
+            false => (size, Vec::new()),
+        };
+        let lengths = numbers(&[(1, 2), (extra.len() as u64, 2), (0, 14)]);
+        let central =
+            [b"PK\x01\x02\x2d\0", &common[..], &sums(size32), &lengths, b"a", &extra, self.signature]
+                .concat();
+        let end =
+            numbers(&[(0, 4), (1, 2), (1, 2), (central.len() as u64, 4), (local.len() as u64, 4), (0, 2)]);
+        let json = format_of!(zip::Zip).dump(&[&local[..], &central, b"PK\x05\x06", &end].concat());
+        assert_eq!(json["entries"][0]["data"], hex::encode(self.data));
+        json
+    }
+}
+
+#[test]
+fn the_directory_may_end_in_a_signature() {
+    let json = Records { signature: b"PK\x05\x05\x02\0hi", ..Records::default() }.read();
+    assert_eq!(json["signature"]["data"], "6869");
+}
+
+#[test]
+fn an_empty_file_needs_no_stream() {
+    assert_eq!(Records { method: 8, ..Records::default() }.read()["entries"][0]["no_stream"], 0);
+}
+
+#[test]
+fn each_form_of_descriptor_is_read() {
+    const SIGNATURE: u64 = 0x0807_4b50;
+    let ambiguous = b"\xac\x0a\x7a\xd5";
+    assert_eq!(crc32(ambiguous), SIGNATURE);
+    for data in [b"four", ambiguous] {
+        for (form, signature_size) in [("signed", 4), ("unsigned", 0)] {
+            for (zip64, width) in [(false, 4), (true, 4), (true, 8)] {
+                let descriptor =
+                    numbers(&[(SIGNATURE, signature_size), (crc32(data), 4), (4, width), (4, width)]);
+                let json = Records { data, descriptor, zip64, ..Records::default() }.read();
+                assert_eq!(json["entries"][0]["descriptor"], form);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_large_entry_has_both_local_sizes_in_its_zip64_field() {
+    let format = format_of!(zip::Zip);
+    let small = Zip { entries: vec![entry(files().remove(1))], ..Zip::default() }.to_bytes().unwrap();
+    let edited = format.edited(&small, |json| {
+        let changes = serde_json::json!({
+            "method": "Xz", "opaque_crc": 0, "size32": u32::MAX, "size": 5_u64 << 30, "local_extra": [{"zip64": ""}],
+        });
+        json["entries"][0].as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    });
+    edited.iter().for_each(|bytes| assert_eq!(bytes[18..26], [0xff; 8]));
 }
 
 #[test]
