@@ -82,9 +82,10 @@ pub fn write_list<T>(
     let each = if facts.plain { facts.room } else { facts.room.min(MOST_FOR_AN_ITEM) };
     writer.expect(items.len().saturating_mul(each).saturating_add(items.iter().map(varying_size).sum()));
     let anywhere = count != Count::ToEnd;
-    for (index, item) in items.iter().enumerate() {
+    #[allow(clippy::needless_range_loop, reason = "`enumerate` costs a register and a test for each item")]
+    for index in 0..items.len() {
         let before = writer.progress(anywhere);
-        write(item, writer).inside("[]", [index])?;
+        write(&items[index], writer).inside("[]", [index])?;
         if facts.least == 0 && !matches!(count, Count::Free(_)) {
             writer.progressed(before, anywhere).inside("[]", [index])?;
         }
