@@ -13,6 +13,7 @@ mod trace;
 mod value;
 mod write;
 
+use sniff_runtime::__private::Budget;
 use sniff_runtime::Limits;
 use sniff_spec::ir::{RecordId, Spec, Type};
 
@@ -75,7 +76,7 @@ impl<'s> Interpreter<'s> {
     fn trace_with(&self, bytes: &Blob, shorten: &Shorten, compact: bool) -> Trace<'s> {
         let attempt = |shorten: Shorten| {
             let mut reading = read::Reading::new(self.spec, bytes, compact);
-            reading.tracer = Some(trace::Tracer::new(shorten, self.limits.budget_for(bytes.len())));
+            reading.tracer = Some(trace::Tracer::new(shorten, Budget::new(self.limits, bytes.len())));
             let result = reading.file(self);
             reading.tracer.unwrap_or_default().finish(result)
         };

@@ -13,6 +13,7 @@ extern crate std;
 pub mod __private;
 mod arguments;
 mod block;
+mod budget;
 mod charset;
 pub mod checksum;
 pub mod codec;

@@ -43,22 +43,7 @@ impl Limits {
     pub fn stack(self, stack: usize) -> Self {
         Self { stack, ..self }
     }
-
-    /// The budget for an input of this size.
-    #[doc(hidden)]
-    pub fn budget_for(self, bytes: usize) -> usize {
-        self.memory.saturating_add(bytes.saturating_mul(64))
-    }
 }
-
-/// What a step that need not take a byte costs: a free pass, a nested record, a jump.
-pub(crate) const STEP_COST: usize = 32;
-
-/// The budget has run out.
-pub const OVER_BUDGET: Fault = Fault::Said(
-    ErrorKind::Limit,
-    "this takes more work or memory than the budget allows; raise it with `Limits::memory` or `--max-memory`",
-);
 
 /// How deep records are nested, in levels and in bytes of stack.
 pub struct Nesting {

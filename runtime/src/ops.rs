@@ -199,7 +199,7 @@ pub(crate) fn padding(position: u64, to: i128) -> Result<usize, Fault> {
 /// The kind and the words of a failure of a codec.
 pub(crate) fn codec_failure(error: &CodecError) -> (ErrorKind, &dyn Display) {
     match error {
-        CodecError::TooLarge => (ErrorKind::Limit, &crate::limits::OVER_BUDGET),
+        CodecError::TooLarge => (ErrorKind::Limit, &crate::budget::OVER_BUDGET),
         CodecError::Truncated => (ErrorKind::Codec, &"the packed bytes end before their stream does"),
         CodecError::Invalid(message) => (ErrorKind::Codec, message),
     }

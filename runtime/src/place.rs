@@ -11,10 +11,10 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 use core::ops::Range;
 
+use crate::budget::{OVER_BUDGET, can_allocate};
 use crate::error::Quoted;
 use crate::int::IntFormat;
 use crate::layout::Note;
-use crate::limits::OVER_BUDGET;
 use crate::{ErrorKind, ops};
 
 /// The bytes of one `at` block, and what limits its place.
@@ -191,10 +191,14 @@ fn paint(
     let placed = || offsets.iter().copied().zip(pieces.iter().map(|piece| &piece.bytes[..]));
     let parts = || gaps.iter().copied().chain(placed()).chain([(0, main)]);
     let end = parts().map(|(offset, bytes)| offset.saturating_add(bytes.len())).max().unwrap_or(0);
-    if end.saturating_sub(parts().map(|(_, bytes)| bytes.len()).sum()) > options.most_zeros {
+    let zeros = end.saturating_sub(parts().map(|(_, bytes)| bytes.len()).sum());
+    // The image is made, and then copied to the output.
+    let room =
+        if zeros > options.most_zeros { Err(OVER_BUDGET) } else { can_allocate(zeros.saturating_mul(2)) };
+    if let Err(cause) = room {
         let farthest = (0..pieces.len()).max_by_key(|&piece| offsets[piece]);
         let fault =
-            farthest.map(|piece| Fault { piece, kind: ErrorKind::Limit, message: format!("{OVER_BUDGET}") });
+            farthest.map(|piece| Fault { piece, kind: ErrorKind::Limit, message: format!("{cause}") });
         return Plan { image: main.to_vec(), offsets, fault };
     }
     let mut image = vec![0; end];

@@ -16,13 +16,14 @@ pub use core::result::Result::{Err, Ok};
 
 pub use self::methods::*;
 pub use crate::arguments::FromArguments;
+pub use crate::budget::Budget;
 pub use crate::encoding::{Encoding, Fill};
 pub use crate::error::{Inside, Number, Quoted, ShortPath};
 pub use crate::fixed::{Argument, Fixed, Gather, Part, Run};
 pub use crate::int::{IntFormat, Order};
 pub use crate::layout::{GAPS_SITE, Hints, Note, Notes, Spot};
 pub use crate::lazy::{At, Items, Open, Part as LazyPart};
-pub use crate::limits::{Nesting, OVER_BUDGET};
+pub use crate::limits::Nesting;
 pub use crate::pending::{Exports, Pending};
 pub use crate::reader::{Lookup, Outer, Unpacked};
 pub use crate::table::{Numbering, Tables};

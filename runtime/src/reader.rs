@@ -21,9 +21,10 @@ pub use region::Outer;
 pub use space::Unpacked;
 pub(crate) use window::Window;
 
+use crate::budget::{Budget, STEP_COST};
 use crate::derive::FieldStart;
 use crate::error::{Number, Quoted};
-use crate::limits::{Nesting, OVER_BUDGET, STEP_COST};
+use crate::limits::Nesting;
 use crate::ops::{self, Fault};
 use crate::pending::Exports;
 use crate::table::Tables;
@@ -55,7 +56,7 @@ pub struct Reader<'a, 'b> {
 /// What one reading keeps across regions.
 struct State {
     limits: Limits,
-    budget: usize,
+    budget: Budget,
     /// Memory for lists that are allocated before their items are seen. Running out only slows reading.
     credit: usize,
     nesting: Nesting,
@@ -252,8 +253,8 @@ impl<'a, 'b> Reader<'a, 'b> {
     /// Takes from the budget.
     #[inline]
     pub fn charge(&mut self, bytes: usize) -> Result<()> {
-        self.state.budget = self.calc(self.state.budget.checked_sub(bytes).ok_or(OVER_BUDGET))?;
-        Ok(())
+        let spent = self.state.budget.spend(bytes);
+        self.calc(spent)
     }
 
     /// Pays for a boxed `T`, which may be far larger than the bytes that it was read from.
@@ -294,7 +295,7 @@ impl State {
     fn new(limits: Limits, input: usize) -> Self {
         Self {
             limits,
-            budget: limits.budget_for(input),
+            budget: Budget::new(limits, input),
             credit: input.saturating_mul(16).saturating_add(1 << 16),
             nesting: Nesting::new(),
             extents: Vec::new(),

@@ -27,8 +27,9 @@ pub use reference::EntryStart;
 pub use region::{Placed, Region};
 pub use space::Packing;
 
+use crate::budget::{Budget, OVER_BUDGET, STEP_COST, can_allocate};
 use crate::layout::{GAPS_SITE, Note};
-use crate::limits::{Nesting, OVER_BUDGET, STEP_COST};
+use crate::limits::Nesting;
 use crate::ops::{self, Fault};
 use crate::pending::Exports;
 use crate::place::Piece;
@@ -318,13 +319,18 @@ impl Writer {
         if amount > self.allowance() {
             return self.calc(Err(OVER_BUDGET));
         }
+        if amount > self.out.capacity() - self.out.len()
+            && let Err(fault) = can_allocate(amount.max(self.out.len()).saturating_mul(2))
+        {
+            return self.calc(Err(fault));
+        }
         self.made_up += amount;
         Ok(true)
     }
 
     fn allowance(&self) -> usize {
         let real = (self.out.len() + self.split_off).saturating_sub(self.made_up);
-        self.limits.budget_for(real).saturating_sub(self.made_up)
+        Budget::new(self.limits, real).left().saturating_sub(self.made_up)
     }
 
     /// Numbers this place. In the strict pass, raises the complaint about it.

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use sniff_runtime::__private::Budget;
 use sniff_runtime::Reader;
 use sniff_spec::ir::{Codec, Field, Loop, Match, Variant, Wire};
 
@@ -116,7 +117,7 @@ pub fn is_within(path: &str, outer: &str) -> bool {
 pub(super) struct Tracer<'s> {
     shorten: Shorten,
     /// The memory left for nodes; none once a node did not fit.
-    budget: Option<usize>,
+    budget: Option<Budget>,
     done: Vec<Node<'s>>,
     open: Vec<Node<'s>>,
     /// How many nodes were open when the current record started. The last of them has its path.
@@ -130,7 +131,7 @@ pub(super) struct Tracer<'s> {
 }
 
 impl<'s> Tracer<'s> {
-    pub fn new(shorten: Shorten, budget: usize) -> Self {
+    pub fn new(shorten: Shorten, budget: Budget) -> Self {
         Self { shorten, budget: Some(budget), ..Self::default() }
     }
 
@@ -235,7 +236,7 @@ impl<'s> Tracer<'s> {
             return;
         }
         // A list of children may have as much room again as it uses.
-        self.budget = self.budget.and_then(|left| left.checked_sub(2 * (size_of::<Node>() + path.len())));
+        self.budget.take_if(|budget| budget.spend(2 * (size_of::<Node>() + path.len())).is_err());
         let start = self.pinned.as_ref().map_or(r.progress(false) / 8, |range| range.start);
         let (range, space, value, children) = (start..start, self.space, Value::Absent, Vec::new());
         self.open.push(Node { kind, site, path, range, space, value, children, items: 0, complete: false });

@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use super::Reader;
-use crate::limits::{OVER_BUDGET, STEP_COST};
+use crate::budget::{Budget, NO_MEMORY, STEP_COST};
+use crate::ops::Fault;
 use crate::{ErrorKind, Result};
 
 #[doc(hidden)]
@@ -45,7 +46,7 @@ impl<'a> Reader<'a, '_> {
         // Only a loop shows the compiler that there is room afterwards.
         while list.len() == list.capacity() {
             let grown = double(list, &mut self.state.budget);
-            self.calc(grown.ok_or(OVER_BUDGET))?;
+            self.calc(grown)?;
         }
         Ok(())
     }
@@ -76,8 +77,8 @@ impl<'a> Reader<'a, '_> {
 
 #[cold]
 #[inline(never)]
-fn double<T>(list: &mut Vec<T>, budget: &mut usize) -> Option<()> {
+fn double<T>(list: &mut Vec<T>, budget: &mut Budget) -> Result<(), Fault> {
     let more = list.len().max(1);
-    *budget = budget.checked_sub(more.saturating_mul(size_of::<T>()))?;
-    list.try_reserve_exact(more).ok()
+    budget.spend(more.saturating_mul(size_of::<T>()))?;
+    list.try_reserve_exact(more).map_err(|_| NO_MEMORY)
 }

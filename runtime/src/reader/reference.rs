@@ -3,8 +3,8 @@
 use alloc::rc::Rc;
 
 use super::Reader;
+use crate::budget::STEP_COST;
 use crate::layout::Spot;
-use crate::limits::STEP_COST;
 use crate::table::{Numbering, Tables};
 use crate::{ErrorKind, Result};
 

@@ -1,9 +1,9 @@
 //! Reading `within`, `at` and `align`.
 
 use super::Reader;
+use crate::budget::STEP_COST;
 use crate::error::Quoted;
 use crate::layout::Spot;
-use crate::limits::STEP_COST;
 use crate::{ErrorKind, Result, ops};
 
 /// Where reading goes on after a region.

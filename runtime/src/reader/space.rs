@@ -27,13 +27,14 @@ impl<'a> Reader<'a, '_> {
     ) -> Result<Unpacked> {
         let input =
             size.map_or(Ok(self.rest), |size| self.rest.get(..size).ok_or_else(|| self.short(size)))?;
-        let decoded = codec.decode(input, plain_size, self.state.budget).map_err(|error| match error {
-            CodecError::Truncated if size.is_none() => self.short(input.len() + 1),
-            _ => {
-                let (kind, message) = ops::codec_failure(&error);
-                self.error(kind, message)
-            }
-        })?;
+        let decoded =
+            codec.decode(input, plain_size, self.state.budget.left()).map_err(|error| match error {
+                CodecError::Truncated if size.is_none() => self.short(input.len() + 1),
+                _ => {
+                    let (kind, message) = ops::codec_failure(&error);
+                    self.error(kind, message)
+                }
+            })?;
         let counts = [("packed", size, decoded.used), ("decoded", plain_size, decoded.bytes.len())];
         for (what, wanted, found) in counts {
             if let Some(wanted) = wanted.filter(|&wanted| wanted != found) {

@@ -1,12 +1,12 @@
 //! From JSON text to a value, led by its type, with no tree in between.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use sniff_runtime::__private::json::{Buffered, LAYOUT_KEY};
-use sniff_runtime::__private::{Nesting, OVER_BUDGET};
+use sniff_runtime::__private::{Budget, Nesting};
 use sniff_runtime::{Layout, Limits};
 use sniff_spec::diagnostic::nearest;
 use sniff_spec::ir::{Form, Origin, ShapeId, Slot, Spec, Type, Union, Variant};
@@ -20,7 +20,7 @@ pub fn parse_json(spec: &Spec, ty: &Type, text: &[u8], limits: Limits) -> Result
         spec,
         limits,
         nesting: RefCell::new(Nesting::new()),
-        budget: Cell::new(limits.budget_for(text.len())),
+        budget: RefCell::new(Budget::new(limits, text.len())),
         steps: RefCell::default(),
     };
     let mut input = serde_json::Deserializer::from_slice(text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text));
@@ -38,7 +38,7 @@ struct Parser<'s> {
     limits: Limits,
     nesting: RefCell<Nesting>,
     /// `{}` stands for any number of absent slots, so the text's size alone does not bound memory.
-    budget: Cell<usize>,
+    budget: RefCell<Budget>,
     /// The path of the error on its way out, from the inside.
     steps: RefCell<Vec<String>>,
 }
@@ -48,9 +48,13 @@ impl Parser<'_> {
         result.inspect_err(|_| self.steps.borrow_mut().push(format!(".{key}")))
     }
 
+    fn pay_for<E: Error>(&self, values: usize) -> Result<(), E> {
+        self.budget.borrow_mut().spend(values * size_of::<Value>()).map_err(E::custom)
+    }
+
     fn empty_slots<E: Error>(&self, count: usize) -> Result<Rc<[Value]>, E> {
-        let left = self.budget.get().checked_sub(count * size_of::<Value>());
-        self.budget.set(left.ok_or_else(|| E::custom(OVER_BUDGET))?);
+        // The allocation's own header takes as much as one more.
+        self.pay_for(count + 1)?;
         Ok((0..count).map(|_| Value::Absent).collect())
     }
 }
@@ -96,6 +100,9 @@ impl<'de> Visitor<'de> for Items<'_> {
             .next_element_seed(element)
             .inspect_err(|_| parser.steps.borrow_mut().push(format!("[{}]", items.len())))?
         {
+            if items.len() == items.capacity() {
+                parser.pay_for(items.len())?;
+            }
             items.push(item);
         }
         match length.filter(|&wanted| wanted != items.len()) {

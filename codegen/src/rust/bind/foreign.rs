@@ -95,9 +95,12 @@ impl<'e, S: Side> Body<'e, S> {
                 $derive::read_list(#io, #count, #own::FACTS, |#io, element| #own::read_to #order(#io #given, element))
             },
             Some(list) => quote! {
-                $derive::write_list(#list, #io, #count, #own::FACTS, #own::varying_size, #own::encode_to #order, |element, #io| {
-                    #own::write #order(element, #io #given)
-                })
+                $derive::write_list(
+                    #list, #io, #count, #own::FACTS,
+                    |element| #own::varying_size(element),
+                    |element, room| #own::encode_to #order(element, room),
+                    |element, #io| #own::write #order(element, #io #given),
+                )
             },
         };
         let call = self.attempt(call);

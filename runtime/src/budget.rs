@@ -1,0 +1,82 @@
+//! The one budget for work and memory.
+
+use alloc::vec::Vec;
+
+use crate::ops::Fault;
+use crate::{ErrorKind, Limits};
+
+/// What a step that need not take a byte costs: a free pass, a nested record, a jump.
+pub(crate) const STEP_COST: usize = 32;
+
+/// The budget has run out.
+pub(crate) const OVER_BUDGET: Fault = Fault::Said(
+    ErrorKind::Limit,
+    "this takes more work or memory than the budget allows; raise it with `Limits::memory` or `--max-memory`",
+);
+
+/// The budget would allow it, but the process cannot have the memory.
+pub(crate) const NO_MEMORY: Fault = Fault::Said(
+    ErrorKind::Limit,
+    "this takes more memory than the process can get; `Limits::memory` or `--max-memory` would allow it",
+);
+
+/// What each byte of input adds to the budget.
+const FOR_A_BYTE: usize = 64;
+
+/// The budget is drawn in steps of this size.
+const INSTALMENT: usize = 16 << 20;
+
+/// What an allocator may need beyond what is asked of it: glibc grows the heap of a thread by 64 MiB.
+const HEADROOM: usize = 80 << 20;
+
+/// What is left to spend. A large input earns more than a capped process may have, and a failed allocation
+/// aborts. So all but the first few instalments are granted only once the allocator has shown that it has them.
+pub struct Budget {
+    drawn: usize,
+    undrawn: usize,
+}
+
+impl Budget {
+    /// The budget for an input of this size.
+    #[inline]
+    pub fn new(limits: Limits, input: usize) -> Self {
+        let all = limits.memory.saturating_add(input.saturating_mul(FOR_A_BYTE));
+        let drawn = all.min(4 * INSTALMENT);
+        Self { drawn, undrawn: all - drawn }
+    }
+
+    pub(crate) fn left(&self) -> usize {
+        self.drawn + self.undrawn
+    }
+
+    /// Takes from it.
+    #[inline]
+    pub fn spend(&mut self, bytes: usize) -> Result<(), Fault> {
+        if bytes > self.drawn {
+            self.draw(bytes)?;
+        }
+        self.drawn -= bytes;
+        Ok(())
+    }
+
+    #[cold]
+    fn draw(&mut self, bytes: usize) -> Result<(), Fault> {
+        if bytes > self.left() {
+            return Err(OVER_BUDGET);
+        }
+        let more = (bytes - self.drawn).max(INSTALMENT).min(self.undrawn);
+        can_allocate(self.drawn + more)?;
+        (self.drawn, self.undrawn) = (self.drawn + more, self.undrawn - more);
+        Ok(())
+    }
+}
+
+/// Tries the allocator, if this much could matter. The memory is never touched.
+pub(crate) fn can_allocate(bytes: usize) -> Result<(), Fault> {
+    if bytes >= INSTALMENT {
+        let mut trial = Vec::<u8>::new();
+        trial.try_reserve_exact(bytes.saturating_add(HEADROOM)).map_err(|_| NO_MEMORY)?;
+        core::hint::black_box(&trial);
+    }
+    Ok(())
+}
