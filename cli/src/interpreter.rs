@@ -10,6 +10,7 @@ mod json;
 mod numbers;
 mod read;
 mod trace;
+mod unwritten;
 mod value;
 mod write;
 

@@ -40,7 +40,8 @@ impl Parsed {
         let (mut spec, mut found) = crate::check(&self.module);
         if self.diagnostics.iter().any(Diagnostic::is_error) {
             spec = None;
-            found.retain(|diagnostic| self.stands_alone(diagnostic));
+            let lost = self.lost_words();
+            found.retain(|diagnostic| self.stands_alone(diagnostic, lost.as_ref()));
         }
         // Lowering a `.ksy` file relies on what the checker would warn of.
         if self.sources.files.first().is_some_and(|file| is_ksy(&file.path)) {
@@ -52,22 +53,22 @@ impl Parsed {
     }
 
     /// Whether a mistake would be one whatever the lines that did not parse were meant to say.
-    fn stands_alone(&self, mistake: &Diagnostic) -> bool {
-        let name = self.sources.text(mistake.span);
-        let may_declare = |lost: &Diagnostic| {
-            let mut words = self
-                .lost_text(lost.span)
-                .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
-            !matches!(lost.code, Code::Syntax | Code::Prose | Code::BadLiteral)
-                || words.any(|word| word == name)
-        };
+    fn stands_alone(&self, mistake: &Diagnostic, lost: Option<&HashSet<&str>>) -> bool {
         match mistake.code {
             Code::UnknownName | Code::UnknownType | Code::AmbiguousType => {
-                !self.diagnostics.iter().any(may_declare)
+                lost.is_some_and(|lost| !lost.contains(self.sources.text(mistake.span)))
             }
             Code::Duplicate | Code::OutOfRange | Code::Arguments => true,
             _ => false,
         }
+    }
+
+    /// The names that those lines may declare; none if that could be any.
+    fn lost_words(&self) -> Option<HashSet<&str>> {
+        let is_local = |lost: &Diagnostic| matches!(lost.code, Code::Syntax | Code::Prose | Code::BadLiteral);
+        let lines = self.diagnostics.iter().flat_map(|lost| self.lost_text(lost.span));
+        let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        self.diagnostics.iter().all(is_local).then(|| words.collect())
     }
 
     /// A line that did not parse, and those indented under it.

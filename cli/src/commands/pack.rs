@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 
+use super::tell;
 use crate::load::SpecArgs;
 use crate::target::Target;
 use crate::{files, report};
@@ -35,7 +36,15 @@ impl Args {
         let bytes = self.target.limits.run(|| {
             let interpreter = self.target.interpreter(&loaded.spec)?;
             let value = interpreter.from_json(&files::read(&self.json)?)?;
-            interpreter.write(&value).map_err(|failure| anyhow!(report::failure(&failure, &loaded.sources)))
+            let bytes = interpreter
+                .write(&value)
+                .map_err(|failure| anyhow!(report::failure(&failure, &loaded.sources)))?;
+            if let Some(path) = interpreter.first_unwritten(&value, &bytes) {
+                tell(format_args!(
+                    "warning: `{path}` is only read, so the file holds another value there than the JSON"
+                ));
+            }
+            Ok(bytes)
         })?;
         files::write_or_print(Some(&self.output), &bytes)
     }

@@ -183,3 +183,16 @@ fn a_stream_of_gigabytes_meets_the_default_budget() {
     folder.put("a.bin", bytes("28b52ffd 00 38 02001030*20000"));
     capped(&folder, "dump a.sniff a.bin --json").exits(1, &["--max-memory"]);
 }
+
+#[test]
+fn a_budget_beyond_the_cap_ends_in_a_refusal() {
+    let spec =
+        "endian little\nu16 n\nfor i in 0..n as copies { u8 offset; at offset { utf8 text[1000000] } }";
+    let folder = Folder::with_spec(spec);
+    // 8 MB of input earn 512 MB.
+    folder.put("a.bin", vec![0x41; 8_000_000]);
+    capped(&folder, "dump a.sniff a.bin --json").exits(1, &["more memory than the process can get"]);
+    let folder = Folder::with_spec("endian little\nu64 n\nu8 = 0\nalign n");
+    folder.put("a.json", json!({"n": 1 << 30}).to_string());
+    capped(&folder, "pack a.sniff a.json -o a.bin --max-memory 2G").exits(1, &["the process can get"]);
+}

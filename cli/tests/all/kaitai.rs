@@ -63,6 +63,23 @@ types: {small: {seq: [{id: n, type: u1}]}, large: {seq: [{id: n, type: u2}]}}",
 }
 
 #[test]
+fn pack_warns_of_an_edit_to_an_instance_that_it_skips() {
+    let folder = with_ksy(
+        "seq: [{id: head, type: head}, {id: offset, type: u1}]
+types: {head: {seq: [{id: a, type: u1}], instances: {
+    ahead: {pos: _parent.offset, type: u1, io: _root._io}, twice: {value: a * 2}}}}",
+    );
+    let json = folder.put("a.bin", [1, 2, 7]).sniff("dump a.ksy a.bin --json").succeeds().text().to_owned();
+    let packed = |from: &str, to: &str| {
+        assert!(json.contains(from), "{json}");
+        folder.sniff_fed("pack a.ksy - -o -", json.replace(from, to))
+    };
+    let edited = packed(r#""a": 1"#, r#""a": 5"#).succeeds();
+    assert_eq!((&edited.stdout[..], &*edited.stderr), (&[5, 2, 7][..], ""));
+    packed(r#""ahead": 7"#, r#""ahead": 8"#).exits(0, &["warning: `head.ahead` is only read"]);
+}
+
+#[test]
 fn every_command_takes_one() {
     let body =
         "seq: [{id: n, type: u1, doc: How many.}, {id: x, size: n}]\ninstances: {twice: {value: n * 2}}";

@@ -14,6 +14,9 @@ use super::layout::{Layout, Line, MAX_FOLLOW, definition, lay_out};
 /// A field is a version if a word of its name, less any digits at its end, is one of these.
 const VERSION_WORDS: [&str; 5] = ["version", "ver", "revision", "rev", "v"];
 
+/// Each range repeats the whole layout, so a block that tests more versions than this only shows its conditions.
+const MOST_CUTS: usize = 100;
+
 pub struct Versions<'a> {
     pub name: String,
     /// Every value of its type.
@@ -30,7 +33,10 @@ impl<'a> Versions<'a> {
             line.guards.iter().for_each(|(condition, _)| tests.expr(record, &condition.test, 0));
             tests.statement(record, line.id, 0);
         }
-        let named = tests.found.into_iter().filter(|(subject, _)| is_settled(record, lines, subject));
+        let named = tests
+            .found
+            .into_iter()
+            .filter(|(subject, cuts)| cuts.len() <= MOST_CUTS && is_settled(record, lines, subject));
         let candidates =
             named.filter_map(|(subject, cuts)| Self::along(spec, record, block, &subject, &cuts));
         candidates.rev().max_by_key(|versions| versions.ranges.len())

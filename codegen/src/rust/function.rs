@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use sniff_spec::ir::{Record, RecordId};
+use sniff_spec::ir::{Record, RecordId, StatementKind, Wire};
 
 use super::Emitter;
 
@@ -10,6 +10,19 @@ use super::Emitter;
 const MOST_INLINED: usize = 40;
 
 impl Emitter<'_> {
+    /// Whether a record counts against the depth limit. A spec cannot see what a user's type in it holds.
+    pub(super) fn may_hold_itself(&self, record: &Record) -> bool {
+        let is_users = |kind: &StatementKind| match kind {
+            StatementKind::Field(field) => match field.wire.leaf() {
+                Wire::Extern(id, _) => self.handle_type(*id).is_none(),
+                wire => matches!(wire, Wire::Param(..)),
+            },
+            _ => false,
+        };
+        record.recursive
+            || self.bound.is_none() && record.statements.iter().any(|statement| is_users(&statement.kind))
+    }
+
     /// Whether a record is read and written by functions of its own, to which its trait only passes calls on.
     ///
     /// Those can borrow their inputs, and can differ for instances that are one type in Rust.

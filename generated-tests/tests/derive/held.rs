@@ -174,3 +174,16 @@ mod with_extern {
 fn a_spec_uses_a_derived_type() {
     same(with_extern::Notes { size: 1, notes: vec![with_extern::Note("a".into())] }, b"\x01a");
 }
+
+mod cycle {
+    #[derive(sniff_runtime::SniffBlock, Debug, PartialEq, Clone, Default)]
+    pub struct Reply(Replies);
+
+    sniff_runtime::spec!("tests/derive/replies.sniff");
+}
+
+#[test]
+fn a_cycle_through_a_spec_and_a_derived_type_meets_the_depth_limit() {
+    let error = cycle::Reply::from_bytes(&[1; 1_000_000]).unwrap_err();
+    assert!(error.to_string().contains("Limits::depth"), "{error}");
+}

@@ -146,3 +146,6 @@ fn all_kept(item: &Item, spec: &Spec, id: RecordId, places: &Places) -> Result<(
     }))
     .map(drop)
 }
+
+#[cfg(all(test, feature = "text"))]
+mod tests;

@@ -1,13 +1,18 @@
 //! A record between the passes: its IR so far, and what lowering has learnt about it.
 
+mod route;
+mod uses;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fmt;
+
+pub use route::{Route, Step, Sum};
+pub use uses::{Linear, Pick, Target, Use, UseKind};
 
 use super::logic::{Formula, Term};
 use super::scope::Changes;
 use crate::ast;
 use crate::ir::{
-    Action, Cell, CellId, Checksum, Expr, Field, Note, Path, Record, RecordId, Role, ShapeId, StatementId,
+    Action, Cell, CellId, Expr, Field, Note, Path, Record, RecordId, Role, ShapeId, StatementId,
     StatementKind, Type,
 };
 
@@ -177,126 +182,10 @@ impl DefKind {
     }
 }
 
-/// One step from a name to what an expression wants of it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
-    Member(String),
-    /// An index, whose value is given apart.
-    Each,
-    Len,
-    Start,
-    End,
-    Sum(Box<Sum>),
-}
-
-/// A checksum that ends with the thing named.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Sum {
-    pub kind: Checksum,
-    /// The start of a run, and its first statement.
-    pub from: Option<(Expr, StatementId)>,
-    /// The field that it computes.
-    pub field: Option<(RecordId, StatementId)>,
-}
-
-/// A name and the steps after it, such as `header.sizes[]`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Route {
-    pub root: String,
-    pub steps: Vec<Step>,
-}
-
-impl fmt::Display for Route {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = self.steps.iter().fold(self.root.clone(), |text, step| match step {
-            Step::Member(name) => format!("{text}.{name}"),
-            Step::Each => text,
-            Step::Len => format!("len({text})"),
-            Step::Start => format!("startof({text})"),
-            Step::End => format!("endof({text})"),
-            Step::Sum(_) => format!("checksum({text})"),
-        });
-        f.write_str(&text)
-    }
-}
-
 /// The statements under a checksum.
 pub struct Covered {
     pub statements: std::ops::Range<usize>,
     pub field: Option<StatementId>,
-}
-
-/// The fields that an expression takes its value from.
-#[derive(Clone, Debug)]
-pub struct Target {
-    /// A cell, or an element of one.
-    pub expr: Expr,
-    pub term: Term,
-    pub ty: Type,
-    /// The field's own name: `count` for `header.count`.
-    pub name: String,
-    /// Each definition, with what must hold for it to be the one that is meant.
-    pub sources: Vec<(DefId, Formula)>,
-    /// From each definition into the record that it holds; empty for its own value.
-    pub steps: Vec<Step>,
-    pub pick: Pick,
-    /// Whether it has one definition, which has surely been read.
-    pub sure: bool,
-}
-
-/// How an index picks among the values of a definition.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pick {
-    /// There is none.
-    Latest,
-    /// This loop's counter picks every pass of an earlier loop in turn.
-    Passes(StatementId),
-    /// This loop's counter picks every element of an array in turn.
-    Elements(StatementId),
-    Other,
-}
-
-/// `target * scale + rest`
-#[derive(Clone, Debug)]
-pub struct Linear {
-    pub target: Target,
-    pub scale: i128,
-    pub rest: Expr,
-}
-
-impl Linear {
-    pub fn is_identity(&self) -> bool {
-        self.scale == 1 && self.rest.as_int() == Some(0)
-    }
-}
-
-/// A use of a field as something that the writer knows from the value.
-pub struct Use {
-    pub kind: UseKind,
-    /// None for an export.
-    pub statement: Option<StatementId>,
-    pub branch: BranchId,
-    /// What holds when it happens.
-    pub guard: Formula,
-    pub linear: Linear,
-    /// Whether the writer derives a field from it.
-    pub sets: bool,
-    /// Where it is skipped because its offset is 0, as [`If::nulls`](crate::ir::If::nulls) has it.
-    pub nulls: Vec<(StatementId, bool, Expr)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UseKind {
-    /// Of a field, inside so many of its arrays.
-    Length(usize),
-    Count,
-    Size,
-    DecodedSize,
-    Offset,
-    Tag,
-    Key,
-    /// Whatever the records around this one make of this export.
-    Export(usize),
 }
 
 impl Draft {

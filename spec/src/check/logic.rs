@@ -93,6 +93,19 @@ impl Formula {
         Self::all(parts.into_iter().map(|part| part.not())).not()
     }
 
+    /// Takes a conjunction apart, into the values that each term cannot have and the other parts.
+    fn split(&self, excluded: &mut HashMap<Term, Vec<Range>>, rest: &mut Vec<Self>) {
+        match self {
+            Self::All(parts) => parts.iter().for_each(|part| part.split(excluded, rest)),
+            Self::In(term, set) => excluded.entry(*term).or_default().extend(set.complement().0),
+            Self::Not(inner) => match &**inner {
+                Self::In(term, set) => excluded.entry(*term).or_default().extend(&set.0),
+                _ => rest.push(self.clone()),
+            },
+            Self::Const(_) => rest.push(self.clone()),
+        }
+    }
+
     /// The same about other terms; none if it has more than `room` parts.
     pub fn renamed(&self, names: &HashMap<Term, Term>, room: &mut usize) -> Option<Self> {
         *room = room.checked_sub(1)?;
@@ -132,7 +145,18 @@ impl Logic {
     }
 
     pub fn never(&self, formula: &Formula) -> bool {
-        !Search { logic: self, narrowed: HashMap::new(), steps: 0 }.may_hold(formula)
+        // Most of a guard rules out values of single terms, as a long `else if` chain does. That needs no search.
+        let (mut excluded, mut rest) = (HashMap::new(), Vec::new());
+        formula.split(&mut excluded, &mut rest);
+        let mut narrowed = HashMap::new();
+        for (term, ranges) in excluded {
+            let values = IntSet::of(self.domain(term)).intersect(&IntSet::union(ranges).complement());
+            if values.0.is_empty() {
+                return true;
+            }
+            narrowed.insert(term, values);
+        }
+        !Search { logic: self, narrowed, steps: 0 }.may_hold(&Formula::all(rest))
     }
 
     pub fn implies(&self, given: &Formula, claim: &Formula) -> bool {

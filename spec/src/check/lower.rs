@@ -33,12 +33,13 @@ mod repeat;
 mod resolve;
 mod slots;
 mod statement;
+mod value_type;
 mod view;
 mod wire;
 
 use std::collections::{HashMap, HashSet};
 
-use super::draft::{BranchId, DefId, Draft, Extent, Linear, Route, Step};
+use super::draft::{BranchId, DefId, Draft, Extent, Linear, Route};
 use super::logic::{Formula, Logic, Term};
 use super::scope::Scope;
 use crate::ast;
@@ -59,6 +60,9 @@ pub struct Lowered {
     pub logic: Logic,
     pub diagnostics: Vec<Diagnostic>,
 }
+
+/// Each hint compares a name with all the others, so only so many mistakes get one.
+const MOST_HINTS: usize = 100;
 
 /// A mistake has been reported.
 #[derive(Clone, Copy, Debug)]
@@ -300,9 +304,16 @@ impl<'m> Lowerer<'m> {
         self.report(Diagnostic::new(code, span, message).hint(hint))
     }
 
+    fn gives_hints(&self) -> bool {
+        self.diagnostics.len() <= MOST_HINTS
+    }
+
     /// Reports an unknown name, with the nearest known one if there is any.
     fn unknown(&mut self, code: Code, name: &ast::Name, message: String, known: &[String]) -> Reported {
-        let hint = crate::diagnostic::nearest(&name.text, known.iter().map(String::as_str));
+        let hint = crate::diagnostic::nearest(
+            &name.text,
+            known.iter().map(String::as_str).take_while(|_| self.gives_hints()),
+        );
         let hint = hint.map(|near| format!("did you mean `{near}`?"));
         self.report(Diagnostic { hint, ..Diagnostic::new(code, name.span, message) })
     }
@@ -311,11 +322,5 @@ impl<'m> Lowerer<'m> {
     fn or_placeholder<T>(&mut self, result: Lowering<T>, placeholder: T) -> T {
         self.draft().broken |= result.is_err();
         result.unwrap_or(placeholder)
-    }
-}
-
-impl Route {
-    fn new(root: &str, steps: &[Step]) -> Self {
-        Self { root: root.to_owned(), steps: steps.to_vec() }
     }
 }

@@ -27,7 +27,8 @@ impl Reach {
             all.defs.extend(path.defs);
             all.carried.extend(path.carried);
         }
-        all.defs.sort_unstable();
+        // The paths are each in order, which this sort makes use of.
+        all.defs.sort();
         all.defs.dedup();
         all.carried.sort_unstable();
         all.carried.dedup();
@@ -42,7 +43,8 @@ pub type Changes = BTreeMap<String, Reach>;
 #[derive(Default)]
 pub struct Scope {
     names: HashMap<String, Reach>,
-    undo: Vec<(String, Option<Reach>)>,
+    /// For each open block that may not run, what the names that it has defined meant before it.
+    open: Vec<HashMap<String, Option<Reach>>>,
 }
 
 impl Scope {
@@ -61,23 +63,25 @@ impl Scope {
 
     pub fn set(&mut self, name: &str, reach: Reach) {
         let before = self.names.insert(name.to_owned(), reach);
-        self.undo.push((name.to_owned(), before));
+        if let Some(block) = self.open.last_mut() {
+            block.entry(name.to_owned()).or_insert(before);
+        }
     }
 
-    /// Marks the start of a block that may not run.
-    pub fn mark(&self) -> usize {
-        self.undo.len()
+    /// Starts a block that may not run.
+    pub fn open(&mut self) {
+        self.open.push(HashMap::new());
     }
 
-    /// Takes back what was defined since `mark`.
-    pub fn rewind(&mut self, mark: usize) -> Changes {
+    /// Ends it, and takes back what it has defined.
+    pub fn rewind(&mut self) -> Changes {
         let mut changes = Changes::new();
-        for (name, before) in self.undo.drain(mark..).rev() {
+        for (name, before) in self.open.pop().unwrap_or_default() {
             let undone = match before {
                 Some(reach) => self.names.insert(name.clone(), reach),
                 None => self.names.remove(&name),
             };
-            changes.entry(name).or_insert(undone.unwrap_or_default());
+            changes.insert(name, undone.unwrap_or_default());
         }
         changes
     }

@@ -23,7 +23,7 @@ impl<S: Side> Body<'_, S> {
         for (input, value) in self.record.inputs.iter().zip(inputs) {
             self.share(input.cell, &value);
         }
-        if self.record.recursive {
+        if self.emitter.may_hold_itself(self.record) {
             self.perform(quote!(descend()));
         }
     }
@@ -47,7 +47,7 @@ impl<S: Side> Body<'_, S> {
             let index = spell::size(index);
             self.tell(quote!(exports().set(#index, #values)));
         }
-        if self.record.recursive {
+        if self.emitter.may_hold_itself(self.record) {
             self.tell(quote!(ascend()));
         }
     }

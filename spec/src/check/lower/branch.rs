@@ -4,7 +4,7 @@ use super::{Lowerer, Lowering};
 use crate::ast;
 use crate::check::logic::Formula;
 use crate::diagnostic::Code;
-use crate::ir::{Block, Condition, If, StatementId, StatementKind};
+use crate::ir::{Block, If, StatementId, StatementKind};
 use crate::source::Span;
 
 const MOST_ASSERTIONS: usize = 32;
@@ -36,7 +36,7 @@ impl<'m> Lowerer<'m> {
             });
         }
         let blocks = self.either(id, &holds, then, otherwise.map_or(&[], |(_, block)| block));
-        Ok(plain_if(condition?, blocks))
+        Ok(StatementKind::If(If::new(condition?, blocks)))
     }
 
     /// Lowers both blocks of a branch.
@@ -81,17 +81,4 @@ impl<'m> Lowerer<'m> {
             self.error(Code::NeverTaken, span, message());
         }
     }
-}
-
-pub fn plain_if(condition: Condition, (then, otherwise): (Block, Block)) -> StatementKind {
-    let (then_only, otherwise_only) = (Vec::new(), Vec::new());
-    StatementKind::If(If {
-        condition,
-        then,
-        otherwise,
-        then_only,
-        otherwise_only,
-        steer: None,
-        nulls: Vec::new(),
-    })
 }

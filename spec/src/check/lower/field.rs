@@ -1,7 +1,7 @@
 //! Fields and literals.
 
 use super::region::BitsKind;
-use super::resolve::LIST_WEIGHT;
+use super::value_type::LIST_WEIGHT;
 use super::wire::constant_amount;
 use super::{Lowerer, Lowering};
 use crate::ast::{self, ExprKind};

@@ -10,9 +10,6 @@ use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::ir::{Expr, Range, StatementId, Type};
 use crate::source::Span;
 
-/// Each hint compares a name with all the others, so only so many mistakes get one.
-const MOST_HINTS: usize = 100;
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Read,
@@ -255,7 +252,7 @@ impl<'m> Lowerer<'m> {
                 let message = format!("`{inner}` needs `{name}`, which `{outer}` has not read by then");
                 Diagnostic::new(Code::MissingContext, span, message).related(later, "it is read here")
             }
-            None if self.diagnostics.len() > MOST_HINTS => {
+            None if !self.gives_hints() => {
                 Diagnostic::new(Code::UnknownName, span, format!("no field is called `{name}`"))
             }
             None => {

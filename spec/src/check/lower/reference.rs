@@ -1,14 +1,13 @@
 //! `once`, `scope` and `ref`.
 
-use super::branch::plain_if;
 use super::{Lowerer, Lowering};
 use crate::ast;
 use crate::check::draft::{Choice, Home, NOTE, UseKind};
 use crate::check::scope::Changes;
 use crate::diagnostic::Code;
 use crate::ir::{
-    Arm, ArmTag, Condition, Expr, Function, Match, Patterns, Prim, Range, Shared, StatementId, StatementKind,
-    TableId, Type, UnionId,
+    Arm, ArmTag, Condition, Expr, Function, If, Match, Patterns, Prim, Range, Shared, StatementId,
+    StatementKind, TableId, Type, UnionId,
 };
 
 impl<'m> Lowerer<'m> {
@@ -20,7 +19,10 @@ impl<'m> Lowerer<'m> {
     ) -> Lowering<StatementKind> {
         let (table, is_first) = (self.table_named(name), self.logic.unknown());
         let blocks = self.either(id, &is_first, body, &[]);
-        Ok(plain_if(Condition { test: Expr::First(table?), text: format!("once {}", name.text) }, blocks))
+        Ok(StatementKind::If(If::new(
+            Condition { test: Expr::First(table?), text: format!("once {}", name.text) },
+            blocks,
+        )))
     }
 
     pub fn scope(&mut self, names: &[ast::Name], body: &'m [ast::Statement]) -> Lowering<StatementKind> {

@@ -2,7 +2,7 @@
 
 use super::lookup::{Purpose, group_key};
 use super::operator::fold;
-use super::resolve::LIST_WEIGHT;
+use super::value_type::LIST_WEIGHT;
 use super::{Lowerer, Lowering, names};
 use crate::ast;
 use crate::check::draft::{DefId, DefKind, Home, LoopFacts, Route, UseKind};
@@ -53,9 +53,10 @@ impl<'m> Lowerer<'m> {
             (None, _) if super::operation::is_free(written) => Progress::Free,
             (None, _) => Progress::InPlace,
         };
-        let (weight, mark) = (self.here().weight, self.here().scope.mark());
+        let weight = self.here().weight;
+        self.here_mut().scope.open();
         let (kind, body) = self.passes(id, written, counted, body);
-        self.leave_loop(id, mark);
+        self.leave_loop(id);
         self.here_mut().weight = weight + LIST_WEIGHT;
         Ok(StatementKind::Loop(Loop {
             kind: kind?,
@@ -247,10 +248,10 @@ impl<'m> Lowerer<'m> {
     }
 
     /// Works out what names mean after a loop, and at the end of each of its passes.
-    fn leave_loop(&mut self, id: StatementId, mark: usize) {
+    fn leave_loop(&mut self, id: StatementId) {
         let is_entered = self.logic.implies(&self.here().guard(), &self.here().draft.loops[&id].entered);
         let work = self.here_mut();
-        let (mut changes, mut fields) = (work.scope.rewind(mark), Changes::new());
+        let (mut changes, mut fields) = (work.scope.rewind(), Changes::new());
         for (name, reach) in &mut changes {
             let (draft, before) = (&work.draft, work.scope.get(name).cloned().unwrap_or_default());
             let counter = reach.defs.iter().position(|&def| draft.def(def).kind == DefKind::Counter(id));

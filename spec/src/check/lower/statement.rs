@@ -177,10 +177,11 @@ impl<'m> Lowerer<'m> {
     /// Lowers a block that may not run, and takes back the names that it defines.
     pub fn block_in(&mut self, branch: BranchId, written: &'m [ast::Statement]) -> (Block, Changes) {
         let work = self.here_mut();
-        let (outer, mark) = (std::mem::replace(&mut work.branch, branch), work.scope.mark());
+        let outer = std::mem::replace(&mut work.branch, branch);
+        work.scope.open();
         let block = self.block(written);
         let work = self.here_mut();
         work.branch = outer;
-        (block, work.scope.rewind(mark))
+        (block, work.scope.rewind())
     }
 }

@@ -1,11 +1,10 @@
 //! What has no bytes or no meaning: `if reading()`, `computed<T>(e)` and `unread[n]`.
 
-use super::branch::plain_if;
 use super::{Lowerer, Lowering};
 use crate::ast::{self, TypeKind};
 use crate::check::draft::NOTE;
 use crate::diagnostic::Code;
-use crate::ir::{Condition, Expr, Operation, StatementId, StatementKind, Wire};
+use crate::ir::{Condition, Expr, If, Operation, StatementId, StatementKind, Wire};
 
 impl<'m> Lowerer<'m> {
     pub fn view(&mut self, id: StatementId, body: &'m [ast::Statement]) -> StatementKind {
@@ -15,7 +14,7 @@ impl<'m> Lowerer<'m> {
         let outer = std::mem::replace(&mut self.here_mut().in_view, true);
         let blocks = self.either(id, &holds, body, &[]);
         self.here_mut().in_view = outer;
-        plain_if(Condition { test, text: "reading()".into() }, blocks)
+        StatementKind::If(If::new(Condition { test, text: "reading()".into() }, blocks))
     }
 
     /// The statement of a field whose type is one of these, unless the spec declares a type of that name.

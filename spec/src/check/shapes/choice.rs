@@ -178,14 +178,5 @@ fn only_claim(mut choice: Match) -> StatementKind {
     let test = choice.subject.operands().first().map_or(Expr::int(0), |&claim| claim.clone());
     let (condition, then) =
         (Condition { test, text: format!("ref {}", choice.text) }, choice.arms.swap_remove(0).body);
-    let (otherwise, then_only, otherwise_only) = Default::default();
-    StatementKind::If(If {
-        condition,
-        then,
-        otherwise,
-        then_only,
-        otherwise_only,
-        steer: None,
-        nulls: Vec::new(),
-    })
+    StatementKind::If(If::new(condition, (then, Vec::new())))
 }

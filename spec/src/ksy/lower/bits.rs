@@ -77,9 +77,9 @@ impl Record<'_, '_> {
     /// A record ends on a whole byte, where Kaitai would go on in the bits that are left.
     pub fn refuse_shared_byte(&self, id: MemberId) -> Result<()> {
         let program = self.program;
+        let earlier = id.index.checked_sub(1).map(|index| MemberId { index, ..id });
         let earlier =
-            program.model.with_role(id.class, Role::Seq).find(|earlier| earlier.index + 1 == id.index);
-        let earlier = earlier.filter(|_| program.model[id].role == Role::Seq);
+            earlier.filter(|&earlier| [earlier, id].iter().all(|&id| program.model[id].role == Role::Seq));
         let own = program.reading(id).is_some_and(Reading::repeats).then_some(id);
         match earlier.into_iter().chain(own).find(|&before| program.ends_inside_a_byte(before)) {
             Some(before) if program.starts_with_bits(id) => {

@@ -1,8 +1,8 @@
 //! Short ways to make nodes of the syntax tree.
 
 use crate::ast::{
-    BinaryOp, Block, Expr, ExprKind, Field, Fill, Length, Name, Statement, StatementKind, Type, TypeKind,
-    UnaryOp,
+    Arm, BinaryOp, Block, Expr, ExprKind, Field, Fill, Length, Name, Pattern, Statement, StatementKind, Type,
+    TypeKind, UnaryOp,
 };
 use crate::source::Span;
 
@@ -89,6 +89,11 @@ impl At {
     pub fn unread(self, length: Length) -> Statement {
         let field = self.field(self.array(self.ty("unread"), length, None), "");
         self.statement(StatementKind::Field(Field { name: None, ..field }))
+    }
+
+    /// An arm of a `match`. With no pattern it is the `else`.
+    pub fn arm(self, patterns: Vec<Pattern>, label: &str, body: Block) -> Arm {
+        Arm { patterns, label: Some(self.name(label)), body, span: self.0, doc: String::new() }
     }
 
     pub fn define(self, name: &str, value: Expr) -> Statement {

@@ -2,7 +2,7 @@
 
 use super::record::{Context, Record, State};
 use super::{Fact, unsupported};
-use crate::ast::{Arm, Block, Expr, LoopKind, Pattern, StatementKind};
+use crate::ast::{Block, Expr, LoopKind, Pattern, StatementKind};
 use crate::ksy::Result;
 use crate::ksy::model::{MemberId, Role};
 use crate::ksy::term::{Kind, Origin, Term, Ty};
@@ -189,24 +189,12 @@ impl Record<'_, '_> {
                 this.computed_field(id, ty, value, &this.case_name(id, ty))
             })?;
             let patterns = vec![Pattern { first: at.int(place as i128), last: None }];
-            arms.push(Arm {
-                patterns,
-                label: Some(at.name(&self.names.label(ty))),
-                body,
-                span: at.0,
-                doc: String::new(),
-            });
+            arms.push(at.arm(patterns, &self.names.label(ty), body));
         }
         if arms.is_empty() {
             return Ok(());
         }
-        arms.push(Arm {
-            patterns: Vec::new(),
-            label: Some(at.name("none")),
-            body: Block::new(),
-            span: at.0,
-            doc: String::new(),
-        });
+        arms.push(at.arm(Vec::new(), "none", Block::new()));
         let subject = self.lowered(&subject)?;
         self.push(StatementKind::Match { subject, name: Some(at.name(self.program.name(id))), arms });
         self.document(id);

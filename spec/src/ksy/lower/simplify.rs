@@ -301,7 +301,7 @@ impl Record<'_, '_> {
     /// Whether a member of this object has been read, or can be now.
     pub fn is_available(&self, id: MemberId) -> bool {
         let mut seen = vec![id];
-        let seq_is_over = self.program.model.with_role(self.class, Role::Seq).all(|id| self.is_done(id));
+        let seq_is_over = || self.program.model.with_role(self.class, Role::Seq).all(|id| self.is_done(id));
         let mut next = 0;
         while let Some(&id) = seen.get(next) {
             next += 1;
@@ -314,7 +314,7 @@ impl Record<'_, '_> {
             while let Some(term) = terms.pop() {
                 match &term.kind {
                     Kind::Member(base, of) if base.kind == Kind::This && !seen.contains(of) => seen.push(*of),
-                    Kind::Edge(_, Edge::Cursor) | Kind::Eof(_) if self.here.lazy && !seq_is_over => {
+                    Kind::Edge(_, Edge::Cursor) | Kind::Eof(_) if self.here.lazy && !seq_is_over() => {
                         return false;
                     }
                     _ => terms.extend(term.operands()),

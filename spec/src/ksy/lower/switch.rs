@@ -2,7 +2,7 @@
 
 use super::need::Stream;
 use super::record::Record;
-use crate::ast::{Arm, BinaryOp, Block, ExprKind, Pattern, StatementKind};
+use crate::ast::{BinaryOp, Block, ExprKind, Pattern, StatementKind};
 use crate::ksy::Result;
 use crate::ksy::model::{MemberId, Size};
 use crate::ksy::term::{Form, Kind, Layout, Reading, Term, Ty};
@@ -119,22 +119,10 @@ impl Record<'_, '_> {
             for key in keys.into_iter().collect::<Option<Vec<_>>>().unwrap_or_default() {
                 patterns.push(Pattern { first: self.lowered(key)?, last: None });
             }
-            arms.push(Arm {
-                patterns,
-                label: Some(at.name(&self.names.label(ty))),
-                body,
-                span: at.0,
-                doc: String::new(),
-            });
+            arms.push(at.arm(patterns, &self.names.label(ty), body));
         }
         if has_holes {
-            arms.push(Arm {
-                patterns: Vec::new(),
-                label: Some(at.name("none")),
-                body: Block::new(),
-                span: at.0,
-                doc: String::new(),
-            });
+            arms.push(at.arm(Vec::new(), "none", Block::new()));
         }
         arms.sort_by_key(|arm| arm.patterns.is_empty());
         let subject = self.lowered(&choice.subject)?;

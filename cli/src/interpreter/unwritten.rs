@@ -1,0 +1,59 @@
+//! Finds an edit to something that is read under `if reading()`, which the writer skips.
+
+use std::collections::HashSet;
+
+use sniff_spec::ir::{ShapeId, Spec, StatementKind, Type, Wire};
+use sniff_spec::source::Span;
+
+use super::{Interpreter, Value};
+
+impl Interpreter<'_> {
+    /// The path of the first skipped part of `value` that the `bytes` written from it do not hold.
+    pub fn first_unwritten(&self, value: &Value, bytes: &[u8]) -> Option<String> {
+        // Reading a field can fail, so any spec that skips one rereads.
+        let (back, _) = self.spec.rereads.then(|| self.read_prefix(bytes))?.ok()?;
+        let statements = self.spec.records.iter().flat_map(|record| &record.statements);
+        let worked_out = statements.filter(|statement| {
+            matches!(&statement.kind, StatementKind::Field(field) if field.shown.is_some() || matches!(field.wire, Wire::Computed(_)))
+        });
+        let search =
+            Search { spec: self.spec, worked_out: worked_out.map(|statement| statement.span).collect() };
+        Some(search.value(&self.ty(), value, &back, false)?.trim_start_matches('.').to_owned())
+    }
+}
+
+struct Search<'s> {
+    spec: &'s Spec,
+    /// The fields that follow from others, and so go stale with any edit.
+    worked_out: HashSet<Span>,
+}
+
+impl Search<'_> {
+    fn value(&self, ty: &Type, given: &Value, back: &Value, is_skipped: bool) -> Option<String> {
+        let here = is_skipped.then(String::new);
+        match (ty, back) {
+            _ if given.is_absent() => None,
+            (Type::Struct(shape), Value::Struct(back)) => self.slots(*shape, given.slots(), back, is_skipped),
+            (Type::Union(union), Value::Variant(arm, back)) => {
+                let shape = self.spec[*union].variants[*arm as usize].shape;
+                given.held_by(*arm as usize).map_or(here, |given| self.slots(shape, given, back, is_skipped))
+            }
+            (Type::List(element) | Type::Array(element, _), Value::List(back))
+                if back.len() == given.items().len() =>
+            {
+                given.items().iter().zip(&**back).enumerate().find_map(|(index, (given, back))| {
+                    self.value(element, given, back, is_skipped).map(|rest| format!("[{index}]{rest}"))
+                })
+            }
+            _ => here.filter(|_| given != back),
+        }
+    }
+
+    fn slots(&self, shape: ShapeId, given: &[Value], back: &[Value], is_skipped: bool) -> Option<String> {
+        let all = self.spec[shape].slots.iter().zip(given.iter().zip(back));
+        all.filter(|(slot, _)| !self.worked_out.contains(&slot.span)).find_map(|(slot, (given, back))| {
+            let rest = self.value(&slot.ty, given, back, is_skipped || slot.shown)?;
+            Some(format!(".{}{rest}", slot.name))
+        })
+    }
+}
