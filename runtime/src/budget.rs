@@ -17,7 +17,7 @@ pub(crate) const OVER_BUDGET: Fault = Fault::Said(
 /// The budget would allow it, but the process cannot have the memory.
 pub(crate) const NO_MEMORY: Fault = Fault::Said(
     ErrorKind::Limit,
-    "this takes more memory than the process can get; `Limits::memory` or `--max-memory` would allow it",
+    "this takes more memory than the process can get, though `Limits::memory` or `--max-memory` allows it",
 );
 
 /// What each byte of input adds to the budget.

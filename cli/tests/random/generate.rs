@@ -63,6 +63,8 @@ struct Generator {
     fuel: usize,
     /// Which kinds of statement this spec has. With few, they meet each other more often.
     kinds: Vec<Kind>,
+    /// Whether its expressions often look ahead, so that the writer's guesses meet each other.
+    looks_ahead: bool,
 }
 
 type Kind = fn(&mut Generator, &mut Vec<Line>, Spot);
@@ -94,9 +96,11 @@ pub fn spec(seed: u64) -> Vec<Line> {
         Generator::exporting,
         Generator::recursive,
     ];
-    let kinds = (0..dice.usize(2..8)).map(|_| all[dice.usize(..all.len())]).collect();
+    let mut kinds: Vec<_> = (0..dice.usize(2..8)).map(|_| all[dice.usize(..all.len())]).collect();
+    let looks_ahead = seed % 4 == 3;
+    kinds.extend([Generator::probe as Kind; 2].into_iter().filter(|_| looks_ahead));
     let (fuel, (scope, declarations, records)) = (dice.usize(2..9), Default::default());
-    let mut generator = Generator { dice, scope, declarations, records, names: 0, fuel, kinds };
+    let mut generator = Generator { dice, scope, declarations, records, names: 0, fuel, kinds, looks_ahead };
     let mut lines = vec![line(format!("endian {}", generator.pick(&["little", "big"])))];
     lines.extend(generator.block(Spot { depth: 0, is_last: true }));
     lines.extend(generator.declarations);

@@ -81,6 +81,9 @@ impl Generator {
             7 => self.recall(|scope| &scope.fields).map(|field| self.measure(&field)),
             8 if self.one_in(2) => Some(format!("({}{})", self.pick(&["-", "~"]), self.known(out))),
             9 if self.one_in(3) => Some(self.pick(&["position()", "remaining()", "peek(u8)"]).into()),
+            10..20 if self.looks_ahead => {
+                Some(self.pick(&["remaining()", "peek(u8)", "peek(u8)", "peek(u16)"]).into())
+            }
             _ => None,
         };
         special.unwrap_or_else(|| self.known(out))

@@ -28,6 +28,18 @@ impl Generator {
         }
     }
 
+    /// A check, or a branch of which the value shows nothing.
+    pub(super) fn probe(&mut self, out: &mut Vec<Line>, _: Spot) {
+        let (first, second) = (self.condition(out, 1), self.condition(out, 1));
+        if self.one_in(3) {
+            return out.push(line(format!("assert ({first}) or ({second})")));
+        }
+        for head in [format!("if {first}"), "else".into()] {
+            let literal = format!("{} = {}", self.pick(&["u8", "u16"]), self.dice.u8(..4));
+            out.push(header(head, vec![line(literal)]));
+        }
+    }
+
     fn pass(&mut self, spot: Spot, counter: Option<&str>) -> Vec<Line> {
         self.optional(|this| {
             if !this.one_in(4) {
