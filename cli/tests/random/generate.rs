@@ -17,9 +17,6 @@ const AWKWARD: [&str; 22] = [
     "Some", "result", "len", "index", "count", "size", "tag", "bytes", "start",
 ];
 
-/// The start of the name of every `default` field.
-pub const DEFAULTED: &str = "usual";
-
 /// What expressions can name.
 #[derive(Clone, Default)]
 struct Scope {
@@ -105,7 +102,8 @@ pub fn spec(seed: u64) -> Vec<Line> {
     lines.extend(generator.block(Spot { depth: 0, is_last: true }));
     lines.extend(generator.declarations);
     // Slips make specs that no rule here foresees, and some of those are valid.
-    for _ in 0..generator.dice.usize(..6).saturating_sub(2) {
+    let slips = generator.dice.usize(..6);
+    for _ in 0..if seed % 5 == 4 { slips + 3 } else { slips.saturating_sub(2) } {
         lines = crate::mutate::edit(&lines, &mut generator.dice);
     }
     lines

@@ -4,11 +4,9 @@ use std::collections::HashSet;
 
 use fastrand::Rng;
 use sniff_runtime::Limits;
-use sniff_spec::ir::{Encoding, Form, ShapeId, Spec, Type};
+use sniff_spec::ir::{Encoding, Form, Role, ShapeId, Slot, Spec, StatementKind, Type};
 use sniff_tool::diff::{Recipe, sample};
 use sniff_tool::interpreter::{Interpreter, Value};
-
-use crate::generate::DEFAULTED;
 
 /// A small budget, so that an input that runs away does not run far.
 pub const MEMORY: usize = 1 << 18;
@@ -173,7 +171,7 @@ pub fn is_faithful(spec: &Spec, ty: &Type, written: &Value, read: &Value) -> boo
         (Some(shape), _) if shape_of(spec, ty, read) == Some(shape) => {
             spec[shape].slots.iter().zip(written.slots().iter().zip(read.slots())).all(
                 |(slot, (written, read))| {
-                    slot.name.starts_with(DEFAULTED) && read.is_absent()
+                    read.is_absent() && is_defaulted(spec, shape, slot)
                         || is_faithful(spec, &slot.ty, written, read)
                 },
             )
@@ -183,4 +181,13 @@ pub fn is_faithful(spec: &Spec, ty: &Type, written: &Value, read: &Value) -> boo
         }
         _ => false,
     }
+}
+
+fn is_defaulted(spec: &Spec, shape: ShapeId, slot: &Slot) -> bool {
+    spec[spec[shape].record].statements.iter().any(|statement| match &statement.kind {
+        StatementKind::Field(field) if field.name == slot.name || statement.span == slot.span => {
+            matches!(field.role, Role::Default(..) | Role::Deferred { slot: Some(_), .. })
+        }
+        _ => false,
+    })
 }

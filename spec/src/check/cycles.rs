@@ -1,6 +1,6 @@
 //! Computed fields that depend on one another.
 
-use super::draft::Draft;
+use super::draft::{Covered, Draft};
 use super::graph::Components;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Role, StatementId};
@@ -38,5 +38,22 @@ pub fn among_computed_fields(draft: &Draft) -> Vec<Diagnostic> {
                 .fold(diagnostic, |diagnostic, id| diagnostic.related(draft.record[id].span, "through this")),
         )
     });
-    diagnostics.collect()
+    diagnostics.chain(draft.sums.iter().filter_map(|sum| among_passes(draft, sum))).collect()
+}
+
+/// A checksum in a loop that covers the whole loop, so that each pass's value depends on the others'.
+fn among_passes(draft: &Draft, sum: &Covered) -> Option<Diagnostic> {
+    let own = sum.field.filter(|own| sum.statements.contains(&own.0))?;
+    let is_deferred = matches!(draft.field(own)?.role, Role::Deferred { .. });
+    let outlasted = draft.branch_of(own).loops.get(draft.branch(draft.site(own).settled_in).loops.len()..)?;
+    let is_covered =
+        |id: &StatementId| sum.statements.contains(&id.0) && draft.site(*id).space == draft.site(own).space;
+    (is_deferred && outlasted.iter().any(is_covered)).then(|| {
+        Diagnostic::new(
+            Code::Cycle,
+            draft.record[own].span,
+            "this checksum covers those of the loop's other passes",
+        )
+        .hint("to cover one pass, name its fields, as in `crc32(first..=last)`, or make the pass a record")
+    })
 }

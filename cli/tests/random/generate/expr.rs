@@ -1,6 +1,6 @@
 //! Expressions, amounts and the statements that only hold one.
 
-use super::{DEFAULTED, Generator, Spot};
+use super::{Generator, Spot};
 use crate::tree::{Line, line};
 
 impl Generator {
@@ -166,7 +166,7 @@ impl Generator {
             ),
         };
         let (name, sign) =
-            if self.one_in(4) { (self.name(DEFAULTED), "default") } else { (self.name("sum"), "=") };
+            if self.one_in(4) { (self.name("usual"), "default") } else { (self.name("sum"), "=") };
         let mut lines = vec![line(format!("u8 {first}"))];
         lines.extend(self.block(spot.inner(false)));
         lines.push(line(format!("byte {last}[{}]", self.pick(&["u8", "2"]))));

@@ -87,6 +87,7 @@ impl Generator {
     /// A table, and a second loop that picks from it.
     pub(super) fn paired(&mut self, out: &mut Vec<Line>, spot: Spot) {
         let (count, entry, list) = (self.operand(out), self.name("entry"), self.name("list"));
+        let start = out.len();
         let ty = self.counter_type();
         let mut label = format!(" as {list}");
         if self.one_in(3) {
@@ -113,7 +114,9 @@ impl Generator {
             );
             lines
         });
-        out.push(header(format!("for {counter} in 0..{count}{label}"), body));
+        // Now and then the table stands inside the loop that picks from it.
+        let table = if self.one_in(8) { out.split_off(start) } else { Vec::new() };
+        out.push(header(format!("for {counter} in 0..{count}{label}"), [table, body].concat()));
     }
 
     /// A loop with no count.

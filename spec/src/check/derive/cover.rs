@@ -150,6 +150,8 @@ impl Question<'_> {
             !self.is_own || known.kind == UseKind::Tag || self.wire().is_some_and(|wire| wire.int().is_some())
         };
         match (known.linear.target.pick, own.split_last()) {
+            // Each pass of that loop reads the whole table again, and picks only one of its values.
+            (Pick::Passes(picker) | Pick::Elements(picker), _) if own.contains(&picker) => false,
             (Pick::Latest, _) => loops.starts_with(own) && is_scalar() && is_settable(),
             (Pick::Passes(_), Some((_, outer))) => loops.starts_with(outer) && is_scalar() && is_settable(),
             (Pick::Elements(_), _) if !self.is_own => loops.starts_with(own),
