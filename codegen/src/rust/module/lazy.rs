@@ -42,7 +42,7 @@ impl Emitter<'_> {
     }
 
     /// The unchanged items of the `eager` module, by the names that they have here.
-    fn imports(&self, eager: &Emitter<'_>, form: &Lazy) -> TokenStream {
+    fn imports(&self, eager: &Emitter<'_>, form: &Lazy) -> Option<TokenStream> {
         let mut pairs: Vec<(Ident, Ident)> = Vec::new();
         let is_kept = |id: &RecordId| !form.changed[id.0];
         for declared in
@@ -61,7 +61,7 @@ impl Emitter<'_> {
         let imports = pairs
             .iter()
             .map(|(there, here)| if there == here { quote!(#here) } else { quote!(#there as #here) });
-        quote!(use super::{#(#imports),*};)
+        (!pairs.is_empty()).then(|| quote!(use super::{#(#imports),*};))
     }
 
     fn lazy_items(&self, form: &Lazy) -> TokenStream {
