@@ -3,13 +3,14 @@
 
 Usage: benchmarks/build_time.py [ROUNDS]
 
-The crates take turns, and the best round of each counts. Beside the time on the clock stands that of the CPUs,
+The crates take turns, and the median round of each counts. Beside the time on the clock stands that of the CPUs,
 which other work on the machine disturbs less. sniff is taken from the last commit, as users take it: Cargo builds
 a path dependency incrementally, which is slower.
 """
 
 import resource
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -113,7 +114,7 @@ def one_round(library: Library, folder: Path) -> list[float]:
 
 
 def main() -> None:
-    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 3
+    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 5
     with tempfile.TemporaryDirectory() as root:
         results = [
             [one_round(library, Path(root, str(index))) for index, library in enumerate(LIBRARIES)]
@@ -121,8 +122,8 @@ def main() -> None:
         ]
     print("| Library | Clean | Clean, CPU | After an edit | After an edit, CPU |\n|---|--:|--:|--:|--:|")
     for library, times in zip(LIBRARIES, zip(*results, strict=True), strict=True):
-        best = (f"{min(column):.1f} s" for column in zip(*times, strict=True))
-        print(f"| {library.name} | {' | '.join(best)} |")
+        medians = (f"{statistics.median(column):.1f} s" for column in zip(*times, strict=True))
+        print(f"| {library.name} | {' | '.join(medians)} |")
 
 
 if __name__ == "__main__":

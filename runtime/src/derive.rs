@@ -67,6 +67,14 @@ impl Facts {
     }
 }
 
+/// A derived type's `read`, which rests on its `read_to`.
+#[inline]
+pub fn read<'a, T: SniffBlock<'a>>(reader: &mut Reader<'a, '_>, context: &T::Context) -> Result<T> {
+    let mut value = None;
+    T::read_to(reader, context, &mut value)?;
+    Ok(given(value))
+}
+
 /// The value that `read_to` has given.
 #[inline]
 pub fn given<T>(value: Option<T>) -> T {

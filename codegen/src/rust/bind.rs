@@ -138,9 +138,7 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
 
         #[inline]
         fn read(reader: &mut $Reader<'a, '_>, context: &<Self as $SniffBlock<'a>>::Context) -> $Result<Self> {
-            let mut value = $None;
-            <Self as $SniffBlock<'a>>::read_to(reader, context, &mut value)?;
-            $Ok($derive::given(value))
+            $derive::read(reader, context)
         }
 
         #inline
