@@ -26,8 +26,8 @@ const FOR_A_BYTE: usize = 64;
 /// The budget is drawn in steps of this size.
 const INSTALMENT: usize = 16 << 20;
 
-/// What an allocator may need beyond what is asked of it: glibc grows the heap of a thread by 64 MiB.
-const HEADROOM: usize = 80 << 20;
+/// What an allocator may need beyond what is asked of it: glibc maps this much to align a thread's next heap.
+const HEADROOM: usize = 128 << 20;
 
 /// What is left to spend. A large input earns more than a capped process may have, and a failed allocation
 /// aborts. So all but the first few instalments are granted only once the allocator has shown that it has them.

@@ -1,6 +1,6 @@
 //! Turns the pest grammars into their parsers. After editing one, run this with `UPDATE_EXPECT=1`.
 //!
-//! The parsers are committed because `pest_derive` would add a C toolchain, and about a third, to every user's build.
+//! The parsers are committed because `pest_derive` would add a C toolchain and a dozen crates to every user's build.
 
 use std::path::Path;
 
