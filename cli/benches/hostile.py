@@ -38,7 +38,7 @@ def each(line: str) -> Callable[[int], str]:
     return lambda count: "".join(line.replace("#", str(n)) + "\n" for n in range(count))
 
 
-LARGE_SPECS = {
+LARGE_SPECS: dict[str, Callable[[int], str]] = {
     "fields.sniff": each("u32 a#\nu8 n#\nbyte data#[n#]"),
     "records.sniff": each("R# { u32 version; if version > 1 { u8 a }; utf8 name[u8] }"),
     "versions.sniff": lambda count: "u32 version\n" + each("if version > #: u8 a#")(count),
@@ -60,7 +60,7 @@ def cost(cap: str, *words: str) -> tuple[int, float, int]:
 
 def refusals() -> bool:
     """Each input comes alone, and with 14 MB of zeros after it, which earn a budget far beyond the cap."""
-    statuses = set()
+    statuses: set[int] = set()
     for name, (spec, data) in BAD_DATA.items():
         (WORK / "a.sniff").write_text(f"endian little\n{spec}")
         for padding in (0, 14_000_000):

@@ -303,3 +303,35 @@ fn a_huge_count_costs_nothing() {
     unreadable::<Many<Point>>(&huge, Incomplete { needed: 2 }, "field_0[0].field_0", 8);
     refused(Many(vec![Nothing]), NoProgress, "field_0[0]");
 }
+
+#[derive(SniffBlock, Debug, PartialEq, Clone)]
+#[sniff(endian = "big")]
+struct Stamped<T> {
+    room: u16,
+    value: T,
+    #[sniff(endian = "little")]
+    pair: [i16; 2],
+}
+
+#[derive(SniffBlock, Debug, PartialEq, Clone)]
+struct Batches {
+    #[sniff(count = u16)]
+    small: Vec<Stamped<u16>>,
+    #[sniff(count = u8)]
+    large: Vec<Stamped<Stamped<[u64; 3]>>>,
+}
+
+#[test]
+fn plain_items_are_written_in_bulk_each_in_its_own_byte_order() {
+    let small = Stamped { room: 1, value: 2, pair: [3, -1] };
+    let large = Stamped { room: 4, value: Stamped { room: 5, value: [6; 3], pair: [0, 0] }, pair: [7, 8] };
+    let six = 6_u64.to_be_bytes().repeat(3);
+    let bytes = [
+        &600_u16.to_le_bytes()[..],
+        &[0, 1, 0, 2, 3, 0, 0xFF, 0xFF].repeat(600),
+        &[1, 0, 4, 0, 5],
+        &six,
+        &[0, 0, 0, 0, 7, 0, 8, 0],
+    ];
+    same(Batches { small: vec![small; 600], large: vec![large] }, &bytes.concat());
+}
