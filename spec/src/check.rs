@@ -6,6 +6,8 @@
 //! 4. [`plan`] says how the writer gets each derived field.
 //! 5. [`finish`] adds what follows from the IR alone: sizes, notes, boxes and the types of cells.
 
+#![cfg_attr(not(feature = "text"), allow(dead_code, reason = "some facts serve only what text can say"))]
+
 mod cycles;
 mod derive;
 mod draft;
@@ -13,6 +15,8 @@ pub(crate) mod finish;
 mod graph;
 mod logic;
 mod lower;
+#[cfg(feature = "text")]
+mod members;
 mod paths;
 mod plan;
 mod scope;
@@ -43,6 +47,8 @@ pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 fn passes(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
     let lower::Lowered { mut spec, mut drafts, twins, logic, mut diagnostics } = lower::lower(module);
+    #[cfg(feature = "text")]
+    members::keep(&mut drafts);
     derive::derive(&mut drafts, &twins, &logic);
     shapes::build(&mut spec, &mut drafts, &twins, &mut diagnostics);
     for draft in drafts.iter_mut().filter(|draft| !draft.broken) {
@@ -53,7 +59,8 @@ fn passes(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
     let is_sound = |diagnostics: &[Diagnostic]| !diagnostics.iter().any(Diagnostic::is_error);
     if is_sound(&diagnostics) {
         assert!(drafts.iter().all(|draft| !draft.broken), "every mistake is reported");
-        shapes::name_members(&spec, &mut drafts);
+        #[cfg(feature = "text")]
+        members::name(&spec, &mut drafts);
         spec.records = drafts.into_iter().map(|draft| draft.record).collect();
         diagnostics.extend(finish::finish(&mut spec));
     }

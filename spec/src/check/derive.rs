@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use super::draft::{DefId, DefKind, Draft, Target, UseKind};
 use super::graph::Components;
 use super::logic::Logic;
-use crate::ir::{Expr, RecordId, Role, StatementId, Wire};
+use crate::ir::{RecordId, Role, StatementId, Wire};
 use cover::{Cover, Question};
 
 pub use cover::{like_list, slot_of_early};
@@ -31,7 +31,6 @@ struct Deriver<'d> {
 }
 
 pub fn derive(drafts: &mut [Draft], twins: &[RecordId], logic: &Logic) {
-    keep_members(drafts);
     let (mut users, mut edges) = (vec![Vec::new(); drafts.len()], vec![Vec::new(); drafts.len()]);
     for (outer, draft) in drafts.iter().enumerate() {
         for id in draft.ids() {
@@ -55,28 +54,6 @@ pub fn derive(drafts: &mut [Draft], twins: &[RecordId], logic: &Logic) {
             draft.sites.iter_mut().for_each(|site| site.setters.clear());
             draft.uses.iter_mut().for_each(|known| (known.sets, known.nulls) = (false, Vec::new()));
         }
-    }
-}
-
-/// What an expression takes from a record's value has to be in it.
-fn keep_members(drafts: &mut [Draft]) {
-    let mut reached = Vec::new();
-    for draft in drafts.iter_mut() {
-        draft.record.visit_exprs(|expr| {
-            expr.visit_mut(&mut |part| {
-                if let Expr::Member { shape, name, .. } = part {
-                    reached.push((shape.0, name.clone()));
-                }
-            });
-        });
-    }
-    for (record, name) in reached {
-        let Draft { members, sites, .. } = &mut drafts[record];
-        members
-            .get(&name)
-            .into_iter()
-            .flat_map(|member| &member.statements)
-            .for_each(|id| sites[id.0].keep = true);
     }
 }
 

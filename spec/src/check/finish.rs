@@ -4,11 +4,19 @@
 //! scan sees its contents first.
 
 mod cells;
+#[cfg(feature = "text")]
+mod entries;
 mod guesses;
+#[cfg(feature = "text")]
+mod lets;
 mod nesting;
 mod notes;
+#[cfg(feature = "text")]
+mod recursion;
+#[cfg(feature = "text")]
 mod shapes;
 mod sizes;
+#[cfg(feature = "text")]
 mod views;
 mod widths;
 
@@ -23,18 +31,29 @@ use crate::ir::{Action, Expr, Field, RecordId, Spec, Statement, StatementKind, W
 pub fn finish(spec: &mut Spec) -> Vec<Diagnostic> {
     widths::widen_cells(spec);
     let holds = nesting::held_records(spec);
-    let mut diagnostics = nesting::examine(spec, &holds);
-    diagnostics.extend(sizes::measure(spec, &holds));
-    diagnostics.extend(views::examine(spec, &holds));
+    nesting::find_places(spec, &holds);
+    let diagnostics = sizes::measure(spec, &holds);
+    #[cfg(feature = "text")]
+    let diagnostics = [
+        recursion::examine(spec, &holds),
+        entries::examine(spec, &holds),
+        diagnostics,
+        views::examine(spec, &holds),
+    ]
+    .concat();
     for record in &mut spec.records {
         widths::strip_needless_fits(record);
         cells::find_reads(record);
-        cells::find_reader_only_lets(record);
         guesses::steer_branches(record);
     }
-    spec.rereads = spec.records.iter().any(views::can_fail);
     notes::number(spec);
-    shapes::complete(spec);
+    // A derive has no `let` and no view, and its user declares the types.
+    #[cfg(feature = "text")]
+    {
+        spec.records.iter_mut().for_each(lets::find_reader_only);
+        spec.rereads = spec.records.iter().any(views::can_fail);
+        shapes::complete(spec);
+    }
     diagnostics
 }
 

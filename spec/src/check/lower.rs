@@ -1,8 +1,4 @@
 //! From the syntax tree to records whose names, types and expressions are resolved.
-//!
-//! A record is lowered where it is first used, so that its context can be typed from the records around it. One
-//! that holds itself is used before it is finished. Its users then go by what the round before found out about
-//! it, and lowering is repeated until that holds.
 
 mod access;
 mod aspect;
@@ -12,44 +8,37 @@ mod call;
 mod choice;
 mod column;
 mod computed;
-mod context;
 mod declaration;
-mod export;
 mod expr;
 mod field;
 mod instance;
 mod linear;
 mod lookup;
 mod meaning;
-mod member;
 mod merge;
 mod names;
 mod operation;
 mod operator;
 mod quote;
-mod reference;
 mod region;
 mod repeat;
 mod resolve;
-mod slots;
 mod statement;
+#[cfg_attr(not(feature = "text"), path = "lower/no_text.rs")]
+mod text;
 mod value_type;
-mod view;
 mod wire;
 
 use std::collections::{HashMap, HashSet};
 
-use super::draft::{BranchId, DefId, Draft, Extent, Linear, Route};
-use super::logic::{Formula, Logic, Term};
+use super::draft::{BranchId, DefId, Draft, Extent, Linear};
+use super::logic::{Formula, Logic};
 use super::scope::Scope;
 use crate::ast;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{self, Expr, RecordId, StatementId, Type};
 use crate::source::Span;
-use instance::{Instance, Interface};
-
-/// A chain of records that learn of one another takes a round for each link.
-const MOST_ROUNDS: usize = 64;
+use instance::Instance;
 
 /// What lowering gives the passes. The spec has no records yet.
 pub struct Lowered {
@@ -82,7 +71,7 @@ struct Lowerer<'m> {
     spec: ir::Spec,
     declared: HashMap<&'m str, declaration::Declared<'m>>,
     instances: Vec<Instance<'m>>,
-    instance_ids: HashMap<String, RecordId>,
+    rounds: text::Rounds,
     logic: Logic,
     diagnostics: Vec<Diagnostic>,
     /// This round's work on each instance.
@@ -91,13 +80,10 @@ struct Lowerer<'m> {
     stack: Vec<RecordId>,
     /// Stands in for a record while declarations are lowered.
     outside: Work<'m>,
-    /// Whether a record has turned out other than its users were told.
-    stale: bool,
-    /// The generic records that have been reported for having no end of instances.
-    endless: HashSet<*const ast::Block>,
     /// The aliases being expanded.
     expanding: Vec<&'m str>,
-    warned_of_endian: HashSet<u32>,
+    /// The files that have been warned of their lack of a byte order.
+    warned_of_endian: Vec<u32>,
 }
 
 /// The state of lowering one record.
@@ -116,12 +102,9 @@ struct Work<'m> {
     in_view: bool,
     /// Every loop that has been begun.
     loop_bodies: Vec<(StatementId, &'m [ast::Statement])>,
-    collected: Vec<operation::Collected>,
     field_lines: usize,
     /// About how many bytes its value takes in memory.
     weight: usize,
-    /// How many levels of records it holds.
-    height: usize,
     /// What the operands before the current one have shown.
     assumed: Vec<Formula>,
     asserted: Vec<(BranchId, Formula)>,
@@ -138,15 +121,8 @@ struct Work<'m> {
     lets: HashMap<DefId, linear::Let>,
     /// The extents of the lists read so far.
     extents: HashSet<Extent>,
-    needs: Vec<context::Need>,
-    /// For each need, its term and the conditions under which it is read.
-    needed_when: Vec<(Term, Vec<Formula>)>,
-    exports: HashMap<Route, Option<export::Exported>>,
-    /// The exports that were asked for before it was finished.
-    promised: Vec<Route>,
-    /// Whether it was used before it was finished.
-    consulted: bool,
     whole: Option<DefId>,
+    links: text::Links,
 }
 
 pub fn lower(module: &ast::Module) -> Lowered {
@@ -155,41 +131,17 @@ pub fn lower(module: &ast::Module) -> Lowered {
         spec: ir::Spec::default(),
         declared: HashMap::new(),
         instances: Vec::new(),
-        instance_ids: HashMap::new(),
+        rounds: text::Rounds::default(),
         logic: Logic::default(),
         diagnostics: Vec::new(),
         work: Vec::new(),
         stack: Vec::new(),
         outside: Work::new(instance::empty_record("", "", Span::default(), RecordId(0))),
-        stale: false,
-        endless: HashSet::new(),
         expanding: Vec::new(),
-        warned_of_endian: HashSet::new(),
+        warned_of_endian: Vec::new(),
     };
     lowerer.declarations();
-    let lasting = (lowerer.diagnostics.len(), lowerer.warned_of_endian.clone());
-    for round in 1.. {
-        lowerer.all_records();
-        if !std::mem::take(&mut lowerer.stale) {
-            break;
-        }
-        if round == MOST_ROUNDS {
-            lowerer.error(
-                Code::TooDeep,
-                Span::default(),
-                "records that hold one another need ever more of one another",
-            );
-            break;
-        }
-        lowerer.diagnostics.truncate(lasting.0);
-        lowerer.warned_of_endian.clone_from(&lasting.1);
-        lowerer.endless.clear();
-        lowerer.work.fill_with(|| None);
-    }
-    let mut firsts = HashMap::new();
-    let twins = lowerer.instances.iter().enumerate();
-    let twins =
-        twins.map(|(id, instance)| *firsts.entry(instance.source.key()).or_insert(RecordId(id))).collect();
+    let twins = lowerer.records();
     let drafts = lowerer.work.into_iter().flatten().map(|work| work.into_draft()).collect();
     Lowered { spec: lowerer.spec, drafts, twins, logic: lowerer.logic, diagnostics: lowerer.diagnostics }
 }
@@ -207,10 +159,8 @@ impl Work<'_> {
             in_bits: None,
             in_view: false,
             loop_bodies: Vec::new(),
-            collected: Vec::new(),
             field_lines: 0,
             weight: 0,
-            height: 0,
             assumed: Vec::new(),
             asserted: Vec::new(),
             computing: None,
@@ -222,12 +172,8 @@ impl Work<'_> {
             targets: HashMap::new(),
             lets: HashMap::new(),
             extents: HashSet::new(),
-            needs: Vec::new(),
-            needed_when: Vec::new(),
-            exports: HashMap::new(),
-            promised: Vec::new(),
-            consulted: false,
             whole: None,
+            links: text::Links::default(),
         }
     }
 
@@ -276,12 +222,6 @@ impl<'m> Lowerer<'m> {
 
     fn work_on_mut(&mut self, id: RecordId) -> &mut Work<'m> {
         self.work[id.0].as_mut().expect("a record is begun before it is used")
-    }
-
-    /// What the last round found out about a record that is not finished.
-    fn consult(&mut self, id: RecordId) -> &Interface {
-        self.work_on_mut(id).consulted = true;
-        &self.instances[id.0].interface
     }
 
     fn report(&mut self, diagnostic: Diagnostic) -> Reported {

@@ -6,11 +6,11 @@ mod list;
 use std::collections::{HashMap, HashSet};
 
 use super::draft::Draft;
-use super::types::{in_cell, mentions_parameter, wider};
+use super::types::{mentions_parameter, wider};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Block, Expr, Form, Operation, Origin, RecordId, Role, Shape, ShapeId, Slot, Spec, StatementId,
-    StatementKind, Type, UnionId,
+    Block, Form, Origin, RecordId, Role, Shape, ShapeId, Slot, Spec, StatementId, StatementKind, Type,
+    UnionId,
 };
 
 struct Builder<'b> {
@@ -68,35 +68,6 @@ pub fn build(spec: &mut Spec, drafts: &mut [Draft], twins: &[RecordId], diagnost
         own.1.zip(first.1).for_each(|(own, first)| spec.unions[own].declared_by = UnionId(first));
     }
     list::widen_items(spec);
-}
-
-/// Gives each [`Expr::Member`] the name and the type of its slot.
-pub fn name_members(spec: &Spec, drafts: &mut [Draft]) {
-    for record in 0..drafts.len() {
-        let mut own = drafts[record].record.clone();
-        own.visit_exprs(|expr| {
-            expr.visit_mut(&mut |part| {
-                let Expr::Member { shape, name, ty, .. } = part else { return };
-                let draft = &drafts[shape.0];
-                let field = draft.members[name].statements[0];
-                let holder = [field]
-                    .into_iter()
-                    .chain(draft.ancestors(field))
-                    .find(|&id| draft.site(id).shape == *shape);
-                let slot = &spec[*shape].slots
-                    [holder.and_then(|id| draft.site(id).slot).expect("a member is stored")];
-                (*name, *ty) = (slot.name.clone(), in_cell(&slot.ty, spec));
-            });
-            expr.visit_mut(&mut |part| {
-                if let Expr::Apply(Operation::Case(union, ..), base) = part
-                    && let Type::Union(own) = drafts[record].record.type_of(&base[0])
-                {
-                    *union = own;
-                }
-            });
-        });
-        drafts[record].record = own;
-    }
 }
 
 fn empty(record: RecordId, origin: Origin, declared_by: ShapeId) -> Shape {

@@ -101,3 +101,8 @@ pub fn can_be_late(ty: &Type) -> bool {
     let is_int = |ty: &Type| matches!(ty, Type::Int(prim) if *prim != Prim::U128);
     is_int(ty) || matches!(ty, Type::List(element) if is_int(element))
 }
+
+/// Whether a type is a `match`, or a list of them. Until there are shapes, all have one number.
+pub fn holds_match(ty: &Type) -> bool {
+    matches!(ty, Type::Union(_)) || ty.element().is_some_and(|item| holds_match(&item))
+}

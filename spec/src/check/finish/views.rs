@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{cells, children, evaluates, reached, record_in};
+use super::{children, evaluates, lets, reached, record_in};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Action, CellId, Condition, Expr, Field, If, Record, Spec, Statement, StatementKind, Wire};
 
@@ -60,7 +60,7 @@ pub fn can_fail(record: &Record) -> bool {
     inside.into_iter().any(|(statement, _)| match &statement.kind {
         StatementKind::If(If { condition: Condition { test: value, .. }, .. })
         | StatementKind::Field(Field { wire: Wire::Computed(value), .. })
-        | StatementKind::Let { value, .. } => cells::can_fail(record, value),
+        | StatementKind::Let { value, .. } => lets::can_fail(record, value),
         _ => true,
     })
 }

@@ -2,7 +2,7 @@
 
 use super::lookup::{Found, Purpose};
 use super::operator::{fold, truth};
-use super::{Lowerer, Lowering, Value};
+use super::{Lowerer, Lowering, Reported, Value};
 use crate::ast::{self, ExprKind};
 use crate::check::draft::{DefId, DefKind, Extent, Linear, Pick, Route, Step, Target};
 use crate::check::logic::Formula;
@@ -133,6 +133,14 @@ impl<'m> Lowerer<'m> {
                 ))
             }
         }
+    }
+
+    pub fn no_member(&mut self, ty: &Type, name: &str, subject: &Route, span: Span) -> Reported {
+        self.error(
+            Code::Mismatch,
+            span,
+            format!("`{subject}` is {}, so it has no field `{name}`", describe(ty)),
+        )
     }
 
     /// How the first index picks. A loop that picks each pass of an earlier one continues its list.

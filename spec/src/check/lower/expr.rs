@@ -1,10 +1,9 @@
 //! Expressions, and their conversion to what a place needs.
 
-use super::declaration::Declared;
 use super::operator::{float, truth};
 use super::{Lowerer, Lowering, Reported, Value};
 use crate::ast::{self, ExprKind};
-use crate::check::types::{Kind, describe, wider_cell};
+use crate::check::types::{Kind, describe, holds_match, wider_cell};
 use crate::diagnostic::Code;
 use crate::ir::{Condition, Constant, Encoding, Expr, Function, Prim, Range, Type};
 use crate::source::Span;
@@ -41,7 +40,7 @@ impl<'m> Lowerer<'m> {
             ExprKind::EnumMember(of, member) => self.enum_member(of, member),
             ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Index(..) => {
                 let value = self.access(written, None)?;
-                if super::member::holds_match(&value.ty) {
+                if holds_match(&value.ty) {
                     let message = format!("`{written}` is a `match`, which has no value of its own");
                     return Err(self.hinted(
                         Code::NotStored,
@@ -71,34 +70,6 @@ impl<'m> Lowerer<'m> {
     pub fn values(&mut self, written: &'m [ast::Expr]) -> Lowering<Vec<Expr>> {
         let values: Vec<_> = written.iter().map(|argument| Ok(self.value(argument)?.expr)).collect();
         values.into_iter().collect()
-    }
-
-    fn enum_member(&mut self, of: &ast::Name, name: &ast::Name) -> Lowering<Value> {
-        let id = match self.declared.get(&*of.text) {
-            Some(Declared::Enum(id)) => *id,
-            Some(Declared::Broken) => return Err(Reported),
-            _ => {
-                let known: Vec<_> = self.spec.enums.iter().map(|known| known.name.clone()).collect();
-                return Err(self.unknown(
-                    Code::UnknownType,
-                    of,
-                    format!("there is no enum `{}`", of.text),
-                    &known,
-                ));
-            }
-        };
-        match self.spec[id].members.iter().find(|member| member.name == name.text) {
-            Some(member) => Ok(Value { expr: Expr::int(member.value), ty: Type::Enum(id) }),
-            None => {
-                let known: Vec<_> = self.spec[id].members.iter().map(|member| member.name.clone()).collect();
-                Err(self.unknown(
-                    Code::UnknownName,
-                    name,
-                    format!("`{}` has no member `{}`", of.text, name.text),
-                    &known,
-                ))
-            }
-        }
     }
 
     /// An integer, such as a length.

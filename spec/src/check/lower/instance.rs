@@ -1,26 +1,17 @@
-//! Lowering records: one instance for each list of type arguments.
+//! Lowering one record, for one list of type arguments.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use heck::ToSnakeCase;
-
-use super::context::Need;
 use super::declaration::{Declared, name_of};
-use super::export::Exported;
 use super::resolve::{Bindings, Resolved};
-use super::{Lowerer, Lowering, Reported, Work, names};
-use crate::ast::{self, DeclarationKind, StatementKind};
-use crate::check::draft::{DefKind, Members, Route};
+use super::{Lowerer, Reported, Work, names};
+use crate::ast;
+use crate::check::draft::DefKind;
 use crate::check::types::in_cell;
 use crate::diagnostic::Code;
 use crate::ir::{self, RecordId, ShapeId, Size, Type};
 use crate::source::Span;
 
-/// rustc gives up on types that nest 128 deep.
-const DEEPEST: usize = 100;
-/// How often one generic record can stand inside itself with other arguments.
-const DEEPEST_GENERIC: usize = 32;
-const MOST_GENERIC_INSTANCES: usize = 10_000;
 /// A value of about this many bytes, outside its lists, could overflow a stack.
 const HEAVIEST: usize = 1 << 18;
 
@@ -52,15 +43,6 @@ pub struct Instance<'m> {
     pub source: Source<'m>,
     /// None for a generic record that is used nowhere.
     pub arguments: Option<Vec<Resolved<'m>>>,
-    pub interface: Interface,
-}
-
-/// What a record's users need to know of it.
-#[derive(Default, PartialEq)]
-pub struct Interface {
-    pub needs: Vec<Need>,
-    pub members: Option<Members>,
-    pub exports: HashMap<Route, Option<Exported>>,
 }
 
 pub fn empty_record(name: &str, doc: &str, span: Span, id: RecordId) -> ir::Record {
@@ -84,120 +66,6 @@ pub fn empty_record(name: &str, doc: &str, span: Span, id: RecordId) -> ir::Reco
 }
 
 impl<'m> Lowerer<'m> {
-    /// One round: the root, then the records that nothing names, which get their context from it, then the rest.
-    pub fn all_records(&mut self) {
-        let mut sources: Vec<_> = self.declared.values().filter_map(Declared::record).collect();
-        sources.sort_unstable_by_key(|source| (source.span, source.name));
-        let root = self.root_source(&sources);
-        self.spec.root = root.and_then(|source| self.instance(source, Some(Vec::new()), source.span).ok());
-        self.stack.extend(self.spec.root);
-        let named = self.named_types();
-        sources.sort_by_key(|source| (!source.generics.is_empty(), named.contains(source.name)));
-        let (mut seen, mut checked) = (HashSet::new(), 0);
-        for source in sources {
-            seen.extend(self.instances[checked..].iter().map(|instance| instance.source.key()));
-            checked = self.instances.len();
-            if source.generics.is_empty() || !seen.contains(&source.key()) {
-                let _ = self.instance(source, source.generics.is_empty().then(Vec::new), source.span);
-            }
-        }
-        let mut next = 0;
-        while next < self.instances.len() {
-            self.lower_once(RecordId(next));
-            next += 1;
-        }
-        self.stack.clear();
-    }
-
-    fn root_source(&self, records: &[Source<'m>]) -> Option<Source<'m>> {
-        let file = self.module.files.first()?;
-        if !file.root.is_empty() || records.is_empty() {
-            return Some(Source::of_file(file));
-        }
-        let name = self.spec.name.to_snake_case();
-        records
-            .iter()
-            .find(|source| source.generics.is_empty() && source.name.to_snake_case() == name)
-            .copied()
-    }
-
-    /// The types that are named outside their own declaration.
-    fn named_types(&self) -> HashSet<&'m str> {
-        let mut named = HashSet::new();
-        let mut add = |own: &str, block: &'m [ast::Statement], more: Option<&'m ast::Type>| {
-            let mut found: Vec<&ast::Name> = Vec::new();
-            more.into_iter().for_each(|ty| names::types_in(ty, &mut found));
-            names::walk(block, &mut |statement| {
-                if let StatementKind::Field(field) = &statement.kind {
-                    names::types_in(&field.ty, &mut found);
-                }
-            });
-            named.extend(found.into_iter().map(|name| &*name.text).filter(|name| *name != own));
-        };
-        for file in &self.module.files {
-            add("", &file.root, None);
-            for declaration in &file.declarations {
-                match &declaration.kind {
-                    DeclarationKind::Record { body, .. } => add(&declaration.name.text, body, None),
-                    DeclarationKind::Alias { target, .. } => add("", &[], Some(target)),
-                    _ => {}
-                }
-            }
-        }
-        named
-    }
-
-    /// The record for these type arguments, which is finished unless it is being lowered around here.
-    pub fn instance(
-        &mut self,
-        source: Source<'m>,
-        arguments: Option<Vec<Resolved<'m>>>,
-        span: Span,
-    ) -> Lowering<RecordId> {
-        let keys =
-            arguments.as_ref().map(|arguments| arguments.iter().map(|ty| &*ty.key).collect::<Vec<_>>());
-        let key = format!("{:?}{keys:?}", source.key());
-        let known = self.instance_ids.get(&key).copied();
-        let open =
-            || self.stack.iter().filter(|id| self.instances[id.0].source.key() == source.key()).count();
-        let is_full = self.instances.len() > self.declared.len() + MOST_GENERIC_INSTANCES;
-        let is_new = known.is_none() && !source.generics.is_empty();
-        let is_begun = known.is_some_and(|id| self.work[id.0].is_some());
-        if is_new && self.endless.contains(&source.key()) {
-            return Err(Reported);
-        }
-        if is_new && (is_full || open() >= DEEPEST_GENERIC) {
-            self.endless.insert(source.key());
-            return Err(self.error(
-                Code::TooDeep,
-                span,
-                format!("`{}` is used with ever new type arguments", source.name),
-            ));
-        }
-        if !is_begun && self.stack.len() > DEEPEST {
-            return Err(self.error(
-                Code::TooDeep,
-                span,
-                format!("`{}` lies more than {DEEPEST} records deep", source.name),
-            ));
-        }
-        let id = known.unwrap_or_else(|| {
-            self.instance_ids.insert(key, RecordId(self.instances.len()));
-            self.instances.push(Instance { source, arguments, interface: Interface::default() });
-            self.work.push(None);
-            RecordId(self.instances.len() - 1)
-        });
-        self.lower_once(id);
-        let height = if self.work_on(id).finished { self.work_on(id).height + 1 } else { 1 };
-        if height > DEEPEST {
-            let message = format!("`{}` holds records more than {DEEPEST} deep", source.name);
-            self.work_on_mut(id).height = 0;
-            return Err(self.error(Code::TooDeep, span, message));
-        }
-        self.here_mut().height = height.max(self.here().height);
-        Ok(id)
-    }
-
     pub fn lower_once(&mut self, id: RecordId) {
         if self.work[id.0].is_some() {
             return;
@@ -239,19 +107,6 @@ impl<'m> Lowerer<'m> {
         bound.collect()
     }
 
-    fn generics(&mut self, id: RecordId) {
-        let Instance { source, arguments, .. } = &self.instances[id.0];
-        let (names, arguments) = (source.generics, arguments.clone());
-        self.distinct(names.iter());
-        for (place, name) in names.iter().enumerate() {
-            let argument = arguments.as_ref().map(|arguments| {
-                let ty = self.value_type(&arguments[place]);
-                (arguments[place].text.clone(), self.or_placeholder(ty, Type::Bool))
-            });
-            self.draft().record.generics.push(ir::Generic { name: name.text.clone(), argument });
-        }
-    }
-
     fn parameters(&mut self, source: Source<'m>) {
         self.distinct(source.parameters.iter().map(|(_, name)| name));
         for (written, name) in source.parameters {
@@ -272,7 +127,7 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    fn distinct(&mut self, names: impl Iterator<Item = &'m ast::Name>) {
+    pub fn distinct(&mut self, names: impl Iterator<Item = &'m ast::Name>) {
         let mut places = HashMap::new();
         for name in names {
             if let Some(first) = places.insert(&name.text, name.span) {
@@ -280,29 +135,10 @@ impl<'m> Lowerer<'m> {
             }
         }
     }
-
-    /// Ends a record, and compares it with what its users inside it were told.
-    fn finish(&mut self, id: RecordId) {
-        let members = self.members();
-        self.draft().members = members.clone();
-        let work = self.here_mut();
-        work.finished = true;
-        let context: Vec<_> = work.needs.iter().map(Need::input).collect();
-        work.draft.record.inputs.extend(context);
-        let (needs, promised, consulted) = (work.needs.clone(), work.promised.clone(), work.consulted);
-        if consulted {
-            let exports = promised
-                .into_iter()
-                .map(|route| (route.clone(), self.export(id, &route, Span::default()).ok().flatten()));
-            let interface = Interface { exports: exports.collect(), needs, members: Some(members) };
-            self.stale |= interface != self.instances[id.0].interface;
-            self.instances[id.0].interface = interface;
-        }
-    }
 }
 
 impl<'m> Declared<'m> {
-    fn record(&self) -> Option<Source<'m>> {
+    pub fn record(&self) -> Option<Source<'m>> {
         if let Self::Record(source) = self { Some(*source) } else { None }
     }
 }

@@ -128,24 +128,3 @@ pub fn without_count(name: &str) -> Option<String> {
     let was_lower = name.starts_with(char::is_lowercase);
     Some(if was_lower { first.to_lowercase().chain(letters).collect() } else { rest.to_owned() })
 }
-
-/// The likely plurals of `noun`, the likeliest first.
-pub fn plurals(noun: &str) -> Vec<String> {
-    let endings = [("y", "ies"), ("ex", "ices"), ("ix", "ices"), ("f", "ves"), ("child", "children")];
-    let changed =
-        endings.into_iter().filter_map(|(one, many)| Some(format!("{}{many}", noun.strip_suffix(one)?)));
-    let hisses = ["s", "x", "ch", "sh"].iter().any(|ending| noun.ends_with(ending));
-    changed.chain(hisses.then(|| format!("{noun}es"))).chain([format!("{noun}s")]).collect()
-}
-
-/// Whether a field called `name` counts the things called `noun`.
-pub fn counts(name: &str, noun: &str) -> bool {
-    let plain = |word: &str| word.replace('_', "").to_lowercase();
-    let (name, noun) = (plain(name), plain(noun));
-    let plurals = plurals(&noun);
-    let bare = ["num", "nb", "count"]
-        .into_iter()
-        .flat_map(|affix| [name.strip_prefix(affix), name.strip_suffix(affix)]);
-    plurals.contains(&name)
-        || bare.flatten().any(|rest| rest == noun || plurals.iter().any(|plural| plural == rest))
-}

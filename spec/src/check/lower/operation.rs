@@ -1,26 +1,17 @@
 //! The functions of text, bytes and lists, and the codecs that take arguments.
 
-use super::{Lowerer, Lowering, Value, names};
+use super::{Lowerer, Lowering, Value};
 use crate::ast::{self, ExprKind};
-use crate::check::draft::{DefId, DefKind};
 use crate::check::types::{Kind, in_cell, list_of, wider};
 use crate::diagnostic::Code;
 use crate::encodings;
 use crate::functions::{FUNCTIONS, Signature, Sort};
-use crate::ir::{Action, CellId, Constant, Encoding, Expr, Operation, Prim, StatementId, Type};
+use crate::ir::{Constant, Encoding, Expr, Operation, Prim, Type};
 use crate::source::Span;
 
 /// The functions here that have no [`Signature`].
 pub const OTHERS: &[&str] =
     &["empty", "free", "greatest", "has", "least", "list", "passes", "reading", "space"];
-
-/// The list that `passes(name)` gives for a loop.
-pub struct Collected {
-    of: StatementId,
-    name: String,
-    cell: CellId,
-    item: Type,
-}
 
 /// Whether an expression is `name()`.
 pub fn is_call_of(written: &ast::Expr, name: &str) -> bool {
@@ -180,82 +171,6 @@ impl<'m> Lowerer<'m> {
         match list.ty.element().filter(|item| !matches!(Kind::of(item), Kind::Other | Kind::Bool)) {
             Some(ty) => Ok(Value { expr: Expr::Apply(Operation::Extreme { greatest }, vec![list.expr]), ty }),
             None => Err(self.mismatch(written, &list.ty, "a list of numbers, text or bytes")),
-        }
-    }
-
-    fn has(&mut self, written: &'m ast::Expr) -> Lowering<Value> {
-        let ExprKind::Member(base, name) = &written.kind else {
-            let message =
-                format!("`has` takes a field of a record or an arm of its `match`, not `{written}`");
-            return Err(self.hinted(Code::Mismatch, written.span, message, "write `has(header.size)`"));
-        };
-        let (subject, base) =
-            (crate::check::draft::Route::new(&base.to_string(), &[]), self.access(base, None)?);
-        let part = self.member(base, &name.text, &subject, written.span)?;
-        Ok(Value::bool(Expr::Apply(Operation::Has, vec![part.expr])))
-    }
-
-    /// `passes(name)`: what a field has been in each pass so far of the latest loop that has it.
-    fn values_of_passes(&mut self, written: &'m ast::Expr) -> Lowering<Value> {
-        let name = written.to_string();
-        let fields_in = |body: &'m [ast::Statement]| {
-            let mut fields = Vec::new();
-            names::walk(body, &mut |statement| match &statement.kind {
-                ast::StatementKind::Field(field)
-                    if field.name.as_ref().is_some_and(|own| own.text == name) =>
-                {
-                    fields.push(field)
-                }
-                _ => {}
-            });
-            fields
-        };
-        let found = self
-            .here()
-            .loop_bodies
-            .iter()
-            .rev()
-            .map(|&(id, body)| (id, fields_in(body)))
-            .find(|(_, fields)| !fields.is_empty());
-        let Some((of, fields)) = found else {
-            return Err(self.error(
-                Code::UnknownName,
-                written.span,
-                format!("no loop so far has a field `{name}`"),
-            ));
-        };
-        if let Some(known) = self.here().collected.iter().find(|known| known.of == of && known.name == name) {
-            return Ok(Value { expr: Expr::Cell(known.cell), ty: list_of(known.item.clone()) });
-        }
-        let mut item: Option<Type> = None;
-        for field in fields {
-            let ty =
-                self.resolve(&field.ty, &self.bindings()).and_then(|resolved| self.value_type(&resolved))?;
-            let joined = item.as_ref().map_or(Some(ty.clone()), |item| wider(item, &ty));
-            let message = || format!("the fields `{name}` of this loop differ in type");
-            item = Some(joined.ok_or_else(|| self.error(Code::Mismatch, written.span, message()))?);
-        }
-        let item = item.unwrap_or(Type::Bool);
-        let cell = self.draft().cell(format!("each {name}"), list_of(item.clone()));
-        self.draft().record[of].before.push(Action::Clear(cell));
-        self.here_mut().collected.push(Collected { of, name, cell, item: item.clone() });
-        let place = self.here().collected.len() - 1;
-        (0..self.here().draft.defs.len()).for_each(|def| self.collect_into(place, DefId(def)));
-        Ok(Value { expr: Expr::Cell(cell), ty: list_of(item) })
-    }
-
-    /// Adds a field that has just been read to the lists that `passes` has asked for.
-    pub fn collect(&mut self, def: DefId) {
-        (0..self.here().collected.len()).for_each(|place| self.collect_into(place, def));
-    }
-
-    fn collect_into(&mut self, place: usize, def: DefId) {
-        let work = self.here_mut();
-        let (list, def) = (&work.collected[place], work.draft.def(def));
-        let (DefKind::Field(id), Some((value, _))) = (def.kind, def.value.clone()) else { return };
-        if def.name == list.name && work.draft.holds(list.of, id) && work.draft.field(id).is_some() {
-            work.draft.record[id].after.push(Action::Push(list.cell, Expr::Cell(value)));
-            work.draft.sites[id.0].keep = true;
         }
     }
 }

@@ -1,15 +1,14 @@
 //! Loops.
 
-use super::lookup::{Purpose, group_key};
+use super::lookup::group_key;
 use super::operator::fold;
 use super::value_type::LIST_WEIGHT;
 use super::{Lowerer, Lowering, names};
 use crate::ast;
-use crate::check::draft::{DefId, DefKind, Home, LoopFacts, Route, UseKind};
+use crate::check::draft::{DefId, DefKind, Home, LoopFacts, UseKind};
 use crate::check::logic::Formula;
 use crate::check::scope::{Changes, Reach};
-use crate::check::types::Kind;
-use crate::diagnostic::{Code, nearest};
+use crate::diagnostic::Code;
 use crate::ir::{
     Action, Amount, BinaryOp, Block, Duty, Expr, Loop, LoopKind, Path, Prim, Progress, Size, StatementId,
     StatementKind, Type,
@@ -171,55 +170,7 @@ impl<'m> Lowerer<'m> {
         self.counted(id, &counter.text, [first, last], text, end.span)
     }
 
-    fn each(&mut self, id: StatementId, noun: &ast::Name) -> Lowering<LoopKind> {
-        let name = self.count_of(noun)?;
-        let count = self.lookup(&Route::new(&name, &[]), noun.span, Purpose::Read)?;
-        let count = count.ok_or_else(|| self.unknown_name(&name, noun.span))?;
-        let count = self.indexed(count, &Route::new(&name, &[]), Vec::new(), noun.span)?;
-        self.draft().facts(id).counted_name = names::without_count(&name);
-        let count = self.narrowed(count.expr);
-        self.counted(id, &noun.text, [Expr::int(0), count], name, noun.span)
-    }
-
-    /// The one integer that counts `noun`, in the nearest record that has any.
-    fn count_of(&mut self, noun: &ast::Name) -> Lowering<String> {
-        let mut integers = Vec::new();
-        for work in self.stack.iter().rev().map(|&id| self.work_on(id)) {
-            let is_int = |def: &DefId| {
-                work.draft.def(*def).value.as_ref().is_none_or(|(_, ty)| Kind::of(ty) == Kind::Int)
-            };
-            let own = work.scope.iter().filter(|(name, reach)| {
-                super::lookup::is_plain(name) && reach.defs.last().is_some_and(is_int)
-            });
-            integers.extend(own.map(|(name, _)| name.to_owned()));
-            let mut counts: Vec<_> =
-                integers.iter().filter(|name| names::counts(name, &noun.text)).cloned().collect();
-            counts.sort_unstable();
-            match &counts[..] {
-                [] => {}
-                [only] => return Ok(only.clone()),
-                [a, b, ..] => {
-                    let message = format!("both `{a}` and `{b}` could count each {}", noun.text);
-                    return Err(self.hinted(
-                        Code::NoCount,
-                        noun.span,
-                        message,
-                        format!("say which: `for i in 0..{a}`"),
-                    ));
-                }
-            }
-        }
-        let (one, many) = (&noun.text, &names::plurals(&noun.text)[0]);
-        let mut hint = format!(
-            "looked for an earlier integer named like `{many}`, `num_{many}`, `nb_{many}` or `{one}_count`"
-        );
-        if let Some(near) = nearest(many, integers.iter().map(String::as_str)) {
-            hint = format!("did you mean `for i in 0..{near}`? {hint}");
-        }
-        Err(self.hinted(Code::NoCount, noun.span, format!("nothing counts each {one}"), hint))
-    }
-
-    fn counted(
+    pub fn counted(
         &mut self,
         id: StatementId,
         counter: &str,

@@ -14,7 +14,6 @@ use crate::source::Span;
 
 /// A type whose name is longer than this comes of endless generics.
 const LONGEST_KEY: usize = 4000;
-const MOST_ALIASES: usize = 100;
 
 pub type Bindings<'m> = HashMap<&'m str, Resolved<'m>>;
 
@@ -240,35 +239,6 @@ impl<'m> Lowerer<'m> {
             (None, _) => return Ok(self.builtin(name, span)),
         };
         Ok(Resolved::new(kind, span, text, key))
-    }
-
-    fn expand(
-        &mut self,
-        name: &'m str,
-        span: Span,
-        parameters: &'m [ast::Name],
-        arguments: Vec<Resolved<'m>>,
-        target: &'m ast::Type,
-    ) -> Lowering<Resolved<'m>> {
-        // Generic aliases can double the work at each level, so they get fewer levels.
-        let generic = |alias: &&&str| matches!(self.declared[**alias], Declared::Alias([_, ..], _));
-        if self.expanding.len() >= MOST_ALIASES
-            || self.expanding.iter().filter(generic).count() >= MOST_ALIASES / 8
-        {
-            return Err(self.error(
-                Code::TooDeep,
-                span,
-                format!("the alias `{name}` lies too many aliases deep"),
-            ));
-        }
-        let bound = parameters
-            .iter()
-            .zip(arguments)
-            .map(|(name, ty)| (&*name.text, Resolved { is_argument: true, ..ty }));
-        self.expanding.push(name);
-        let resolved = self.resolve(target, &bound.collect());
-        self.expanding.pop();
-        resolved
     }
 
     fn builtin(&self, name: &str, span: Span) -> Resolved<'m> {

@@ -33,13 +33,11 @@ impl<'m> Lowerer<'m> {
     }
 
     fn statement(&mut self, id: StatementId, written: &'m ast::Statement) -> Lowering<StatementKind> {
+        if let Some(lowered) = self.text_statement(id, written) {
+            return lowered;
+        }
         match &written.kind {
-            Written::Field(field) => self.special_field(id, field).unwrap_or_else(|| self.field(id, field)),
-            Written::If { condition, then, otherwise: None }
-                if super::operation::is_call_of(condition, "reading") =>
-            {
-                Ok(self.view(id, then))
-            }
+            Written::Field(field) => self.field(id, field),
             Written::Magic(bytes) => Ok(self.magic(bytes, written.span)),
             Written::If { condition, then, otherwise } => {
                 self.branch(id, condition, then, otherwise.as_ref())
@@ -50,12 +48,9 @@ impl<'m> Lowerer<'m> {
             Written::At { position, body } => self.at(id, position, body),
             Written::Bits { lsb, container, body } => self.bits(id, *lsb, container.as_ref(), body),
             Written::Align { to, fill } => self.align(to, fill.as_ref()),
-            Written::Let(name, value) => self.binding(id, name, value),
             Written::Assert(test) => self.assertion(test),
-            Written::Once(table, body) => self.once(id, table, body),
-            Written::Scope(tables, body) => self.scope(tables, body),
-            Written::Ref { table, key, by, name, body } => {
-                self.reference(id, table, key, by, name.as_ref(), body)
+            Written::Let(..) | Written::Once(..) | Written::Scope(..) | Written::Ref { .. } => {
+                unreachable!("only text has these")
             }
         }
     }

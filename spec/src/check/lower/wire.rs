@@ -207,24 +207,6 @@ impl<'m> Lowerer<'m> {
         Ok(IntWire { bits: int.bits, signed: int.signed, encoding })
     }
 
-    /// The integer of `Mode<u8>`.
-    pub fn narrower(&mut self, id: crate::ir::EnumId, ty: &Resolved<'m>) -> Lowering<Int> {
-        match ty.kind {
-            TypeKind::Int(int)
-                if self.spec[id].base.prim().range().covers(Range::of_bits(int.bits, int.signed)) =>
-            {
-                Ok(int)
-            }
-            _ => {
-                let message = format!(
-                    "`{}` is not an integer that the enum `{}` can hold",
-                    ty.text, self.spec[id].name
-                );
-                Err(self.error(Code::Mismatch, ty.span, message))
-            }
-        }
-    }
-
     fn only_in_bits(&mut self, bits: u8, span: Span) -> super::Reported {
         let message = format!("a field of {bits} bits does not fill whole bytes");
         self.hinted(
@@ -236,7 +218,8 @@ impl<'m> Lowerer<'m> {
     }
 
     fn endian(&mut self, endian: Option<Endian>, span: Span) -> Endian {
-        if endian.is_none() && self.warned_of_endian.insert(span.file) {
+        if endian.is_none() && !self.warned_of_endian.contains(&span.file) {
+            self.warned_of_endian.push(span.file);
             let message = "the spec has no `endian` line, so this is read as little-endian";
             self.hinted(Code::NoEndian, span, message, "add `endian little` or `endian big`");
         }

@@ -1,16 +1,39 @@
-//! `once`, `scope` and `ref`.
+//! `table`, `once`, `scope` and `ref`.
 
-use super::{Lowerer, Lowering};
 use crate::ast;
 use crate::check::draft::{Choice, Home, NOTE, UseKind};
+use crate::check::lower::{Lowerer, Lowering};
 use crate::check::scope::Changes;
 use crate::diagnostic::Code;
 use crate::ir::{
     Arm, ArmTag, Condition, Expr, Function, If, Match, Patterns, Prim, Range, Shared, StatementId,
-    StatementKind, TableId, Type, UnionId,
+    StatementKind, Table, TableId, Type, UnionId,
 };
 
 impl<'m> Lowerer<'m> {
+    pub fn table(
+        &mut self,
+        declaration: &ast::Declaration,
+        first: Option<&'m ast::Expr>,
+        new: Option<&'m ast::Expr>,
+    ) {
+        let first = first.and_then(|first| self.int_constant(first).ok()).unwrap_or(0);
+        let new = new.map(|new| self.int_constant(new).unwrap_or(-1));
+        self.spec.tables.push(Table {
+            name: declaration.name.text.clone(),
+            doc: declaration.doc.clone(),
+            first,
+            new,
+        });
+    }
+
+    pub fn table_named(&mut self, name: &ast::Name) -> Lowering<TableId> {
+        let known: Vec<_> = self.spec.tables.iter().map(|table| table.name.clone()).collect();
+        let place = known.iter().position(|known| *known == name.text);
+        let message = || format!("there is no table `{0}`; `table {0}` declares one", name.text);
+        place.map(TableId).ok_or_else(|| self.unknown(Code::UnknownType, name, message(), &known))
+    }
+
     pub fn once(
         &mut self,
         id: StatementId,

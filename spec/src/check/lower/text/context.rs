@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::lookup::{Found, Purpose};
-use super::{Lowerer, Lowering, Reported, Value};
 use crate::ast;
 use crate::check::draft::{Route, Step};
 use crate::check::logic::{Formula, Term};
+use crate::check::lower::lookup::{Found, Purpose};
+use crate::check::lower::{Lowerer, Lowering, Reported, Value};
 use crate::check::types::{Kind, describe, wider_cell};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{CellId, Expr, Input, Prim, Range, RecordId, Type};
@@ -37,16 +37,16 @@ impl Need {
 
 impl<'m> Lowerer<'m> {
     pub fn context(&mut self, route: &Route, span: Span, purpose: Purpose) -> Lowering<Option<Found>> {
-        let known = self.here().needs.iter().position(|need| need.route == *route);
+        let known = self.here().links.needs.iter().position(|need| need.route == *route);
         let Some(place) = known.map_or_else(|| self.need(route, span), |place| Ok(Some(place)))? else {
             return Ok(None);
         };
         let guard = self.here().guard().and(&self.asserted());
         let work = self.here_mut();
         if purpose == Purpose::Read {
-            work.needed_when[place].1.push(guard);
+            work.links.needed_when[place].1.push(guard);
         }
-        let (need, term) = (work.needs[place].clone(), work.needed_when[place].0);
+        let (need, term) = (work.links.needs[place].clone(), work.links.needed_when[place].0);
         let value = Value { expr: Expr::Cell(need.cell), ty: need.ty };
         self.means(&value.expr, term);
         Ok(Some(Found { firsts: need.firsts, ..Found::plain(value, need.route.steps.len()) }))
@@ -74,7 +74,7 @@ impl<'m> Lowerer<'m> {
             ));
         }
         let route = Route::new(&route.root, &route.steps[..taken]);
-        if let Some(place) = self.here().needs.iter().position(|need| need.route == route) {
+        if let Some(place) = self.here().links.needs.iter().position(|need| need.route == route) {
             return Ok(Some(place));
         }
         let term =
@@ -83,9 +83,9 @@ impl<'m> Lowerer<'m> {
         let cell_type = if cell_type == Type::Int(Prim::I128) { Type::Int(Prim::U8) } else { cell_type };
         let work = self.here_mut();
         let cell = work.draft.cell(route.to_string(), cell_type.clone());
-        work.needs.push(Need { route, cell, cell_type, ty, firsts, span });
-        work.needed_when.push((term, Vec::new()));
-        Ok(Some(work.needs.len() - 1))
+        work.links.needs.push(Need { route, cell, cell_type, ty, firsts, span });
+        work.links.needed_when.push((term, Vec::new()));
+        Ok(Some(work.links.needs.len() - 1))
     }
 
     /// The arguments for a record that is used here: those written, then its context.
@@ -107,10 +107,11 @@ impl<'m> Lowerer<'m> {
             arguments.push(argument);
         }
         let is_finished = self.work_on(id).finished;
-        let needs = if is_finished { self.work_on(id).needs.clone() } else { self.consult(id).needs.clone() };
+        let needs =
+            if is_finished { self.work_on(id).links.needs.clone() } else { self.consult(id).needs.clone() };
         for (place, need) in needs.iter().enumerate().filter(|_| is_finished) {
             if let Ok(Some(found)) = self.lookup(&need.route, span, Purpose::Probe) {
-                terms.insert(self.work_on(id).needed_when[place].0, self.term(&found.expr));
+                terms.insert(self.work_on(id).links.needed_when[place].0, self.term(&found.expr));
             }
         }
         for (place, need) in needs.iter().enumerate() {
@@ -136,7 +137,7 @@ impl<'m> Lowerer<'m> {
     }
 
     fn when_needed(&self, id: RecordId, place: usize, terms: &HashMap<Term, Term>) -> Formula {
-        let when = Formula::any(self.work_on(id).needed_when[place].1.iter().cloned());
+        let when = Formula::any(self.work_on(id).links.needed_when[place].1.iter().cloned());
         when.renamed(terms, &mut { MOST_PARTS }).unwrap_or(Formula::TRUE)
     }
 

@@ -1,16 +1,16 @@
 //! Stored fields, as other records reach them.
 
-use super::lookup::is_plain;
 use super::slots::Slots;
-use super::{Lowerer, Lowering, Reported, Value};
-use crate::ast;
+use crate::ast::{self, ExprKind};
 use crate::check::draft::{DefKind, Home, Member, Members, Route};
-use crate::check::types::{describe, in_cell};
+use crate::check::lower::lookup::is_plain;
+use crate::check::lower::{Lowerer, Lowering, Reported, Value};
+use crate::check::types::in_cell;
 use crate::diagnostic::Code;
 use crate::ir::{Expr, Operation, RecordId, Role, Type, UnionId};
 use crate::source::Span;
 
-impl Lowerer<'_> {
+impl<'m> Lowerer<'m> {
     /// What each name means at the end of the current record.
     pub fn members(&self) -> Members {
         let (work, mut members) = (self.here(), Members::new());
@@ -99,16 +99,23 @@ impl Lowerer<'_> {
         }
     }
 
+    pub fn has(&mut self, written: &'m ast::Expr) -> Lowering<Value> {
+        let ExprKind::Member(base, name) = &written.kind else {
+            let message =
+                format!("`has` takes a field of a record or an arm of its `match`, not `{written}`");
+            return Err(self.hinted(Code::Mismatch, written.span, message, "write `has(header.size)`"));
+        };
+        let (subject, base) = (Route::new(&base.to_string(), &[]), self.access(base, None)?);
+        let part = self.member(base, &name.text, &subject, written.span)?;
+        Ok(Value::bool(Expr::Apply(Operation::Has, vec![part.expr])))
+    }
+
     pub fn member(&mut self, base: Value, name: &str, subject: &Route, span: Span) -> Lowering<Value> {
         if let Type::Union(_) = base.ty {
             return self.arm(base.expr, name, subject, span);
         }
         let Type::Struct(shape) = base.ty else {
-            return Err(self.error(
-                Code::Mismatch,
-                span,
-                format!("`{subject}` is {}, so it has no field `{name}`", describe(&base.ty)),
-            ));
+            return Err(self.no_member(&base.ty, name, subject, span));
         };
         let id = RecordId(shape.0);
         let members = self.members_of(id)?;
@@ -143,9 +150,4 @@ impl Lowerer<'_> {
             }
         }
     }
-}
-
-/// Whether a type is a `match`, or a list of them. Until there are shapes, all have one number.
-pub fn holds_match(ty: &Type) -> bool {
-    matches!(ty, Type::Union(_)) || ty.element().is_some_and(|item| holds_match(&item))
 }

@@ -1,9 +1,9 @@
 //! Integers that a record hands to the one around it, such as `header.count`.
 
-use super::lookup::{Found, Purpose};
-use super::operator::truth;
-use super::{Lowerer, Lowering, Value};
 use crate::check::draft::{DefId, DefKind, Route, Step, UseKind};
+use crate::check::lower::lookup::{Found, Purpose};
+use crate::check::lower::operator::truth;
+use crate::check::lower::{Lowerer, Lowering, Value};
 use crate::check::types::{Kind, list_of};
 use crate::ir::{Action, Expr, Function, Import, Prim, RecordId, Type, Wire};
 use crate::source::Span;
@@ -69,8 +69,8 @@ impl Lowerer<'_> {
 
     pub fn export(&mut self, id: RecordId, route: &Route, span: Span) -> Lowering<Option<Exported>> {
         if !self.work_on(id).finished {
-            if !self.work_on(id).promised.contains(route) {
-                self.work_on_mut(id).promised.push(route.clone());
+            if !self.work_on(id).links.promised.contains(route) {
+                self.work_on_mut(id).links.promised.push(route.clone());
             }
             let guess = Exported {
                 index: 0,
@@ -79,7 +79,7 @@ impl Lowerer<'_> {
             };
             return Ok(self.consult(id).exports.get(route).cloned().unwrap_or(Some(guess)));
         }
-        if let Some(known) = self.work_on(id).exports.get(route) {
+        if let Some(known) = self.work_on(id).links.exports.get(route) {
             return Ok(known.clone());
         }
         // What cannot be exported is reached as a stored field, and mistakes are reported then.
@@ -90,7 +90,7 @@ impl Lowerer<'_> {
         self.diagnostics.truncate(reported);
         let work = self.work_on_mut(id);
         work.draft.broken = was_broken;
-        work.exports.insert(route.clone(), exported.clone());
+        work.links.exports.insert(route.clone(), exported.clone());
         Ok(exported)
     }
 

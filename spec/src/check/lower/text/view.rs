@@ -1,8 +1,8 @@
 //! What has no bytes or no meaning: `if reading()`, `computed<T>(e)` and `unread[n]`.
 
-use super::{Lowerer, Lowering};
 use crate::ast::{self, TypeKind};
 use crate::check::draft::NOTE;
+use crate::check::lower::{Lowerer, Lowering};
 use crate::diagnostic::Code;
 use crate::ir::{Condition, Expr, If, Operation, StatementId, StatementKind, Wire};
 
