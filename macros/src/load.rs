@@ -24,9 +24,9 @@ thread_local! {
 }
 
 /// A checked spec, and the items that make rustc depend on its files.
-pub(crate) fn load(path: &LitStr, include: &[LitStr]) -> syn::Result<(Spec, TokenStream)> {
+pub(crate) fn load(path: &LitStr, include: &[&LitStr]) -> syn::Result<(Spec, TokenStream)> {
     let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-    let paths: Vec<_> = [path].into_iter().chain(include).map(|path| package.join(path.value())).collect();
+    let paths: Vec<_> = [&path].into_iter().chain(include).map(|path| package.join(path.value())).collect();
     let is_current =
         |known: &&Loaded| known.files.iter().all(|(path, text)| fs::read(path).is_ok_and(|now| now == *text));
     let known = KNOWN.with_borrow(|known| known.get(&paths).filter(is_current).cloned());

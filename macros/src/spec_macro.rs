@@ -10,7 +10,7 @@ use crate::load::load;
 
 pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let Arguments { path, include, options } = syn::parse2(input)?;
-    let (spec, tracking) = load(&path, &include)?;
+    let (spec, tracking) = load(&path, &Vec::from_iter(&include))?;
     let items = rust::tokens(&spec, options);
     Ok(quote!(#tracking #items))
 }

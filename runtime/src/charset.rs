@@ -15,6 +15,7 @@ const UNMAPPABLE: &str = "the text has a character that its encoding lacks";
 const IBM437: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀\
                       αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{A0}";
 
+#[inline]
 pub(crate) fn decode<'b>(bytes: &'b [u8], encoding: &str) -> Result<Cow<'b, str>> {
     let utf16 = |unit: fn([u8; 2]) -> u16| {
         let (units, []) = bytes.as_chunks() else { return None };
@@ -56,6 +57,7 @@ pub(crate) fn decode<'b>(bytes: &'b [u8], encoding: &str) -> Result<Cow<'b, str>
     text.map(Cow::Owned).ok_or(MALFORMED)
 }
 
+#[inline]
 pub(crate) fn encode(text: &str, encoding: &str) -> Result<Vec<u8>> {
     let in_437 = |c: char| {
         if c.is_ascii() {
@@ -94,14 +96,17 @@ pub(crate) fn encode(text: &str, encoding: &str) -> Result<Vec<u8>> {
 mod legacy {
     use super::{Cow, MALFORMED, Result, Vec};
 
+    #[inline]
     fn named(encoding: &str) -> Result<&'static encoding_rs::Encoding> {
         encoding_rs::Encoding::for_label(encoding.as_bytes()).ok_or("the encoding is not known")
     }
 
+    #[inline]
     pub(super) fn decode<'b>(bytes: &'b [u8], encoding: &str) -> Result<Cow<'b, str>> {
         named(encoding)?.decode_without_bom_handling_and_without_replacement(bytes).ok_or(MALFORMED)
     }
 
+    #[inline]
     pub(super) fn encode(text: &str, encoding: &str) -> Result<Vec<u8>> {
         Ok(named(encoding)?.encode(text).0.into_owned())
     }
@@ -113,10 +118,12 @@ mod legacy {
 
     const LACKING: &str = "this encoding needs the feature `encodings` of `sniff-runtime`";
 
+    #[inline]
     pub(super) fn decode<'b>(_: &'b [u8], _: &str) -> Result<Cow<'b, str>> {
         Err(LACKING)
     }
 
+    #[inline]
     pub(super) fn encode(_: &str, _: &str) -> Result<Vec<u8>> {
         Err(LACKING)
     }

@@ -26,16 +26,19 @@ pub fn floor_mod(a: i128, b: i128) -> Result<i128, Fault> {
 }
 
 /// A float without its fraction.
+#[inline]
 pub fn trunc(value: f64) -> Result<i128, Fault> {
     if value.abs() < i128::MAX as f64 { Ok(value as i128) } else { Err(ops::OVERFLOW) }
 }
 
 /// An integer in decimal.
+#[inline]
 pub fn to_text(value: i128) -> Text {
     Ok(value.to_string().into())
 }
 
 /// The integer that `text` spells in a base from 2 to 36. Space around it is ignored.
+#[inline]
 pub fn parse_int(text: &str, base: i128) -> Result<i128, Fault> {
     let base = u32::try_from(base).ok().filter(|base| (2..=36).contains(base));
     let value = base.and_then(|base| i128::from_str_radix(text.trim(), base).ok());
@@ -43,11 +46,13 @@ pub fn parse_int(text: &str, base: i128) -> Result<i128, Fault> {
 }
 
 /// Whether [`parse_int`] would succeed.
+#[inline]
 pub fn is_int(text: &str, base: i128) -> Result<bool, Fault> {
     Ok(parse_int(text, base).is_ok())
 }
 
 /// One text after another.
+#[inline]
 pub fn concat(a: &str, b: &str) -> Text {
     if a.len() + b.len() > LONGEST_TEXT {
         return Err(Fault::Said(Limit, "`concat` makes at most 1 MiB of text"));
@@ -56,32 +61,38 @@ pub fn concat(a: &str, b: &str) -> Text {
 }
 
 /// How many characters a text has.
+#[inline]
 pub fn char_count(text: &str) -> Result<i128, Fault> {
     Ok(text.chars().count() as i128)
 }
 
 /// The characters from last to first.
+#[inline]
 pub fn reverse(text: &str) -> Text {
     Ok(text.chars().rev().collect())
 }
 
 /// The characters from `start` up to `end`, as far as there are any.
+#[inline]
 pub fn substring(text: &str, start: i128, end: i128) -> Text {
     Ok(text.chars().take(ops::length(end)?).skip(ops::length(start)?).collect())
 }
 
 /// -1, 0 or 1, as `a` sorts before, with or after `b`.
+#[inline]
 pub fn compare(a: &[u8], b: &[u8]) -> Result<i128, Fault> {
     Ok(a.cmp(b) as i128)
 }
 
 /// Bytes as text in the named encoding.
+#[inline]
 pub fn decode(bytes: &[u8], encoding: &str) -> Text {
     let text = charset::decode(bytes, encoding).map_err(|why| Fault::Said(Arithmetic, why))?;
     Ok(text.into_owned().into())
 }
 
 /// Integers from 0 to 255 as bytes.
+#[inline]
 pub fn to_bytes(items: &[i128]) -> Result<Cow<'static, [u8]>, Fault> {
     items.iter().map(|&item| ops::fit(item)).collect::<Result<Vec<u8>, _>>().map(Cow::Owned)
 }

@@ -2,6 +2,9 @@
 //!
 //! Bring [`SniffBlock`] into scope to read and write a generated or derived type.
 
+// What few formats need (tables, charsets, transforms, printing a spec) is `#[inline]` however large it is, so that
+// only a crate that uses it compiles it.
+
 #![no_std]
 
 extern crate alloc;

@@ -153,30 +153,32 @@ fn old_offsets(
     pieces: &[Piece],
     gaps: &[Gap<'_>],
 ) -> Option<Vec<usize>> {
-    let mut ranges: Vec<Range<usize>> = Vec::new();
+    let (mut offsets, mut ranges, mut starts) = (Vec::<usize>::new(), Vec::new(), Vec::new());
     for piece in pieces {
         let was = piece.was.clone().filter(|was| was.len() == piece.bytes.len())?;
         let bound_to = match piece.anchor {
             Anchor::Fixed => piece.wanted,
-            Anchor::Tied { owner, distance } => distance.checked_add(ranges[owner].start as i128)?,
+            Anchor::Tied { owner, distance } => distance.checked_add(offsets[owner] as i128)?,
             Anchor::Free { .. } => was.start as i128,
         };
-        ranges.push(Some(was).filter(|was| was.start as i128 == bound_to)?);
+        if was.start as i128 != bound_to {
+            return None;
+        }
+        offsets.push(was.start);
+        ranges.push((was.start, was.end));
+        // A copied item has its original's place, which `until next` regions share only if their lists differ. That
+        // shows when each was written for that place, and its list gave it room there.
+        if piece.until_next && !was.is_empty() {
+            starts.push((was.start, usize::from(piece.wanted == bound_to && !piece.has_no_room)));
+        }
     }
-    let offsets = ranges.iter().map(|range| range.start).collect();
-    // A copied item has its original's place, which `until next` regions share only if their lists differ. That
-    // shows when each was written for that place, and its list gave it room there.
-    let sized = pieces.iter().zip(&ranges).filter(|(piece, range)| piece.until_next && !range.is_empty());
-    let may_share = |piece: &Piece, start: usize| piece.wanted == start as i128 && !piece.has_no_room;
-    let mut starts: Vec<_> =
-        sized.map(|(piece, range)| (range.start, may_share(piece, range.start))).collect();
     starts.sort_unstable();
-    let distinct = starts.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1);
-    ranges.extend(gaps.iter().map(|&(start, bytes)| start..start.saturating_add(bytes.len())));
-    ranges.sort_unstable_by_key(|range| range.start);
-    ranges
-        .iter()
-        .try_fold(main, |covered, range| (range.start <= covered).then_some(covered.max(range.end)))?;
+    let distinct = starts.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1 == 1);
+    for &(start, bytes) in gaps {
+        ranges.push((start, start.saturating_add(bytes.len())));
+    }
+    ranges.sort_unstable();
+    ranges.iter().try_fold(main, |covered, &(start, end)| (start <= covered).then_some(covered.max(end)))?;
     (distinct && main_was == Some(main)).then_some(offsets)
 }
 
@@ -230,12 +232,19 @@ fn firm_parts(size: usize, unread: &[Range<usize>]) -> impl Iterator<Item = Rang
 
 /// An empty `until next` region must share its offset with a later one, or lie at the end.
 fn move_stranded_empties(pieces: &[Piece], offsets: &mut [usize], end: usize) {
-    let mut later = alloc::collections::BTreeSet::new();
-    for (piece, offset) in pieces.iter().zip(offsets).rev().filter(|(piece, _)| piece.until_next) {
-        if !piece.bytes.is_empty() {
-            later.insert(*offset);
-        } else if matches!(piece.anchor, Anchor::Free { .. }) && !later.contains(offset) {
-            *offset = end;
+    let mut full = Vec::new();
+    for (index, piece) in pieces.iter().enumerate() {
+        if piece.until_next && !piece.bytes.is_empty() {
+            full.push((offsets[index], index));
+        }
+    }
+    full.sort_unstable();
+    for (index, piece) in pieces.iter().enumerate() {
+        if piece.until_next && piece.bytes.is_empty() && matches!(piece.anchor, Anchor::Free { .. }) {
+            let later = full.get(full.partition_point(|&other| other < (offsets[index], index)));
+            if later.is_none_or(|later| later.0 != offsets[index]) {
+                offsets[index] = end;
+            }
         }
     }
 }

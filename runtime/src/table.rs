@@ -91,6 +91,7 @@ impl Tables {
     }
 
     /// Adds a key; true if it was not there.
+    #[inline]
     pub fn claim(&mut self, name: &str, key: i128) -> bool {
         let table = self.get(name);
         let fresh = table.keys.insert(key);
@@ -103,10 +104,12 @@ impl Tables {
 
 impl Table {
     /// The first entry that is equal.
+    #[inline]
     pub(crate) fn find(&self, bytes: &[u8], by: &[i128]) -> Option<usize> {
         self.first_with.get(bytes)?.get(by).copied()
     }
 
+    #[inline]
     pub(crate) fn add(&mut self, bytes: &[u8], by: &[i128]) {
         let (index, shared): (_, Rc<[u8]>) = (self.entries.len(), bytes.into());
         let first = *self.first_with.entry(shared.clone()).or_default().entry(by.to_vec()).or_insert(index);
@@ -116,12 +119,14 @@ impl Table {
 
     /// Enough to tell later whether keys into the table still mean the same: a hash of its keys, and one of
     /// each entry.
+    #[inline]
     pub(crate) fn fingerprint(&self) -> (i128, Vec<u8>) {
         (self.keys_hash.into(), self.entries.iter().flat_map(|entry| entry.hash).collect())
     }
 
     /// Whether keys have changed or entries have been added, removed or moved. An entry that is only given
     /// another value keeps its number.
+    #[inline]
     pub(crate) fn is_renumbered(&self, keys_hash: Option<i128>, hashes: &[u8]) -> bool {
         let before: &[[u8; 4]] = hashes.as_chunks().0;
         let changed = || before.iter().zip(&self.entries).filter(|(old, new)| **old != new.hash);

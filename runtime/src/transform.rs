@@ -24,45 +24,53 @@ struct End {
 }
 
 /// Each byte XOR the next of a key that repeats.
+#[inline]
 pub fn xor(key: &[u8]) -> Transform {
     Transform(Kind::Xor(key.to_vec()))
 }
 
 /// These bytes, for none on the wire.
+#[inline]
 pub fn given(bytes: &[u8]) -> Transform {
     Transform(Kind::Given(bytes.to_vec()))
 }
 
 /// The bits of each byte, rotated.
+#[inline]
 pub fn rotate_left(bits: i128) -> Transform {
     Transform(Kind::RotateLeft(bits.rem_euclid(8) as u32))
 }
 
 /// Text in the named encoding, as UTF-8.
+#[inline]
 pub fn charset(encoding: &'static str) -> Transform {
     Transform(Kind::Charset(encoding))
 }
 
 /// The bytes before a terminator. It may be `include`d in them, be left for the next field if it is not
 /// `consume`d, and be missing at the end if it is not `required`.
+#[inline]
 pub fn terminated(terminator: &[u8], include: bool, consume: bool, required: bool) -> Transform {
     Transform(Kind::Terminated { end: End { bytes: terminator.to_vec(), include }, consume, required })
 }
 
 /// The bytes before a terminator or, if there is none, before the trailing `pad` bytes. Either may be empty.
 /// Encoding fills them out to `size`.
+#[inline]
 pub fn padded(size: i128, pad: &[u8], terminator: &[u8], include: bool) -> Transform {
     let (size, end) = (usize::try_from(size).unwrap_or(0), End { bytes: terminator.to_vec(), include });
     Transform(Kind::Padded { size, pad: pad.first().copied(), end })
 }
 
 impl End {
+    #[inline]
     fn find(&self, bytes: &[u8]) -> Option<usize> {
         let width = self.bytes.len();
         bytes.chunks_exact(width.max(1)).position(|unit| unit == self.bytes).map(|index| index * width)
     }
 
     /// The size of the content, given the offset of the terminator.
+    #[inline]
     fn content(&self, offset: usize) -> usize {
         offset + if self.include { self.bytes.len() } else { 0 }
     }
@@ -72,6 +80,7 @@ impl End {
 const MOST_PADDING: usize = 1 << 24;
 
 impl Codec for Transform {
+    #[inline]
     fn decode(&self, input: &[u8], _: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
         let all = input.len();
         let (bytes, used) = match &self.0 {
@@ -99,6 +108,7 @@ impl Codec for Transform {
         if bytes.len() > limit { Err(CodecError::TooLarge) } else { Ok(Decoded { bytes, used }) }
     }
 
+    #[inline]
     fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError> {
         let mut packed = plain.to_vec();
         // What stands after the packed bytes for reading to find.
@@ -141,6 +151,7 @@ impl Codec for Transform {
     }
 }
 
+#[inline]
 fn invalid(why: &str) -> CodecError {
     CodecError::Invalid(why.into())
 }

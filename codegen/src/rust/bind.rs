@@ -118,7 +118,12 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
     let functions =
         foreign.values().flat_map(|foreign| foreign.functions.iter().flatten().chain([&foreign.ty]));
     let reserved: Vec<Ident> = functions.filter_map(rust_type::only_word).collect();
-    let (names, parameters) = (Names::new(&spec), Parameters::new(&spec));
+    let names = Names::new(&spec);
+    // Only a spec's text has generic records.
+    #[cfg(feature = "module")]
+    let parameters = Parameters::new(&spec);
+    #[cfg(not(feature = "module"))]
+    let parameters = Parameters::default();
     let binding = attach::attach(&mut spec, &names, id, holder, foreign, !block.is_empty());
     let record = &spec[id];
     let inputs: Vec<Value> = (record.inputs.iter().zip(inputs))

@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::ir::{Encoding, ExternId, Form, Origin, RecordId, ShapeId, Slot, Spec, Type, UnionId};
 
-use super::names::{self, ident};
+use super::names::ident;
 use super::{Declared, Emitter, spell};
 
 /// Arrays have `Default` only up to this length.
@@ -31,11 +31,13 @@ impl Within {
 }
 
 /// The type parameters that each generic type holds. Rust refuses a declaration with any other.
+#[derive(Default)]
 pub(super) struct Parameters(HashMap<Declared, BTreeSet<usize>>);
 
 impl Parameters {
+    #[cfg(feature = "module")]
     pub(super) fn new(spec: &Spec) -> Self {
-        let mut generic = names::declared_types(spec);
+        let mut generic = super::names::declared_types(spec);
         generic.retain(|declared| !spec[declared.record(spec)].generics.is_empty());
         let mut all = Self(HashMap::new());
         let mut grew = true;

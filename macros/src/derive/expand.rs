@@ -171,10 +171,11 @@ fn bounds(item: &Item) -> Vec<TokenStream> {
                 }
             }
         }
-        let skipped = item.groups().into_iter().flat_map(|group| &group.skipped).map(|(_, ty)| ty);
-        bounds.extend(
-            skipped.filter(|ty| mentions(ty.to_token_stream(), parameter)).map(|ty| quote!(#ty: $Default)),
-        );
+        for group in item.groups() {
+            for (_, ty) in &group.skipped {
+                bounds.extend(mentions(ty.clone(), parameter).then(|| quote!(#ty: $Default)));
+            }
+        }
     }
     bounds
 }

@@ -27,7 +27,7 @@ pub fn implement(
     places: &Places,
     expansion: &mut Expansion,
 ) -> Result<TokenStream> {
-    let (spec, tracking) = load(path, &item.attrs.includes().cloned().collect::<Vec<_>>())?;
+    let (spec, tracking) = load(path, &item.attrs.includes().collect::<Vec<_>>())?;
     expansion.beside = tracking;
     let (block, blame) = match item.attrs.text("block") {
         Some(block) => (block.value(), quote!(#block)),

@@ -38,7 +38,7 @@ pub struct Variant {
 pub struct Group {
     /// Those that are on the wire.
     pub fields: Vec<Field>,
-    pub skipped: Vec<(syn::Member, syn::Type)>,
+    pub skipped: Vec<(syn::Member, TokenStream)>,
     pub layout: Option<syn::Member>,
 }
 
@@ -66,7 +66,7 @@ impl<'a> Item<'a> {
             }
             Data::Union(data) => {
                 let fix = "make it an enum with `#[sniff(tag = u8)]`";
-                return Err(mistake(data.union_token, "nothing says which field of a union is there", fix));
+                return Err(mistake(&data.union_token, "nothing says which field of a union is there", fix));
             }
         };
         Ok(Self { input, attrs, body })
@@ -139,7 +139,7 @@ impl Group {
     ) -> Result<()> {
         let attrs = Attrs::parse(&field.attrs, On::Other, places)?;
         if attrs.flag("skip") || is_marker(&field.ty) {
-            self.skipped.push((member, field.ty.clone()));
+            self.skipped.push((member, field.ty.to_token_stream()));
             return attrs.all_used(Some("this field is not on the wire"));
         }
         if attrs.flag("layout") {

@@ -23,7 +23,7 @@ pub fn into_owned(input: TokenStream) -> Result<TokenStream> {
             .map(|syn::Variant { ident, fields, .. }| (quote!(#name::#ident), fields))
             .collect(),
         Data::Union(data) => {
-            return Err(mistake(data.union_token, "a union cannot be taken apart", "make it an enum"));
+            return Err(mistake(&data.union_token, "a union cannot be taken apart", "make it an enum"));
         }
     };
     let open =

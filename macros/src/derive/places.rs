@@ -34,7 +34,7 @@ impl Places {
 
 /// An error with the way to mend it.
 pub fn mistake(tokens: impl ToTokens, problem: impl Display, fix: impl Display) -> syn::Error {
-    syn::Error::new_spanned(tokens, format!("{problem}\nhelp: {fix}"))
+    syn::Error::new_spanned(tokens.into_token_stream(), format!("{problem}\nhelp: {fix}"))
 }
 
 /// Every result, or all the errors as one.

@@ -88,6 +88,7 @@ where
 }
 
 #[cold]
+#[inline]
 fn unconverted(kind: ErrorKind, wanted: &str, cause: &dyn Display) -> Error {
     Error::new(kind, 0, format_args!("the value makes no `{}`: {cause}", short_name(wanted)))
 }

@@ -88,16 +88,19 @@ impl SpecText {
     }
 
     /// Imports the block that a type is held to.
+    #[inline]
     pub fn held(&mut self, path: &str, block: &str) -> String {
         self.line(format!("import {path:?}"));
         block.into()
     }
 
     /// A number.
+    #[inline]
     pub(crate) fn number(&self, name: &str, size: usize, big: bool) -> String {
         format!("{name}{}", if size > 1 { self.order(big) } else { "" })
     }
 
+    #[inline]
     fn order(&self, big: bool) -> &'static str {
         match big {
             _ if self.big == Some(big) => "",
@@ -106,12 +109,14 @@ impl SpecText {
         }
     }
 
+    #[inline]
     fn line(&mut self, line: String) {
         if !self.lines.contains(&line) {
             self.lines.push(line);
         }
     }
 
+    #[inline]
     fn declare(&mut self, rust_name: &'static str, template: &Template<'_>) -> String {
         if let Some(known) = self.records.iter().find(|record| record.rust_name == rust_name) {
             return known.name.clone();
@@ -154,12 +159,14 @@ fn fill(text: &str, mut hole: impl FnMut(char, &str) -> String) -> String {
 }
 
 /// A type's name without the paths in it.
+#[inline]
 pub(super) fn short_name(name: &str) -> String {
     let parts = name.split_inclusive(|c: char| !c.is_alphanumeric() && !"_:{}".contains(c));
     parts.map(|part| part.rsplit("::").next().unwrap_or(part)).collect()
 }
 
 /// `Timed_u8` for `game::Timed<'_, u8>`.
+#[inline]
 fn spec_name(name: &str) -> String {
     let name = short_name(name).replace("'_", "");
     let words = name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());

@@ -47,7 +47,7 @@ pub(super) fn arrange<'p>(
 ) -> (Vec<usize>, Vec<Gap<'p>>) {
     let main =
         Unit { lead: Lead::Main, bytes: main.into(), was: 0..main_was.unwrap_or(0), guests: Vec::new() };
-    let mut units = units_in_old_order(main, pieces, gaps, share);
+    let units = units_in_old_order(main, pieces, gaps, share);
     // What reads up to the next region or to the end can have nothing else after it.
     let free = |unit: &Unit<'_>| match unit.lead {
         Lead::Piece(index) => {
@@ -55,19 +55,22 @@ pub(super) fn arrange<'p>(
         }
         _ => None,
     };
-    let mut after_last = false;
-    units.sort_by_cached_key(|unit| match free(unit) {
-        Some(piece) if piece.until_next => 1,
-        Some(piece) if piece.reaches_end.is_some() || piece.found_by.is_some() => {
-            after_last = piece.found_by.is_some();
-            2
-        }
-        None if after_last => 2,
-        _ => 0,
-    });
+    let (mut turns, mut after_last) = ([Vec::new(), Vec::new(), Vec::new()], false);
+    for unit in &units {
+        let turn = match free(unit) {
+            Some(piece) if piece.until_next => 1,
+            Some(piece) if piece.reaches_end.is_some() || piece.found_by.is_some() => {
+                after_last = piece.found_by.is_some();
+                2
+            }
+            None if after_last => 2,
+            _ => 0,
+        };
+        turns[turn].push(unit);
+    }
 
     let mut board = Board::new(pieces);
-    for unit in &units {
+    for unit in turns.concat() {
         board.place(unit);
     }
     (board.offsets, board.gaps)

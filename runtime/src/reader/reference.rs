@@ -89,7 +89,8 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Takes the bytes of a new entry, and returns its index.
-    #[inline(never)]
+    #[cold]
+    #[inline]
     fn add_entry(&mut self, table: &str, by: &[i128], left: usize) -> Result<usize> {
         let bytes = self.take(self.rest.len() - left)?;
         self.charge(bytes.len() + 2 * STEP_COST)?;
@@ -99,6 +100,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// `uses`: keeps how the table is numbered here.
+    #[inline]
     pub fn uses(&mut self, table: &str, spot: Spot<'_>) -> Result<()> {
         let (keys, entries) = self.state.tables.get(table).fingerprint();
         self.charge(entries.len() + 2 * STEP_COST)?;

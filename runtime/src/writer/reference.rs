@@ -33,6 +33,7 @@ impl Writer {
     }
 
     /// Ends it, takes the block back if the table has it, and returns the key.
+    #[inline]
     pub fn end_entry(
         &mut self,
         start: EntryStart,
@@ -71,6 +72,7 @@ impl Writer {
     }
 
     /// `uses`: checks that the table is numbered as it was when these bytes were read.
+    #[inline]
     pub fn uses(&mut self, table: &str, hint: Option<&Note>) -> Result<()> {
         if !hint.is_some_and(|note| self.tables.get(table).is_renumbered(note.number(), &note.bytes)) {
             return Ok(());

@@ -36,7 +36,7 @@ pub struct Tags {
 impl Tags {
     pub fn new(item: &Item, places: &Places) -> Result<Self> {
         let tag = match (item.attrs.ty("tag"), item.attrs.expr("tag")) {
-            (Some(ty), _) => Tag::Prefix(ty.clone()),
+            (Some(ty), _) => Tag::Prefix(syn::parse2(ty.to_token_stream())?),
             (_, Some(ty)) if scalar_in_rust(&ty.to_string()).is_some() => Tag::Prefix(syn::parse2(places.tokens(ty.span))?),
             (_, Some(subject)) => Tag::Expr(subject.clone()),
             (None, None) => Tag::Prefix(representation(item).ok_or_else(|| {
