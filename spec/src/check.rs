@@ -23,26 +23,17 @@ mod scope;
 mod shapes;
 mod types;
 
-use std::collections::HashSet;
-use std::{panic, thread};
-
 use crate::ast::Module;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Spec;
 
-/// Enough for the deepest blocks in the deepest records. Only the part that is used costs memory.
-const STACK_BYTES: usize = 128 << 20;
-
 /// Checks a spec. There is an IR unless a diagnostic is an error.
 pub fn check(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
-    on_large_stack(|| passes(module))
-}
-
-pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    thread::scope(|scope| {
-        let passes = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        passes.expect("a thread can be started").join().unwrap_or_else(|cause| panic::resume_unwind(cause))
-    })
+    #[cfg(feature = "text")]
+    return crate::stack::on_large_stack(|| passes(module));
+    // A derive has one record, which nests no deeper than the Rust that it is written in.
+    #[cfg(not(feature = "text"))]
+    passes(module)
 }
 
 fn passes(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
@@ -65,7 +56,7 @@ fn passes(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
         diagnostics.extend(finish::finish(&mut spec));
     }
     // Each instance of a generic record repeats its mistakes.
-    let mut seen = HashSet::new();
+    let mut seen = std::collections::HashSet::new();
     diagnostics
         .retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.code, diagnostic.message.clone())));
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);

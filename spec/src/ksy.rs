@@ -24,7 +24,7 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Parses `text` as the `.ksy` file at `path`, with all that it imports.
 pub fn parse(path: &Path, text: &str, include: &[PathBuf]) -> Parsed {
-    crate::check::on_large_stack(|| load(path, text, include))
+    crate::stack::on_large_stack(|| load(path, text, include))
 }
 
 fn load(path: &Path, text: &str, include: &[PathBuf]) -> Parsed {

@@ -17,6 +17,8 @@ pub mod lazy;
 pub mod load;
 pub mod source;
 #[cfg(feature = "text")]
+mod stack;
+#[cfg(feature = "text")]
 mod syntax;
 
 pub use check::check;

@@ -58,7 +58,7 @@ pub enum On {
 macro_rules! getters {
     ($($name:ident: $variant:ident -> $ty:ty,)*) => {$(
         pub fn $name(&self, word: &str) -> Option<&$ty> {
-            self.values(word).find_map(|value| if let Value::$variant(value) = value { Some(value) } else { None })
+            if let Value::$variant(value) = self.value(word)? { Some(value) } else { None }
         }
     )*};
 }
@@ -126,8 +126,12 @@ impl Attrs {
         entries.inspect(|entry| entry.used.set(true)).map(|entry| &entry.value)
     }
 
+    fn value(&self, word: &str) -> Option<&Value> {
+        self.values(word).next()
+    }
+
     pub fn flag(&self, word: &str) -> bool {
-        self.values(word).next().is_some()
+        self.value(word).is_some()
     }
 
     getters! {
@@ -138,9 +142,13 @@ impl Attrs {
         ty: Type -> syn::Type,
         call: Call -> Call,
         arguments: Arguments -> Vec<Expr>,
-        fields: Fields -> Vec<WireField>,
         keys: Keys -> Attrs,
         patterns: Patterns -> Vec<Pattern>,
+    }
+
+    /// The entries of `context`, `before` or `after`.
+    pub fn fields(&self, word: &str) -> &[WireField] {
+        if let Some(Value::Fields(fields)) = self.value(word) { fields } else { &[] }
     }
 
     pub fn asserts(&self) -> impl Iterator<Item = &Expr> {
@@ -258,10 +266,15 @@ fn doc(attributes: &[Attribute]) -> String {
         syn::Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
         _ => None,
     };
-    let texts: Vec<String> =
-        attributes.iter().filter(|a| a.path().is_ident("doc")).filter_map(text).collect();
-    let lines =
-        texts.iter().flat_map(|text| text.split('\n')).map(|line| line.strip_prefix(' ').unwrap_or(line));
-    let doc = lines.collect::<Vec<_>>().join("\n");
+    let mut doc = String::new();
+    for attribute in attributes {
+        let Some(text) = attribute.path().is_ident("doc").then(|| text(attribute)).flatten() else {
+            continue;
+        };
+        for line in text.split('\n') {
+            doc += line.strip_prefix(' ').unwrap_or(line);
+            doc.push('\n');
+        }
+    }
     doc.trim().replace(|c: char| c.is_control() && c != '\n', " ")
 }

@@ -66,7 +66,7 @@ impl<'a> Expansion<'a> {
             self.runtime = places.tokens(path.name.span);
         }
         if attrs.key("spec").is_none() {
-            let parts = attrs.fields("context").into_iter().flatten().map(|part| part.ty.to_token_stream());
+            let parts = attrs.fields("context").iter().map(|part| part.ty.to_token_stream());
             self.context = context_type(&parts.collect::<Vec<_>>());
         }
     }

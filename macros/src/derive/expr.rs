@@ -219,8 +219,13 @@ pub fn list<T>(input: ParseStream, mut item: impl FnMut(ParseStream) -> Result<T
 fn peek_operator(input: ParseStream) -> Option<(BinaryOp, usize)> {
     let (first, rest) = input.cursor().punct()?;
     let second = rest.punct().filter(|_| first.spacing() == Spacing::Joint);
-    let symbol: String =
-        [first.as_char()].into_iter().chain(second.map(|(punct, _)| punct.as_char())).collect();
-    let matching = OPERATORS.into_iter().filter(|op| symbol.starts_with(op.symbol()));
-    matching.map(|op| (op, op.symbol().len())).max_by_key(|&(_, length)| length)
+    let mut symbol = first.as_char().to_string();
+    if let Some((second, _)) = second {
+        symbol.push(second.as_char());
+    }
+    let with_length = |length| {
+        let found = OPERATORS.iter().find(|op| symbol.get(..length) == Some(op.symbol()))?;
+        Some((*found, length))
+    };
+    with_length(2).or_else(|| with_length(1))
 }

@@ -94,13 +94,23 @@ impl<'a> Item<'a> {
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
-        self.groups().into_iter().flat_map(|group| &group.fields)
+        let mut fields = Vec::new();
+        for group in self.groups() {
+            fields.extend(&group.fields);
+        }
+        fields.into_iter()
     }
 
     /// Refuses the keys that had no effect.
     pub fn all_used(&self, fix: Option<&str>) -> Result<()> {
-        let inner = self.variants().iter().map(|v| &v.attrs).chain(self.fields().map(|field| &field.attrs));
-        all([&self.attrs].into_iter().chain(inner).map(|attrs| attrs.all_used(fix))).map(drop)
+        let mut results = vec![self.attrs.all_used(fix)];
+        for variant in self.variants() {
+            results.push(variant.attrs.all_used(fix));
+        }
+        for field in self.fields() {
+            results.push(field.attrs.all_used(fix));
+        }
+        all(results).map(drop)
     }
 }
 

@@ -88,7 +88,7 @@ impl<'a> Lowering<'a> {
         let item = self.item;
         let name = self.places.name(item.name(), &item.input.ident);
         let mut parameters = Vec::new();
-        for parameter in item.attrs.fields("context").into_iter().flatten() {
+        for parameter in item.attrs.fields("context") {
             parameters.push((self.parameter_type(parameter)?, parameter.name.clone()));
             self.scope.push((parameter.name.text.clone(), None));
         }

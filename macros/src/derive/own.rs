@@ -1,11 +1,13 @@
 //! A type whose layout is in its own attributes.
 
+use std::collections::HashMap;
+
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use sniff_codegen::rust::bind::{self, Foreign, Holder, Kind, Target};
 use sniff_spec::ast::Module;
 use sniff_spec::diagnostic::Diagnostic;
-use sniff_spec::ir::{RecordId, Role, ShapeId, Spec, StatementKind, Type};
+use sniff_spec::ir::{Field, RecordId, Role, ShapeId, Spec, Statement, StatementKind, Type};
 use syn::Result;
 use syn::spanned::Spanned;
 
@@ -36,10 +38,13 @@ pub fn finish(
 ) -> Result<TokenStream> {
     let (places, declared) = (lowering.places, file.declarations[0].name.span);
     let (spec, diagnostics) = sniff_spec::check(&Module { files: vec![file] });
-    all(diagnostics
-        .iter()
-        .filter(|diagnostic| diagnostic.is_error())
-        .map(|diagnostic| Err::<(), _>(blame(diagnostic, places))))?;
+    let mut errors = Vec::new();
+    for diagnostic in &diagnostics {
+        if diagnostic.is_error() {
+            errors.push(Err::<(), _>(blame(diagnostic, places)));
+        }
+    }
+    all(errors)?;
     let found =
         spec.and_then(|spec| Some((spec.records.iter().position(|record| record.span == declared)?, spec)));
     let (id, spec) =
@@ -48,12 +53,13 @@ pub fn finish(
     all_kept(item, &spec, id, places)?;
     let holder = holder(item, &spec, id, tags)?;
     let inputs = inputs(item, &lowering);
-    let helpers = lowering
-        .helpers
-        .into_iter()
-        .map(|(helper, ty)| (helper.name.text, Foreign { ty, ..Foreign::default() }));
-    let foreign =
-        lowering.foreign.into_iter().map(|(name, foreign)| (name.text, foreign)).chain(helpers).collect();
+    let mut foreign = HashMap::new();
+    for (name, used) in lowering.foreign {
+        foreign.insert(name.text, used);
+    }
+    for (helper, ty) in lowering.helpers {
+        foreign.insert(helper.name.text, Foreign { ty, ..Foreign::default() });
+    }
     let implementation = bind::implement(spec, id, Target { holder, foreign, inputs, block: String::new() });
     expansion.beside.extend(tags.map(|tags| tags::conversions(item, tags, expansion)));
     Ok(expansion.finish(item, &implementation, description))
@@ -68,7 +74,7 @@ fn blame(diagnostic: &Diagnostic, places: &Places) -> syn::Error {
 
 /// The value of each parameter, and then of each number that only Rust knows.
 fn inputs(item: &Item, lowering: &Lowering) -> Vec<Option<TokenStream>> {
-    let parameters = item.attrs.fields("context").map_or(&[][..], Vec::as_slice);
+    let parameters = item.attrs.fields("context");
     let parameters = parameters.iter().enumerate().map(|(index, parameter)| {
         let (value, ty) = (context_part(index, parameters.len()), &parameter.ty);
         Some(match plain_type(ty, &Default::default()).map(|ty| ty.kind) {
@@ -134,17 +140,20 @@ fn fields(
 
 /// Refuses a field of `before` or `after` that would have to be stored.
 fn all_kept(item: &Item, spec: &Spec, id: RecordId, places: &Places) -> Result<()> {
-    let stored = spec[id].statements.iter().filter_map(|statement| match &statement.kind {
-        StatementKind::Field(field) if matches!(field.role, Role::Stored(_)) => {
-            Some((&field.name, statement.span))
+    let mut errors = Vec::new();
+    for Statement { kind, span, .. } in &spec[id].statements {
+        if let StatementKind::Field(Field { name, role: Role::Stored(_), .. }) = kind
+            && item.fields().all(|field| field.name.span != *span)
+        {
+            let fix = "use it as a count, a size or an offset whenever it is read, give it a value with `=`, or make it a field";
+            errors.push(Err::<(), _>(places.error(
+                *span,
+                format!("the writer cannot work out `{name}`"),
+                fix,
+            )));
         }
-        _ => None,
-    });
-    all(stored.filter(|(_, span)| item.fields().all(|field| field.name.span != *span)).map(|(name, span)| {
-        let fix = "use it as a count, a size or an offset whenever it is read, give it a value with `=`, or make it a field";
-        Err::<(), _>(places.error(span, format!("the writer cannot work out `{name}`"), fix))
-    }))
-    .map(drop)
+    }
+    all(errors).map(drop)
 }
 
 #[cfg(all(test, feature = "text"))]

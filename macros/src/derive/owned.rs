@@ -26,18 +26,25 @@ pub fn into_owned(input: TokenStream) -> Result<TokenStream> {
             return Err(mistake(&data.union_token, "a union cannot be taken apart", "make it an enum"));
         }
     };
-    let open =
-        generics.lifetimes().map(|of| &of.lifetime.ident).chain(generics.type_params().map(|ty| &ty.ident));
-    let open: Vec<_> = open.collect();
-    let arms = groups.into_iter().map(|(path, fields)| {
-        let members: Vec<_> = fields.members().collect();
-        let names: Vec<_> = (0..fields.len()).map(|index| format_ident!("field_{index}")).collect();
-        let values = fields.iter().zip(&names).map(|(syn::Field { ty, .. }, name)| {
-            let may_borrow = open.iter().any(|word| mentions(quote!(#ty), word));
-            if may_borrow { quote!(<#ty as $IntoOwned>::into_owned(#name)) } else { quote!(#name) }
-        });
-        quote!(#path { #(#members: #names),* } => #path { #(#members: #values),* })
-    });
+    let may_borrow = |ty: &syn::Type| {
+        generics.params.iter().any(|parameter| match parameter {
+            GenericParam::Lifetime(of) => mentions(quote!(#ty), &of.lifetime.ident),
+            GenericParam::Type(of) => mentions(quote!(#ty), &of.ident),
+            GenericParam::Const(_) => false,
+        })
+    };
+    let mut arms = TokenStream::new();
+    for (path, fields) in groups {
+        let (mut taken, mut made) = (TokenStream::new(), TokenStream::new());
+        for (index, (syn::Field { ty, .. }, member)) in fields.iter().zip(fields.members()).enumerate() {
+            let name = format_ident!("field_{index}");
+            let value =
+                if may_borrow(ty) { quote!(<#ty as $IntoOwned>::into_owned(#name)) } else { quote!(#name) };
+            taken.extend(quote!(#member: #name,));
+            made.extend(quote!(#member: #value,));
+        }
+        arms.extend(quote!(#path { #taken } => #path { #made },));
+    }
     let owned = generics.params.iter().map(|parameter| match parameter {
         GenericParam::Lifetime(_) => quote!('static),
         GenericParam::Type(syn::TypeParam { ident, .. }) => quote!(<#ident as $IntoOwned>::Owned),
@@ -52,7 +59,7 @@ pub fn into_owned(input: TokenStream) -> Result<TokenStream> {
             type Owned = #name<#(#owned),*>;
 
             fn into_owned(self) -> Self::Owned {
-                match self { #(#arms,)* }
+                match self { #arms }
             }
         }
     };

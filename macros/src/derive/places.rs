@@ -52,8 +52,20 @@ pub fn all<T>(results: impl IntoIterator<Item = syn::Result<T>>) -> syn::Result<
 
 /// Tokens as a person would write them, for messages and spec text.
 pub fn spelling(tokens: impl ToTokens) -> String {
-    let spaced = tokens.into_token_stream().to_string();
-    let tight =
-        [(" <", "<"), ("< ", "<"), (" >", ">"), (" ::", "::"), (":: ", "::"), (" ,", ","), (" ;", ";")];
-    tight.iter().fold(spaced, |text, (from, to)| text.replace(from, to)).replace("& ", "&").replace("$ ", "")
+    tightened(tokens.into_token_stream().to_string())
+}
+
+fn tightened(spaced: String) -> String {
+    let tight = [
+        (" <", "<"),
+        ("< ", "<"),
+        (" >", ">"),
+        (" ::", "::"),
+        (":: ", "::"),
+        (" ,", ","),
+        (" ;", ";"),
+        ("& ", "&"),
+        ("$ ", ""),
+    ];
+    tight.iter().fold(spaced, |text, (from, to)| text.replace(from, to))
 }

@@ -40,12 +40,13 @@ pub fn derive(drafts: &mut [Draft], twins: &[RecordId], logic: &Logic) {
             }
         }
     }
-    let outermost_first: Vec<_> =
-        Components::of(&edges).groups.into_iter().flatten().rev().map(RecordId).collect();
+    let innermost_first = Components::of(&edges).groups.concat();
     let uses = drafts.iter().map(uses_of).collect();
     let mut deriver = Deriver { drafts, logic, uses, users, wanted: HashMap::new() };
     loop {
-        outermost_first.iter().for_each(|&id| deriver.decide(id));
+        for &id in innermost_first.iter().rev() {
+            deriver.decide(RecordId(id));
+        }
         if !keep_where_twins_differ(deriver.drafts, twins) {
             return;
         }
@@ -72,16 +73,18 @@ fn uses_of(draft: &Draft) -> UsesOf {
 
 /// The instances of a generic record share one Rust type. Returns whether any field had to be kept for that.
 fn keep_where_twins_differ(drafts: &mut [Draft], twins: &[RecordId]) -> bool {
-    let mut differ = Vec::new();
-    for (own, first) in
-        twins.iter().enumerate().filter(|(own, first)| !drafts[*own].broken && !drafts[first.0].broken)
-    {
-        let pairs = drafts[own].sites.iter().zip(&drafts[first.0].sites).enumerate();
-        let unlike = pairs.filter(|(_, (a, b))| a.setters.is_empty() != b.setters.is_empty());
-        differ.extend(unlike.flat_map(|(id, _)| [(own, id), (first.0, id)]));
+    let mut differ = false;
+    for (own, &RecordId(first)) in twins.iter().enumerate() {
+        if own == first || drafts[own].broken || drafts[first].broken {
+            continue;
+        }
+        for id in 0..drafts[own].sites.len().min(drafts[first].sites.len()) {
+            if drafts[own].sites[id].setters.is_empty() != drafts[first].sites[id].setters.is_empty() {
+                (drafts[own].sites[id].keep, drafts[first].sites[id].keep, differ) = (true, true, true);
+            }
+        }
     }
-    differ.iter().for_each(|&(record, id)| drafts[record].sites[id].keep = true);
-    !differ.is_empty()
+    differ
 }
 
 impl Deriver<'_> {

@@ -3,7 +3,7 @@
 mod route;
 mod uses;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 pub use route::{Route, Step, Sum};
 pub use uses::{Linear, Pick, Target, Use, UseKind};
@@ -30,13 +30,6 @@ pub struct Draft {
     pub defs: Vec<Def>,
     /// In the order of the text.
     pub uses: Vec<Use>,
-    /// The condition of each `if`; for each match, that one of its arms is taken.
-    pub conditions: HashMap<StatementId, Formula>,
-    /// The fields that the condition of each `if` reads.
-    pub tested: HashMap<StatementId, Vec<(Term, Expr)>>,
-    pub choices: HashMap<StatementId, Choice>,
-    /// The matches that stand for a keyed `ref`.
-    pub refs: HashSet<StatementId>,
     /// The statements that each checksum covers.
     pub sums: Vec<Covered>,
     /// Which computed field or `let` reads which.
@@ -86,6 +79,13 @@ pub struct Site {
     pub setters: Vec<usize>,
     /// Where a deferred field is settled.
     pub settled_in: BranchId,
+    /// The condition of an `if`; for a match, that one of its arms is taken.
+    pub condition: Formula,
+    /// The fields that the condition of an `if` reads.
+    pub tested: Vec<(Term, Expr)>,
+    pub choice: Option<Choice>,
+    /// Whether it is a match that stands for a keyed `ref`.
+    pub is_ref: bool,
     /// The slot that it fills.
     pub slot: Option<usize>,
     /// The current shape, and the path to it.
@@ -199,10 +199,6 @@ impl Draft {
             loops: BTreeMap::new(),
             defs: Vec::new(),
             uses: Vec::new(),
-            conditions: HashMap::new(),
-            tested: HashMap::new(),
-            choices: HashMap::new(),
-            refs: HashSet::new(),
             sums: Vec::new(),
             dependencies: Vec::new(),
             imported: HashMap::new(),
@@ -243,6 +239,10 @@ impl Draft {
         self.loops.get_mut(&id).expect("every loop has its facts")
     }
 
+    pub fn choice(&self, id: StatementId) -> &Choice {
+        self.site(id).choice.as_ref().expect("every match has its labels")
+    }
+
     pub fn field(&self, id: StatementId) -> Option<&Field> {
         match &self.record[id].kind {
             StatementKind::Field(field) => Some(field),
@@ -276,7 +276,7 @@ impl Draft {
     pub fn stores(&self, id: StatementId) -> bool {
         (id.0..self.site(id).end).map(StatementId).any(|id| match &self.record[id].kind {
             StatementKind::Field(_) => self.is_stored(id),
-            StatementKind::Match(_) => !self.refs.contains(&id),
+            StatementKind::Match(_) => !self.site(id).is_ref,
             _ => false,
         })
     }

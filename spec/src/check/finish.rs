@@ -101,5 +101,9 @@ pub fn evaluates(statement: &mut Statement, mut test: impl FnMut(&Expr) -> bool)
 
 /// The numbers of the statements directly inside one.
 pub fn children(statement: &Statement) -> impl Iterator<Item = usize> {
-    statement.kind.blocks().into_iter().flatten().map(|id| id.0)
+    let mut children = Vec::new();
+    for block in statement.kind.blocks() {
+        children.extend(block.iter().map(|id| id.0));
+    }
+    children.into_iter()
 }

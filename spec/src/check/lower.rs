@@ -258,6 +258,21 @@ impl<'m> Lowerer<'m> {
         self.report(Diagnostic { hint, ..Diagnostic::new(code, name.span, message) })
     }
 
+    /// Lowers every item, so that all their mistakes are reported.
+    fn all<I, T>(
+        &mut self,
+        items: &'m [I],
+        mut lower: impl FnMut(&mut Self, &'m I) -> Lowering<T>,
+    ) -> Lowering<Vec<T>> {
+        let mut lowered = Vec::new();
+        for item in items {
+            if let Ok(item) = lower(self, item) {
+                lowered.push(item);
+            }
+        }
+        if lowered.len() == items.len() { Ok(lowered) } else { Err(Reported) }
+    }
+
     /// The result, or a placeholder that lets lowering go on to find more mistakes.
     fn or_placeholder<T>(&mut self, result: Lowering<T>, placeholder: T) -> T {
         self.draft().broken |= result.is_err();

@@ -8,7 +8,7 @@ use crate::ir::{Expr, Operation, Spec, Type};
 pub fn keep(drafts: &mut [Draft]) {
     let mut reached = Vec::new();
     for draft in drafts.iter_mut() {
-        draft.record.visit_exprs(|expr| {
+        draft.record.visit_exprs(&mut |expr| {
             expr.visit_mut(&mut |part| {
                 if let Expr::Member { shape, name, .. } = part {
                     reached.push((shape.0, name.clone()));
@@ -30,7 +30,7 @@ pub fn keep(drafts: &mut [Draft]) {
 pub fn name(spec: &Spec, drafts: &mut [Draft]) {
     for record in 0..drafts.len() {
         let mut own = drafts[record].record.clone();
-        own.visit_exprs(|expr| {
+        own.visit_exprs(&mut |expr| {
             expr.visit_mut(&mut |part| {
                 let Expr::Member { shape, name, ty, .. } = part else { return };
                 let draft = &drafts[shape.0];

@@ -1,25 +1,25 @@
 //! How the writer gets each derived field, and what it does about each amount.
 
-use std::collections::HashMap;
-
 use super::derive::{like_list, slot_of_early};
 use super::draft::{DefId, DefKind, Draft, NOTE, Pick, Use, UseKind};
 use super::paths;
 use super::types::{can_be_late, list_of};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
-    Action, Amount, ArmTag, CellId, Duty, Early, Endian, Expr, IntEncoding, IntWire, Prim, Progress, Role,
-    Solve, Source, Spec, StatementId, StatementKind, Tag, Type, Wire,
+    Action, Amount, ArmTag, Duty, Early, Endian, Expr, IntEncoding, IntWire, Prim, Progress, Role, Solve,
+    Source, Spec, StatementId, StatementKind, Tag, Type, Wire,
 };
 
 pub fn plan(spec: &Spec, draft: &mut Draft) -> Vec<Diagnostic> {
-    let mut uses_of = HashMap::<DefId, Vec<usize>>::new();
+    let mut uses_of = vec![Vec::new(); draft.defs.len()];
     for (place, known) in draft.uses.iter().enumerate() {
-        known.linear.target.sources.iter().for_each(|(def, _)| uses_of.entry(*def).or_default().push(place));
+        for (def, _) in &known.linear.target.sources {
+            uses_of[def.0].push(place);
+        }
     }
     for id in draft.ids() {
         if let Some(def) = draft.site(id).def {
-            let uses = uses_of.get(&def).map_or(&[][..], Vec::as_slice);
+            let uses = &uses_of[def.0];
             if draft.site(id).setters.is_empty() {
                 deferred(draft, id, def, uses)
             } else {
@@ -140,17 +140,19 @@ fn needs_seed(draft: &Draft, def: DefId, setters: &[&Use], uses: &[usize]) -> bo
 
 /// A cell that is given a late value whole is late too, so that the value can still be solved through it.
 fn spread_late(draft: &mut Draft) {
-    let mut copies = HashMap::<CellId, Vec<CellId>>::new();
-    draft.record.visit_actions(|action| {
-        if let Action::Assign(cell, value) | Action::Push(cell, value) = action {
-            value.source().into_iter().for_each(|source| copies.entry(source).or_default().push(*cell));
+    let (mut copies, mut late) = (vec![Vec::new(); draft.record.cells.len()], Vec::new());
+    draft.record.visit_actions(&mut |action| {
+        if let Action::Assign(cell, value) | Action::Push(cell, value) = action
+            && let Some(source) = value.source()
+        {
+            copies[source.0].push(cell.0);
         }
     });
-    let mut late: Vec<_> =
-        (0..draft.record.cells.len()).map(CellId).filter(|&cell| draft.record[cell].late).collect();
+    let cells = &mut draft.record.cells;
+    late.extend((0..cells.len()).filter(|&cell| cells[cell].late));
     while let Some(source) = late.pop() {
-        for cell in copies.remove(&source).into_iter().flatten() {
-            if can_be_late(&draft.record[cell].ty) && !std::mem::replace(&mut draft.record[cell].late, true) {
+        for &cell in &copies[source] {
+            if can_be_late(&cells[cell].ty) && !std::mem::replace(&mut cells[cell].late, true) {
                 late.push(cell);
             }
         }

@@ -1,6 +1,6 @@
 //! Which definitions a name can mean at one point of a record.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::draft::DefId;
 use crate::ir::StatementId;
@@ -37,7 +37,7 @@ impl Reach {
 }
 
 /// The names that a block has defined, as they stood at its end.
-pub type Changes = BTreeMap<String, Reach>;
+pub type Changes = HashMap<String, Reach>;
 
 /// The names of one record.
 #[derive(Default)]
@@ -88,9 +88,11 @@ impl Scope {
 
     /// Goes on after one of several blocks has run.
     pub fn join(&mut self, blocks: Vec<Changes>) {
-        let (count, mut paths) = (blocks.len(), BTreeMap::<String, Vec<Reach>>::new());
-        for (name, reach) in blocks.into_iter().flatten() {
-            paths.entry(name).or_default().push(reach);
+        let (count, mut paths) = (blocks.len(), HashMap::<String, Vec<Reach>>::new());
+        for block in blocks {
+            for (name, reach) in block {
+                paths.entry(name).or_default().push(reach);
+            }
         }
         for (name, mut paths) in paths {
             if paths.len() < count {

@@ -93,6 +93,15 @@ fn unique(name: &str, taken: &mut Taken) -> String {
     candidate
 }
 
+/// The slots that are not among `others`.
+fn without(slots: &[usize], others: &[usize]) -> Vec<usize> {
+    if slots.is_empty() || others.is_empty() {
+        return slots.to_vec();
+    }
+    let others: HashSet<usize> = others.iter().copied().collect();
+    slots.iter().copied().filter(|slot| !others.contains(slot)).collect()
+}
+
 impl Open {
     fn new(id: ShapeId) -> Self {
         Self { id, given: Vec::new(), names: Taken::new(), free: Vec::new(), in_view: false }
@@ -120,12 +129,16 @@ impl Builder<'_> {
     /// Adds the slots of some blocks to those that a shape starts with. Returns the slots of each block.
     fn fill(&mut self, mut shape: Open, blocks: &[Block]) -> Vec<Vec<usize>> {
         let first = shape.given.len();
-        let filled: Vec<_> = blocks.iter().map(|block| self.block(&mut shape, block)).collect();
-        let always: HashSet<_> = filled.iter().flat_map(|filled| &filled.always).collect();
+        let (mut ever, mut always) = (Vec::new(), HashSet::new());
+        for block in blocks {
+            let filled = self.block(&mut shape, block);
+            always.extend(filled.always);
+            ever.push(filled.ever);
+        }
         for (place, slot) in self.spec[shape.id].slots.iter_mut().enumerate().skip(first) {
             slot.optional |= !always.contains(&place);
         }
-        filled.into_iter().map(|filled| filled.ever).collect()
+        ever
     }
 
     fn block(&mut self, shape: &mut Open, block: &Block) -> Filled {
@@ -178,28 +191,19 @@ impl Builder<'_> {
         shape.in_view |= matches!(&self.draft.record[id].kind, StatementKind::If(branch) if branch.is_view());
         let then = self.block(shape, &blocks[0]);
         shape.in_view = was_in_view;
-        shape.free =
-            free.iter().chain(then.ever.iter().filter(|slot| !free.contains(slot))).copied().collect();
+        shape.free = [&free[..], &without(&then.ever, &free)].concat();
         let otherwise = self.block(shape, &blocks[1]);
-        let (in_then, in_otherwise): (HashSet<_>, HashSet<_>) =
-            (then.ever.iter().collect(), otherwise.ever.iter().collect());
-        shape.free =
-            free.into_iter().filter(|slot| !in_then.contains(slot) && !in_otherwise.contains(slot)).collect();
-        let otherwise_only: Vec<_> =
-            otherwise.ever.iter().copied().filter(|slot| !in_then.contains(slot)).collect();
+        shape.free = without(&without(&free, &then.ever), &otherwise.ever);
+        let otherwise_only = without(&otherwise.ever, &then.ever);
         let ever = [&then.ever[..], &otherwise_only].concat();
         if let StatementKind::If(branch) = &mut self.draft.record[id].kind {
-            branch.then_only =
-                then.ever.iter().copied().filter(|slot| !in_otherwise.contains(slot)).collect();
+            branch.then_only = without(&then.ever, &otherwise.ever);
             branch.otherwise_only = otherwise_only;
             for slots in [&mut branch.then_only, &mut branch.otherwise_only] {
                 slots.retain(|&slot| !self.spec[shape.id].slots[slot].shown);
             }
         }
-        Filled {
-            ever,
-            always: then.always.iter().copied().filter(|slot| otherwise.always.contains(slot)).collect(),
-        }
+        Filled { ever, always: without(&then.always, &without(&then.always, &otherwise.always)) }
     }
 
     fn slot(&self, id: StatementId, name: &str, ty: Type, declared: Type) -> Slot {

@@ -172,7 +172,7 @@ impl Expr {
     }
 
     /// Whether `test` holds for it or for any part of it.
-    pub fn any(&self, test: &mut impl FnMut(&Expr) -> bool) -> bool {
+    pub fn any(&self, test: &mut dyn FnMut(&Expr) -> bool) -> bool {
         test(self) || self.operands().into_iter().any(|operand| operand.any(test))
     }
 }

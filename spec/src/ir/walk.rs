@@ -74,19 +74,24 @@ impl StatementKind {
         match self {
             Self::Field(field) => {
                 let (lengths, arguments) = field.wire.parts_mut();
-                amounts.extend(lengths.into_iter().filter_map(Length::amount_mut));
+                for length in lengths {
+                    amounts.extend(length.amount_mut());
+                }
                 exprs.extend(arguments);
                 match &mut field.role {
                     Role::Computed(value) | Role::Default(_, value) => exprs.push(value),
                     Role::Deferred { captures, value, .. } => {
-                        exprs.extend(captures.iter_mut().chain([value]))
+                        exprs.extend(&mut captures[..]);
+                        exprs.push(value);
                     }
                     _ => {}
                 }
             }
             Self::If(branch) => {
                 exprs.push(&mut branch.condition.test);
-                exprs.extend(branch.nulls.iter_mut().map(|(_, offset)| offset));
+                for (_, offset) in &mut branch.nulls {
+                    exprs.push(offset);
+                }
             }
             Self::Loop(repeat) => match &mut repeat.kind {
                 LoopKind::Count { count, start, .. } => {
@@ -100,17 +105,19 @@ impl StatementKind {
                 exprs.push(&mut choice.subject);
                 if let Some(tag) = &mut choice.tag {
                     exprs.push(&mut tag.value);
-                    exprs.extend(tag.solve.iter_mut().flat_map(Solve::exprs_mut));
+                    if let Some(solve) = &mut tag.solve {
+                        exprs.extend(solve.exprs_mut());
+                    }
                 }
             }
             Self::Within(region) => {
                 amounts.extend(region.size.as_mut().and_then(Length::amount_mut));
                 if let Some(codec) = &mut region.codec {
-                    amounts.extend(&mut codec.size);
+                    amounts.extend(codec.size.as_mut());
                     if let CodecKind::Extern(_, arguments) | CodecKind::Transform(_, arguments) =
                         &mut codec.kind
                     {
-                        exprs.extend(arguments);
+                        exprs.extend(&mut arguments[..]);
                     }
                 }
             }
@@ -118,14 +125,14 @@ impl StatementKind {
                 if let Position::Offset(offset) = &mut placed.position {
                     amounts.push(offset);
                 }
-                exprs.extend(&mut placed.length);
+                exprs.extend(placed.length.as_mut());
             }
             Self::Shared(shared) => {
                 amounts.push(&mut shared.key);
-                exprs.extend(&mut shared.by);
+                exprs.extend(&mut shared.by[..]);
             }
             Self::Align { to: value, .. } | Self::Let { value, .. } => exprs.push(value),
-            Self::Unread { count, .. } => exprs.extend(count),
+            Self::Unread { count, .. } => exprs.extend(count.as_mut()),
             Self::Assert(condition) => exprs.push(&mut condition.test),
             Self::Bits(_) | Self::Scope(..) => {}
         }
@@ -134,19 +141,25 @@ impl StatementKind {
 
     /// All its expressions, but for those of actions and of the statements in it.
     pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
-        let (amounts, exprs) = self.parts_mut();
-        amounts.into_iter().flat_map(Amount::exprs_mut).chain(exprs).collect()
+        let ((amounts, mut others), mut exprs) = (self.parts_mut(), Vec::new());
+        for amount in amounts {
+            exprs.append(&mut amount.exprs_mut());
+        }
+        exprs.append(&mut others);
+        exprs
     }
 }
 
 impl Statement {
     /// Its actions, and those of its passes.
     pub fn actions_mut(&mut self) -> impl Iterator<Item = &mut Action> {
-        let each = match &mut self.kind {
-            StatementKind::Loop(repeat) => Some(repeat.each_before.iter_mut().chain(&mut repeat.each_after)),
-            _ => None,
-        };
-        self.before.iter_mut().chain(each.into_iter().flatten()).chain(&mut self.after)
+        let mut actions = Vec::from_iter(&mut self.before);
+        if let StatementKind::Loop(repeat) = &mut self.kind {
+            actions.extend(&mut repeat.each_before);
+            actions.extend(&mut repeat.each_after);
+        }
+        actions.extend(&mut self.after);
+        actions.into_iter()
     }
 }
 
@@ -166,22 +179,37 @@ impl super::Spec {
 
 impl super::Record {
     /// Calls `visit` with each of its actions.
-    pub fn visit_actions(&mut self, visit: impl FnMut(&mut Action)) {
-        let inner = self.statements.iter_mut().flat_map(Statement::actions_mut);
-        self.before.iter_mut().chain(inner).chain(&mut self.after).for_each(visit);
+    pub fn visit_actions(&mut self, visit: &mut dyn FnMut(&mut Action)) {
+        self.before.iter_mut().for_each(&mut *visit);
+        for statement in &mut self.statements {
+            for action in statement.actions_mut() {
+                visit(action);
+            }
+        }
+        self.after.iter_mut().for_each(&mut *visit);
     }
 
     /// Calls `visit` with each of its whole expressions.
-    pub fn visit_exprs(&mut self, mut visit: impl FnMut(&mut Expr)) {
-        self.visit_actions(|action| action.value_mut().into_iter().for_each(&mut visit));
-        self.statements.iter_mut().flat_map(|statement| statement.kind.exprs_mut()).for_each(visit);
+    pub fn visit_exprs(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        self.visit_actions(&mut |action| {
+            if let Some(value) = action.value_mut() {
+                visit(value);
+            }
+        });
+        for statement in &mut self.statements {
+            for expr in statement.kind.exprs_mut() {
+                visit(expr);
+            }
+        }
     }
 }
 
 impl Expr {
     /// Calls `visit` with each part of it, operands first.
-    pub fn visit_mut(&mut self, visit: &mut impl FnMut(&mut Expr)) {
-        self.operands_mut().into_iter().for_each(|operand| operand.visit_mut(visit));
+    pub fn visit_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        for operand in self.operands_mut() {
+            operand.visit_mut(visit);
+        }
         visit(self);
     }
 

@@ -46,7 +46,7 @@ impl Lazy {
 fn members(spec: &mut Spec) -> Members {
     let (mut members, Spec { records, shapes, unions, .. }) = (Members::new(), spec);
     for record in records {
-        record.visit_exprs(|whole| {
+        record.visit_exprs(&mut |whole| {
             whole.visit_mut(&mut |expr| match expr {
                 Expr::Member { shape, name, .. } => members.extend([(*shape, name.clone())]),
                 Expr::Apply(Operation::Case(union, variant, _), _) => {

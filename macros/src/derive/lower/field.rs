@@ -212,7 +212,7 @@ impl Lowering<'_> {
 
     pub(super) fn wire_fields(&mut self, attrs: &Attrs, word: &str) -> Result<Block> {
         let mut block = Block::new();
-        for field in attrs.fields(word).into_iter().flatten() {
+        for field in attrs.fields(word) {
             if self.item.fields().any(|stored| stored.name.text == field.name.text) {
                 let problem = format!("`{}` is a field of the struct too", field.name);
                 return Err(self.places.error(field.name.span, problem, "remove one of them"));

@@ -118,7 +118,7 @@ impl Lowering<'_> {
         }
         // A whole field's number needs a name of its own: that of an enum's tag.
         let text = if access.is_empty() { format!("{expr}.tag") } else { expr.to_string() };
-        let parameters = self.item.attrs.fields("context").map_or(0, Vec::len);
+        let parameters = self.item.attrs.fields("context").len();
         let input = parameters + self.outside(text.clone(), None, expr.span);
         let taps = &mut self.foreign[foreign].1.taps;
         if taps.iter().all(|tap| tap.input != input) {

@@ -58,16 +58,20 @@ impl Tags {
             return Ok(());
         };
         let range = Range::of_bits(bits, name.starts_with('i'));
-        let ends = self
-            .patterns
-            .iter()
-            .flatten()
-            .flat_map(|pattern| [&pattern.first].into_iter().chain(&pattern.last));
-        all(ends.filter(|end| integer(end).is_some_and(|tag| !range.contains(tag))).map(|end| {
-            let fix = format!("use one from {} to {}, or a wider type", range.min, range.max);
-            Err::<(), _>(places.error(end.span, format!("the tag {end} does not fit `{name}`"), fix))
-        }))
-        .map(drop)
+        let mut errors = Vec::new();
+        for Pattern { first, last } in self.patterns.concat() {
+            for end in [Some(first), last].iter().flatten() {
+                if integer(end).is_some_and(|tag| !range.contains(tag)) {
+                    let fix = format!("use one from {} to {}, or a wider type", range.min, range.max);
+                    errors.push(Err::<(), _>(places.error(
+                        end.span,
+                        format!("the tag {end} does not fit `{name}`"),
+                        fix,
+                    )));
+                }
+            }
+        }
+        all(errors).map(drop)
     }
 
     /// The one number that picks this variant, if there is one.

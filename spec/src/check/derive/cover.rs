@@ -1,6 +1,6 @@
 //! Whether a field is used, whenever it is read, as something that the writer knows.
 
-use crate::check::draft::{DefId, DefKind, Draft, Pick, Use, UseKind};
+use crate::check::draft::{DefId, DefKind, Draft, Pick, Site, Use, UseKind};
 use crate::check::logic::{Formula, Logic};
 use crate::ir::{Encoding, Expr, Length, Role, StatementId, StatementKind, Wire};
 
@@ -46,19 +46,26 @@ impl Question<'_> {
             return None;
         }
         // Reading fails where a match has no arm, so one of its arms is taken.
-        let matches = uses
-            .iter()
-            .flat_map(|&place| self.draft.uses[place].statement)
-            .flat_map(|id| self.draft.ancestors(id));
-        let mut matches: Vec<_> = matches
-            .filter(|id| self.draft.choices.contains_key(id) && !self.draft.refs.contains(id))
-            .collect();
+        let mut matches = Vec::new();
+        for &place in &uses {
+            let Some(user) = self.draft.uses[place].statement else { continue };
+            for id in self.draft.ancestors(user) {
+                if self.draft.site(id).choice.is_some() && !self.draft.site(id).is_ref {
+                    matches.push(id);
+                }
+            }
+        }
         matches.sort_unstable();
         matches.dedup();
-        let taken = matches.iter().map(|id| {
-            Formula::any([self.draft.branch_of(*id).guard.not(), self.draft.conditions[id].clone()])
-        });
-        let given = Formula::all(taken.chain([given]));
+        let mut taken = Vec::new();
+        for id in matches {
+            taken.push(Formula::any([
+                self.draft.branch_of(id).guard.not(),
+                self.draft.site(id).condition.clone(),
+            ]));
+        }
+        taken.push(given);
+        let given = Formula::all(taken);
         if self.logic.implies(&given, &Formula::any(uses.iter().map(|&place| self.claim(place)))) {
             return Some(Cover { setters: uses, nulls: Vec::new() });
         }
@@ -82,14 +89,10 @@ impl Question<'_> {
             claims.push(self.claim(place));
             let at = self.draft.uses[place].statement?;
             for id in self.draft.ancestors(at) {
-                let (StatementKind::If(branch), Some(tested)) =
-                    (&self.draft.record[id].kind, self.draft.tested.get(&id))
-                else {
-                    continue;
-                };
+                let StatementKind::If(branch) = &self.draft.record[id].kind else { continue };
+                let Site { tested, condition: holds, .. } = self.draft.site(id);
                 let Some((_, offset)) = tested.iter().find(|(tested, _)| *tested == term) else { continue };
                 let skips_if = branch.otherwise.first().is_some_and(|&otherwise| otherwise <= at);
-                let holds = &self.draft.conditions[&id];
                 let skipped =
                     self.draft.branch_of(id).guard.and(&if skips_if { holds.clone() } else { holds.not() });
                 if self.logic.implies(&given.and(&skipped), &is_null) {

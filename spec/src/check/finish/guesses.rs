@@ -3,7 +3,7 @@
 use super::cells::follows_amounts;
 use super::{children, reached};
 use crate::ir::{
-    Action, Block, CellId, Duty, Expr, If, LoopKind, Record, Role, Statement, StatementKind, Steer,
+    Action, Block, CellId, Duty, Expr, If, Loop, LoopKind, Record, Role, Statement, StatementKind, Steer,
 };
 
 /// Sets [`If::steer`] wherever a wrong guess could lead the writer to the wrong branch.
@@ -15,10 +15,12 @@ pub fn steer_branches(record: &mut Record) {
     let mut roots: Vec<_> = (0..cells).filter(|&cell| record.cells[cell].late).collect();
     roots.extend(record.inputs.iter().map(|input| input.cell.0));
     let mut feed = |edges: &mut Vec<Vec<usize>>, expr: &Expr, node: usize| {
-        expr.cells().into_iter().for_each(|cell| edges[cell.0].push(node));
+        for cell in nodes_in(expr) {
+            edges[cell].push(node);
+        }
         roots.extend(expr.any(&mut is_guess).then_some(node));
     };
-    record.visit_actions(|action| {
+    record.visit_actions(&mut |action| {
         if let Action::Assign(cell, value) | Action::Push(cell, value) = action {
             feed(&mut edges, value, cell.0);
         }
@@ -26,8 +28,10 @@ pub fn steer_branches(record: &mut Record) {
     for id in 0..count {
         let is_told = value_tells(record, &record.statements[id].kind);
         let statement = &mut record.statements[id];
-        statement.kind.exprs_mut().into_iter().for_each(|expr| feed(&mut edges, expr, inputs_of(id)));
-        edges[running_of(id)].extend(assigned_by(statement).into_iter().map(|cell| cell.0));
+        for expr in statement.kind.exprs_mut() {
+            feed(&mut edges, expr, inputs_of(id));
+        }
+        edges[running_of(id)].extend(nodes(assigned_by(statement)));
         edges[running_of(id)].extend(children(statement).map(running_of));
         match &statement.kind {
             StatementKind::Field(field) => {
@@ -60,26 +64,34 @@ pub fn steer_branches(record: &mut Record) {
     }
 }
 
+fn nodes(cells: Vec<CellId>) -> Vec<usize> {
+    cells.iter().map(|cell| cell.0).collect()
+}
+
+fn nodes_in(expr: &Expr) -> Vec<usize> {
+    nodes(expr.cells())
+}
+
 fn is_guess(expr: &Expr) -> bool {
     matches!(expr, Expr::Look(..) | Expr::Position | Expr::Checksum { .. } | Expr::Claim(..) | Expr::First(_))
 }
 
 /// The cells that a statement or its actions assign, but for those of the statements in it.
 pub fn assigned_by(statement: &mut Statement) -> Vec<CellId> {
-    let own = match &statement.kind {
-        StatementKind::Field(field) => Some(field.cell),
-        StatementKind::Let { cell, .. } => Some(*cell),
-        StatementKind::Loop(repeat) => match repeat.kind {
-            LoopKind::Count { counter, .. } => Some(counter),
-            _ => None,
-        },
-        _ => None,
-    };
-    let imports = match &statement.kind {
-        StatementKind::Field(field) => field.imports.iter().map(|import| import.cell).collect(),
-        _ => Vec::new(),
-    };
-    statement.actions_mut().filter_map(|action| action.cell()).chain(own).chain(imports).collect()
+    let mut cells = Vec::new();
+    for action in statement.actions_mut() {
+        cells.extend(action.cell());
+    }
+    match &statement.kind {
+        StatementKind::Field(field) => {
+            cells.push(field.cell);
+            field.imports.iter().for_each(|import| cells.push(import.cell));
+        }
+        StatementKind::Let { cell, .. }
+        | StatementKind::Loop(Loop { kind: LoopKind::Count { counter: cell, .. }, .. }) => cells.push(*cell),
+        _ => {}
+    }
+    cells
 }
 
 /// Whether the value says which way a statement goes, so that the writer only checks its condition.
@@ -121,29 +133,37 @@ pub struct Sway {
 impl Sway {
     pub fn of(record: &mut Record) -> Self {
         let mut sources = vec![Vec::new(); record.cells.len()];
-        let mut roots = record.exports.clone();
-        record.visit_actions(|action| {
+        let mut roots = nodes(record.exports.clone());
+        record.visit_actions(&mut |action| {
             if let Action::Assign(cell, value) | Action::Push(cell, value) = action {
-                sources[cell.0].extend(value.cells().into_iter().map(|source| source.0));
+                sources[cell.0].extend(nodes_in(value));
             }
         });
-        let mut statements: Vec<_> =
-            record.statements.iter().map(|statement| sways(record, &statement.kind)).collect();
-        for (statement, &(by_amounts, by_exprs)) in record.statements.iter_mut().zip(&statements) {
+        let mut statements = Vec::new();
+        for id in 0..record.statements.len() {
+            let (by_amounts, by_exprs) = sways(record, &record.statements[id].kind);
+            statements.push((by_amounts, by_exprs));
+            let statement = &mut record.statements[id];
             if let StatementKind::Let { cell, value, .. } = &statement.kind {
-                sources[cell.0].extend(value.cells().into_iter().map(|source| source.0));
+                sources[cell.0].extend(nodes_in(value));
             }
             let (amounts, exprs) = statement.kind.parts_mut();
             for amount in amounts {
                 match &amount.duty {
-                    Duty::Solve(solve) => roots.extend([solve.target.cells(), solve.rest.cells()].concat()),
-                    _ if by_amounts => roots.extend(amount.value.cells()),
+                    Duty::Solve(solve) => {
+                        roots.extend([nodes_in(&solve.target), nodes_in(&solve.rest)].concat())
+                    }
+                    _ if by_amounts => roots.extend(nodes_in(&amount.value)),
                     _ => {}
                 }
             }
-            roots.extend(exprs.into_iter().filter(|_| by_exprs).flat_map(|expr| expr.cells()));
+            if by_exprs {
+                for expr in exprs {
+                    roots.extend(nodes_in(expr));
+                }
+            }
         }
-        let cells = reached(&sources, roots.into_iter().map(|cell| cell.0).collect());
+        let cells = reached(&sources, roots);
         for (statement, (_, by_exprs)) in record.statements.iter().zip(&mut statements) {
             *by_exprs |= matches!(statement.kind, StatementKind::Let { cell, .. } if cells[cell.0]);
         }

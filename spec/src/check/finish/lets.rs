@@ -10,7 +10,9 @@ use crate::ir::{
 pub fn find_reader_only(record: &mut Record) {
     let mut operands = vec![Vec::new(); record.cells.len()];
     let mut needed = record.exports.clone();
-    record.visit_actions(|action| needed.extend(action.value_mut().iter().flat_map(|value| value.cells())));
+    record.visit_actions(&mut |action| {
+        needed.extend(action.value_mut().iter().flat_map(|value| value.cells()))
+    });
     for id in (0..record.statements.len()).map(StatementId) {
         if let StatementKind::Let { cell, value, .. } = &record[id].kind {
             operands[cell.0].extend(value.cells().into_iter().map(|operand| operand.0));

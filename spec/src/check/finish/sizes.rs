@@ -17,12 +17,14 @@ pub fn measure(spec: &mut Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
         let size = Sizes::of(spec, &spec.records[id]).block(&spec.records[id].body);
         std::mem::replace(&mut spec.records[id].size, size) != size
     });
-    (0..holds.len()).flat_map(|id| annotate(spec, RecordId(id))).collect()
+    let mut diagnostics = Vec::new();
+    (0..holds.len()).for_each(|id| annotate(spec, RecordId(id), &mut diagnostics));
+    diagnostics
 }
 
-fn annotate(spec: &mut Spec, id: RecordId) -> Vec<Diagnostic> {
+fn annotate(spec: &mut Spec, id: RecordId, diagnostics: &mut Vec<Diagnostic>) {
     let (sizes, placing) = (Sizes::of(spec, &spec[id]), placing(spec, &spec[id]));
-    let (mut statements, mut diagnostics) = (std::mem::take(&mut spec[id].statements), Vec::new());
+    let mut statements = std::mem::take(&mut spec[id].statements);
     for (index, statement) in statements.iter_mut().enumerate() {
         let in_bits = sizes.in_bits[index];
         let in_bytes = |size| if in_bits { UNKNOWN } else { size };
@@ -45,7 +47,6 @@ fn annotate(spec: &mut Spec, id: RecordId) -> Vec<Diagnostic> {
         }
     }
     spec[id].statements = statements;
-    diagnostics
 }
 
 /// Whether a loop whose passes take nothing where they stand can only fail.

@@ -21,7 +21,10 @@ enum Values {
 
 /// Types only grow, and there are few, so each flow is looked at a few times for each cell that it reads.
 pub fn widen_cells(spec: &mut Spec) {
-    let flows: Vec<_> = (0..spec.records.len()).flat_map(|id| flows_from(spec, RecordId(id))).collect();
+    let mut flows = Vec::new();
+    for id in 0..spec.records.len() {
+        add_flows(spec, RecordId(id), &mut flows);
+    }
     let mut readers: Vec<_> =
         spec.records.iter().map(|record| vec![Vec::new(); record.cells.len()]).collect();
     for (index, flow) in flows.iter().enumerate() {
@@ -41,10 +44,9 @@ pub fn widen_cells(spec: &mut Spec) {
     }
 }
 
-fn flows_from(spec: &mut Spec, id: RecordId) -> Vec<Flow> {
-    let mut flows = Vec::new();
+fn add_flows(spec: &mut Spec, id: RecordId, flows: &mut Vec<Flow>) {
     let mut flow = |to, from, values| flows.push(Flow { to, from, values });
-    spec[id].visit_actions(|action| {
+    spec[id].visit_actions(&mut |action| {
         if let Action::Assign(cell, value) | Action::Push(cell, value) = action {
             flow((id, *cell), id, Values::Of(value.clone()));
         }
@@ -77,7 +79,6 @@ fn flows_from(spec: &mut Spec, id: RecordId) -> Vec<Flow> {
             _ => {}
         }
     }
-    flows
 }
 
 /// The type that the flow's cell needs, if it is not the one it has.
@@ -124,7 +125,7 @@ pub fn strip_needless_fits(record: &mut Record) {
     let statements = std::mem::take(&mut record.statements);
     let cells = record.clone();
     record.statements = statements;
-    record.visit_exprs(|whole| {
+    record.visit_exprs(&mut |whole| {
         whole.visit_mut(&mut |expr| {
             if let Expr::Fit(value, prim) = expr
                 && cells.type_of(value) != Type::Int(Prim::U128)

@@ -20,8 +20,7 @@ impl<'m> Lowerer<'m> {
         let condition = self.written_condition(written);
         let holds = match &condition {
             Ok(condition) => {
-                let tested = self.fields_in(&condition.test);
-                self.draft().tested.insert(id, tested);
+                self.draft().sites[id.0].tested = self.fields_in(&condition.test);
                 self.formula(&condition.test)
             }
             Err(_) => self.logic.unknown(),
@@ -47,7 +46,7 @@ impl<'m> Lowerer<'m> {
         then: &'m [ast::Statement],
         otherwise: &'m [ast::Statement],
     ) -> (Block, Block) {
-        self.draft().conditions.insert(id, holds.clone());
+        self.draft().sites[id.0].condition = holds.clone();
         let branches = (self.new_branch(holds, None), self.new_branch(&holds.not(), None));
         let (then, defined) = self.block_in(branches.0, then);
         let (otherwise, defined_otherwise) = self.block_in(branches.1, otherwise);

@@ -76,7 +76,7 @@ impl<'m> Lowerer<'m> {
         self.here_mut().scope.join(defined);
         let (Value { expr: subject, ty }, arms) = (subject?, arms.into_iter().collect::<Lowering<_>>()?);
         let labels = written_arms.iter().map(|arm| (arm.label.clone(), arm.doc.clone())).collect();
-        self.draft().choices.insert(id, Choice { ty, arms: labels });
+        self.draft().sites[id.0].choice = Some(Choice { ty, arms: labels });
         Ok(StatementKind::Match(Match {
             subject,
             text: self.quote(written),
@@ -120,13 +120,13 @@ impl<'m> Lowerer<'m> {
             return Ok(Patterns::Else);
         }
         if matches!(Kind::of(&subject.ty), Kind::Raw | Kind::Unicode) {
-            let values: Vec<_> =
-                arm.patterns.iter().map(|pattern| self.text_pattern(pattern, &subject.ty, taken)).collect();
-            return values.into_iter().collect::<Lowering<_>>().map(Patterns::Values);
+            let values =
+                self.all(&arm.patterns, |this, pattern| this.text_pattern(pattern, &subject.ty, taken));
+            return values.map(Patterns::Values);
         }
-        let ranges: Vec<_> =
-            arm.patterns.iter().map(|pattern| self.int_pattern(pattern, &subject.ty, taken)).collect();
-        Ok(Patterns::Ints(ranges.into_iter().collect::<Lowering<Vec<_>>>()?.concat()))
+        let ranges =
+            self.all(&arm.patterns, |this, pattern| this.int_pattern(pattern, &subject.ty, taken))?;
+        Ok(Patterns::Ints(ranges.concat()))
     }
 
     fn text_pattern(
@@ -158,14 +158,21 @@ impl<'m> Lowerer<'m> {
         if max < min {
             return Err(self.error(Code::OutOfRange, span, format!("the range `{pattern}` is empty")));
         }
-        let earlier = taken.ints.range(..=max).rev().take_while(|(_, (end, _))| *end >= min);
-        let (earlier, places): (Vec<_>, Vec<_>) =
-            earlier.map(|(&min, &(max, span))| (Range { min, max }, span)).unzip();
+        let (mut earlier, mut latest) = (Vec::new(), span);
+        for (&start, &(end, place)) in taken.ints.range(..=max).rev() {
+            if end < min {
+                break;
+            }
+            latest = if earlier.is_empty() { place } else { latest };
+            earlier.push(Range { min: start, max: end });
+        }
         let fresh = IntSet::of(Range { min, max }).intersect(&IntSet::union(earlier).complement()).0;
         if fresh.is_empty() {
-            return Err(self.twice(&format!("`{pattern}` is matched twice"), span, places[0]));
+            return Err(self.twice(&format!("`{pattern}` is matched twice"), span, latest));
         }
-        taken.ints.extend(fresh.iter().map(|range| (range.min, (range.max, span))));
+        for range in &fresh {
+            taken.ints.insert(range.min, (range.max, span));
+        }
         Ok(fresh)
     }
 
@@ -198,7 +205,7 @@ impl<'m> Lowerer<'m> {
             listed.extend(&ranges);
             conditions.push(Formula::In(term, Rc::new(IntSet::union(ranges))));
         }
-        self.draft().conditions.insert(id, Formula::In(term, Rc::new(IntSet::union(listed))));
+        self.draft().sites[id.0].condition = Formula::In(term, Rc::new(IntSet::union(listed)));
         conditions
     }
 }

@@ -3,7 +3,7 @@
 use super::lookup::{Found, group_key, is_plain};
 use super::operator::fold;
 use super::{Lowerer, Lowering, Value};
-use crate::check::draft::{DefKind, Route, Step};
+use crate::check::draft::{DefKind, Route, Step, Use};
 use crate::check::scope::Reach;
 use crate::check::types::{Kind, list_of};
 use crate::diagnostic::Code;
@@ -69,23 +69,22 @@ impl Lowerer<'_> {
             _ => {}
         }
         // A list of values: what comes before the value in a pass can only be its size or its offset.
-        let fields = sharing.iter().flat_map(|id| {
-            draft.loops[id].fields.iter().map(move |(name, reach)| (reach.defs.last(), *id, name))
-        });
-        let fields: Vec<_> = fields
-            .filter(|(def, _, name)| {
-                is_plain(name) && def.is_some_and(|&def| matches!(draft.def(def).kind, DefKind::Field(_)))
-            })
-            .collect();
-        let is_used = |def: &_| {
-            draft.uses.iter().any(|known| known.linear.target.sources.iter().any(|(source, _)| source == def))
-        };
-        let values: Vec<_> =
-            fields.iter().filter(|(def, ..)| fields.len() == 1 || !def.is_some_and(is_used)).collect();
-        if let [&(_, id, name)] = values[..] {
+        let (mut names, mut only, mut values) = (Vec::new(), None, Vec::new());
+        for &id in &sharing {
+            for (name, reach) in &draft.loops[&id].fields {
+                let Some(&def) = reach.defs.last() else { continue };
+                if is_plain(name) && matches!(draft.def(def).kind, DefKind::Field(_)) {
+                    let is_source =
+                        |known: &Use| known.linear.target.sources.iter().any(|(source, _)| *source == def);
+                    only = names.is_empty().then_some((id, name));
+                    values.extend((!draft.uses.iter().any(is_source)).then_some((id, name)));
+                    names.push(name.clone());
+                }
+            }
+        }
+        if let Some((id, name)) = only.or(values.pop().filter(|_| values.is_empty())) {
             return self.column(id, &Route::new(name, rest), span);
         }
-        let names: Vec<_> = fields.iter().map(|(.., name)| name.to_string()).collect();
         Err(match rest.first() {
             Some(Step::Member(name)) => {
                 let name = crate::ast::Name { text: name.clone(), span };
@@ -100,7 +99,7 @@ impl Lowerer<'_> {
                 let hint = format!(
                     "name one of its fields, as in `{}[i].{}`",
                     route.root,
-                    names.first().map_or("name", String::as_str)
+                    names.iter().min().map_or("name", String::as_str)
                 );
                 self.hinted(
                     Code::NotStored,

@@ -1,6 +1,6 @@
 //! `= e` and `default e`, which may name later fields.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::lookup::group_key;
 use super::operator::truth;
@@ -16,8 +16,10 @@ use crate::ir::{
 /// The fields of a record that are not settled yet.
 #[derive(Default)]
 pub struct Queue<'m> {
-    fields: BTreeMap<StatementId, Waiting<'m>>,
-    by_name: HashMap<&'m str, Vec<StatementId>>,
+    /// In the order of the text, with a gap for each that has been settled.
+    fields: Vec<Option<Waiting<'m>>>,
+    /// The places of those that wait for a name.
+    by_name: HashMap<&'m str, Vec<usize>>,
 }
 
 /// A field whose value names what has not been read yet.
@@ -67,10 +69,16 @@ impl<'m> Lowerer<'m> {
             let (mut captures, mut captured) = (Vec::new(), HashMap::new());
             self.capture(written, &mut captures, &mut captured).map(|()| {
                 let queue = &mut self.here_mut().waiting;
-                later.iter().for_each(|name| queue.by_name.entry(name).or_default().push(id));
-                queue
-                    .fields
-                    .insert(id, Waiting { field: id, value: written, ty: loosened(ty), later, captured });
+                for name in &later {
+                    queue.by_name.entry(name).or_default().push(queue.fields.len());
+                }
+                queue.fields.push(Some(Waiting {
+                    field: id,
+                    value: written,
+                    ty: loosened(ty),
+                    later,
+                    captured,
+                }));
                 Role::Deferred {
                     slot: is_default.then_some(0),
                     captures,
@@ -181,16 +189,16 @@ impl<'m> Lowerer<'m> {
     /// Settles the fields of the block that starts at `first` which waited for what `last` has defined, from
     /// `first_def` on, and for nothing else.
     pub fn settle_ready(&mut self, first: usize, last: StatementId, first_def: usize) {
-        let work = self.here_mut();
-        let defined = work.draft.defs[first_def..].iter().filter(|_| !work.waiting.fields.is_empty());
-        let mut woken: Vec<_> = defined
-            .filter_map(|def| work.waiting.by_name.get(def.name.trim_start_matches('[')))
-            .flatten()
-            .copied()
-            .collect();
+        let (work, mut woken) = (self.here(), Vec::<usize>::new());
+        for def in &work.draft.defs[first_def..] {
+            if let Some(places) = work.waiting.by_name.get(def.name.trim_start_matches('[')) {
+                woken.extend(places);
+            }
+        }
         woken.sort_unstable();
-        for field in woken.into_iter().filter(|field| field.0 >= first) {
+        for place in woken {
             let work = self.here_mut();
+            let Some(Waiting { field, ref later, .. }) = work.waiting.fields[place] else { continue };
             let is_read = |name: &&str| {
                 let latest = work.scope.latest(name).max(work.scope.latest(&group_key(name)));
                 // A list that only its count names may go on in a later loop.
@@ -203,8 +211,9 @@ impl<'m> Lowerer<'m> {
                 });
                 latest >= work.draft.site(field).def && !goes_on
             };
-            if work.waiting.fields.get(&field).is_some_and(|waiting| waiting.later.iter().all(is_read))
-                && let Some(waiting) = work.waiting.fields.remove(&field)
+            if field.0 >= first
+                && later.iter().all(is_read)
+                && let Some(waiting) = work.waiting.fields[place].take()
             {
                 let action = self.settle(waiting);
                 self.draft().record[last].after.push(action);
@@ -214,7 +223,7 @@ impl<'m> Lowerer<'m> {
 
     /// Settles what waits for the end of the record.
     pub fn settle_the_rest(&mut self) {
-        for waiting in std::mem::take(&mut self.here_mut().waiting.fields).into_values() {
+        for waiting in std::mem::take(&mut self.here_mut().waiting).fields.into_iter().flatten() {
             let action = self.settle(waiting);
             self.draft().record.after.push(action);
         }

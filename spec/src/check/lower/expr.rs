@@ -68,8 +68,7 @@ impl<'m> Lowerer<'m> {
     }
 
     pub fn values(&mut self, written: &'m [ast::Expr]) -> Lowering<Vec<Expr>> {
-        let values: Vec<_> = written.iter().map(|argument| Ok(self.value(argument)?.expr)).collect();
-        values.into_iter().collect()
+        self.all(written, |this, argument| Ok(this.value(argument)?.expr))
     }
 
     /// An integer, such as a length.

@@ -21,7 +21,7 @@ impl<'m> Lowerer<'m> {
             (None, Some(ast::FieldValue::Computed(_))) => String::new(),
             (None, _) => format!("unknown_{}", self.here().field_lines),
         };
-        let uses: Vec<_> = written.uses.iter().map(|table| Ok((self.table_named(table)?, NOTE))).collect();
+        let uses = self.all(&written.uses, |this, table| Ok((this.table_named(table)?, NOTE)));
         let resolved = self.resolve(&written.ty, &self.bindings())?;
         let wire = self.wire(&resolved, 0)?;
         if self.here().in_bits == Some(BitsKind::Integer) && matches!(wire, Wire::Array { .. }) {
@@ -47,7 +47,7 @@ impl<'m> Lowerer<'m> {
         if self.here().in_view && field.name == "_" && written.value.is_none() {
             field.role = Role::Late(None);
         }
-        field.uses = uses.into_iter().collect::<Lowering<_>>()?;
+        field.uses = uses?;
         Ok(StatementKind::Field(field))
     }
 

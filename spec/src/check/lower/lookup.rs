@@ -256,18 +256,20 @@ impl<'m> Lowerer<'m> {
                 Diagnostic::new(Code::UnknownName, span, format!("no field is called `{name}`"))
             }
             None => {
-                let works = self.stack.iter().map(|&id| self.work_on(id));
-                let known = works.flat_map(|work| {
-                    work.scope.iter().map(|(name, _)| name).chain(work.declares.keys().map(String::as_str))
-                });
+                let mut known = Vec::new();
+                for &id in &self.stack {
+                    for (name, _) in self.work_on(id).scope.iter() {
+                        known.extend(is_plain(name).then_some(name));
+                    }
+                    known.extend(self.work_on(id).declares.keys().map(String::as_str));
+                }
                 let member = self
                     .spec
                     .enums
                     .iter()
                     .find(|known| known.members.iter().any(|member| member.name == name));
                 let near = member.map(|known| format!("{}::{name}", known.name));
-                let near =
-                    near.or_else(|| nearest(name, known.filter(|name| is_plain(name))).map(str::to_owned));
+                let near = near.or_else(|| nearest(name, known).map(str::to_owned));
                 let diagnostic =
                     Diagnostic::new(Code::UnknownName, span, format!("no field is called `{name}`"));
                 Diagnostic { hint: near.map(|near| format!("did you mean `{near}`?")), ..diagnostic }

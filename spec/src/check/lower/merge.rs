@@ -119,8 +119,8 @@ impl Lowerer<'_> {
             found.ty = ty.ok_or_else(|| {
                 self.hinted(Code::Mismatch, span, message(), "give the fields different names")
             })?;
-            found.loops.splice(..0, part.loops.iter().copied());
-            found.reach.defs.splice(..0, part.reach.defs.iter().copied());
+            found.loops = [&part.loops[..], &found.loops].concat();
+            found.reach.defs = [&part.reach.defs[..], &found.reach.defs].concat();
             found.reach.certain &= part.reach.certain;
         }
         let ty = found
@@ -130,9 +130,11 @@ impl Lowerer<'_> {
         let merge = self.merge_for(key, &route.steps[..found.taken], ty, pass, is_carried);
         parts.iter().for_each(|(kind, part)| self.feed(merge.cell, *kind, part));
         if is_carried {
-            let defs = &self.here().draft.defs;
-            let others: Vec<_> = (0..defs.len()).filter(|&def| defs[def].name == key).map(DefId).collect();
-            others.into_iter().for_each(|def| self.feed_def(&merge, def));
+            for def in (0..self.here().draft.defs.len()).map(DefId) {
+                if self.here().draft.def(def).name == key {
+                    self.feed_def(&merge, def);
+                }
+            }
         }
         Ok(Found { expr: Expr::Cell(merge.cell), ..found })
     }
@@ -176,9 +178,11 @@ impl Lowerer<'_> {
     /// Makes a new definition assign the cells that the next pass of a loop reads.
     pub fn feed_carried(&mut self, def: DefId) {
         let work = self.here();
-        let merges = work.merges.by_name.get(&work.draft.def(def).name).into_iter().flatten();
-        let merges: Vec<_> = merges.filter(|merge| merge.is_carried).cloned().collect();
-        merges.iter().for_each(|merge| self.feed_def(merge, def));
+        for merge in work.merges.by_name.get(&work.draft.def(def).name).cloned().unwrap_or_default() {
+            if merge.is_carried {
+                self.feed_def(&merge, def);
+            }
+        }
     }
 
     fn feed_def(&mut self, merge: &Merge, def: DefId) {

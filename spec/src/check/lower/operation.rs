@@ -1,6 +1,6 @@
 //! The functions of text, bytes and lists, and the codecs that take arguments.
 
-use super::{Lowerer, Lowering, Value};
+use super::{Lowerer, Lowering, Reported, Value};
 use crate::ast::{self, ExprKind};
 use crate::check::types::{Kind, in_cell, list_of, wider};
 use crate::diagnostic::Code;
@@ -47,13 +47,8 @@ impl<'m> Lowerer<'m> {
         written: &'m [ast::Expr],
     ) -> Lowering<Vec<Expr>> {
         self.count_arguments(signature.name, span, "argument", signature.parameters.len(), written.len())?;
-        let operands: Vec<_> = signature
-            .parameters
-            .iter()
-            .zip(written)
-            .map(|(&sort, written)| self.operand(sort, written))
-            .collect();
-        operands.into_iter().collect()
+        let mut sorts = signature.parameters.iter();
+        self.all(written, |this, written| this.operand(*sorts.next().ok_or(Reported)?, written))
     }
 
     fn operand(&mut self, sort: Sort, written: &'m ast::Expr) -> Lowering<Expr> {
@@ -133,8 +128,7 @@ impl<'m> Lowerer<'m> {
                 Some(Ok(Expr::Cell(self.draft().cell("empty", ty))))
             }
             (ExprKind::Call(name, items), Type::List(item)) if name.text == "list" && !items.is_empty() => {
-                let items =
-                    items.iter().map(|written| self.converted(written, item)).collect::<Lowering<_>>();
+                let items = self.all(items, |this, written| this.converted(written, item));
                 Some(items.map(|items| Expr::Apply(Operation::List((**item).clone()), items)))
             }
             _ => None,
@@ -142,8 +136,7 @@ impl<'m> Lowerer<'m> {
     }
 
     fn list(&mut self, written: &'m [ast::Expr]) -> Lowering<Value> {
-        let values: Vec<_> = written.iter().map(|item| self.value(item)).collect();
-        let values = values.into_iter().collect::<Lowering<Vec<_>>>()?;
+        let values = self.all(written, Self::value)?;
         let mut item: Option<Type> = None;
         for (value, written) in values.iter().zip(written) {
             // Cells are widened later, so only a constant's range is known here.

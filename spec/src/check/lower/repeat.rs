@@ -83,10 +83,10 @@ impl<'m> Lowerer<'m> {
             ast::LoopKind::Each(noun) if !self.is_taken(&noun.text) => Some(noun),
             _ => None,
         };
-        let valued = names::declared_in(body).into_iter().filter(|(_, how)| how.values > 0);
-        let mut carried: Vec<_> = valued.map(|(name, _)| name).collect();
-        carried.sort_unstable();
-        for name in carried {
+        for (name, how) in names::declared_in(body) {
+            if how.values == 0 {
+                continue;
+            }
             let scope = &mut self.here_mut().scope;
             let mut reach = scope.get(&name).cloned().unwrap_or_default();
             reach.carried.push(id);
@@ -207,7 +207,7 @@ impl<'m> Lowerer<'m> {
             let (draft, before) = (&work.draft, work.scope.get(name).cloned().unwrap_or_default());
             let counter = reach.defs.iter().position(|&def| draft.def(def).kind == DefKind::Counter(id));
             if let Some(counter) = counter {
-                reach.defs.splice(counter..=counter, before.defs);
+                reach.defs = [&reach.defs[..counter], &before.defs, &reach.defs[counter + 1..]].concat();
                 (reach.carried, reach.certain) = (before.carried, before.certain);
             }
             let defs: Vec<_> = reach

@@ -16,13 +16,13 @@ impl Builder<'_> {
         let StatementKind::Match(choice) = self.draft.record[id].kind.clone() else {
             return Filled::default();
         };
-        let is_ref = self.draft.refs.contains(&id);
+        let is_ref = self.draft.site(id).is_ref;
         if is_ref && !self.draft.stores(id) {
             self.draft.record[id].kind = only_claim(choice);
             return self.branch(shape, id);
         }
         let derived = self.tags.get(&id).map(|&place| self.draft.uses[place].linear.clone());
-        let tag = derived.as_ref().map_or(&self.draft.choices[&id].ty, |derived| &derived.target.ty).clone();
+        let tag = derived.as_ref().map_or(&self.draft.choice(id).ty, |derived| &derived.target.ty).clone();
         let union = UnionId(self.spec.unions.len());
         let (home, variants) = ((shape.id, 0), Vec::new());
         self.spec.unions.push(Union {
@@ -102,7 +102,7 @@ impl Builder<'_> {
             Some(_) if held.is_none() => Form::Value,
             _ => Form::Struct,
         };
-        let doc = self.draft.choices[&id].arms[place].1.clone();
+        let doc = self.draft.choice(id).arms[place].1.clone();
         let doc = self
             .only_value(shape)
             .filter(|_| doc.is_empty() && held.is_none())
@@ -141,7 +141,7 @@ impl Builder<'_> {
 
     /// Labels that are given come first; one taken from a field gives way with a number.
     fn label(&mut self, id: StatementId, union: UnionId, arms: &[Arm]) {
-        let (given, mut places) = (&self.draft.choices[&id].arms, HashMap::new());
+        let (given, mut places) = (&self.draft.choice(id).arms, HashMap::new());
         for label in given.iter().filter_map(|(label, _)| label.as_ref()) {
             if let Some(first) = places.insert(label.text.clone(), label.span) {
                 let message = format!("two arms are called `{}`", label.text);

@@ -17,7 +17,7 @@ pub fn assigned(record: &mut Record) -> Cells {
 
 fn read(record: &mut Record) -> Cells {
     let mut cells = Cells::from_iter(record.exports.iter().copied());
-    record.visit_exprs(|expr| cells.extend(expr.cells()));
+    record.visit_exprs(&mut |expr| cells.extend(expr.cells()));
     cells
 }
 
@@ -31,10 +31,12 @@ pub fn capture(part: &mut Record, outer: &mut Record, repeats: bool) -> Option<V
     let (own, mut cleared) = (assigned(part), Cells::new());
     let mut foreign = assigned(outer);
     foreign.extend(outer.inputs.iter().map(|input| input.cell));
-    part.visit_actions(|action| cleared.extend(action.cell().filter(|_| matches!(action, Action::Clear(_)))));
+    part.visit_actions(&mut |action| {
+        cleared.extend(action.cell().filter(|_| matches!(action, Action::Clear(_))))
+    });
 
     let (mut picked, mut sums_outside) = (Vec::new(), false);
-    part.visit_exprs(|whole| {
+    part.visit_exprs(&mut |whole| {
         pick_from_outside(whole, outer, &own, &mut picked);
         sums_outside |= whole.any(&mut |expr| {
             matches!(expr, Expr::Checksum { start, .. } if !start.cells().iter().all(|cell| own.contains(cell)))
@@ -81,7 +83,7 @@ pub fn forget(record: &mut Record, mut lost: Cells) -> Option<()> {
     let needs = |lost: &Cells, expr: &Expr| expr.cells().iter().any(|cell| lost.contains(cell));
     let mut known = 0;
     while std::mem::replace(&mut known, lost.len()) != lost.len() {
-        record.visit_actions(|action| {
+        record.visit_actions(&mut |action| {
             let is_lost = action.value_mut().is_some_and(|value| needs(&lost, value));
             lost.extend(action.cell().filter(|_| is_lost));
         });
@@ -125,7 +127,7 @@ fn trust(field: &mut Field) {
 /// Trusts the deferred fields that the record does not settle, and settles only those that it has.
 pub fn drop_split_settling(record: &mut Record) {
     let (mut settled, mut deferred) = (HashSet::new(), HashSet::new());
-    record.visit_actions(|action| {
+    record.visit_actions(&mut |action| {
         if let Action::Settle(field) = action {
             settled.insert(field.0);
         }

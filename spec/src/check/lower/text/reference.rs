@@ -48,10 +48,10 @@ impl<'m> Lowerer<'m> {
         )))
     }
 
-    pub fn scope(&mut self, names: &[ast::Name], body: &'m [ast::Statement]) -> Lowering<StatementKind> {
-        let tables: Vec<_> = names.iter().map(|name| self.table_named(name)).collect();
+    pub fn scope(&mut self, names: &'m [ast::Name], body: &'m [ast::Statement]) -> Lowering<StatementKind> {
+        let tables = self.all(names, Self::table_named);
         let body = self.block(body);
-        let mut tables = tables.into_iter().collect::<Lowering<Vec<_>>>()?;
+        let mut tables = tables?;
         tables.sort_unstable();
         tables.dedup();
         Ok(StatementKind::Scope(tables, body))
@@ -100,16 +100,9 @@ impl<'m> Lowerer<'m> {
         body: &'m [ast::Statement],
     ) -> Lowering<StatementKind> {
         let key = self.amount(written, UseKind::Key);
-        let by: Vec<_> =
-            by.iter().map(|part| self.value(part).and_then(|value| self.number(value, part))).collect();
+        let by = self.all(by, |this, part| this.value(part).and_then(|value| this.number(value, part)));
         let body = self.block_elsewhere(id, body);
-        Ok(StatementKind::Shared(Shared {
-            table,
-            key: key?,
-            by: by.into_iter().collect::<Lowering<_>>()?,
-            body,
-            note: NOTE,
-        }))
+        Ok(StatementKind::Shared(Shared { table, key: key?, by: by?, body, note: NOTE }))
     }
 
     /// A match on whether the key is new.
@@ -139,8 +132,8 @@ impl<'m> Lowerer<'m> {
             .map(|arm| (Some(ast::Name { text: arm.text.clone(), span }), String::new()))
             .collect();
         let subject = Expr::Call(Function::ToInt, Box::new(Expr::Claim(table?, Box::new(key?))));
-        self.draft().refs.insert(id);
-        self.draft().choices.insert(id, Choice { ty: Type::Int(Prim::U8), arms: labels });
+        let site = &mut self.draft().sites[id.0];
+        (site.is_ref, site.choice) = (true, Some(Choice { ty: Type::Int(Prim::U8), arms: labels }));
         Ok(StatementKind::Match(Match { subject, text, slot: 0, union: UnionId(0), arms, tag: None }))
     }
 }

@@ -43,7 +43,7 @@ impl<'d> Slots<'d> {
         let may_derive = may_derive
             .filter_map(|(def, _)| draft.def(*def).kind.statements())
             .any(|(field, _)| !draft.site(field).keep);
-        let arms = choice.arms.iter().zip(&draft.choices.get(&id)?.arms).map(|(arm, (label, _))| {
+        let arms = choice.arms.iter().zip(&draft.site(id).choice.as_ref()?.arms).map(|(arm, (label, _))| {
             let fields = typed(draft, &fillers(draft, &arm.body)).unwrap_or_default();
             let own = fields.first().and_then(|&(first, _)| {
                 Some((draft.field(first)?.name.clone(), draft.branch_of(first).home))
@@ -54,7 +54,7 @@ impl<'d> Slots<'d> {
                 .filter(|_| always_fills(draft, &arm.body) && !(may_derive && is_tagged(arm)));
             (label.as_ref().map_or(name, |label| label.text.clone()), ty)
         });
-        let is_own = draft.home(outer) == Home::Record && !draft.refs.contains(&id);
+        let is_own = draft.home(outer) == Home::Record && !draft.site(id).is_ref;
         is_own.then(|| Member { ty: Some(ty), statements: vec![id], arms: arms.collect() })
     }
 

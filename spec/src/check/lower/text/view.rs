@@ -10,7 +10,6 @@ impl<'m> Lowerer<'m> {
     pub fn view(&mut self, id: StatementId, body: &'m [ast::Statement]) -> StatementKind {
         let test = Expr::Apply(Operation::Reading, Vec::new());
         let holds = self.formula(&test);
-        self.draft().tested.insert(id, Vec::new());
         let outer = std::mem::replace(&mut self.here_mut().in_view, true);
         let blocks = self.either(id, &holds, body, &[]);
         self.here_mut().in_view = outer;
