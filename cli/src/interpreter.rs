@@ -100,11 +100,14 @@ impl<'s> Interpreter<'s> {
 
     /// The bytes of a value. One that would not read back equal is refused.
     pub fn write(&self, value: &Value) -> Result<Vec<u8>, Failure> {
+        Ok(self.write_and_reread(value)?.0)
+    }
+
+    /// The same, with what they read as, if the writer has skipped something that only reading can check.
+    pub fn write_and_reread(&self, value: &Value) -> Result<(Vec<u8>, Option<Value>), Failure> {
         let bytes = write::file(self, value)?;
-        if self.spec.rereads {
-            self.read_prefix(&bytes)?;
-        }
-        Ok(bytes)
+        let back = self.spec.rereads.then(|| self.read_prefix(&bytes)).transpose()?;
+        Ok((bytes, back.map(|(back, _)| back)))
     }
 
     /// The JSON of a value, ready for `serde_json`.

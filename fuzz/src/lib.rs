@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use sniff_runtime::{ErrorKind, Limits};
-use sniff_spec::ir::{Field, Role, Spec, StatementKind};
+use sniff_spec::ir::{Spec, StatementKind};
 use sniff_spec::load;
 use sniff_tool::interpreter::{Failure, Interpreter, Shorten, Value};
 
@@ -89,13 +89,8 @@ fn agrees(given: &Value, back: &Value, defaults: bool) -> bool {
 }
 
 fn has_default(spec: &Spec) -> bool {
-    spec.records.iter().flat_map(|record| &record.statements).any(|statement| {
-        matches!(
-            statement.kind,
-            StatementKind::Field(Field {
-                role: Role::Default(..) | Role::Deferred { slot: Some(_), .. },
-                ..
-            })
-        )
-    })
+    spec.records
+        .iter()
+        .flat_map(|record| &record.statements)
+        .any(|statement| matches!(&statement.kind, StatementKind::Field(field) if field.role.is_default()))
 }

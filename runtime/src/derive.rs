@@ -4,12 +4,13 @@
 //! [`Facts`], which the compiler folds.
 
 mod convert;
+mod item;
 mod list;
 mod number;
 mod text;
 
 pub use convert::{FieldStart, Keep, Represents, array, each};
-pub use list::{Count, read_list, write_list};
+pub use list::{Count, read_list, read_list_with, write_list, write_list_with};
 pub use number::{FromNumber, ToNumber};
 pub use text::{SpecText, Template, spec_of};
 

@@ -20,7 +20,7 @@ use core::cell::{Cell, RefCell};
 use core::fmt::Display;
 
 pub use fixed::Filling;
-pub(crate) use fixed::LARGEST_PLAIN_ITEM;
+pub(crate) use fixed::LARGE_ITEM;
 pub use late::Late;
 pub use number::Room;
 pub use reference::EntryStart;

@@ -36,10 +36,10 @@ impl Args {
         let bytes = self.target.limits.run(|| {
             let interpreter = self.target.interpreter(&loaded.spec)?;
             let value = interpreter.from_json(&files::read(&self.json)?)?;
-            let bytes = interpreter
-                .write(&value)
+            let (bytes, back) = interpreter
+                .write_and_reread(&value)
                 .map_err(|failure| anyhow!(report::failure(&failure, &loaded.sources)))?;
-            if let Some(path) = interpreter.first_unwritten(&value, &bytes) {
+            if let Some(path) = back.and_then(|back| interpreter.first_unwritten(&value, &back)) {
                 tell(format_args!(
                     "warning: `{path}` is only read, so the file holds another value there than the JSON"
                 ));

@@ -1,7 +1,7 @@
 //! Turns what the proof suspects into changes, each with a witness where there is one.
 
 use heck::ToUpperCamelCase;
-use sniff_spec::ir::{RecordId, Role, Spec, StatementKind};
+use sniff_spec::ir::{RecordId, Spec, StatementKind};
 use sniff_spec::source::Span;
 
 use super::pairing::Pairing;
@@ -102,7 +102,7 @@ fn what(specs: [&Spec; 2], suspicion: &Suspicion) -> String {
 fn quote(spec: &Spec, origin: Origin) -> String {
     let text = match &spec[origin.site.0][origin.site.1].kind {
         StatementKind::Field(field) => {
-            let is_default = matches!(field.role, Role::Default(..) | Role::Deferred { slot: Some(_), .. });
+            let is_default = field.role.is_default();
             let value = field.value_text.as_ref().filter(|value| **value != field.text);
             let value = value.map(|value| format!(" {} {value}", if is_default { "default" } else { "=" }));
             format!("{} {}", field.text, field.name).trim_end().to_owned() + &value.unwrap_or_default()

@@ -8,17 +8,15 @@ use sniff_spec::source::Span;
 use super::{Interpreter, Value};
 
 impl Interpreter<'_> {
-    /// The path of the first skipped part of `value` that the `bytes` written from it do not hold.
-    pub fn first_unwritten(&self, value: &Value, bytes: &[u8]) -> Option<String> {
-        // Reading a field can fail, so any spec that skips one rereads.
-        let (back, _) = self.spec.rereads.then(|| self.read_prefix(bytes))?.ok()?;
+    /// The path of the first skipped part of `value` that differs in what was read `back` from its bytes.
+    pub fn first_unwritten(&self, value: &Value, back: &Value) -> Option<String> {
         let statements = self.spec.records.iter().flat_map(|record| &record.statements);
         let worked_out = statements.filter(|statement| {
             matches!(&statement.kind, StatementKind::Field(field) if field.shown.is_some() || matches!(field.wire, Wire::Computed(_)))
         });
         let search =
             Search { spec: self.spec, worked_out: worked_out.map(|statement| statement.span).collect() };
-        Some(search.value(&self.ty(), value, &back, false)?.trim_start_matches('.').to_owned())
+        Some(search.value(&self.ty(), value, back, false)?.trim_start_matches('.').to_owned())
     }
 }
 

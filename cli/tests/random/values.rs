@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use fastrand::Rng;
 use sniff_runtime::Limits;
-use sniff_spec::ir::{Encoding, Form, Role, ShapeId, Slot, Spec, StatementKind, Type};
+use sniff_spec::ir::{Encoding, Form, ShapeId, Slot, Spec, StatementKind, Type};
 use sniff_tool::diff::{Recipe, sample};
 use sniff_tool::interpreter::{Interpreter, Value};
 
@@ -186,7 +186,7 @@ pub fn is_faithful(spec: &Spec, ty: &Type, written: &Value, read: &Value) -> boo
 fn is_defaulted(spec: &Spec, shape: ShapeId, slot: &Slot) -> bool {
     spec[spec[shape].record].statements.iter().any(|statement| match &statement.kind {
         StatementKind::Field(field) if field.name == slot.name || statement.span == slot.span => {
-            matches!(field.role, Role::Default(..) | Role::Deferred { slot: Some(_), .. })
+            field.role.is_default()
         }
         _ => false,
     })

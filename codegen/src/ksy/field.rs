@@ -37,13 +37,11 @@ impl<'a> Frame<'a, '_> {
         self.model()[attr].add_doc(doc);
         let is_verified = expected.is_some_and(|expected| self.verify(attr, field, &value, expected));
         if let (Some(text), false) = (&field.value_text, is_verified) {
-            let usually = matches!(field.role, Role::Default(..) | Role::Deferred { slot: Some(_), .. });
+            let usually = field.role.is_default();
             self.model()[attr]
                 .add_doc(&format!("{} `{text}`.", if usually { "Usually" } else { "Should be" }));
         }
-        if let Role::Stored(slot) | Role::Default(slot, _) | Role::Deferred { slot: Some(slot), .. } =
-            field.role
-        {
+        if let Some(slot) = field.role.slot() {
             self.fill(slot, value.clone());
             // The field is there even where the record in it has stopped short.
             self.state.fillings.iter_mut().rev().take(1).for_each(|filling| filling.guard = guard.clone());

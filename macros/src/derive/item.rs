@@ -66,7 +66,11 @@ impl<'a> Item<'a> {
             }
             Data::Union(data) => {
                 let fix = "make it an enum with `#[sniff(tag = u8)]`";
-                return Err(mistake(&data.union_token, "nothing says which field of a union is there", fix));
+                return Err(mistake(
+                    data.union_token.to_token_stream(),
+                    "nothing says which field of a union is there",
+                    fix,
+                ));
             }
         };
         Ok(Self { input, attrs, body })

@@ -1,7 +1,7 @@
 //! `#[derive(IntoOwned)]`
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use sniff_codegen::rust::paths;
 use syn::{Data, DeriveInput, GenericParam, Result};
 
@@ -23,7 +23,11 @@ pub fn into_owned(input: TokenStream) -> Result<TokenStream> {
             .map(|syn::Variant { ident, fields, .. }| (quote!(#name::#ident), fields))
             .collect(),
         Data::Union(data) => {
-            return Err(mistake(&data.union_token, "a union cannot be taken apart", "make it an enum"));
+            return Err(mistake(
+                data.union_token.to_token_stream(),
+                "a union cannot be taken apart",
+                "make it an enum",
+            ));
         }
     };
     let may_borrow = |ty: &syn::Type| {

@@ -2,13 +2,18 @@
 
 use alloc::vec::Vec;
 
-use super::{Facts, Filling, given};
+use super::item::{Alone, Item};
+use super::{Filling, given};
 use crate::error::Inside;
-use crate::writer::LARGEST_PLAIN_ITEM;
-use crate::{Reader, Result, Writer};
+use crate::fixed::Argument;
+use crate::writer::LARGE_ITEM;
+use crate::{Reader, Result, SniffBlock, Writer};
 
 /// No more is set aside for an item on the strength of its type alone.
 const MOST_FOR_AN_ITEM: usize = 128;
+
+/// The largest item that is gathered on the stack.
+const LARGEST_PLAIN_ITEM: usize = 256;
 
 /// How many items a list has.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,64 +36,105 @@ impl Count {
     }
 }
 
-/// Reads items of a type with these `facts`.
+/// Reads items that need no context.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn read_list<'a, T>(
+pub fn read_list<'a, T: Argument<'a>, const BIG: bool>(
     reader: &mut Reader<'a, '_>,
     count: Count,
-    facts: Facts,
-    read: impl Fn(&mut Reader<'a, '_>, &mut Option<T>) -> Result<()>,
 ) -> Result<Vec<T>> {
-    if facts.plain && facts.least > 0 {
-        let count = count.given().unwrap_or(reader.remaining().div_ceil(facts.least));
+    read(reader, count, Alone::<BIG>)
+}
+
+/// Reads items that do.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn read_list_with<'a, T: SniffBlock<'a>>(
+    reader: &mut Reader<'a, '_>,
+    count: Count,
+    context: &T::Context,
+) -> Result<Vec<T>> {
+    read(reader, count, context)
+}
+
+/// Writes items that need no context. The number in `count` is not looked at.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn write_list<'a, T: Argument<'a>, const BIG: bool>(
+    items: &[T],
+    writer: &mut Writer,
+    count: Count,
+) -> Result<()> {
+    write(items, writer, count, Alone::<BIG>)
+}
+
+/// Writes items that do.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn write_list_with<'a, T: SniffBlock<'a>>(
+    items: &[T],
+    writer: &mut Writer,
+    count: Count,
+    context: &T::Context,
+) -> Result<()> {
+    write(items, writer, count, context)
+}
+
+// The `const` tests leave one call of an item's reader or writer, which the optimizer then inlines whatever its size.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn read<'a, T, I: Item<'a, T>>(reader: &mut Reader<'a, '_>, count: Count, kind: I) -> Result<Vec<T>> {
+    if const { I::FACTS.plain && I::FACTS.least > 0 } {
+        let count = count.given().unwrap_or(reader.remaining().div_ceil(I::FACTS.least));
         // Input that is cut short is read one by one, which finds the field that it ends in.
-        if count <= reader.remaining() / facts.least {
-            return reader.plain_items(count, facts.least, read);
+        if count <= reader.remaining() / I::FACTS.least {
+            return reader.plain_items(count, I::FACTS.least, |reader, item| kind.read_to(reader, item));
         }
     }
     reader.in_registers(|reader| {
         let (most, anywhere) = (count.given().unwrap_or(usize::MAX), count != Count::ToEnd);
-        let mut list = reader.list(most, facts.least);
+        let mut list = reader.list(most, I::FACTS.least);
         while if anywhere { list.len() < most } else { reader.remaining() > 0 } {
-            reader.make_room(&mut list).inside("[]", [list.len()])?;
+            let index = list.len();
+            reader.make_room(&mut list).inside("[]", [index])?;
             let (mut item, before) = (None, reader.progress(anywhere));
-            let pass = read(reader, &mut item).and_then(|()| match count {
-                _ if facts.least > 0 => Ok(()),
+            let pass = kind.read_to(reader, &mut item).and_then(|()| match count {
+                _ if I::FACTS.least > 0 => Ok(()),
                 Count::Free(_) => reader.free_pass(),
                 _ => reader.progressed(before, anywhere),
             });
-            pass.inside("[]", [list.len()])?;
+            pass.inside("[]", [index])?;
             list.push(given(item));
         }
         Ok(list)
     })
 }
 
-/// Writes them. The number in `count` is not looked at.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn write_list<T>(
-    items: &[T],
-    writer: &mut Writer,
-    count: Count,
-    facts: Facts,
-    varying_size: impl Fn(&T) -> usize,
-    encode: impl Fn(&T, &mut Filling<'_>),
-    write: impl Fn(&T, &mut Writer) -> Result<()>,
-) -> Result<()> {
-    if facts.plain && (1..=LARGEST_PLAIN_ITEM).contains(&facts.least) {
-        writer.plain_items(items, facts.least, encode);
+fn write<'a, T, I: Item<'a, T>>(items: &[T], writer: &mut Writer, count: Count, kind: I) -> Result<()> {
+    let each = if I::FACTS.plain { I::FACTS.room } else { I::FACTS.room.min(MOST_FOR_AN_ITEM) };
+    writer.expect(items.len().saturating_mul(each).saturating_add(items.iter().map(I::varying_size).sum()));
+    if const { I::FACTS.plain && matches!(I::FACTS.least, 1..=LARGEST_PLAIN_ITEM) } {
+        write_plain::<T, I>(items, writer);
         return Ok(());
     }
-    let each = if facts.plain { facts.room } else { facts.room.min(MOST_FOR_AN_ITEM) };
-    writer.expect(items.len().saturating_mul(each).saturating_add(items.iter().map(varying_size).sum()));
     let anywhere = count != Count::ToEnd;
     #[allow(clippy::needless_range_loop, reason = "`enumerate` costs a register and a test for each item")]
     for index in 0..items.len() {
         let before = writer.progress(anywhere);
-        write(&items[index], writer).inside("[]", [index])?;
-        if facts.least == 0 && !matches!(count, Count::Free(_)) {
+        kind.write(&items[index], writer).inside("[]", [index])?;
+        if I::FACTS.least == 0 && !matches!(count, Count::Free(_)) {
             writer.progressed(before, anywhere).inside("[]", [index])?;
         }
     }
     Ok(())
+}
+
+/// As a parameter of its own function, `items` is known not to overlap the output, so it need not be copied first.
+#[inline]
+fn write_plain<'a, T, I: Item<'a, T>>(items: &[T], writer: &mut Writer) {
+    if const { I::FACTS.least < LARGE_ITEM } {
+        return writer
+            .small_items(items, I::FACTS.least, |item, room| I::encode_to(item, &mut Filling(room)));
+    }
+    for item in items {
+        let room = &mut [0; LARGEST_PLAIN_ITEM][..I::FACTS.least];
+        I::encode_to(item, &mut Filling(room));
+        writer.put(room);
+    }
 }

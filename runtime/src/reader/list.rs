@@ -41,12 +41,13 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Makes room for one item. Done before the item is read, it lets that go from registers straight to its place.
+    /// A failure leaves the list empty.
     #[inline(always)]
     pub fn make_room<T>(&mut self, list: &mut Vec<T>) -> Result<()> {
         // Only a loop shows the compiler that there is room afterwards.
         while list.len() == list.capacity() {
-            let grown = double(list, &mut self.state.budget);
-            self.calc(grown)?;
+            let grown = double(core::mem::take(list), &mut self.state.budget);
+            *list = self.calc(grown)?;
         }
         Ok(())
     }
@@ -75,10 +76,12 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
+/// It takes the list and gives it back: one whose address is never taken can stay in registers.
 #[cold]
 #[inline(never)]
-fn double<T>(list: &mut Vec<T>, budget: &mut Budget) -> Result<(), Fault> {
+fn double<T>(mut list: Vec<T>, budget: &mut Budget) -> Result<Vec<T>, Fault> {
     let more = list.len().max(1);
     budget.spend(more.saturating_mul(size_of::<T>()))?;
-    list.try_reserve_exact(more).map_err(|_| NO_MEMORY)
+    list.try_reserve_exact(more).map_err(|_| NO_MEMORY)?;
+    Ok(list)
 }

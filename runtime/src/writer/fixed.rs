@@ -8,13 +8,10 @@ use crate::fixed::Fixed;
 const BATCH_BYTES: usize = 4096;
 
 /// From this size on, zeroing an item's room costs more than checking that there is some.
-const LARGE_ITEM: usize = 32;
-
-/// The largest derived item that is gathered on the stack.
-pub(crate) const LARGEST_PLAIN_ITEM: usize = 256;
+pub(crate) const LARGE_ITEM: usize = 32;
 
 /// The part of an item's room that is still to be filled.
-pub struct Filling<'o>(&'o mut [u8]);
+pub struct Filling<'o>(pub(crate) &'o mut [u8]);
 
 impl Filling<'_> {
     /// A little-endian number, or an array of them.
@@ -58,33 +55,18 @@ impl Writer {
         if N >= LARGE_ITEM {
             return items.iter().for_each(|item| self.put(&run(item)));
         }
-        // Filling zeroed room needs no check for each item, and a batch at a time keeps that room in the cache.
-        for batch in items.chunks(BATCH_BYTES.div_ceil(N)) {
-            let start = self.out.len();
-            self.out.resize(start + batch.len() * N, 0);
-            for (room, item) in self.out[start..].as_chunks_mut().0.iter_mut().zip(batch) {
-                *room = run(item);
-            }
-        }
+        self.small_items(items, N, |item, room| room.copy_from_slice(&run(item)));
     }
 
-    /// As `runs`, for a derived type, whose `size` is a constant only once this is inlined.
-    #[inline(always)]
-    pub(crate) fn plain_items<T>(&mut self, items: &[T], size: usize, encode: impl Fn(&T, &mut Filling<'_>)) {
-        self.expect(items.len().saturating_mul(size));
-        if size >= LARGE_ITEM {
-            for item in items {
-                let room = &mut [0; LARGEST_PLAIN_ITEM][..size];
-                encode(item, &mut Filling(room));
-                self.put(room);
-            }
-            return;
-        }
+    /// Has `fill` set the `size` bytes of each item, which must be a constant once this is inlined.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn small_items<T>(&mut self, items: &[T], size: usize, fill: impl Fn(&T, &mut [u8])) {
+        // Filling zeroed room needs no check for each item, and a batch at a time keeps that room in the cache.
         for batch in items.chunks(BATCH_BYTES.div_ceil(size)) {
             let start = self.out.len();
             self.out.resize(start + batch.len() * size, 0);
             for (room, item) in self.out[start..].chunks_exact_mut(size).zip(batch) {
-                encode(item, &mut Filling(room));
+                fill(item, room);
             }
         }
     }

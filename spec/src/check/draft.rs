@@ -285,8 +285,7 @@ impl Draft {
     pub fn is_stored(&self, id: StatementId) -> bool {
         self.field(id).is_some_and(|field| match field.role {
             Role::Stored(_) => self.site(id).setters.is_empty(),
-            Role::Default(..) | Role::Deferred { slot: Some(_), .. } => true,
-            _ => false,
+            _ => field.role.is_default(),
         })
     }
 

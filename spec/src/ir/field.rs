@@ -87,6 +87,22 @@ pub enum Role {
     },
 }
 
+impl Role {
+    /// Whether it is a `default`.
+    pub fn is_default(&self) -> bool {
+        matches!(self, Self::Default(..) | Self::Deferred { slot: Some(_), .. })
+    }
+
+    /// The slot that holds the value, if one does.
+    pub fn slot(&self) -> Option<usize> {
+        match self {
+            Self::Stored(slot) | Self::Default(slot, _) => Some(*slot),
+            Self::Deferred { slot, .. } => *slot,
+            _ => None,
+        }
+    }
+}
+
 /// How the writer works a field out from a slot of the current shape. An absent slot gives zero or empty.
 #[derive(Clone, Debug)]
 pub struct Early {

@@ -118,6 +118,7 @@ fn content(shown: &str) -> Vec<String> {
 }
 
 fn main() {
+    timing::keep_heap_warm();
     let wanted = std::env::args().nth(1).unwrap_or_default();
     println!("| Twin | Read | Write |\n|---|--:|--:|");
     for twins in all().iter().filter(|twins| twins.name.contains(&wanted)) {

@@ -200,9 +200,7 @@ fn lone_field<'t, 's>(node: &'t Node<'s>) -> Option<&'t Node<'s>> {
 /// Why a node is not in the value.
 fn remark(node: &Node) -> Option<&'static str> {
     match node.kind {
-        Kind::Field(Field { role: Role::Stored(_), .. }) => None,
-        Kind::Field(Field { role: Role::Default(..) | Role::Deferred { slot: Some(_), .. }, .. }) => None,
-        Kind::Field(_) => Some("derived"),
+        Kind::Field(field) => field.role.slot().is_none().then_some("derived"),
         Kind::Decoded(_) => Some("offsets inside count decoded bytes"),
         Kind::Padding => Some("layout"),
         _ => None,

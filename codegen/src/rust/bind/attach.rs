@@ -103,12 +103,11 @@ impl Attacher<'_> {
     fn block(&mut self, block: &Block, shape: ShapeId) {
         for &id in block {
             match self.spec[self.id][id].kind.clone() {
-                StatementKind::Field(field) => match field.role {
-                    Role::Stored(slot) | Role::Default(slot, _) | Role::Deferred { slot: Some(slot), .. } => {
+                StatementKind::Field(field) => {
+                    if let Some(slot) = field.role.slot() {
                         self.field(id, shape, slot);
                     }
-                    _ => {}
-                },
+                }
                 StatementKind::Loop(Loop { list: Some(list), body, .. }) => {
                     self.list(id, shape, list.slot, list.item, &body);
                 }

@@ -84,27 +84,16 @@ impl<'e, S: Side> Body<'e, S> {
             (Some(count), Progress::Free) => quote!($derive::Count::Free(#count)),
             (Some(count), _) => quote!($derive::Count::Given(#count)),
         };
-        let (name, order, context) = match arguments.is_empty() {
-            true => (quote!($Argument), quote!(::<#big>), None),
-            false => (quote!($SniffBlock), quote!(), Some(respan(self.context(arguments), first_span(ty)))),
-        };
-        let (own, given) = (quote!(<#ty as #name>), context.as_ref().map(|_| quote!(, &other)));
-        let io = &self.io;
-        let call = match list.map(Value::borrowed) {
-            None => quote! {
-                $derive::read_list(#io, #count, #own::FACTS, |#io, element| #own::read_to #order(#io #given, element))
-            },
-            Some(list) => quote! {
-                $derive::write_list(
-                    #list, #io, #count, #own::FACTS,
-                    |element| #own::varying_size(element),
-                    |element, room| #own::encode_to #order(element, room),
-                    |element, #io| #own::write #order(element, #io #given),
-                )
-            },
-        };
-        let call = self.attempt(call);
-        Some(context.map_or_else(|| call.clone(), |context| quote!({ let other = #context; #call })))
+        let (io, list) = (&self.io, list.map(Value::borrowed).into_iter());
+        let (verb, start) = (if S::WRITES { "write" } else { "read" }, quote!(#(#list,)* #io, #count));
+        if arguments.is_empty() {
+            let function = ident(&format!("{verb}_list"));
+            return Some(self.attempt(quote!($derive::#function::<#ty, #big>(#start))));
+        }
+        let (function, context) =
+            (ident(&format!("{verb}_list_with")), respan(self.context(arguments), first_span(ty)));
+        let call = self.attempt(quote!($derive::#function::<#ty>(#start, &other)));
+        Some(quote!({ let other = #context; #call }))
     }
 }
 

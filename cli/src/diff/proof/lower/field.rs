@@ -46,12 +46,7 @@ impl Lowering<'_> {
     pub(super) fn field(&mut self, id: StatementId, field: &Field) {
         let expansion = Expansion::Statement((self.frame().record, id));
         let cell = self.frame().cells[field.cell.0];
-        let slot = match field.role {
-            Role::Stored(slot) | Role::Default(slot, _) | Role::Deferred { slot: Some(slot), .. } => {
-                Some(slot)
-            }
-            _ => None,
-        };
+        let slot = field.role.slot();
         let literal = literal(field);
         if let Some((bytes, value)) = literal.as_ref().filter(|_| self.is_expanded(expansion)) {
             for &expected in bytes {
