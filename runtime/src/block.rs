@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::derive::{self, Facts, Filling, SpecText};
+use crate::derive::{self, Count, Facts, Filling, SpecText};
 use crate::{Layout, Limits, Reader, Result, Writer};
 
 /// A value with a binary form. `'a` is the lifetime of the input that it may borrow from.
@@ -46,6 +46,20 @@ pub trait SniffBlock<'a>: Sized {
     fn read_to(reader: &mut Reader<'a, '_>, context: &Self::Context, value: &mut Option<Self>) -> Result<()> {
         *value = Some(Self::read(reader, context)?);
         Ok(())
+    }
+
+    /// Reads a list of them. As a function outside the trait, it would repeat rustc's error for a type that lacks it.
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_list(reader: &mut Reader<'a, '_>, count: Count, context: &Self::Context) -> Result<Vec<Self>> {
+        derive::list::read(reader, count, context)
+    }
+
+    /// Writes one. The number in `count` is not looked at.
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_list(items: &[Self], writer: &mut Writer, count: Count, context: &Self::Context) -> Result<()> {
+        derive::list::write(items, writer, count, context)
     }
 
     /// As `write`, into room of its size, if its facts say that it is plain.

@@ -5,12 +5,13 @@
 
 mod convert;
 mod item;
-mod list;
+pub(crate) mod list;
 mod number;
 mod text;
 
 pub use convert::{FieldStart, Keep, Represents, array, each};
-pub use list::{Count, read_list, read_list_with, write_list, write_list_with};
+pub(crate) use item::Alone;
+pub use list::Count;
 pub use number::{FromNumber, ToNumber};
 pub use text::{SpecText, Template, spec_of};
 

@@ -1,10 +1,11 @@
 //! Numbers and arrays of a fixed size, and runs of them that share one bounds check.
 
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::slice;
 
-use crate::derive::{Facts, Filling, SpecText};
+use crate::derive::{Alone, Count, Facts, Filling, SpecText, list};
 use crate::reader::Edge;
 use crate::{Error, Reader, Result, SniffBlock, Writer};
 
@@ -64,6 +65,18 @@ pub trait Argument<'a>: Sized {
 
     /// Writes it likewise.
     fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()>;
+
+    /// As in [`SniffBlock`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_list<const BIG: bool>(reader: &mut Reader<'a, '_>, count: Count) -> Result<Vec<Self>> {
+        list::read(reader, count, Alone::<BIG>)
+    }
+
+    /// As in [`SniffBlock`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_list<const BIG: bool>(items: &[Self], writer: &mut Writer, count: Count) -> Result<()> {
+        list::write(items, writer, count, Alone::<BIG>)
+    }
 }
 
 #[diagnostic::do_not_recommend]

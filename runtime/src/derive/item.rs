@@ -5,7 +5,7 @@ use crate::fixed::Argument;
 use crate::{Reader, Result, SniffBlock, Writer};
 
 /// Reads and writes a `T`. Its methods are those of [`SniffBlock`].
-pub(super) trait Item<'a, T>: Copy {
+pub(crate) trait Item<'a, T>: Copy {
     const FACTS: Facts;
 
     fn read_to(self, reader: &mut Reader<'a, '_>, value: &mut Option<T>) -> Result<()>;
@@ -16,7 +16,7 @@ pub(super) trait Item<'a, T>: Copy {
 
 /// A type with no context, or a number in this byte order.
 #[derive(Clone, Copy)]
-pub(super) struct Alone<const BIG: bool>;
+pub(crate) struct Alone<const BIG: bool>;
 
 impl<'a, T: Argument<'a>, const BIG: bool> Item<'a, T> for Alone<BIG> {
     const FACTS: Facts = T::FACTS;

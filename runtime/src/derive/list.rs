@@ -2,12 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::item::{Alone, Item};
+use super::item::Item;
 use super::{Filling, given};
 use crate::error::Inside;
-use crate::fixed::Argument;
 use crate::writer::LARGE_ITEM;
-use crate::{Reader, Result, SniffBlock, Writer};
+use crate::{Reader, Result, Writer};
 
 /// No more is set aside for an item on the strength of its type alone.
 const MOST_FOR_AN_ITEM: usize = 128;
@@ -36,49 +35,13 @@ impl Count {
     }
 }
 
-/// Reads items that need no context.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn read_list<'a, T: Argument<'a>, const BIG: bool>(
-    reader: &mut Reader<'a, '_>,
-    count: Count,
-) -> Result<Vec<T>> {
-    read(reader, count, Alone::<BIG>)
-}
-
-/// Reads items that do.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn read_list_with<'a, T: SniffBlock<'a>>(
-    reader: &mut Reader<'a, '_>,
-    count: Count,
-    context: &T::Context,
-) -> Result<Vec<T>> {
-    read(reader, count, context)
-}
-
-/// Writes items that need no context. The number in `count` is not looked at.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn write_list<'a, T: Argument<'a>, const BIG: bool>(
-    items: &[T],
-    writer: &mut Writer,
-    count: Count,
-) -> Result<()> {
-    write(items, writer, count, Alone::<BIG>)
-}
-
-/// Writes items that do.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn write_list_with<'a, T: SniffBlock<'a>>(
-    items: &[T],
-    writer: &mut Writer,
-    count: Count,
-    context: &T::Context,
-) -> Result<()> {
-    write(items, writer, count, context)
-}
-
 // The `const` tests leave one call of an item's reader or writer, which the optimizer then inlines whatever its size.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn read<'a, T, I: Item<'a, T>>(reader: &mut Reader<'a, '_>, count: Count, kind: I) -> Result<Vec<T>> {
+pub(crate) fn read<'a, T, I: Item<'a, T>>(
+    reader: &mut Reader<'a, '_>,
+    count: Count,
+    kind: I,
+) -> Result<Vec<T>> {
     if const { I::FACTS.plain && I::FACTS.least > 0 } {
         let count = count.given().unwrap_or(reader.remaining().div_ceil(I::FACTS.least));
         // Input that is cut short is read one by one, which finds the field that it ends in.
@@ -106,7 +69,12 @@ fn read<'a, T, I: Item<'a, T>>(reader: &mut Reader<'a, '_>, count: Count, kind: 
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn write<'a, T, I: Item<'a, T>>(items: &[T], writer: &mut Writer, count: Count, kind: I) -> Result<()> {
+pub(crate) fn write<'a, T, I: Item<'a, T>>(
+    items: &[T],
+    writer: &mut Writer,
+    count: Count,
+    kind: I,
+) -> Result<()> {
     let each = if I::FACTS.plain { I::FACTS.room } else { I::FACTS.room.min(MOST_FOR_AN_ITEM) };
     writer.expect(items.len().saturating_mul(each).saturating_add(items.iter().map(I::varying_size).sum()));
     if const { I::FACTS.plain && matches!(I::FACTS.least, 1..=LARGEST_PLAIN_ITEM) } {

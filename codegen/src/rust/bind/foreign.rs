@@ -85,14 +85,13 @@ impl<'e, S: Side> Body<'e, S> {
             (Some(count), _) => quote!($derive::Count::Given(#count)),
         };
         let (io, list) = (&self.io, list.map(Value::borrowed).into_iter());
-        let (verb, start) = (if S::WRITES { "write" } else { "read" }, quote!(#(#list,)* #io, #count));
+        let method = ident(if S::WRITES { "write_list" } else { "read_list" });
+        let start = quote!(#(#list,)* #io, #count);
         if arguments.is_empty() {
-            let function = ident(&format!("{verb}_list"));
-            return Some(self.attempt(quote!($derive::#function::<#ty, #big>(#start))));
+            return Some(self.attempt(quote!(<#ty as $Argument>::#method::<#big>(#start))));
         }
-        let (function, context) =
-            (ident(&format!("{verb}_list_with")), respan(self.context(arguments), first_span(ty)));
-        let call = self.attempt(quote!($derive::#function::<#ty>(#start, &other)));
+        let context = respan(self.context(arguments), first_span(ty));
+        let call = self.attempt(quote!(<#ty as $SniffBlock>::#method(#start, &other)));
         Some(quote!({ let other = #context; #call }))
     }
 }
