@@ -14,9 +14,6 @@ const FEWEST_ROUNDS: usize = 11;
 /// A turn is the best of several runs, so that it need not start from what another contender left in the caches and the heap.
 const RUNS_IN_A_TURN: usize = 3;
 
-/// Too large for the allocator to find among small freed blocks.
-const SHIFT: usize = 1 << 19;
-
 /// The times of reading and of writing.
 pub type Times = [Option<Duration>; 2];
 
@@ -70,8 +67,6 @@ pub struct Row {
 pub fn race(workload: &'static str, megabytes: usize, input: &[u8], contenders: &[Contender]) -> [Row; 2] {
     let (start, mut rounds) = (ThreadTime::now(), Vec::new());
     while rounds.len() < FEWEST_ROUNDS || start.elapsed() < TIME_EACH * contenders.len() as u32 {
-        // A copy's speed depends on where its target lies in a page, so each round has the heap somewhere else.
-        let _shift = black_box(Vec::<u8>::with_capacity(SHIFT + rounds.len() * 272 % 4096));
         rounds.push(contenders.iter().map(|contender| turn(contender, input)).collect::<Vec<_>>());
     }
     [(0, "read"), (1, "write")].map(|(index, job)| {

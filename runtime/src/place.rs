@@ -146,6 +146,7 @@ fn gaps_of(note: &Note) -> Vec<Gap<'_>> {
     (1..note.numbers.len()).step_by(2).map_while(gap).collect()
 }
 
+// Here and below, all that is sorted is pairs of `usize`, so that every user compiles one sort and no set.
 /// Where the pieces were, if all are still there, and as large as they were.
 fn old_offsets(
     main: usize,

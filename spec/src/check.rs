@@ -23,6 +23,8 @@ mod scope;
 mod shapes;
 mod types;
 
+use std::collections::HashSet;
+
 use crate::ast::Module;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Spec;
@@ -56,7 +58,7 @@ fn passes(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
         diagnostics.extend(finish::finish(&mut spec));
     }
     // Each instance of a generic record repeats its mistakes.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     diagnostics
         .retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.code, diagnostic.message.clone())));
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);

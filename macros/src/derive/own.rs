@@ -14,7 +14,7 @@ use syn::spanned::Spanned;
 use super::expand::{Expansion, context_part};
 use super::item::{Body, Group, Item};
 use super::lower::{Lowering, Tag, Tags, no_room_for_tag};
-use super::places::{Places, all, mistake, spelling};
+use super::places::{Places, all, mistake, refuse, spelling};
 use super::types::{is_scalar, plain_type};
 use super::{describe, tags};
 
@@ -41,10 +41,10 @@ pub fn finish(
     let mut errors = Vec::new();
     for diagnostic in &diagnostics {
         if diagnostic.is_error() {
-            errors.push(Err::<(), _>(blame(diagnostic, places)));
+            errors.push(blame(diagnostic, places));
         }
     }
-    all(errors)?;
+    refuse(errors)?;
     let found =
         spec.and_then(|spec| Some((spec.records.iter().position(|record| record.span == declared)?, spec)));
     let (id, spec) =
@@ -146,14 +146,10 @@ fn all_kept(item: &Item, spec: &Spec, id: RecordId, places: &Places) -> Result<(
             && item.fields().all(|field| field.name.span != *span)
         {
             let fix = "use it as a count, a size or an offset whenever it is read, give it a value with `=`, or make it a field";
-            errors.push(Err::<(), _>(places.error(
-                *span,
-                format!("the writer cannot work out `{name}`"),
-                fix,
-            )));
+            errors.push(places.error(*span, format!("the writer cannot work out `{name}`"), fix));
         }
     }
-    all(errors).map(drop)
+    refuse(errors)
 }
 
 #[cfg(all(test, feature = "text"))]

@@ -39,15 +39,23 @@ pub fn mistake(tokens: impl ToTokens, problem: impl Display, fix: impl Display) 
 
 /// Every result, or all the errors as one.
 pub fn all<T>(results: impl IntoIterator<Item = syn::Result<T>>) -> syn::Result<Vec<T>> {
-    let (mut values, mut errors) = (Vec::new(), None::<syn::Error>);
+    let (mut values, mut errors) = (Vec::new(), Vec::new());
     for result in results {
-        match (result, &mut errors) {
-            (Ok(value), _) => values.push(value),
-            (Err(error), Some(errors)) => errors.combine(error),
-            (Err(error), None) => errors = Some(error),
+        match result {
+            Ok(value) => values.push(value),
+            Err(error) => errors.push(error),
         }
     }
-    errors.map_or(Ok(values), Err)
+    refuse(errors)?;
+    Ok(values)
+}
+
+/// Fails with all the errors as one, if there are any.
+pub fn refuse(errors: Vec<syn::Error>) -> syn::Result<()> {
+    let mut errors = errors.into_iter();
+    let Some(mut first) = errors.next() else { return Ok(()) };
+    first.extend(errors);
+    Err(first)
 }
 
 /// Tokens as a person would write them, for messages and spec text.

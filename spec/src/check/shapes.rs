@@ -203,7 +203,9 @@ impl Builder<'_> {
                 slots.retain(|&slot| !self.spec[shape.id].slots[slot].shown);
             }
         }
-        Filled { ever, always: without(&then.always, &without(&then.always, &otherwise.always)) }
+        let mut always = then.always;
+        always.retain(|slot| otherwise.always.contains(slot));
+        Filled { ever, always }
     }
 
     fn slot(&self, id: StatementId, name: &str, ty: Type, declared: Type) -> Slot {

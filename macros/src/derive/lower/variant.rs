@@ -13,7 +13,7 @@ use super::{Lowering, statement};
 use crate::derive::attrs::patterns;
 use crate::derive::expr::number;
 use crate::derive::item::{Item, Variant};
-use crate::derive::places::{Places, all, mistake, spelling};
+use crate::derive::places::{Places, all, mistake, refuse, spelling};
 use crate::derive::types::scalar_in_rust;
 
 /// The name of the `match`, which is the record's one stored field.
@@ -63,15 +63,11 @@ impl Tags {
             for end in [Some(first), last].iter().flatten() {
                 if integer(end).is_some_and(|tag| !range.contains(tag)) {
                     let fix = format!("use one from {} to {}, or a wider type", range.min, range.max);
-                    errors.push(Err::<(), _>(places.error(
-                        end.span,
-                        format!("the tag {end} does not fit `{name}`"),
-                        fix,
-                    )));
+                    errors.push(places.error(end.span, format!("the tag {end} does not fit `{name}`"), fix));
                 }
             }
         }
-        all(errors).map(drop)
+        refuse(errors)
     }
 
     /// The one number that picks this variant, if there is one.

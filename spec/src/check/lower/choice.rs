@@ -158,16 +158,16 @@ impl<'m> Lowerer<'m> {
         if max < min {
             return Err(self.error(Code::OutOfRange, span, format!("the range `{pattern}` is empty")));
         }
-        let (mut earlier, mut latest) = (Vec::new(), span);
+        let (mut earlier, mut latest) = (Vec::new(), None);
         for (&start, &(end, place)) in taken.ints.range(..=max).rev() {
             if end < min {
                 break;
             }
-            latest = if earlier.is_empty() { place } else { latest };
+            latest = latest.or(Some(place));
             earlier.push(Range { min: start, max: end });
         }
         let fresh = IntSet::of(Range { min, max }).intersect(&IntSet::union(earlier).complement()).0;
-        if fresh.is_empty() {
+        if let (true, Some(latest)) = (fresh.is_empty(), latest) {
             return Err(self.twice(&format!("`{pattern}` is matched twice"), span, latest));
         }
         for range in &fresh {

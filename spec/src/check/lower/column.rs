@@ -69,22 +69,22 @@ impl Lowerer<'_> {
             _ => {}
         }
         // A list of values: what comes before the value in a pass can only be its size or its offset.
-        let (mut names, mut only, mut values) = (Vec::new(), None, Vec::new());
+        let (mut fields, mut values) = (Vec::new(), Vec::new());
         for &id in &sharing {
             for (name, reach) in &draft.loops[&id].fields {
                 let Some(&def) = reach.defs.last() else { continue };
                 if is_plain(name) && matches!(draft.def(def).kind, DefKind::Field(_)) {
                     let is_source =
                         |known: &Use| known.linear.target.sources.iter().any(|(source, _)| *source == def);
-                    only = names.is_empty().then_some((id, name));
+                    fields.push((id, name));
                     values.extend((!draft.uses.iter().any(is_source)).then_some((id, name)));
-                    names.push(name.clone());
                 }
             }
         }
-        if let Some((id, name)) = only.or(values.pop().filter(|_| values.is_empty())) {
+        if let (&[(id, name)], _) | (_, &[(id, name)]) = (&fields[..], &values[..]) {
             return self.column(id, &Route::new(name, rest), span);
         }
+        let names: Vec<_> = fields.iter().map(|&(_, name)| name.clone()).collect();
         Err(match rest.first() {
             Some(Step::Member(name)) => {
                 let name = crate::ast::Name { text: name.clone(), span };

@@ -5,10 +5,6 @@ use crate::ast::{self, ExprKind, LoopKind};
 
 impl Lowerer<'_> {
     pub fn quote(&self, written: &ast::Expr) -> String {
-        // A derive has no text.
-        if !cfg!(feature = "text") {
-            return written.to_string();
-        }
         let file = self.module.files.get(written.span.file as usize);
         let text = file.and_then(|file| file.text.get(written.span.range())).unwrap_or_default();
         let is_made_up = matches!(&written.kind, ExprKind::Binary(_, _, right) if right.span == written.span);
