@@ -10,7 +10,7 @@ mod number;
 mod text;
 
 pub use convert::{FieldStart, Keep, Represents, array, each};
-pub(crate) use item::Alone;
+pub(crate) use item::{Alone, Item};
 pub use list::Count;
 pub use number::{FromNumber, ToNumber};
 pub use text::{SpecText, Template, spec_of};
@@ -22,7 +22,7 @@ use crate::{Reader, Result, SniffBlock};
 #[derive(Clone, Copy)]
 pub struct Facts {
     /// The least bytes that one takes.
-    least: usize,
+    pub(crate) least: usize,
     /// The bytes that one takes with its longest branches, and nothing in its lists.
     pub room: usize,
     /// Whether one always takes the least, and any bytes make one.

@@ -201,7 +201,8 @@ impl<T> Inside for Result<T> {
     fn inside<const N: usize>(self, path: &str, indexes: [usize; N]) -> Self {
         match self {
             Ok(value) => Ok(value),
-            Err(error) => Err(error.inside(path, &indexes)),
+            // The copy keeps the indexes out of memory until there is an error.
+            Err(error) => Err(error.inside(path, &{ indexes })),
         }
     }
 }

@@ -46,7 +46,7 @@ pub(crate) fn read<'a, T, I: Item<'a, T>>(
         let count = count.given().unwrap_or(reader.remaining().div_ceil(I::FACTS.least));
         // Input that is cut short is read one by one, which finds the field that it ends in.
         if count <= reader.remaining() / I::FACTS.least {
-            return reader.plain_items(count, I::FACTS.least, |reader, item| kind.read_to(reader, item));
+            return reader.plain_items(count, kind);
         }
     }
     reader.in_registers(|reader| {

@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::Reader;
+use super::{Reader, State};
 use crate::Result;
+use crate::derive::Item;
 use crate::fixed::{Fixed, Part, Raw, Run};
 
 #[doc(hidden)]
@@ -56,25 +57,31 @@ impl<'a, 'b> Reader<'a, 'b> {
         };
         self.charge(count.saturating_mul(size_of::<T>()))?;
         self.rest = &self.rest[count * N..];
-        Ok(runs.iter().map(|bytes| item(Run(bytes))).collect())
+        Ok(decode_all(runs, item))
     }
 
-    /// A list of `count` items, which are all there, of a type that any `size` bytes make.
-    ///
-    /// Each is read from just its own bytes, so that the compiler can drop the checks of `read`.
+    /// A list of `count` items, which are all there, of a type that any bytes of its size make.
     #[inline(always)]
-    pub(crate) fn plain_items<T>(
-        &mut self,
-        count: usize,
-        size: usize,
-        read: impl Fn(&mut Reader<'a, '_>, &mut Option<T>) -> Result<()>,
-    ) -> Result<Vec<T>> {
+    pub(crate) fn plain_items<T, I: Item<'a, T>>(&mut self, count: usize, kind: I) -> Result<Vec<T>> {
         self.charge(count.saturating_mul(size_of::<T>()))?;
-        let items = self.take(count * size)?.chunks_exact(size).map(|bytes| {
-            let mut item = None;
-            let read = read(&mut Reader::over(bytes, None, None, self.state), &mut item);
-            read.ok().and(item).expect("any bytes make a plain item")
-        });
-        Ok(items.collect())
+        Ok(read_all(self.take(count * I::FACTS.least)?, self.state, kind))
     }
+}
+
+/// As a parameter of its own function, the input is known not to overlap the list, so plain numbers become one copy.
+#[inline(never)]
+fn decode_all<'b, const N: usize, T>(runs: &'b [[u8; N]], item: impl Fn(Run<'b, N>) -> T) -> Vec<T> {
+    runs.iter().map(|bytes| item(Run(bytes))).collect()
+}
+
+/// Likewise. Each item is read from just its own bytes, so that the optimizer can drop the checks of reading.
+#[inline(never)]
+fn read_all<'a, T, I: Item<'a, T>>(input: &[u8], state: &mut State, kind: I) -> Vec<T> {
+    // The loop is unrolled only if the range shows its length, and the test for bytes left over its stride.
+    let items = input.chunks_exact(I::FACTS.least).zip(0..usize::MAX).map(|(bytes, _)| {
+        let (mut reader, mut item) = (Reader::over(bytes, None, None, state), None);
+        let whole = kind.read_to(&mut reader, &mut item).is_ok() && reader.rest.is_empty();
+        item.filter(|_| whole).expect("any bytes make a plain item")
+    });
+    items.collect()
 }
