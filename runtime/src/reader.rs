@@ -102,10 +102,12 @@ impl<'a, 'b> Reader<'a, 'b> {
     /// The next `count` bytes, to keep: borrowed from the input where that is possible.
     #[inline(always)]
     pub fn bytes(&mut self, count: usize) -> Result<Cow<'a, [u8]>> {
-        let start = self.offset();
+        // This is the same on each pass of a loop, which is left with one test.
+        let lent = self.lender.unwrap_or_default().get(..self.end).unwrap_or_default();
+        let start = lent.len().checked_sub(self.rest.len());
         let bytes = self.take(count)?;
-        Ok(match self.lender.and_then(|input| input.get(start..)?.get(..count)) {
-            Some(borrowed) => Cow::Borrowed(borrowed),
+        Ok(match start {
+            Some(start) => Cow::Borrowed(&lent[start..][..count]),
             None => Cow::Owned(bytes.to_vec()),
         })
     }

@@ -145,7 +145,7 @@ mod archive_generated {
                     }
                 };
                 reader.leave(outer).inside("files[].content", [pass])?;
-                files.push(ArchiveFile { name, content });
+                Reader::fill_room(&mut files, ArchiveFile { name, content });
             }
             let wanted = checksum_num_files;
             let at_2 = reader.position();

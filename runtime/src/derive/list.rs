@@ -55,17 +55,25 @@ pub(crate) fn read<'a, T, I: Item<'a, T>>(
         while if anywhere { list.len() < most } else { reader.remaining() > 0 } {
             let index = list.len();
             reader.make_room(&mut list).inside("[]", [index])?;
-            let (mut item, before) = (None, reader.progress(anywhere));
-            let pass = kind.read_to(reader, &mut item).and_then(|()| match count {
+            let before = reader.progress(anywhere);
+            let pass = append(reader, &mut list, kind).and_then(|()| match count {
                 _ if I::FACTS.least > 0 => Ok(()),
                 Count::Free(_) => reader.free_pass(),
                 _ => reader.progressed(before, anywhere),
             });
             pass.inside("[]", [index])?;
-            list.push(given(item));
         }
         Ok(list)
     })
+}
+
+/// Optimized on its own first, so that the bytes which one variant leaves unset are not carried over from the last item.
+#[inline]
+fn append<'a, T, I: Item<'a, T>>(reader: &mut Reader<'a, '_>, list: &mut Vec<T>, kind: I) -> Result<()> {
+    let mut item = None;
+    kind.read_to(reader, &mut item)?;
+    Reader::fill_room(list, given(item));
+    Ok(())
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,6 +1,7 @@
 //! Growing lists within the budget, and making sure that loops get somewhere.
 
 use alloc::vec::Vec;
+use core::mem::ManuallyDrop;
 
 use super::Reader;
 use crate::budget::{Budget, NO_MEMORY, STEP_COST};
@@ -36,7 +37,7 @@ impl<'a> Reader<'a, '_> {
     #[inline(always)]
     pub fn push<T>(&mut self, list: &mut Vec<T>, item: T) -> Result<()> {
         self.make_room(list)?;
-        list.push(item);
+        Self::fill_room(list, item);
         Ok(())
     }
 
@@ -50,6 +51,16 @@ impl<'a> Reader<'a, '_> {
             *list = self.calc(grown)?;
         }
         Ok(())
+    }
+
+    /// Adds the item that `make_room` made room for.
+    ///
+    /// A plain `push` may unwind and drop the item, which must then be built on the stack and copied from there.
+    #[inline(always)]
+    pub fn fill_room<T>(list: &mut Vec<T>, item: T) {
+        let item = ManuallyDrop::new(item);
+        assert!(list.len() != list.capacity(), "room was made");
+        list.push(ManuallyDrop::into_inner(item));
     }
 
     /// Pays for a pass that need not take a byte.

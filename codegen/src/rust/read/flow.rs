@@ -114,7 +114,7 @@ impl Body<'_, Reading> {
                 self.perform(quote!(make_room(&mut #name)));
                 let (values, layout) = self.filling(item, &repeat.body, statements);
                 let item = self.emitter.build(item, values, layout);
-                self.emit(quote!(#name.push(#item);));
+                self.emit(quote!($Reader::fill_room(&mut #name, #item);));
             }
             Some((list, _)) => {
                 let item = self.local("item");

@@ -224,7 +224,7 @@ impl Body<'_, Reading> {
                 if count.is_some() { this.local("index") } else { this.bind("index", quote!(#list.len())) };
             this.perform(quote!(make_room(&mut #list)));
             let element = this.element(array, held, &index);
-            this.emit(quote!(#list.push(#element);));
+            this.emit(quote!($Reader::fill_room(&mut #list, #element);));
             index
         });
         let reader = &self.io;
