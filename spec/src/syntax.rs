@@ -25,7 +25,7 @@ const MAX_BLOCK_DEPTH: usize = 100;
 /// How many `else if` lead to one block, each of which is a level of the tree.
 const MAX_ELSE_IFS: usize = 500;
 /// How deep the tree of one expression or type is.
-const MAX_TREE_DEPTH: usize = 200;
+const MAX_TREE_DEPTH: usize = ast::Expr::MOST_LEVELS;
 /// How deeply brackets nest in one statement.
 const MAX_BRACKET_DEPTH: usize = 64;
 

@@ -135,10 +135,18 @@ fn specs_that_nest_or_cycle() {
         "type A = B\ntype B = A\nA a".to_owned(),
         "A a\nA { B b }\nB { A a }".to_owned(),
         "G<u8> g\nG<T> { bool more; if more { G<G<T>> next } }".to_owned(),
+        "G<u8> g\nG<T> { bool more; if more { G<T[1]> next } }".to_owned(),
         "G<u8> g\nP<A, B> { A a; B b }\nG<T> { bool more; if more { G<P<T, T>> a; G<T[2]> b } }".to_owned(),
     ] {
         capped(&Folder::with_spec(&spec), "check a.sniff").exits(1, &["error", "a.sniff:"]);
     }
+}
+
+#[test]
+fn a_long_length_is_not_taken_for_endless_generics() {
+    let name = "n".repeat(100);
+    let spec = format!("u8 {name}\nbyte a[{}]", [name.as_str(); 50].join(" + "));
+    Folder::with_spec(&spec).sniff("check a.sniff").succeeds();
 }
 
 #[test]

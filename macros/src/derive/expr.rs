@@ -1,7 +1,7 @@
 //! Parses the tokens of an attribute as a sniff expression.
 
 use proc_macro2::{Delimiter, Ident, Spacing, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use sniff_spec::ast::{BinaryOp, Expr, ExprKind, Name, UnaryOp};
 use sniff_spec::source::Span;
 use syn::ext::IdentExt;
@@ -41,12 +41,33 @@ impl Places {
             }
             let right = self.climb(input, op.precedence() + 1)?;
             let span = left.span.to(right.span);
-            left = Expr { kind: ExprKind::Binary(op, Box::new(left), Box::new(right)), span };
+            left =
+                self.bounded(Expr { kind: ExprKind::Binary(op, Box::new(left), Box::new(right)), span })?;
         }
         Ok(left)
     }
 
+    /// Parses one level further in. A macro that ran out of stack would take the compiler with it.
+    fn nested(&self, input: ParseStream, parse: fn(&Self, ParseStream) -> Result<Expr>) -> Result<Expr> {
+        let open = self.open_operands.get();
+        if open >= Expr::MOST_LEVELS {
+            return Err(too_deep(input.parse::<proc_macro2::TokenTree>()?));
+        }
+        self.open_operands.set(open + 1);
+        let expr = parse(self, input);
+        self.open_operands.set(open);
+        self.bounded(expr?)
+    }
+
+    fn bounded(&self, expr: Expr) -> Result<Expr> {
+        if expr.levels() > Expr::MOST_LEVELS { Err(too_deep(self.tokens(expr.span))) } else { Ok(expr) }
+    }
+
     pub fn operand(&self, input: ParseStream) -> Result<Expr> {
+        self.nested(input, Self::unary)
+    }
+
+    fn unary(&self, input: ParseStream) -> Result<Expr> {
         let unary = [('-', UnaryOp::Negate), ('!', UnaryOp::Not), ('~', UnaryOp::Complement)];
         let next = input.cursor().punct().map(|(punct, _)| punct.as_char());
         let is_grouped = input.cursor().group(Delimiter::None).is_some();
@@ -60,7 +81,7 @@ impl Places {
         }
         let mut expr = self.primary(input)?;
         while input.peek(token::Bracket) || input.peek(Token![.]) && !input.peek(Token![..]) {
-            expr = self.postfix(expr, input)?;
+            expr = self.bounded(self.postfix(expr, input)?)?;
         }
         if let Some(cast) = input.parse::<Option<Token![as]>>()? {
             return Err(mistake(cast, "integers need no cast here", "remove it: nothing overflows or wraps"));
@@ -164,7 +185,8 @@ impl Places {
         let start = self.add(input.parse::<Token![if]>()?);
         let (condition, then) = (self.expr(input)?, branch(input)?);
         input.parse::<Token![else]>()?;
-        let otherwise = if input.peek(Token![if]) { self.conditional(input)? } else { branch(input)? };
+        let otherwise =
+            if input.peek(Token![if]) { self.nested(input, Self::conditional)? } else { branch(input)? };
         let span = start.to(otherwise.span);
         Ok(Expr { kind: ExprKind::If(condition.into(), then.into(), otherwise.into()), span })
     }
@@ -195,6 +217,11 @@ impl Places {
         };
         Ok(Expr { kind, span })
     }
+}
+
+fn too_deep(tokens: impl ToTokens) -> syn::Error {
+    let problem = format!("this expression nests more than {} levels deep", Expr::MOST_LEVELS);
+    mistake(tokens, problem, "simplify it, or use `read` and `write`")
 }
 
 pub fn number(value: u128, span: Span) -> Expr {
@@ -228,4 +255,28 @@ fn peek_operator(input: ParseStream) -> Option<(BinaryOp, usize)> {
         Some((*found, length))
     };
     with_length(2).or_else(|| with_length(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_of_nesting_has_the_limit_of_a_spec() {
+        let like_the_compiler = std::thread::Builder::new().stack_size(8 << 20);
+        like_the_compiler.spawn(nest_to_the_limit).unwrap().join().unwrap();
+    }
+
+    fn nest_to_the_limit() {
+        let parse = |text: String| (|input: ParseStream| Places::default().expr(input)).parse_str(&text);
+        for (open, close) in
+            [("a + ", ""), ("(", ")"), ("~", ""), ("", "[0]"), ("f(", ")"), ("if a { 1 } else ", "")]
+        {
+            let core = if open.starts_with("if") { "{ a }" } else { "a" };
+            let nested = |levels: usize| parse(open.repeat(levels) + core + &close.repeat(levels));
+            assert!(nested(Expr::MOST_LEVELS - 1).is_ok(), "{open}{close}");
+            let error = nested(Expr::MOST_LEVELS).unwrap_err().to_string();
+            assert!(error.contains("more than 200 levels"), "{error}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Ties the spans of the syntax tree to the user's tokens, so that the passes can blame them.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 
 use proc_macro2::TokenStream;
@@ -8,13 +8,17 @@ use quote::ToTokens;
 use sniff_spec::ast::Name;
 use sniff_spec::source::Span;
 
-/// The tokens behind each span, whose start and end count entries here.
 #[derive(Default)]
-pub struct Places(RefCell<Vec<TokenStream>>);
+pub struct Places {
+    /// The tokens behind each span, whose start and end count entries here.
+    tokens: RefCell<Vec<TokenStream>>,
+    /// How many operands are open around the one that is being parsed.
+    pub open_operands: Cell<usize>,
+}
 
 impl Places {
     pub fn add(&self, tokens: impl ToTokens) -> Span {
-        let mut places = self.0.borrow_mut();
+        let mut places = self.tokens.borrow_mut();
         places.push(tokens.into_token_stream());
         Span::new(0, places.len() - 1..places.len())
     }
@@ -24,7 +28,7 @@ impl Places {
     }
 
     pub fn tokens(&self, span: Span) -> TokenStream {
-        self.0.borrow().get(span.range()).unwrap_or_default().iter().cloned().collect()
+        self.tokens.borrow().get(span.range()).unwrap_or_default().iter().cloned().collect()
     }
 
     pub fn error(&self, span: Span, problem: impl Display, fix: impl Display) -> syn::Error {

@@ -12,6 +12,24 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// The most levels that a front end may give an expression, since every pass recurses through them.
+    pub const MOST_LEVELS: usize = 200;
+
+    /// How many levels it has.
+    pub fn levels(&self) -> usize {
+        1 + match &self.kind {
+            ExprKind::Member(inner, _) | ExprKind::Unary(_, inner) => inner.levels(),
+            ExprKind::Index(left, right) | ExprKind::Run(left, right) | ExprKind::Binary(_, left, right) => {
+                left.levels().max(right.levels())
+            }
+            ExprKind::If(test, then, otherwise) => test.levels().max(then.levels()).max(otherwise.levels()),
+            ExprKind::Call(_, arguments) => arguments.iter().map(Self::levels).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+}
+
 /// The form of an [`Expr`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {

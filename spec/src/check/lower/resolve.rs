@@ -12,7 +12,7 @@ use crate::diagnostic::Code;
 use crate::ir::{Encoding, Endian, EnumId, ExternId};
 use crate::source::Span;
 
-/// A type whose name is longer than this comes of endless generics.
+/// A generic type whose name is longer than this comes of endless generics.
 const LONGEST_KEY: usize = 4000;
 
 pub type Bindings<'m> = HashMap<&'m str, Resolved<'m>>;
@@ -141,7 +141,8 @@ impl<'m> Lowerer<'m> {
                 Resolved::new(TypeKind::Array(Rc::new(element), resolved, fill.as_ref()), ty.span, text, key)
             }
         };
-        if resolved.key.len().max(resolved.text.len()) > LONGEST_KEY {
+        let is_generic = matches!(&ty.kind, ast::TypeKind::Named { generics, .. } if !generics.is_empty());
+        if is_generic && resolved.key.len().max(resolved.text.len()) > LONGEST_KEY {
             return Err(self.error(
                 Code::TooDeep,
                 ty.span,
