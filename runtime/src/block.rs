@@ -10,6 +10,11 @@ use crate::{Layout, Limits, Reader, Result, Writer};
 ///
 /// sniff generates or derives this. To implement it by hand, for an `extern` type, give [`read`](Self::read)
 /// and [`write`](Self::write).
+#[diagnostic::on_unimplemented(
+    message = "sniff cannot read or write `{Self}`",
+    label = "it does not implement `SniffBlock`",
+    note = "derive `SniffBlock` for it"
+)]
 pub trait SniffBlock<'a>: Sized {
     /// What it needs from outside: its parameters and context, or `()`.
     type Context;

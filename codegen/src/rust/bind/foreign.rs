@@ -19,7 +19,7 @@ impl<'e, S: Side> Body<'e, S> {
     pub(in crate::rust) fn call_bound(&self, wire: &Wire, value: Option<&Value>) -> Option<TokenStream> {
         let (Foreign { ty, functions, big, taps }, arguments) = self.foreign(wire)?;
         let (io, method) = (&self.io, ident(if S::WRITES { "write" } else { "read" }));
-        let (value, span) = (value.map(Value::borrowed), first_span(ty));
+        let value = value.map(Value::borrowed);
         let values = value.iter();
         let start = quote!(#(#values,)* #io);
         let call = match functions {
@@ -32,8 +32,8 @@ impl<'e, S: Side> Body<'e, S> {
             }
             None if arguments.is_empty() => quote!(<#ty as $Argument>::#method::<#big>(#start)),
             None => {
-                let context = respan(self.context(arguments), span);
-                quote!(<#ty as $SniffBlock>::#method(#start, &#context))
+                let context = lent_to(ty, self.context(arguments));
+                quote!(<#ty as $SniffBlock>::#method(#start, #context))
             }
         };
         let taps = taps.iter().filter_map(|tap| {
@@ -59,8 +59,8 @@ impl<'e, S: Side> Body<'e, S> {
         let call = self.attempt(if arguments.is_empty() {
             quote!(<#ty as $Argument>::read_to::<#big>(#reader, &mut other))
         } else {
-            let context = respan(self.context(arguments), first_span(ty));
-            quote!(<#ty as $SniffBlock>::read_to(#reader, &#context, &mut other))
+            let context = lent_to(ty, self.context(arguments));
+            quote!(<#ty as $SniffBlock>::read_to(#reader, #context, &mut other))
         });
         Some(quote!($derive::given({ let mut other = $None; #call; other })))
     }
@@ -91,9 +91,17 @@ impl<'e, S: Side> Body<'e, S> {
             return Some(self.attempt(quote!(<#ty as $Argument>::#method::<#big>(#start))));
         }
         let context = respan(self.context(arguments), first_span(ty));
-        let call = self.attempt(quote!(<#ty as $SniffBlock>::#method(#start, &other)));
+        let lent = lent_to(ty, quote!(other));
+        let call = self.attempt(quote!(<#ty as $SniffBlock>::#method(#start, #lent)));
         Some(quote!({ let other = #context; #call }))
     }
+}
+
+/// A reference to a context, with the very span of `ty`: if that lacks the trait, the compiler then says so once.
+fn lent_to(ty: &TokenStream, context: TokenStream) -> TokenStream {
+    let span = first_span(ty);
+    let context = respan(context, span);
+    quote_spanned!(span=> &(#context))
 }
 
 fn first_span(tokens: &TokenStream) -> proc_macro2::Span {
