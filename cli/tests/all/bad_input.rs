@@ -143,6 +143,21 @@ fn specs_that_nest_or_cycle() {
 }
 
 #[test]
+fn arrays_that_nest_through_aliases() {
+    for wrapped in ["@", "Box<@>"] {
+        let alias =
+            |n| format!("type A{n} = {}{}\n", wrapped.replace('@', &format!("A{}", n + 1)), "[1]".repeat(8));
+        let sniff = |aliases: usize| {
+            let chain: String = (0..aliases).map(alias).collect();
+            let spec = format!("A0 a\n{chain}type A{aliases} = i8\nBox<T> {{ T item }}");
+            Folder::with_spec(&spec).sniff("gen a.sniff -o out")
+        };
+        sniff(8).succeeds();
+        sniff(9).exits(1, &["E007", "more than 64 levels", "a.sniff:"]);
+    }
+}
+
+#[test]
 fn a_long_length_is_not_taken_for_endless_generics() {
     let name = "n".repeat(100);
     let spec = format!("u8 {name}\nbyte a[{}]", [name.as_str(); 50].join(" + "));

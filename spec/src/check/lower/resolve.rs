@@ -15,6 +15,9 @@ use crate::source::Span;
 /// A generic type whose name is longer than this comes of endless generics.
 const LONGEST_KEY: usize = 4000;
 
+/// How deeply arrays nest once aliases and type arguments are filled in. The back ends recurse through them.
+const MOST_DIMENSIONS: usize = 64;
+
 pub type Bindings<'m> = HashMap<&'m str, Resolved<'m>>;
 
 #[derive(Clone)]
@@ -107,6 +110,14 @@ impl<'m> Resolved<'m> {
         }
     }
 
+    fn dimensions(&self) -> usize {
+        match &self.kind {
+            TypeKind::Record(_, generics, _) => generics.iter().map(Self::dimensions).max().unwrap_or(0),
+            TypeKind::Array(element, ..) => 1 + element.dimensions(),
+            _ => 0,
+        }
+    }
+
     pub fn mentions_parameter(&self) -> bool {
         match &self.kind {
             _ if self.parameter.is_some() => true,
@@ -128,6 +139,10 @@ impl<'m> Lowerer<'m> {
             }
             ast::TypeKind::Array { element, length, fill } => {
                 let element = self.resolve(element, bindings)?;
+                if element.dimensions() >= MOST_DIMENSIONS {
+                    let message = format!("this type nests more than {MOST_DIMENSIONS} levels deep");
+                    return Err(self.error(Code::TooDeep, ty.span, message));
+                }
                 let (resolved, key) = match self.prefix(length, bindings)? {
                     Some((int, span)) => (Length::Prefix(int, span), format!("{int:?}")),
                     None => (Length::Written(length), length.to_string()),
