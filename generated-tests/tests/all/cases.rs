@@ -41,6 +41,10 @@ fn run(file: &str, name: &str, generated: Generated) {
     let steps = |key: &str| case.get(key).and_then(Toml::as_array).into_iter().flatten();
     steps("same").for_each(|step| same(&engines, step));
     steps("edit").for_each(|step| edit(&engines, step));
+    for step in steps("stored") {
+        let packed = engines.pack(&json(&step["dump"])).unwrap();
+        assert_eq!(hex::encode(packed), hex::encode(bytes(&step["bytes"])), "{step}");
+    }
     for step in steps("bad_bytes") {
         refused(step, engines.dump(&bytes(&step["bytes"])).map(drop));
     }
