@@ -2,9 +2,7 @@
 #![doc(hidden)]
 
 pub mod commands;
-pub mod diff;
 pub mod files;
-pub mod interpreter;
 pub mod load;
 pub mod report;
 pub mod target;

@@ -3,12 +3,11 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
+use sniff_engine::{Failure, Value};
 use sniff_runtime::__private::ops;
 use sniff_runtime::Chars;
 use sniff_spec::ir::{Encoding, Spec, Wire};
 use sniff_spec::source::{Sources, Span};
-
-use crate::interpreter::{Failure, Value};
 
 /// The style of what is there only for orientation.
 pub const DIM: Style = Style::new().dimmed();

@@ -4,12 +4,12 @@ use std::thread;
 
 use anyhow::Context;
 use heck::ToUpperCamelCase;
+use sniff_engine::{Interpreter, Value};
 use sniff_runtime::Limits;
 use sniff_spec::diagnostic::nearest;
 use sniff_spec::ir::{Input, RecordId, Spec, Type};
 
 use crate::commands::Exit;
-use crate::interpreter::{Interpreter, Value};
 
 /// `--type`, `--set` and the limits.
 #[derive(clap::Args, Default)]
@@ -127,7 +127,7 @@ fn suggestion(near: Option<&str>) -> String {
 
 /// A value as in the JSON, but a string needs no quotes and an integer may be in hex.
 fn parse_setting(spec: &Spec, ty: &Type, text: &str) -> Result<Value, String> {
-    let parse = |json: &str| crate::interpreter::parse_json(spec, ty, json.as_bytes(), Limits::default());
+    let parse = |json: &str| sniff_engine::parse_json(spec, ty, json.as_bytes(), Limits::default());
     let hex = text.strip_prefix("0x").and_then(|digits| u128::from_str_radix(digits, 16).ok());
     let bare =
         hex.filter(|_| matches!(ty, Type::Int(_) | Type::Enum(_))).map_or(text.to_owned(), |n| n.to_string());

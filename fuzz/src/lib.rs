@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use sniff_engine::{Failure, Interpreter, Shorten, Value};
 use sniff_runtime::{ErrorKind, Limits};
 use sniff_spec::ir::{Spec, StatementKind};
 use sniff_spec::load;
-use sniff_tool::interpreter::{Failure, Interpreter, Shorten, Value};
 
 /// What the running target is about: a shipped format, or the extension of a spec.
 pub static SUBJECT: LazyLock<String> =

@@ -5,10 +5,10 @@ mod report;
 use std::path::PathBuf;
 
 use report::{FileChange, Files, Report};
+use sniff_diff::{Contrast, Diff, NEW, OLD};
 use sniff_spec::ir::Spec;
 
 use super::Exit;
-use crate::diff::{Contrast, Diff, NEW, OLD};
 use crate::files;
 use crate::load::{Includes, Loaded};
 use crate::target::Target;

@@ -6,9 +6,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
+use sniff_engine::{Blob, Failure, Interpreter, Shorten, Trace, Value};
 use sniff_spec::source::Sources;
 
-use crate::interpreter::{Blob, Failure, Interpreter, Shorten, Trace, Value};
 use crate::load::SpecArgs;
 use crate::target::Target;
 use crate::{files, report};

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use sniff_tool::interpreter::{Interpreter, Shorten};
+use sniff_engine::{Interpreter, Shorten};
 use sniff_tool::load::Includes;
 
 use crate::support::repository;

@@ -1,8 +1,8 @@
 //! `diff` on random edits: it misses none that shows, and reports none that only rewords.
 
 use fastrand::Rng;
+use sniff_diff::{Contrast, Diff};
 use sniff_spec::ir::Spec;
-use sniff_tool::diff::{Contrast, Diff};
 
 use crate::generate;
 use crate::laws::json;

@@ -7,8 +7,8 @@ use std::process::{Command, Output};
 
 use serde_json::{Value as Json, json};
 use sniff_codegen::rust::{Options, source};
+use sniff_engine::{Failure, Interpreter, Value};
 use sniff_spec::ir::Spec;
-use sniff_tool::interpreter::{Failure, Interpreter, Value};
 
 use crate::generate;
 use crate::laws::{cases, json};

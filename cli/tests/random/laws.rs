@@ -1,8 +1,8 @@
 //! The laws, on the interpreter: lossless, faithful and total.
 
+use sniff_engine::{Interpreter, Value};
 use sniff_runtime::ErrorKind;
 use sniff_spec::ir::Spec;
-use sniff_tool::interpreter::{Interpreter, Value};
 
 use crate::generate;
 use crate::tree::{Line, Notation};

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
+use sniff_diff::{Recipe, sample};
+use sniff_engine::{Interpreter, Value};
 use sniff_runtime::Limits;
 use sniff_spec::ir::{Encoding, Form, ShapeId, Slot, Spec, StatementKind, Type};
-use sniff_tool::diff::{Recipe, sample};
-use sniff_tool::interpreter::{Interpreter, Value};
 
 /// A small budget, so that an input that runs away does not run far.
 pub const MEMORY: usize = 1 << 18;

@@ -14,9 +14,9 @@ use std::sync::LazyLock;
 
 use generated_tests::gbx::*;
 use serde_json::{Value as Json, json};
+use sniff_engine::Interpreter;
 use sniff_runtime::{Error, ErrorKind, Ref, SniffBlock};
 use sniff_spec::ir::Spec;
-use sniff_tool::interpreter::Interpreter;
 use sniff_tool::target::Target;
 
 use small_map::{block, name, small_map};

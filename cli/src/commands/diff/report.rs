@@ -4,9 +4,8 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+use sniff_diff::{NEW, OLD, RustChange, WireChange};
 use sniff_spec::source::Sources;
-
-use crate::diff::{NEW, OLD, RustChange, WireChange};
 
 const UNPROVEN: &str = "no witness was found, but sameness could not be proved; this counts as a change";
 

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use sniff_codegen::doc::{Sample, SampleField};
+use sniff_engine::{Interpreter, Kind, Node, Shorten, Trace};
 use sniff_spec::ir::{Encoding, Field, Length, Role, Spec, Wire};
 
-use crate::interpreter::{Interpreter, Kind, Node, Shorten, Trace};
 use crate::report;
 
 /// How many items of each list the example chooses from.

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use sniff_engine::{Kind, Node, Trace, Value, is_within};
 use sniff_spec::ir::{Field, Role, Spec, Type, Wire};
 
-use crate::interpreter::{Kind, Node, Trace, Value, is_within};
 use crate::report::{self, DIM, WRONG, counted, spaced_hex};
 
 const NAME: Style = AnsiColor::Cyan.on_default();

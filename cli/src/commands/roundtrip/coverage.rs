@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use sniff_engine::{Coverage, Site};
 use sniff_spec::ir::{Block, Record, RecordId, Spec, Statement, StatementKind, Wire};
 use sniff_spec::source::Span;
 
-use crate::interpreter::{Coverage, Site};
 use crate::load::Loaded;
 use crate::report::{counted, place};
 

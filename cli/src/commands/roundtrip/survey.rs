@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use sniff_engine::{Blob, Coverage, Failure, Interpreter};
 use sniff_spec::source::{Sources, Span};
 
 use crate::files;
-use crate::interpreter::{Blob, Coverage, Failure, Interpreter};
 use crate::report::{counted, place, quote};
 
 /// The results of any number of files.

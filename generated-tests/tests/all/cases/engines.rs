@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
+use sniff_engine::{Interpreter, Value};
 use sniff_runtime::Result;
 use sniff_spec::ir::{Spec, Type};
-use sniff_tool::interpreter::{Interpreter, Value};
 use sniff_tool::target::Target;
 
 /// The generated code of one case.

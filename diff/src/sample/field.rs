@@ -1,0 +1,349 @@
+//! Draws fields and writes them out.
+
+use fastrand::Rng;
+use sniff_spec::ir::{
+    Encoding, Endian, Field, Fill, IntEncoding, IntWire, Length, Range, Role, StatementId, StatementKind,
+    Type, Wire,
+};
+
+use super::eval::{Datum, Known, Source};
+use super::{Urgency, Walk, Wish};
+use crate::proof::Place;
+
+const FLAG: Range = Range { min: 0, max: 1 };
+
+/// Bytes or text longer than this are not worth drawing unit by unit.
+const LONG_RUN: usize = 300;
+
+/// What is known of a field while it is drawn.
+#[derive(Clone, Copy)]
+struct Draw<'f> {
+    field: &'f Field,
+    place: Place,
+    /// Whether expressions read it, so that small values are the telling ones.
+    is_used: bool,
+    /// The least length of its arrays: 1 if it is a goal.
+    least: usize,
+    is_element: bool,
+}
+
+impl<'s> Walk<'s> {
+    pub(super) fn field(&mut self, id: StatementId, field: &'s Field) -> Option<()> {
+        let record = self.frame().record;
+        let is_used = record[field.cell].read || !matches!(field.role, Role::Stored(_));
+        let (place, least) = (Place::Field((self.frame().id, id)), usize::from(self.is_goal(id)));
+        let is_given = self.most() > 0 && self.dice("given").bool();
+        let computed = match &field.role {
+            Role::Computed(value) => Some(self.eval(value)),
+            Role::Default(_, value) if !is_given => Some(self.eval(value)),
+            _ => None,
+        };
+        let captured = match &field.role {
+            Role::Deferred { slot, captures, .. } if slot.is_none() || !is_given => {
+                Some(captures.iter().map(|capture| self.eval(capture)).collect())
+            }
+            _ => None,
+        };
+        field.imports.iter().for_each(|import| self.frame().cells[import.cell.0] = Known::default());
+        let value =
+            self.wire(&field.wire, Draw { field, place, is_used, least, is_element: false }, computed)?;
+        let shape = &self.spec[record.shape];
+        let frame = self.frame();
+        frame.unsettled.extend(captured.map(|captured| (id, value.clone(), captured)));
+        if let (Role::Stored(slot), false) = (&field.role, frame.is_nested) {
+            frame.members.insert(&shape.slots[*slot].name, value.clone());
+        }
+        frame.cells[field.cell.0] = value;
+        Some(())
+    }
+
+    pub(super) fn settle(&mut self, id: StatementId) {
+        let StatementKind::Field(Field { role: Role::Deferred { value, .. }, .. }) =
+            &self.frame().record[id].kind
+        else {
+            return;
+        };
+        let runs: Vec<_> = self.frame().unsettled.extract_if(.., |run| run.0 == id).collect();
+        for (_, found, captured) in runs {
+            self.frame().captured = captured;
+            let expected = self.eval(value);
+            self.wish(&found, expected.datum, Urgency::Exact);
+        }
+    }
+
+    /// A value from outside the record.
+    pub(super) fn input(&mut self, ty: &Type, place: Place) -> Known {
+        match ty {
+            Type::Int(prim) => self.number(prim.range(), Some(place), |this| this.small()),
+            Type::Bool => self.number(FLAG, Some(place), |this| this.small()),
+            _ => Known::default(),
+        }
+    }
+
+    fn small(&self) -> i128 {
+        let mut dice = self.dice("small");
+        let most = if dice.u8(..4) == 0 { self.most() * 4 } else { self.most() };
+        dice.usize(..=most) as i128
+    }
+
+    /// An integer that is pinned, wished for or else drawn.
+    fn number(&mut self, range: Range, place: Option<Place>, draw: impl FnOnce(&Self) -> i128) -> Known {
+        if let Some(&(_, pinned)) = self.recipe.pins.iter().find(|pin| Some(pin.0) == place) {
+            self.wishes.entry(self.key).or_insert(Wish {
+                value: Datum::Int(pinned),
+                urgency: Urgency::Pin,
+                by: 0,
+            });
+        }
+        let value =
+            self.wished().map_or_else(|| draw(self), |wished| wished.int()).clamp(range.min, range.max);
+        Known { datum: Datum::Int(value), source: Some(Source { key: self.key, value, range, scale: 1 }) }
+    }
+
+    fn wished(&self) -> Option<Known> {
+        self.wishes.get(&self.key).map(|wish| wish.value.clone().into())
+    }
+
+    /// Text or a float, which can be wished for as a whole.
+    fn own(&self, datum: Datum) -> Known {
+        Known { datum, source: Some(Source { key: self.key, value: 0, range: FLAG, scale: 0 }) }
+    }
+
+    pub(super) fn peek(&mut self, wire: IntWire) -> Known {
+        let value = self.number(wire.range(), None, |this| this.small());
+        self.space.peeked = (self.space.position(), whole_bytes(wire, value.int()));
+        value
+    }
+
+    /// The value that a `peek` has promised here.
+    fn promised(&self, wire: IntWire) -> Option<i128> {
+        let (IntEncoding::Bytes(endian), width) = (wire.encoding, usize::from(wire.bits / 8)) else {
+            return None;
+        };
+        let start = self.space.position().checked_sub(self.space.peeked.0)?;
+        let mut bytes = self.space.peeked.1.get(start..).filter(|bytes| !bytes.is_empty())?.to_vec();
+        bytes.resize(width, 0);
+        if endian == Endian::Little {
+            bytes.reverse();
+        }
+        let sign = -i128::from(wire.signed && bytes[0] > 0x7F);
+        Some(bytes.iter().fold(sign, |value, &byte| value << 8 | i128::from(byte)))
+    }
+
+    fn integer(&mut self, wire: IntWire, range: Range, draw: Draw<'_>, given: Option<Known>) -> Known {
+        // Types mostly differ in how they take large numbers, so a field that is a goal gets those too.
+        let mut dice = self.dice("edge");
+        if draw.least > 0 && self.recipe.most > 1 && dice.bool() {
+            let value = Datum::Int([0x80, 0xFF, 0x100, -1][dice.usize(..4)]);
+            self.wishes.entry(self.key).or_insert(Wish { value, urgency: Urgency::Pin, by: 0 });
+        }
+        let value = given.unwrap_or_else(|| {
+            self.number(range, Some(draw.place), |this| match this.promised(wire) {
+                Some(value) => value,
+                None if draw.is_used || this.recipe.most == 0 => this.small(),
+                None => telling(&mut this.dice("value"), range),
+            })
+        });
+        self.put(wire, value.int());
+        value
+    }
+
+    pub(super) fn prefix(&mut self, wire: IntWire) -> Known {
+        let length =
+            self.under("prefix", |this| this.number(wire.range(), None, |this| this.free_length(0) as i128));
+        self.put(wire, length.int());
+        length
+    }
+
+    fn put(&mut self, wire: IntWire, value: i128) {
+        match wire.encoding {
+            IntEncoding::Bytes(_) => self.space.bytes.extend(whole_bytes(wire, value)),
+            IntEncoding::Leb128(_) => {
+                let is_overlong = self.recipe.most > 0 && self.dice("overlong").u8(..4) == 0;
+                let bits = 128 - value.max(!value).leading_zeros() + u32::from(wire.signed);
+                let groups = (bits.div_ceil(7).max(1) + u32::from(is_overlong)).min(10);
+                let group = |n: u32| (value >> (7 * n)) as u8 & 0x7F | u8::from(n + 1 < groups) << 7;
+                self.space.bytes.extend((0..groups).map(group));
+            }
+            IntEncoding::Bits => {
+                let (lsb, stream) = &mut self.space.bits;
+                let place = |n: u8| if *lsb { n } else { wire.bits - 1 - n };
+                stream.extend((0..wire.bits).map(|n| value >> place(n) & 1 == 1));
+            }
+        }
+    }
+
+    fn wire(&mut self, wire: &'s Wire, draw: Draw<'_>, given: Option<Known>) -> Option<Known> {
+        self.step(usize::from(draw.is_element))?;
+        Some(match wire {
+            Wire::Int(int) => self.integer(*int, int.range(), draw, given),
+            Wire::Enum(_, int) => self.integer(*int, int.range(), Draw { is_used: true, ..draw }, given),
+            Wire::Bool(int) => self.integer(*int, FLAG, draw, given),
+            Wire::Float(bits, endian) => self.float(*bits, *endian, given),
+            Wire::Run { encoding, length, fill } => self.run(*encoding, length, *fill, draw, given)?,
+            Wire::Array { element, length, .. } => self.array(element, length, draw)?,
+            Wire::Record(id, arguments) => {
+                let arguments = arguments.iter().map(|argument| self.eval(argument)).collect();
+                let (value, exports) = self.record(*id, arguments)?;
+                for import in &draw.field.imports {
+                    let (cell, export) =
+                        (&mut self.frame().cells[import.cell.0], exports[import.export].clone());
+                    if draw.is_element { cell.push(export) } else { *cell = export }
+                }
+                value
+            }
+            Wire::Computed(expr) => self.eval(expr),
+            Wire::Extern(..) | Wire::Param(..) => return None,
+        })
+    }
+
+    fn float(&mut self, bits: u8, endian: Endian, given: Option<Known>) -> Known {
+        const TELLING: [f64; 8] = [0.0, 1.5, -2.0, 0.1, -0.0, f64::INFINITY, f64::NAN, 1e-40];
+        let mut dice = self.dice("float");
+        let chosen = given.or_else(|| self.wished()).map(|known| known.float());
+        let drawn = if self.recipe.most == 0 { Some(0.0) } else { TELLING.get(dice.usize(..12)).copied() };
+        let pattern = match (chosen.or(drawn), bits) {
+            (Some(value), 32) => (value as f32).to_bits().into(),
+            (Some(value), _) => value.to_bits(),
+            // Any bits, half of them NaNs.
+            (None, _) => (dice.u64(..) | if dice.bool() { 0x7FF << 52 } else { 0 }) >> (64 - bits),
+        };
+        self.put(IntWire { bits, signed: false, encoding: IntEncoding::Bytes(endian) }, pattern.into());
+        self.own(Datum::Float(if bits == 32 {
+            f32::from_bits(pattern as u32).into()
+        } else {
+            f64::from_bits(pattern)
+        }))
+    }
+
+    /// How many items there are, after writing any prefix. `natural` is how many a given value has.
+    fn items(&mut self, length: &Length, unit: u64, least: usize, natural: Option<usize>) -> Option<usize> {
+        let count = match length {
+            Length::Exact(count) => self.eval(&count.value),
+            Length::Prefix(wire) => self.prefix(*wire),
+            Length::ToEnd | Length::Until(_) => {
+                let room = self
+                    .space
+                    .room()
+                    .filter(|_| *length == Length::ToEnd)
+                    .map(|room| room / unit.max(1) as usize);
+                return Some(room.or(natural).unwrap_or_else(|| self.free_length(least)));
+            }
+        };
+        match natural {
+            Some(natural) if self.wish(&count, Datum::Int(natural as i128), Urgency::Need) => Some(natural),
+            _ => self.count(&count, least),
+        }
+    }
+
+    fn array(&mut self, element: &'s Wire, length: &Length, draw: Draw<'_>) -> Option<Known> {
+        let size = element.size(self.spec);
+        let count = self.items(length, size.min, draw.least, None)?;
+        let mut list = Known::default();
+        for index in 0..count {
+            if *length == Length::ToEnd && self.space.room() == Some(0) {
+                break;
+            }
+            let item = self.under(index, |this| {
+                let item = this.wire(element, Draw { is_element: true, ..draw }, None)?;
+                if *length == Length::Until(item.int()) {
+                    this.wish(&item, Datum::Int(item.int() ^ 1), Urgency::Need);
+                }
+                Some(item)
+            });
+            list.push(item?);
+        }
+        if let Length::Until(terminator) = length {
+            self.put(element.int()?, *terminator);
+        }
+        Some(list)
+    }
+
+    fn run(
+        &mut self,
+        encoding: Encoding,
+        length: &Length,
+        fill: Option<Fill>,
+        draw: Draw<'_>,
+        given: Option<Known>,
+    ) -> Option<Known> {
+        let given = given.or_else(|| self.wished()).map(|known| units_of(encoding, known.bytes()));
+        let count = self.items(length, encoding.unit(), draw.least, given.as_ref().map(Vec::len))?;
+        self.step(count / 64)?;
+        if count > LONG_RUN && given.is_none() && !matches!(length, Length::Until(_)) {
+            let bytes = vec![b'a'; count * encoding.unit() as usize];
+            self.space.bytes.extend_from_slice(&bytes);
+            return Some(self.own(Datum::Bytes(bytes)));
+        }
+        let mut dice = self.dice("text");
+        let filled = if fill.is_some() { dice.usize(..=count) } else { count };
+        let is_plain = self.recipe.most == 0;
+        let mut units = given.unwrap_or_else(|| draw_units(&mut dice, encoding, filled, is_plain));
+        if let Length::Until(terminator) = length {
+            units.retain(|&unit| i128::from(unit) != *terminator);
+        }
+        let value = self.own(Datum::Bytes(text_of(encoding, &units)));
+        let (filler, end) = (fill.map_or(0x20, |fill| fill.unit), units.len());
+        let has_leftovers = fill.is_some_and(|fill| fill.until) && !is_plain && dice.bool();
+        match length {
+            Length::Until(terminator) => units.push(*terminator as u16),
+            _ => units.resize(count, filler),
+        }
+        units.iter_mut().skip(end + 1).filter(|_| has_leftovers).for_each(|unit| *unit = dice.u16(..256));
+        let endian = if let Encoding::Utf16(endian) = encoding { endian } else { Endian::Little };
+        let unit =
+            IntWire { bits: 8 * encoding.unit() as u8, signed: false, encoding: IntEncoding::Bytes(endian) };
+        units.into_iter().for_each(|value| self.put(unit, value.into()));
+        Some(value)
+    }
+}
+
+fn whole_bytes(wire: IntWire, value: i128) -> Vec<u8> {
+    let mut bytes = value.to_le_bytes()[..usize::from(wire.bits / 8)].to_vec();
+    if wire.encoding == IntEncoding::Bytes(Endian::Big) {
+        bytes.reverse();
+    }
+    bytes
+}
+
+/// A value that is likely to show a mistake: a small one, an extreme one, or any.
+fn telling(dice: &mut Rng, range: Range) -> i128 {
+    match dice.u8(..8) {
+        0 | 1 => dice.i128(0..4),
+        2 => range.min,
+        3 => range.max,
+        _ => dice.i128(range.min..=range.max),
+    }
+}
+
+fn draw_units(dice: &mut Rng, encoding: Encoding, count: usize, is_plain: bool) -> Vec<u16> {
+    let mut units = Vec::new();
+    while units.len() < count {
+        let drawn = match encoding {
+            _ if is_plain => vec![if encoding == Encoding::Bytes { 0 } else { 0x61 }],
+            _ if dice.u8(..3) > 0 && encoding != Encoding::Bytes => vec![dice.u16(0x61..0x64)],
+            Encoding::Bytes | Encoding::Char | Encoding::Latin1 => vec![dice.u16(..256)],
+            _ => units_of(encoding, ["é", "€", "😀", "\"", "\n", "\0"][dice.usize(..6)].as_bytes()),
+        };
+        if units.len() + drawn.len() <= count {
+            units.extend(drawn);
+        }
+    }
+    units
+}
+
+/// The code units of bytes, or of UTF-8 text.
+fn units_of(encoding: Encoding, text: &[u8]) -> Vec<u16> {
+    match encoding {
+        Encoding::Utf16(_) | Encoding::Latin1 => String::from_utf8_lossy(text).encode_utf16().collect(),
+        _ => text.iter().map(|&byte| byte.into()).collect(),
+    }
+}
+
+/// The inverse of [`units_of`].
+fn text_of(encoding: Encoding, units: &[u16]) -> Vec<u8> {
+    match encoding {
+        Encoding::Utf16(_) | Encoding::Latin1 => String::from_utf16_lossy(units).into_bytes(),
+        _ => units.iter().map(|&unit| unit as u8).collect(),
+    }
+}

@@ -1,0 +1,152 @@
+//! Reading a field: where its value goes, and what it must be.
+
+use sniff_runtime::{Reader, Result};
+use sniff_spec::ir::{Expr, Field, Note, Role, Statement, StatementId, StatementKind};
+
+use super::Reading;
+use super::wire::Holder;
+use crate::eval::Engine;
+use crate::frame::Deferred;
+use crate::numbers::NumberFormat;
+use crate::{Kind, Value};
+
+impl<'s> Reading<'s> {
+    /// Reads the commonest statement, a number with nothing else to it, if this is one and its bytes are there.
+    #[inline(always)]
+    pub(super) fn plain_number(&mut self, r: &mut Reader, statement: &Statement) -> bool {
+        let StatementKind::Field(field) = &statement.kind else { return false };
+        let is_plain = matches!(field.role, Role::Stored(_) | Role::Early(_) | Role::Patched)
+            && statement.before.is_empty()
+            && statement.after.is_empty()
+            && field.uses.is_empty()
+            && field.shown.is_none()
+            && !self.is_traced();
+        if is_plain
+            && let Some(format) = NumberFormat::of(&field.wire)
+            && format.width() <= r.remaining()
+            && let Ok(bytes) = r.take(format.width())
+        {
+            let value = format.decode(bytes);
+            self.frames.offer(field.cell, &value);
+            if let Role::Stored(slot) = field.role {
+                *self.slot(slot) = value;
+            }
+            return true;
+        }
+        false
+    }
+
+    #[inline(never)]
+    pub(super) fn field(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
+        if field.is_hidden() {
+            return self.hidden(r, id, field);
+        }
+        self.open(r, id, Kind::Field(field));
+        for (table, note) in &field.uses {
+            r.uses(&self.frames.spec[*table].name, self.spot(*note))?;
+        }
+        let Role::Stored(slot) = field.role else { return self.derived(r, id, field) };
+        let value = self.value_of(r, id, field)?;
+        self.close(r, &value);
+        *self.slot(slot) = value;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn value_of(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<Value> {
+        self.frames.clear_imports(&field.imports);
+        let compact = self.compact;
+        self.compact &= matches!(field.role, Role::Stored(_)) && !self.frames.top.record[field.cell].read;
+        let value = self.wire(r, &field.wire, Holder { id, field, is_element: false })?;
+        self.compact = compact;
+        self.frames.offer(field.cell, &value);
+        Ok(value)
+    }
+
+    /// Reads a field that leaves no trace.
+    #[cold]
+    fn hidden(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
+        let watchers = (self.tracer.take(), self.coverage.take());
+        let result = self.value_of(r, id, field);
+        (self.tracer, self.coverage) = watchers;
+        result.map(drop)
+    }
+
+    fn derived(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
+        let at = r.position();
+        let (wanted, captures) = match &field.role {
+            Role::Computed(value) | Role::Default(_, value) => (self.eval(r, value)?, Vec::new()),
+            Role::Deferred { captures, .. } => (Value::Absent, self.eval_all(r, captures)?),
+            _ => (Value::Absent, Vec::new()),
+        };
+        let found = self.value_of(r, id, field)?;
+        if let Some(slot) = field.shown {
+            *self.slot(slot) = found.clone();
+        }
+        match field.role {
+            Role::Computed(_) => verify(r, at, &wanted, &found)?,
+            Role::Default(slot, _) if wanted != found => *self.slot(slot) = found.clone(),
+            Role::Deferred { seed, .. } => {
+                self.seed(seed, found.as_int());
+                r.charge(size_of::<Deferred>() * 2 + size_of_val(&*captures))?;
+                self.frames.defer(id, Deferred { value: found.clone(), at, captures });
+            }
+            Role::Late(seed) => self.seed(seed, found.as_int()),
+            Role::LateArray { seed, .. } => {
+                found.items().iter().for_each(|item| self.seed(seed, item.as_int()));
+                found.as_bytes().iter().for_each(|&byte| self.seed(seed, byte.into()));
+            }
+            _ => {}
+        }
+        self.close(r, &found);
+        Ok(())
+    }
+
+    /// Keeps the writer's first guess at a late value.
+    pub(super) fn seed(&mut self, note: Option<Note>, value: i128) {
+        if note.is_some() {
+            self.spot(note).seed(value);
+        }
+    }
+
+    pub(super) fn settle_field(&mut self, r: &mut Reader, id: StatementId) -> Result<()> {
+        let statement = &self.frames.top.record[id];
+        if let StatementKind::Field(Field { role: Role::Deferred { slot, value, blame, .. }, .. }) =
+            &statement.kind
+        {
+            for run in self.frames.take_deferred(id) {
+                self.settle_run(r, run, *slot, value)
+                    .map_err(|error| self.frames.blame(error, blame, statement.span))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn settle_run(&mut self, r: &mut Reader, run: Deferred, slot: Option<usize>, value: &Expr) -> Result<()> {
+        self.frames.captured = run.captures;
+        let wanted = self.eval(r, value)?;
+        match slot {
+            None => verify(r, run.at, &wanted, &run.value)?,
+            Some(slot) if wanted != run.value => *self.slot(slot) = run.value,
+            Some(_) => {}
+        }
+        Ok(())
+    }
+}
+
+fn verify(r: &Reader, at: u64, wanted: &Value, found: &Value) -> Result<()> {
+    match found {
+        _ if wanted == found => Ok(()),
+        Value::Bytes(_) | Value::Text(_) => r.verify_bytes(at, wanted.as_bytes(), found.as_bytes()),
+        Value::Float(_) => Err(r.mismatch(at, wanted.as_float(), found.as_float())),
+        Value::Bool(found) => Err(r.mismatch(at, !found, found)),
+        _ if matches!((wanted, found), (Value::Huge(_), _) | (_, Value::Huge(_))) => {
+            let shown = |value: &Value| match value {
+                Value::Huge(_) => (value.as_int() as u128).to_string(),
+                _ => sniff_runtime::__private::Number(value.as_int()).to_string(),
+            };
+            Err(r.mismatch(at, shown(wanted), shown(found)))
+        }
+        _ => r.verify(at, wanted.as_int(), found.as_int()),
+    }
+}

@@ -1,0 +1,150 @@
+//! Reading loops and matches.
+
+use std::mem::take;
+
+use sniff_runtime::__private::{Number, Quoted, ops};
+use sniff_runtime::{Reader, Result};
+use sniff_spec::ir::{Form, List, Loop, LoopKind, Match, Part, Patterns, StatementId};
+
+use super::Reading;
+use crate::eval::{Engine, pick};
+use crate::{Kind, Value};
+
+impl<'s> Reading<'s> {
+    #[inline(never)]
+    pub(super) fn repeat(&mut self, r: &mut Reader, id: StatementId, repeat: &'s Loop) -> Result<()> {
+        self.open(r, id, Kind::Loop(repeat));
+        let (mut first, mut count) = (0, None);
+        if let LoopKind::Count { count: amount, start, .. } = &repeat.kind {
+            first = self.number(r, start)?;
+            let passes = self.number(r, &amount.value)?;
+            count = Some(r.length(passes)?);
+        }
+        let mut items = match repeat.list {
+            Some(List { part: Part::Make, .. }) => self.list(r, count, repeat.pass_size.min as usize)?,
+            Some(List { part: Part::Update, slot, .. }) => take(self.slot(slot).items_mut()),
+            _ => Vec::new(),
+        };
+        self.frames.passes.push((id, 0));
+        let (mut passes, mut ended) = (0, false);
+        while !ended && self.goes_on(r, &repeat.kind, count.is_some_and(|count| passes < count))? {
+            self.frames.set_pass(passes);
+            ended = self.pass(r, id, repeat, first, passes, &mut items).map_err(|error| {
+                self.frames.blame(error, &repeat.pass_path, self.frames.top.record[id].span)
+            })?;
+            passes += 1;
+        }
+        self.frames.passes.pop();
+        self.seed(repeat.passes, passes as i128);
+        if passes > 0 {
+            self.took(id, 0);
+        }
+        match repeat.list {
+            Some(List { part: Part::Make, slot, .. }) => *self.slot(slot) = Value::list(items),
+            Some(List { part: Part::Update, slot, .. }) => *self.slot(slot).items_mut() = items,
+            _ => {}
+        }
+        self.close(r, &Value::Absent);
+        Ok(())
+    }
+
+    #[inline]
+    fn goes_on(&mut self, r: &mut Reader, kind: &LoopKind, below_count: bool) -> Result<bool> {
+        match kind {
+            LoopKind::Count { .. } => Ok(below_count),
+            LoopKind::ToEnd => Ok(r.remaining() > 0),
+            LoopKind::Until(_) => Ok(true),
+            LoopKind::While(condition) => self.test(r, &condition.test),
+        }
+    }
+
+    /// Makes one pass, and says whether `until` ends the loop there.
+    #[inline]
+    fn pass(
+        &mut self,
+        r: &mut Reader,
+        id: StatementId,
+        repeat: &'s Loop,
+        first: i128,
+        index: usize,
+        items: &mut Vec<Value>,
+    ) -> Result<bool> {
+        let site = self.site(id);
+        if let Some(tracer) = &mut self.tracer {
+            let path = &repeat.pass_path;
+            tracer.open(r, site, Kind::Pass(index), &path.pattern, self.frames.indexes(path));
+        }
+        if let LoopKind::Count { counter, .. } = repeat.kind {
+            self.frames.offer(counter, &Value::int(r.calc(ops::add(first, index as i128))?));
+        }
+        self.paced(r, repeat.progress, |this, r| this.item(r, repeat, index, items))?;
+        let ends = match &repeat.kind {
+            LoopKind::Until(condition) => self.test(r, &condition.test)?,
+            _ => false,
+        };
+        self.close(r, &Value::Absent);
+        Ok(ends)
+    }
+
+    /// Runs the statements of a pass, with its item as the current shape.
+    #[inline]
+    fn item(&mut self, r: &mut Reader, repeat: &'s Loop, index: usize, items: &mut Vec<Value>) -> Result<()> {
+        let body = |this: &mut Self, r: &mut Reader| {
+            this.act(r, &repeat.each_before)?;
+            this.block(r, &repeat.body)?;
+            this.act(r, &repeat.each_after)
+        };
+        let Some(list) = repeat.list.filter(|list| list.part != Part::Beside) else { return body(self, r) };
+        let (start, is_struct) = (self.slots.len(), self.frames.spec[list.item].form == Form::Struct);
+        if let (Part::Update, Some(item)) = (list.part, items.get_mut(index)) {
+            let slots = if is_struct { item.slots_mut() } else { std::slice::from_mut(item) };
+            self.slots.extend(slots.iter_mut().map(take));
+            self.fill(r, list.item, start, body)?;
+            slots.swap_with_slice(&mut self.slots[start..]);
+            self.slots.truncate(start);
+            return Ok(());
+        }
+        let item = if is_struct {
+            Value::Struct(self.make(r, list.item, body)?)
+        } else {
+            self.slots.push(Value::Absent);
+            self.fill(r, list.item, start, body)?;
+            self.slots.pop().unwrap_or_default()
+        };
+        r.push(items, item)
+    }
+
+    #[inline(never)]
+    pub(super) fn choose(&mut self, r: &mut Reader, id: StatementId, choice: &'s Match) -> Result<()> {
+        let subject = self.eval(r, &choice.subject)?;
+        let picked = pick(&choice.arms, &subject);
+        if self.coverage.is_some() && picked.is_none_or(|arm| choice.arms[arm].patterns == Patterns::Else) {
+            let site = self.site(id);
+            self.coverage.iter_mut().for_each(|coverage| coverage.unknown_tag(site, spell_tag(&subject)));
+        }
+        let Some(place) = picked else { return Err(r.no_arm(&choice.text, spell_tag(&subject))) };
+        let (arm, variant) = (&choice.arms[place], &self.frames.spec[choice.union].variants[place]);
+        if let Some(literal) = self.frames.top.record.guard(arm) {
+            r.guard(&choice.text, spell_tag(&subject), literal)?;
+        }
+        self.took(id, place);
+        self.open(r, id, Kind::Match(choice, variant));
+        let slots = self.make(r, variant.shape, |this, r| {
+            if let Some(tag) = choice.tag.as_ref().filter(|_| variant.holds_tag) {
+                *this.slot(0) = this.eval(r, &tag.value)?;
+            }
+            this.block(r, &arm.body)
+        })?;
+        *self.slot(choice.slot) = Value::Variant(place as u32, slots);
+        self.close(r, &Value::Absent);
+        Ok(())
+    }
+}
+
+fn spell_tag(subject: &Value) -> String {
+    match subject {
+        Value::Bytes(_) | Value::Text(_) => Quoted(subject.as_bytes()).to_string(),
+        Value::Huge(_) => (subject.as_int() as u128).to_string(),
+        _ => Number(subject.as_int()).to_string(),
+    }
+}

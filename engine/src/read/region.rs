@@ -1,0 +1,162 @@
+//! Reading blocks that have bytes of their own: `within`, `through`, `at`, `bits`, `align` and `ref`.
+
+use sniff_runtime::{Reader, Result};
+use sniff_spec::ir::{At, Bits, Block, Codec, Expr, Length, Note, Position, Shared, StatementId, Within};
+
+use super::Reading;
+use crate::eval::Engine;
+use crate::frame::{format, numbering};
+use crate::{Kind, Value};
+
+impl<'s> Reading<'s> {
+    fn size(&mut self, r: &mut Reader, size: &Expr) -> Result<usize> {
+        let size = self.number(r, size)?;
+        r.length(size)
+    }
+
+    #[inline(never)]
+    pub(super) fn within(&mut self, r: &mut Reader, id: StatementId, within: &'s Within) -> Result<()> {
+        let size = match &within.size {
+            Some(Length::Exact(amount)) => Some(self.size(r, &amount.value)?),
+            other => other.as_ref().map(|_| r.remaining()),
+        };
+        if let Some(codec) = &within.codec {
+            return self.through(r, id, size, codec, &within.body);
+        }
+        let outer = r.enter(size.unwrap_or(r.remaining()))?;
+        self.block(r, &within.body)?;
+        r.leave(outer)
+    }
+
+    #[inline(never)]
+    fn through(
+        &mut self,
+        r: &mut Reader,
+        id: StatementId,
+        size: Option<usize>,
+        codec: &'s Codec,
+        body: &'s Block,
+    ) -> Result<()> {
+        self.open(r, id, Kind::Decoded(codec));
+        let start = r.position();
+        let plain_size = codec.size.as_ref().map(|amount| self.size(r, &amount.value)).transpose()?;
+        let made = self.transform(r, &codec.kind)?;
+        let unpacked = r.unpack(
+            self.frames.codec(&codec.kind, made.as_ref(), start)?,
+            size,
+            plain_size,
+            self.spot(codec.note),
+        )?;
+        let packed = start..r.position();
+        let inner = &mut r.unpacked(&unpacked);
+        if let Some(coverage) = &mut self.coverage {
+            coverage.decoded(packed.end - packed.start, inner.space().len());
+        }
+        let outer = self.tracer.as_mut().map(|tracer| tracer.enter_space(packed, inner.space()));
+        self.block(inner, body)?;
+        inner.finish_unpacked(codec.gaps.map(|note| self.spot(note)))?;
+        if let (Some(tracer), Some(outer)) = (&mut self.tracer, outer) {
+            tracer.leave_space(outer);
+        }
+        self.close(r, &Value::Absent);
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn at(&mut self, r: &mut Reader, at: &'s At) -> Result<()> {
+        let offset = match &at.position {
+            Position::Offset(amount) => self.number(r, &amount.value)?,
+            Position::Last(needle) => r.find_last(needle)?,
+        };
+        let length = at.length.as_ref().map(|length| self.number(r, length)).transpose()?;
+        let outer = r.enter_at(offset, length)?;
+        self.block(r, &at.body)?;
+        r.leave_at(outer, self.spot(at.note))
+    }
+
+    #[inline(never)]
+    pub(super) fn bits(&mut self, r: &mut Reader, bits: &'s Bits) -> Result<()> {
+        let start = r.position();
+        r.begin_bits(bits.lsb, bits.container.map(format))?;
+        let container = bits.container.map(|_| start..r.position());
+        self.pinned(container, |this| this.block(r, &bits.body))?;
+        r.end_bits(bits.note.map(|note| self.spot(note)));
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn align(
+        &mut self,
+        r: &mut Reader,
+        id: StatementId,
+        to: &Expr,
+        fill: u8,
+        note: Note,
+    ) -> Result<()> {
+        self.open(r, id, Kind::Padding);
+        let to = self.number(r, to)?;
+        r.align(to, fill, self.spot(note))?;
+        self.close(r, &Value::Absent);
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn unread(
+        &mut self,
+        r: &mut Reader,
+        id: StatementId,
+        count: Option<&Expr>,
+        note: Note,
+    ) -> Result<()> {
+        let count = count.map(|count| self.number(r, count)).transpose()?;
+        let is_shown = count.map_or(r.remaining() > 0, |count| count > 0);
+        if is_shown {
+            self.open(r, id, Kind::Padding);
+        }
+        r.unread(count, self.spot(note))?;
+        if is_shown {
+            self.close(r, &Value::Absent);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn view(&mut self, r: &mut Reader, id: StatementId, block: &'s Block) -> Result<()> {
+        self.took(id, 0);
+        self.took(id, 1);
+        let mark = r.enter_view();
+        self.block(r, block)?;
+        r.leave_view(mark);
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn shared(&mut self, r: &mut Reader, shared: &'s Shared) -> Result<()> {
+        let table = numbering(&self.frames.spec[shared.table]);
+        let (key, by) = (self.number(r, &shared.key.value)?, self.numbers(r, &shared.by)?);
+        let lookup = r.look_up(table, key)?;
+        let nowhere = (!lookup.is_new()).then(|| r.position()..r.position());
+        let entry = &mut r.entry(&lookup);
+        // What an earlier entry holds has been counted once already.
+        let coverage = self.coverage.take_if(|_| nowhere.is_some());
+        let result = self.pinned(nowhere, |this| this.block(entry, &shared.body));
+        self.coverage = self.coverage.take().or(coverage);
+        let left = result.map(|()| entry.remaining())?;
+        r.end_entry(table, key, &by, left, self.spot(shared.note))
+    }
+
+    /// Runs `read` with every field of the trace at `range`, if there is one.
+    fn pinned(
+        &mut self,
+        range: Option<std::ops::Range<u64>>,
+        read: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let Some(tracer) = self.tracer.as_mut().filter(|tracer| tracer.pinned.is_none()) else {
+            return read(self);
+        };
+        tracer.pinned = range;
+        read(self)?;
+        self.tracer.iter_mut().for_each(|tracer| tracer.pinned = None);
+        Ok(())
+    }
+}

@@ -1,0 +1,216 @@
+//! Reading the bytes of a field.
+
+use std::borrow::Cow;
+
+use sniff_runtime::__private::{IntFormat, Order, ops};
+use sniff_runtime::{Reader, Result};
+use sniff_spec::ir::{
+    Encoding, Endian, Field, Fill, IntEncoding, IntWire, Length, Progress, Role, StatementId, Wire,
+};
+
+use super::{ALLOCATION, Reading};
+use crate::eval::Engine;
+use crate::numbers::NumberFormat;
+use crate::{Blob, Value, frame};
+
+/// The field that a wire belongs to.
+#[derive(Clone, Copy)]
+pub(super) struct Holder<'s> {
+    pub id: StatementId,
+    pub field: &'s Field,
+    pub is_element: bool,
+}
+
+impl<'s> Reading<'s> {
+    #[inline]
+    pub(super) fn wire(&mut self, r: &mut Reader, wire: &'s Wire, holder: Holder<'s>) -> Result<Value> {
+        match wire {
+            Wire::Int(int) | Wire::Enum(_, int) => match self.integer(r, *int)? {
+                bits @ ..0 if !int.signed => Ok(Value::unsigned(bits as u128)),
+                value => Ok(Value::int(value)),
+            },
+            Wire::Bool(int) => {
+                let (at, value) = (r.position(), self.integer(r, *int)?);
+                r.boolean(at, value).map(Value::Bool)
+            }
+            Wire::Float(bits, endian) => float(r, *bits, *endian),
+            Wire::Run { encoding, length, fill } => self.run(r, *encoding, length, *fill, holder),
+            Wire::Array { element, length, progress } => self.array(r, element, length, *progress, holder),
+            Wire::Record(id, arguments) => {
+                self.pass_arguments(r, arguments)?;
+                let value = self.record(r, *id, arguments.len())?;
+                self.frames.import(&holder.field.imports, holder.is_element);
+                Ok(value)
+            }
+            Wire::Computed(expr) => {
+                let value = self.eval(r, expr)?;
+                r.charge(size_of_val(value.items()) + value.as_bytes().len())?;
+                Ok(value)
+            }
+            Wire::Extern(id, _) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, r.position())),
+            Wire::Param(place, _) => Err(self.frames.refuse_parameter(*place, r.position())),
+        }
+    }
+
+    #[inline]
+    fn integer(&mut self, r: &mut Reader, wire: IntWire) -> Result<i128> {
+        // With constant formats, the usual widths decode without a loop or a call.
+        macro_rules! widths {
+            ($order:expr) => {
+                match (wire.bits, wire.signed) {
+                    (8, false) => r.int(IntFormat::unsigned(8, $order)),
+                    (16, false) => r.int(IntFormat::unsigned(16, $order)),
+                    (32, false) => r.int(IntFormat::unsigned(32, $order)),
+                    (64, false) => r.int(IntFormat::unsigned(64, $order)),
+                    (32, true) => r.int(IntFormat::signed(32, $order)),
+                    (64, true) => r.int(IntFormat::signed(64, $order)),
+                    _ => r.int(frame::format(wire)),
+                }
+            };
+        }
+        match wire.encoding {
+            IntEncoding::Bytes(Endian::Little) => widths!(Order::Little),
+            IntEncoding::Bytes(Endian::Big) => widths!(Order::Big),
+            IntEncoding::Leb128(note) => r.leb128(frame::format(wire), self.spot(note)),
+            IntEncoding::Bits => r.int(frame::format(wire)),
+        }
+    }
+
+    /// The count of a length that says it in advance.
+    #[inline]
+    fn count(&mut self, r: &mut Reader, length: &Length) -> Result<Option<usize>> {
+        let count = match length {
+            Length::Exact(amount) => self.number(r, &amount.value)?,
+            Length::Prefix(prefix) => self.integer(r, *prefix)?,
+            _ => return Ok(None),
+        };
+        r.length(count).map(Some)
+    }
+
+    #[inline(never)]
+    fn run(
+        &mut self,
+        r: &mut Reader,
+        encoding: Encoding,
+        length: &Length,
+        fill: Option<Fill>,
+        holder: Holder<'s>,
+    ) -> Result<Value> {
+        let (at, units) = (r.position(), frame::encoding(encoding));
+        let mut raw = match (self.count(r, length)?, length) {
+            (Some(count), _) => r.units(count, units)?,
+            (_, Length::Until(terminator)) => r.terminated(*terminator as u16, units)?,
+            _ => r.all_units(units)?,
+        };
+        if let Some(fill) = fill {
+            let spot = fill.note.map(|note| self.spot(note));
+            raw = r.unfill(raw, units, frame::fill(fill), length.constant().is_some(), spot);
+        }
+        r.charge(ALLOCATION)?;
+        if encoding == Encoding::Bytes && matches!(holder.field.role, Role::Stored(_)) {
+            let site = self.site(holder.id);
+            self.coverage.iter_mut().for_each(|coverage| coverage.opaque(site, raw.len()));
+        }
+        Ok(if encoding.is_raw() {
+            Value::Bytes(self.blob(raw))
+        } else {
+            Value::Text((*r.text(at, raw, units)?).into())
+        })
+    }
+
+    #[inline]
+    fn blob(&self, bytes: Cow<[u8]>) -> Blob {
+        match bytes {
+            Cow::Borrowed(bytes) => self.input.share(bytes),
+            Cow::Owned(bytes) => bytes.into(),
+        }
+    }
+
+    /// A whole array as its bytes. If they are too few, reading it number by number finds the place of the error.
+    #[inline]
+    fn numbers_at_once(
+        &mut self,
+        r: &mut Reader,
+        element: &Wire,
+        count: Option<usize>,
+    ) -> Result<Option<Value>> {
+        let Some(format) = NumberFormat::of(element).filter(|_| self.compact) else { return Ok(None) };
+        let size = count.unwrap_or(r.remaining().div_ceil(format.width())).saturating_mul(format.width());
+        if size > r.remaining() || self.tracer.as_ref().is_some_and(|tracer| tracer.wants_elements()) {
+            return Ok(None);
+        }
+        r.charge(ALLOCATION)?;
+        self.tracer.iter_mut().for_each(|tracer| tracer.leave_out(size / format.width()));
+        Ok(Some(Value::Numbers(format, self.blob(r.bytes(size)?))))
+    }
+
+    #[inline(never)]
+    fn array(
+        &mut self,
+        r: &mut Reader,
+        element: &'s Wire,
+        length: &Length,
+        progress: Progress,
+        holder: Holder<'s>,
+    ) -> Result<Value> {
+        let (count, holder) = (self.count(r, length)?, Holder { is_element: true, ..holder });
+        let terminator = if let Length::Until(value) = length { Some(Value::int(*value)) } else { None };
+        if terminator.is_none()
+            && let Some(numbers) = self.numbers_at_once(r, element, count)?
+        {
+            return Ok(numbers);
+        }
+        let least = element.size(self.frames.spec).min as usize;
+        let mut items = self.list(r, count, least)?;
+        while count.map_or(terminator.is_some() || r.remaining() > 0, |count| items.len() < count) {
+            let (site, index) = (self.site(holder.id), items.len());
+            if let Some(tracer) = &mut self.tracer {
+                tracer.open_element(r, site, index, element);
+            }
+            let item = self.paced(r, progress, |this, r| this.wire(r, element, holder));
+            let item = item.map_err(|error| error.inside("[]", &[index]))?;
+            if terminator.as_ref() == Some(&item) {
+                self.tracer.iter_mut().for_each(|tracer| tracer.discard());
+                break;
+            }
+            self.close(r, &item);
+            r.push(&mut items, item)?;
+        }
+        Ok(Value::list(items))
+    }
+
+    /// An empty list for items of at least `least` bytes. One of no known count grows as it must.
+    #[inline]
+    pub(super) fn list(&mut self, r: &mut Reader, count: Option<usize>, least: usize) -> Result<Vec<Value>> {
+        r.charge(2 * ALLOCATION)?;
+        Ok(count.map_or_else(Vec::new, |count| r.list(count, least)))
+    }
+
+    /// Runs a pass or reads an element, which must make this progress.
+    #[inline]
+    pub(super) fn paced<T>(
+        &mut self,
+        r: &mut Reader,
+        progress: Progress,
+        step: impl FnOnce(&mut Self, &mut Reader) -> Result<T>,
+    ) -> Result<T> {
+        let anywhere = progress == Progress::Anywhere;
+        let before = (anywhere || progress == Progress::InPlace).then(|| r.progress(anywhere));
+        if progress == Progress::Free {
+            r.free_pass()?;
+        }
+        let result = step(self, r)?;
+        before.map_or(Ok(()), |before| r.progressed(before, anywhere))?;
+        Ok(result)
+    }
+}
+
+#[inline]
+fn float(r: &mut Reader, bits: u8, endian: Endian) -> Result<Value> {
+    Ok(Value::float(match (bits, endian) {
+        (32, Endian::Little) => ops::widen(f32::from_le_bytes(*r.array()?)),
+        (32, Endian::Big) => ops::widen(f32::from_be_bytes(*r.array()?)),
+        (_, Endian::Little) => f64::from_le_bytes(*r.array()?),
+        (_, Endian::Big) => f64::from_be_bytes(*r.array()?),
+    }))
+}

@@ -1,0 +1,77 @@
+//! The writer's duties to counts and sizes.
+
+use sniff_runtime::__private::{IntFormat, Late, Room};
+use sniff_runtime::{ErrorKind, Result, Writer};
+use sniff_spec::ir::{Amount, Duty, Length, Solve, StatementId, StatementKind};
+
+use super::Writing;
+use crate::eval::Engine;
+use crate::frame::format;
+
+/// A duty whose expressions have been evaluated, where the reader would, and that awaits the true amount.
+#[derive(Clone, Copy)]
+pub(super) enum Owed<'s> {
+    Nothing,
+    Check { wanted: i128, text: &'s str },
+    Patch { room: Room, format: IntFormat, scale: i128, rest: i128 },
+    Solve { late: Late, scale: i128, rest: i128, text: &'s str },
+}
+
+impl Owed<'_> {
+    #[inline]
+    pub fn pay(self, w: &mut Writer, amount: usize) -> Result<()> {
+        match self {
+            Self::Nothing => Ok(()),
+            Self::Check { wanted, text } => w.check_length(wanted, amount, text),
+            Self::Patch { room, format, scale, rest } => w.patch(room, format, amount, scale, rest),
+            Self::Solve { late, scale, rest, text } => w.solve(late, amount as i128, scale, rest, text),
+        }
+    }
+}
+
+impl<'s> Writing<'s, '_> {
+    #[inline]
+    pub(super) fn owe(&mut self, w: &mut Writer, amount: &'s Amount) -> Result<Owed<'s>> {
+        let text = &amount.text;
+        Ok(match &amount.duty {
+            Duty::Met => Owed::Nothing,
+            Duty::Check => Owed::Check { wanted: self.number(w, &amount.value)?, text },
+            Duty::Patch { field, scale, offset } => {
+                let unread =
+                    || w.error(ErrorKind::Inconsistent, format_args!("`{text}` has not been written"));
+                let (room, format) = self.take_room(*field).ok_or_else(unread)?;
+                Owed::Patch { room, format, scale: *scale, rest: *offset }
+            }
+            Duty::Solve(solve) => {
+                let (late, rest) = self.operands(w, solve)?;
+                Owed::Solve { late, scale: solve.scale, rest, text }
+            }
+        })
+    }
+
+    /// The late value and the rest of an expression that is to be solved.
+    pub(super) fn operands(&mut self, w: &mut Writer, solve: &Solve) -> Result<(Late, i128)> {
+        let target = self.handle(w, &solve.target)?;
+        Ok((self.late(&target), self.number(w, &solve.rest)?))
+    }
+
+    fn take_room(&mut self, field: StatementId) -> Option<(Room, IntFormat)> {
+        let frame = self.frames.top;
+        let StatementKind::Field(patched) = &frame.record[field].kind else { return None };
+        let place = self.rooms.iter().rposition(|&(record, id, _)| (record, id) == (frame.id, field))?;
+        Some((self.rooms.remove(place).2, format(patched.wire.int()?)))
+    }
+
+    /// Does what a length needs before its `count` elements: its duty, or its prefix.
+    #[inline]
+    pub(super) fn announce(&mut self, w: &mut Writer, length: &'s Length, count: usize) -> Result<()> {
+        match length {
+            Length::Exact(amount) => self.owe(w, amount)?.pay(w, count),
+            Length::Prefix(prefix) => {
+                let value = w.derive(format(*prefix), count, 1, 0)?;
+                self.integer(w, *prefix, value)
+            }
+            Length::ToEnd | Length::Until(_) => Ok(()),
+        }
+    }
+}

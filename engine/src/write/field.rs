@@ -1,0 +1,173 @@
+//! Writing a field: where its value comes from.
+
+use sniff_runtime::{ErrorKind, Result, Writer};
+use sniff_spec::ir::{
+    Early, Endian, Expr, Field, IntEncoding, IntWire, Length, Note, Role, Source, StatementId, StatementKind,
+    Type, Variant, Wire,
+};
+
+use super::Writing;
+use crate::Value;
+use crate::eval::Engine;
+use crate::frame::{Deferred, format};
+
+const BYTE: IntWire = IntWire { bits: 8, signed: false, encoding: IntEncoding::Bytes(Endian::Little) };
+
+impl<'s, 'v> Writing<'s, 'v> {
+    #[inline]
+    pub(super) fn field(&mut self, w: &mut Writer, id: StatementId, field: &'s Field) -> Result<()> {
+        for (table, note) in &field.uses {
+            w.uses(&self.frames.spec[*table].name, self.hint(*note))?;
+        }
+        let Role::Stored(slot) = field.role else { return self.derived(w, id, field) };
+        let value = self.needed(w, slot)?;
+        self.frames.clear_imports(&field.imports);
+        self.wire(w, &field.wire, value, &field.imports, false)?;
+        self.frames.offer(field.cell, value);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn derived(&mut self, w: &mut Writer, id: StatementId, field: &'s Field) -> Result<()> {
+        let wire = &field.wire;
+        let value = match &field.role {
+            Role::Stored(_) => return Ok(()),
+            Role::Computed(value) => {
+                let value = self.eval(w, value)?;
+                self.leaf(w, wire, &value).map(|()| value)?
+            }
+            Role::Default(slot, value) => {
+                let computed = self.eval(w, value)?;
+                let value = self.slot(*slot).cloned().unwrap_or(computed);
+                self.leaf(w, wire, &value).map(|()| value)?
+            }
+            Role::Deferred { slot, captures, seed, .. } => self.defer(w, id, wire, *slot, captures, *seed)?,
+            Role::Early(early) => self
+                .early(w, wire, early)
+                .map_err(|error| self.frames.blame(error, &early.blame, self.frames.top.record[id].span))?,
+            Role::Patched => {
+                let room = w.leave_room(format(integer_of(w, wire)?));
+                self.rooms.push((self.frames.top.id, id, room));
+                return Ok(());
+            }
+            Role::Late(seed) => self.reserve(w, integer_of(w, wire)?, *seed)?,
+            Role::LateArray { like, seed } => self.late_array(w, wire, *like, *seed)?,
+        };
+        self.frames.offer(field.cell, &value);
+        Ok(())
+    }
+
+    fn early(&mut self, w: &mut Writer, wire: &'s Wire, early: &Early) -> Result<Value> {
+        let ty = &self.frames.spec[self.current.id].slots[early.slot].ty;
+        let value = match (self.slot(early.slot), early.source, ty) {
+            (Some(value), Source::Length { encoding, scale, offset }, _) => {
+                Value::int(w.derive(format(integer_of(w, wire)?), value.length(encoding), scale, offset)?)
+            }
+            (Some(Value::Variant(place, slots)), Source::Tag, Type::Union(union)) => {
+                tag_of(&self.frames.spec[*union].variants[*place as usize], slots)
+            }
+            _ => Value::Absent,
+        };
+        self.leaf(w, wire, &value)?;
+        Ok(value)
+    }
+
+    fn reserve(&mut self, w: &mut Writer, wire: IntWire, seed: Option<Note>) -> Result<Value> {
+        let width = if let IntEncoding::Leb128(note) = wire.encoding { self.hint(note) } else { None };
+        let late = w.reserve(format(wire), self.hint(seed), width)?;
+        self.lates.push(late);
+        Ok(Value::Late(self.lates.len() - 1))
+    }
+
+    fn late_array(
+        &mut self,
+        w: &mut Writer,
+        wire: &'s Wire,
+        like: Option<usize>,
+        seed: Option<Note>,
+    ) -> Result<Value> {
+        let (element, length) = match wire {
+            Wire::Array { element, length, .. } => (integer_of(w, element)?, length),
+            Wire::Run { length, .. } => (BYTE, length),
+            _ => return Err(no_integer(w)),
+        };
+        let count = match (like, length) {
+            (None, Length::Exact(amount)) => {
+                let count = self.number(w, &amount.value)?;
+                w.passes(count)?
+            }
+            _ => {
+                let count = like.and_then(|slot| self.slot(slot)).map_or(0, |list| list.length(None));
+                self.announce(w, length, count).map(|()| count)?
+            }
+        };
+        let lates = (0..count).map(|_| self.reserve(w, element, seed)).collect::<Result<_>>()?;
+        if *length == Length::ToEnd {
+            w.seal()?;
+        }
+        Ok(Value::list(lates))
+    }
+
+    fn defer(
+        &mut self,
+        w: &mut Writer,
+        id: StatementId,
+        wire: &'s Wire,
+        slot: Option<usize>,
+        captures: &[Expr],
+        seed: Option<Note>,
+    ) -> Result<Value> {
+        let (at, captures) = (w.position(), self.eval_all(w, captures)?);
+        let (value, awaited) = match slot.and_then(|slot| self.slot(slot)) {
+            Some(given) => {
+                // Each run takes its note, needed or not.
+                self.hint(seed);
+                self.leaf(w, wire, given)?;
+                (given.clone(), Value::Absent)
+            }
+            None => self.reserve(w, integer_of(w, wire)?, seed).map(|late| (late.clone(), late))?,
+        };
+        self.frames.defer(id, Deferred { value: awaited, at, captures });
+        Ok(value)
+    }
+
+    pub(super) fn settle_field(&mut self, w: &mut Writer, id: StatementId) -> Result<()> {
+        let statement = &self.frames.top.record[id];
+        if let StatementKind::Field(field @ Field { role: Role::Deferred { value, blame, .. }, .. }) =
+            &statement.kind
+        {
+            for run in self.frames.take_deferred(id) {
+                self.settle_run(w, run, value, field.value_text.as_deref().unwrap_or_default())
+                    .map_err(|error| self.frames.blame(error, blame, statement.span))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn settle_run(&mut self, w: &mut Writer, run: Deferred, value: &Expr, text: &str) -> Result<()> {
+        self.frames.captured = run.captures;
+        let value = self.number(w, value)?;
+        if run.value.is_absent() { Ok(()) } else { w.settle(self.late(&run.value), value, text) }
+    }
+}
+
+/// The tag that a variant has or holds.
+pub(super) fn tag_of(variant: &Variant, slots: &[Value]) -> Value {
+    match &variant.tag {
+        Some(tag) if !variant.holds_tag => tag.into(),
+        _ => slots.first().cloned().unwrap_or_default(),
+    }
+}
+
+fn integer_of(w: &Writer, wire: &Wire) -> Result<IntWire> {
+    match wire {
+        Wire::Int(int) | Wire::Enum(_, int) | Wire::Bool(int) => Ok(*int),
+        _ => Err(no_integer(w)),
+    }
+}
+
+/// The passes never ask for this.
+#[cold]
+pub(super) fn no_integer(w: &Writer) -> sniff_runtime::Error {
+    w.error(ErrorKind::Inconsistent, "a field of this type cannot be derived")
+}

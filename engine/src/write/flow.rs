@@ -1,0 +1,140 @@
+//! Writing branches, loops and matches.
+
+use sniff_runtime::__private::ops;
+use sniff_runtime::{Result, Writer};
+use sniff_spec::ir::{ArmTag, Form, If, Loop, LoopKind, Match, StatementId};
+
+use super::Writing;
+use super::field::tag_of;
+use crate::Value;
+use crate::eval::{Engine, pick};
+
+impl<'s, 'v> Writing<'s, 'v> {
+    pub(super) fn branch(&mut self, w: &mut Writer, branch: &'s If) -> Result<()> {
+        let (text, mut holds) = (branch.condition.text.as_str(), self.test(w, &branch.condition.test)?);
+        if let Some(steer) = branch.steer {
+            let asks = |slots: &[usize], way| self.first_present(slots).map(|_| way);
+            holds = w.steer(holds, || {
+                asks(&branch.then_only, true).or(asks(&branch.otherwise_only, false)).or(steer.bare)
+            });
+        }
+        let (taken, others) = if holds {
+            (&branch.then, &branch.otherwise_only)
+        } else {
+            (&branch.otherwise, &branch.then_only)
+        };
+        if let Some(slot) = self.first_present(others) {
+            let name = &self.frames.spec[self.current.id].slots[slot].name;
+            return Err(w.unexpected(text, holds).inside(name, &[]));
+        }
+        for (when, offset) in &branch.nulls {
+            let offset = self.handle(w, offset)?;
+            if *when == holds {
+                w.solve(self.late(&offset), 0, 1, 0, text)?;
+            } else {
+                w.shun_zero(self.late(&offset));
+            }
+        }
+        let outer = std::mem::replace(&mut self.current.because, (text, holds));
+        self.block(w, taken)?;
+        self.current.because = outer;
+        Ok(())
+    }
+
+    fn first_present(&self, slots: &[usize]) -> Option<usize> {
+        slots.iter().copied().find(|&slot| self.slot(slot).is_some())
+    }
+
+    #[inline(never)]
+    pub(super) fn repeat(&mut self, w: &mut Writer, id: StatementId, repeat: &'s Loop) -> Result<()> {
+        let items = repeat.list.map(|list| self.needed(w, list.slot).map(Value::items)).transpose()?;
+        let (first, count) = self.plan(w, repeat, items.map(<[Value]>::len))?;
+        self.frames.passes.push((id, 0));
+        for index in 0..count {
+            self.frames.set_pass(index);
+            self.check_while(w, repeat, false)?;
+            self.pass(w, repeat, (first, index), index + 1 == count, items.map(|items| &items[index]))
+                .map_err(|error| {
+                    self.frames.blame(error, &repeat.pass_path, self.frames.top.record[id].span)
+                })?;
+        }
+        self.frames.passes.pop();
+        match &repeat.kind {
+            LoopKind::ToEnd => w.seal(),
+            LoopKind::Until(_) if count == 0 => w.check_ending(false, true, &repeat.text),
+            _ => self.check_while(w, repeat, true),
+        }
+    }
+
+    /// Where the counter starts, and how many passes there are.
+    fn plan(&mut self, w: &mut Writer, repeat: &'s Loop, items: Option<usize>) -> Result<(i128, usize)> {
+        let LoopKind::Count { count, start, .. } = &repeat.kind else {
+            let fewest = usize::from(matches!(repeat.kind, LoopKind::Until(_)));
+            return Ok((0, items.map_or_else(|| w.noted_passes(self.hint(repeat.passes), fewest), Ok)?));
+        };
+        let first = self.number(w, start)?;
+        let passes = match items {
+            Some(items) => self.owe(w, count)?.pay(w, items).map(|()| items)?,
+            None => self.number(w, &count.value).and_then(|count| w.passes(count))?,
+        };
+        Ok((first, passes))
+    }
+
+    #[inline]
+    fn check_while(&mut self, w: &mut Writer, repeat: &'s Loop, is_end: bool) -> Result<()> {
+        let LoopKind::While(condition) = &repeat.kind else { return Ok(()) };
+        let goes_on = self.test(w, &condition.test)?;
+        w.check_ending(!goes_on, is_end, &repeat.text)
+    }
+
+    #[inline]
+    fn pass(
+        &mut self,
+        w: &mut Writer,
+        repeat: &'s Loop,
+        (first, index): (i128, usize),
+        is_last: bool,
+        item: Option<&'v Value>,
+    ) -> Result<()> {
+        if let LoopKind::Count { counter, .. } = repeat.kind {
+            self.frames.offer(counter, &Value::int(w.calc(ops::add(first, index as i128))?));
+        }
+        let body = |this: &mut Self, w: &mut Writer| {
+            this.act(w, &repeat.each_before)?;
+            this.block(w, &repeat.body)?;
+            this.act(w, &repeat.each_after)
+        };
+        self.paced(w, repeat.progress, |this, w| {
+            let Some((list, item)) = repeat.list.zip(item) else { return body(this, w) };
+            let is_struct = this.frames.spec[list.item].form == Form::Struct;
+            let slots = if is_struct { item.slots() } else { std::slice::from_ref(item) };
+            this.with_shape(list.item, slots, |this| body(this, w))
+        })?;
+        let LoopKind::Until(condition) = &repeat.kind else { return Ok(()) };
+        let ends = self.test(w, &condition.test)?;
+        w.check_ending(ends, is_last, &repeat.text)
+    }
+
+    #[inline(never)]
+    pub(super) fn choose(&mut self, w: &mut Writer, choice: &'s Match) -> Result<()> {
+        let (value, union) = (self.needed(w, choice.slot)?, &self.frames.spec[choice.union]);
+        let is_open = matches!(value, Value::Candidates(_));
+        let value =
+            if is_open { value.chosen(pick(&choice.arms, &self.eval(w, &choice.subject)?)) } else { value };
+        let place = if let Value::Variant(place, _) = value { *place as usize } else { union.default };
+        let (arm, variant) = (&choice.arms[place], &union.variants[place]);
+        if let Some(solve) = choice.tag.as_ref().and_then(|tag| tag.solve.as_ref()) {
+            let (late, _) = self.operands(w, solve)?;
+            w.solve(late, tag_of(variant, value.slots()).as_int(), 1, 0, &choice.text)?;
+        }
+        if arm.tag == ArmTag::Check {
+            let picked = pick(&choice.arms, &self.eval(w, &choice.subject)?);
+            if union.is_ref {
+                w.check_ref(picked == Some(0), place == 0)?;
+            } else {
+                w.check_arm(picked == Some(place), &choice.text, &variant.label)?;
+            }
+        }
+        self.with_shape(variant.shape, value.slots(), |this| this.block(w, &arm.body))
+    }
+}

@@ -1,0 +1,74 @@
+//! Writing blocks that have bytes of their own: `within`, `through`, `at` and `ref`.
+
+use sniff_runtime::{Result, Writer};
+use sniff_spec::ir::{Amount, At, Block, Codec, Duty, Length, Position, Shared, Within};
+
+use super::Writing;
+use super::amount::Owed;
+use crate::eval::Engine;
+use crate::frame::numbering;
+
+impl<'s> Writing<'s, '_> {
+    #[inline(never)]
+    pub(super) fn within(&mut self, w: &mut Writer, within: &'s Within) -> Result<()> {
+        let size = match &within.size {
+            Some(Length::Exact(amount)) => self.owe(w, amount)?,
+            _ => Owed::Nothing,
+        };
+        let plain_size = match within.codec.as_ref().and_then(|codec| codec.size.as_ref()) {
+            Some(amount) => self.owe(w, amount)?,
+            None => Owed::Nothing,
+        };
+        let region = w.enter();
+        let plain = match &within.codec {
+            Some(codec) => self.through(w, codec, &within.body)?,
+            None => self.block(w, &within.body).map(|()| 0)?,
+        };
+        let written = w.leave(region);
+        size.pay(w, written)?;
+        plain_size.pay(w, plain)?;
+        if matches!(within.size, Some(Length::ToEnd)) { w.seal() } else { Ok(()) }
+    }
+
+    /// Writes a packed block, and returns its plain size.
+    #[inline(never)]
+    fn through(&mut self, w: &mut Writer, codec: &'s Codec, body: &'s Block) -> Result<usize> {
+        let made = self.transform(w, &codec.kind)?;
+        let packer = self.frames.codec(&codec.kind, made.as_ref(), w.position())?;
+        let packing = w.begin_packed();
+        self.block(w, body)?;
+        w.end_packed(packing, packer, self.hint(codec.note), self.hint(codec.gaps))
+    }
+
+    #[inline(never)]
+    pub(super) fn at(&mut self, w: &mut Writer, at: &'s At) -> Result<()> {
+        let hint = self.hint(at.note);
+        let length_of =
+            |this: &mut Self, w: &mut Writer| at.length.as_ref().map(|e| this.number(w, e)).transpose();
+        let (length, placed) = match &at.position {
+            Position::Offset(Amount { duty: Duty::Solve(solve), .. }) => {
+                let (late, base) = self.operands(w, solve)?;
+                (length_of(self, w)?, w.enter_at_late(late, solve.scale, base, hint)?)
+            }
+            Position::Offset(amount) => {
+                let offset = self.number(w, &amount.value)?;
+                (length_of(self, w)?, w.enter_at(offset, hint)?)
+            }
+            Position::Last(needle) => (length_of(self, w)?, w.enter_at_last(needle, hint)?),
+        };
+        self.block(w, &at.body)?;
+        w.leave_at(placed, length)
+    }
+
+    #[inline(never)]
+    pub(super) fn shared(&mut self, w: &mut Writer, shared: &'s Shared) -> Result<()> {
+        let (owed, by) = (self.owe(w, &shared.key)?, self.numbers(w, &shared.by)?);
+        let start = w.begin_entry();
+        self.block(w, &shared.body)?;
+        let key = w.end_entry(start, numbering(&self.frames.spec[shared.table]), &by, self.hint(shared.note));
+        match owed {
+            Owed::Solve { late, scale, rest, text } => w.solve(late, key, scale, rest, text),
+            _ => owed.pay(w, key as usize),
+        }
+    }
+}

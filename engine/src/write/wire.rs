@@ -1,0 +1,185 @@
+//! Writing the bytes of a field.
+
+use std::borrow::Cow;
+
+use sniff_runtime::__private::{IntFormat, ops};
+use sniff_runtime::{ErrorKind, Result, Writer};
+use sniff_spec::ir::{Encoding, Endian, Fill, Import, IntEncoding, IntWire, Length, Progress, Wire};
+
+use super::Writing;
+use super::amount::Owed;
+use super::field::no_integer;
+use crate::eval::Engine;
+use crate::numbers::NumberFormat;
+use crate::{Value, frame};
+
+impl<'s, 'v> Writing<'s, 'v> {
+    #[inline]
+    pub(super) fn wire(
+        &mut self,
+        w: &mut Writer,
+        wire: &'s Wire,
+        value: &'v Value,
+        imports: &[Import],
+        is_element: bool,
+    ) -> Result<()> {
+        match wire {
+            Wire::Array { element, length, progress } => {
+                self.array(w, element, length, *progress, value, imports)
+            }
+            Wire::Record(id, arguments) => {
+                self.pass_arguments(w, arguments)?;
+                self.record(w, *id, arguments.len(), value)?;
+                self.frames.import(imports, is_element);
+                Ok(())
+            }
+            _ => self.leaf(w, wire, value),
+        }
+    }
+
+    /// Writes a value that holds no other.
+    pub(super) fn leaf(&mut self, w: &mut Writer, wire: &'s Wire, value: &Value) -> Result<()> {
+        match wire {
+            Wire::Int(int) | Wire::Enum(_, int) if matches!(value, Value::Huge(_)) => huge(w, *int, value),
+            Wire::Int(int) | Wire::Enum(_, int) | Wire::Bool(int) => self.integer(w, *int, value.as_int()),
+            Wire::Float(bits, endian) => float(w, *bits, *endian, value.as_float()),
+            Wire::Run { encoding, length, fill } => self.run(w, *encoding, length, *fill, value),
+            Wire::Computed(expr) => {
+                let wanted = self.eval(w, expr)?;
+                w.check_computed(wanted == *value)
+            }
+            Wire::Extern(id, _) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, w.position())),
+            Wire::Param(place, _) => Err(self.frames.refuse_parameter(*place, w.position())),
+            Wire::Array { .. } | Wire::Record(..) => Err(no_integer(w)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn integer(&mut self, w: &mut Writer, wire: IntWire, value: i128) -> Result<()> {
+        match wire.encoding {
+            IntEncoding::Leb128(note) => w.leb128(frame::format(wire), value, self.hint(note)),
+            _ => w.int(frame::format(wire), value),
+        }
+    }
+
+    fn run(
+        &mut self,
+        w: &mut Writer,
+        encoding: Encoding,
+        length: &'s Length,
+        fill: Option<Fill>,
+        value: &Value,
+    ) -> Result<()> {
+        let units = frame::encoding(encoding);
+        let mut raw = match value {
+            Value::Text(text) => w.encode(text, units)?,
+            _ => Cow::Borrowed(value.as_bytes()),
+        };
+        let mut owed = None;
+        if let Some(fill) = fill {
+            let width;
+            (owed, width) = self.width(w, length)?;
+            let mut filled = w.fill(&raw, units, frame::fill(fill), width, self.hint(fill.note))?;
+            if let Some(Owed::Solve { late, scale, rest, .. }) = owed {
+                filled = w.fill_to_step(filled, units, frame::fill(fill), late, scale, rest)?;
+            }
+            raw = filled.into();
+        }
+        match owed {
+            Some(owed) => owed.pay(w, raw.len() / units.unit())?,
+            None => self.announce(w, length, raw.len() / units.unit())?,
+        }
+        if let Length::Until(terminator) = length {
+            return w.terminated(&raw, *terminator as u16, units);
+        }
+        w.put(&raw);
+        if matches!(length, Length::ToEnd) { w.seal() } else { Ok(()) }
+    }
+
+    /// The duty of an exact length, and the width that it has a value filled out to.
+    fn width(&mut self, w: &mut Writer, length: &'s Length) -> Result<(Option<Owed<'s>>, Option<i128>)> {
+        let Length::Exact(amount) = length else { return Ok((None, None)) };
+        let owed = self.owe(w, amount)?;
+        let width = match owed {
+            Owed::Check { wanted, .. } => Some(wanted),
+            Owed::Solve { late, .. } if w.is_open(late) => None,
+            Owed::Solve { late, scale, rest, .. } => {
+                Some(w.calc(ops::mul(w.value(late), scale).and_then(|scaled| ops::add(scaled, rest)))?)
+            }
+            _ => Some(self.number(w, &amount.value)?),
+        };
+        Ok((Some(owed), width))
+    }
+
+    #[inline(never)]
+    fn array(
+        &mut self,
+        w: &mut Writer,
+        element: &'s Wire,
+        length: &'s Length,
+        progress: Progress,
+        value: &'v Value,
+        imports: &[Import],
+    ) -> Result<()> {
+        let items = value.items();
+        self.announce(w, length, value.length(None))?;
+        match value {
+            Value::Numbers(format, bytes) if NumberFormat::of(element) == Some(*format) => w.put(bytes),
+            // A guess may lead to another field of the same slot.
+            Value::Numbers(format, bytes) => {
+                format.decode_all(bytes).try_for_each(|item| self.leaf(w, element, &item))?
+            }
+            _ => {}
+        }
+        let terminator =
+            if let Length::Until(terminator) = *length { Some(Value::int(terminator)) } else { None };
+        if let Some(end) = &terminator
+            && let Some(index) = items.iter().position(|item| item == end)
+        {
+            return Err(w.holds_terminator(end.as_int(), index));
+        }
+        for (index, item) in items.iter().enumerate() {
+            self.paced(w, progress, |this, w| this.wire(w, element, item, imports, true))
+                .map_err(|error| error.inside("[]", &[index]))?;
+        }
+        match terminator {
+            Some(end) => self.leaf(w, element, &end),
+            None if matches!(length, Length::ToEnd) => w.seal(),
+            None => Ok(()),
+        }
+    }
+
+    /// Runs a pass or writes an element, which must make this progress.
+    #[inline]
+    pub(super) fn paced(
+        &mut self,
+        w: &mut Writer,
+        progress: Progress,
+        step: impl FnOnce(&mut Self, &mut Writer) -> Result<()>,
+    ) -> Result<()> {
+        let anywhere = progress == Progress::Anywhere;
+        let before = (anywhere || progress == Progress::InPlace).then(|| w.progress(anywhere));
+        step(self, w)?;
+        before.map_or(Ok(()), |before| w.progressed(before, anywhere))
+    }
+}
+
+/// The runtime takes a `u128` above `i128::MAX` only as the `i128` with the same bits.
+fn huge(w: &mut Writer, wire: IntWire, value: &Value) -> Result<()> {
+    let format = frame::format(wire);
+    if (wire.bits, wire.signed) != (128, false) {
+        let value = value.as_int() as u128;
+        return Err(w.error(ErrorKind::OutOfRange, format_args!("{value} does not fit `{format}`")));
+    }
+    w.int(IntFormat { signed: true, ..format }, value.as_int())
+}
+
+fn float(w: &mut Writer, bits: u8, endian: Endian, value: f64) -> Result<()> {
+    match (bits, endian) {
+        (32, Endian::Little) => w.put(&w.calc(ops::narrow(value))?.to_le_bytes()),
+        (32, Endian::Big) => w.put(&w.calc(ops::narrow(value))?.to_be_bytes()),
+        (_, Endian::Little) => w.put(&value.to_le_bytes()),
+        (_, Endian::Big) => w.put(&value.to_be_bytes()),
+    }
+    Ok(())
+}
