@@ -48,7 +48,7 @@ def cases(work: Path, lists: list[Path]) -> Iterator[Subject]:
     """Writes out each case that `check` accepts."""
     for path in lists:
         for name, case in tomllib.loads(path.read_text()).items():
-            if "error_lines" in case:
+            if "error_lines" in case or "ksy" in case:
                 continue
             folder = work / f"{path.stem}-{name}"
             folder.mkdir()

@@ -1,4 +1,4 @@
-//! `.ksy` files on the command line. What they read and write is tested in `generated-tests/cases/kaitai.toml`.
+//! `.ksy` files on the command line. What they read and write is tested in `cases/kaitai.toml`.
 
 use crate::support::Folder;
 

@@ -1,7 +1,6 @@
 //! The tests of the `sniff` command, in one binary so that they link once.
 
 mod bad_input;
-mod cases;
 mod check;
 mod diff;
 mod doc;

@@ -5,8 +5,6 @@ mod abx;
 #[cfg(feature = "cases")]
 mod bad_input;
 mod build_script;
-#[cfg(feature = "cases")]
-mod cases;
 mod codecs;
 #[cfg(feature = "formats")]
 mod formats;

@@ -1,7 +1,5 @@
 //! Generated code beside the interpreter. Whatever is asked of one is asked of both, and they must agree.
 
-use std::path::Path;
-
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use sniff_engine::{Interpreter, Value};
@@ -20,12 +18,6 @@ pub struct Generated {
 pub struct Engines<'s> {
     generated: Generated,
     interpreter: Interpreter<'s>,
-}
-
-/// The spec of a case, from where the build script left it.
-pub fn load(name: &str, file: &str) -> Spec {
-    let path = Path::new(env!("OUT_DIR")).join("cases").join(name).join(file);
-    sniff_spec::load::parse_file(&path, &[]).check().spec.unwrap()
 }
 
 impl<'s> Engines<'s> {

@@ -1,5 +1,6 @@
 //! Every language case, through generated code and the interpreter at once. `cases/README.md` has the keys.
 
+mod diagnostics;
 mod engines;
 mod laws;
 
@@ -8,13 +9,14 @@ use toml::Value as Toml;
 
 use engines::{Engines, Generated, bare};
 
-/// The build script makes one call of this for each case.
+/// The build script makes one call of this for each case that has a type to read.
+#[allow(unused_macros, reason = "the chosen cases may all be errors")]
 macro_rules! run_case {
     ($file:literal, $name:literal, $module:ident::$ty:ident, $context:expr) => {{
         use generated_tests::cases::$module::$ty as Root;
         use sniff_runtime::{IntoOwned, Limits, SniffBlock};
 
-        let generated = super::Generated {
+        let generated = crate::Generated {
             dump: |bytes| {
                 let value = Root::from_bytes_with(bytes, &$context, Limits::default())?;
                 let owned = value.clone().into_owned();
@@ -22,23 +24,34 @@ macro_rules! run_case {
                 Ok(serde_json::to_string(&owned).unwrap())
             },
             pack: |json| {
-                let value: Root = super::engines::parse(json)?;
+                let value: Root = crate::engines::parse(json)?;
                 Ok(value.to_bytes_with(&$context, Limits::default()))
             },
         };
         assert_eq!(Root::default(), Root::default());
-        super::run($file, $name, generated)
+        crate::run($file, $name, Some(generated))
     }};
 }
 
-include!(concat!(env!("OUT_DIR"), "/case_tests.rs"));
+/// A module for each file of cases.
+mod of {
+    include!(concat!(env!("OUT_DIR"), "/case_tests.rs"));
+}
 
-fn run(file: &str, name: &str, generated: Generated) {
+const STEPS: [&str; 5] = ["same", "edit", "stored", "bad_bytes", "bad_value"];
+const OTHER_KEYS: [&str; 7] = ["spec", "ksy", "files", "args", "error_lines", "says", "warns"];
+
+fn run(file: &str, name: &str, generated: Option<Generated>) {
     let cases: toml::Table = std::fs::read_to_string(file).unwrap().parse().unwrap();
     let case = &cases[name];
-    let spec = engines::load(name, if case.get("ksy").is_some() { "case.ksy" } else { "case.sniff" });
-    let engines = Engines::new(generated, &spec, &strings(case, "args"));
+    for key in case.as_table().unwrap().keys().map(String::as_str) {
+        assert!(STEPS.contains(&key) || OTHER_KEYS.contains(&key), "a case has no key `{key}`");
+    }
     let steps = |key: &str| case.get(key).and_then(Toml::as_array).into_iter().flatten();
+    let (Some(spec), Some(generated)) = (diagnostics::check(name, case), generated) else {
+        return assert_eq!(STEPS.into_iter().flat_map(steps).count(), 0, "there is no type to read");
+    };
+    let engines = Engines::new(generated, &spec, &strings(case, "args"));
     steps("same").for_each(|step| same(&engines, step));
     steps("edit").for_each(|step| edit(&engines, step));
     for step in steps("stored") {
