@@ -31,11 +31,7 @@ use crate::ir::Spec;
 
 /// Checks a spec. There is an IR unless a diagnostic is an error.
 pub fn check(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
-    #[cfg(feature = "text")]
-    return crate::stack::on_large_stack(|| passes(module));
-    // A derive has one record, which nests no deeper than the Rust that it is written in.
-    #[cfg(not(feature = "text"))]
-    passes(module)
+    crate::stack::with_room(|| passes(module))
 }
 
 fn passes(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {

@@ -8,6 +8,9 @@ mod check;
 pub mod checksums;
 pub mod diagnostic;
 pub mod encodings;
+pub mod files;
+#[cfg(feature = "text")]
+mod front_end;
 pub mod functions;
 pub mod ir;
 #[cfg(feature = "kaitai")]
@@ -16,8 +19,7 @@ pub mod lazy;
 #[cfg(feature = "text")]
 pub mod load;
 pub mod source;
-#[cfg(feature = "text")]
-mod stack;
+pub mod stack;
 #[cfg(feature = "text")]
 mod syntax;
 

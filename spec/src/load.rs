@@ -1,14 +1,14 @@
 //! Reads a spec and every file that it imports.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::iter;
 use std::path::{Path, PathBuf};
-use std::{fs, iter};
 
-use crate::ast::{Endian, File, Module, Name};
-use crate::diagnostic::{Code, Diagnostic, nearest};
+use crate::ast::{Module, Name};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::files::{Disk, Files, Memory};
+use crate::front_end::FrontEnd;
 use crate::ir::Spec;
-#[cfg(feature = "kaitai")]
-use crate::ksy::parse as parse_ksy;
 use crate::source::{Source, Sources, Span};
 use crate::syntax;
 
@@ -19,6 +19,8 @@ pub struct Parsed {
     pub sources: Sources,
     /// The syntax tree, without the statements that hold mistakes.
     pub module: Module,
+    /// Each import that was found, with the number of its file.
+    pub imports: Vec<(Span, u32)>,
     /// The mistakes. Only a `.ksy` file has warnings here.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -86,62 +88,38 @@ impl Parsed {
     }
 }
 
-/// Parses the spec at `path`. Imports are found beside their importer, then in the `include` folders.
+/// Parses the spec at `path` among `files`. A `.ksy` file is Kaitai Struct.
+///
+/// Imports are found beside their importer, then in the `include` folders.
+pub fn parse(files: &dyn Files, path: &Path, include: &[PathBuf]) -> Parsed {
+    let mut loader = Loader { files, include, parsed: Parsed::default(), seen: HashMap::new() };
+    let text = loader.read(path, Span::default()).map_err(|mistake| loader.parsed.diagnostics.push(mistake));
+    loader.push(path, text.as_deref().unwrap_or_default());
+    match text {
+        Err(()) => loader.parsed,
+        #[cfg(feature = "kaitai")]
+        Ok(_) if is_ksy(path) => crate::stack::with_room(|| loader.run(crate::ksy::Kaitai::default())),
+        #[cfg(not(feature = "kaitai"))]
+        Ok(_) if is_ksy(path) => {
+            let mistake =
+                Diagnostic::new(Code::Unsupported, Span::default(), "this build cannot read `.ksy` files")
+                    .hint(
+                        "turn on the feature `kaitai` of `sniff-codegen`, or of `sniff-runtime` for `spec!`",
+                    );
+            Parsed { diagnostics: vec![mistake], ..loader.parsed }
+        }
+        Ok(_) => loader.run(syntax::Sniff::default()),
+    }
+}
+
+/// Parses the spec at `path` on the disk.
 pub fn parse_file(path: &Path, include: &[PathBuf]) -> Parsed {
-    match read(path, Span::default()) {
-        Ok(text) => parse_text(path, &text, include),
-        Err(mistake) => Parsed { diagnostics: vec![mistake], ..parse_text(path, "", include) },
-    }
+    parse(&Disk, path, include)
 }
 
-/// Parses `text` as if it were the file at `path`, which need not exist. A `.ksy` file is Kaitai Struct.
+/// Parses `text` as if it were the file at `path` on the disk, which need not exist.
 pub fn parse_text(path: &Path, text: &str, include: &[PathBuf]) -> Parsed {
-    if is_ksy(path) {
-        return parse_ksy(path, text, include);
-    }
-    let mut loader = Loader { seen: HashSet::from([identity(path)]), ..Loader::default() };
-    loader.add(path, text, None);
-    while let Some(import) = loader.imports.pop_front() {
-        if let Err(mistake) = loader.import(&import, include) {
-            loader.parsed.diagnostics.push(mistake);
-        }
-    }
-    loader.parsed.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    loader.parsed
-}
-
-#[derive(Default)]
-struct Loader {
-    parsed: Parsed,
-    /// All files share one namespace, so each is loaded once, and a cycle is harmless.
-    seen: HashSet<PathBuf>,
-    imports: VecDeque<Name>,
-}
-
-impl Loader {
-    fn add(&mut self, path: &Path, text: &str, inherited: Option<Endian>) {
-        let text = normalized(text);
-        let parsed = syntax::parse(self.parsed.sources.files.len() as u32, &text);
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let endian = parsed.file.endian.or(inherited);
-        self.parsed.module.files.push(File { stem, endian, text: text.clone(), ..parsed.file });
-        self.parsed.sources.files.push(Source { path: path.to_owned(), text });
-        self.parsed.diagnostics.extend(parsed.diagnostics);
-        self.imports.extend(parsed.imports);
-    }
-
-    fn import(&mut self, import: &Name, include: &[PathBuf]) -> Result<(), Diagnostic> {
-        let importer = import.span.file as usize;
-        let beside = self.parsed.sources.files[importer].path.parent().unwrap_or(Path::new(""));
-        let folders = iter::once(beside).chain(include.iter().map(PathBuf::as_path));
-        let candidates: Vec<PathBuf> = folders.map(|folder| folder.join(&import.text)).collect();
-        let path =
-            candidates.iter().find(|path| path.is_file()).ok_or_else(|| not_found(import, &candidates))?;
-        if self.seen.insert(identity(path)) {
-            self.add(path, &read(path, import.span)?, self.parsed.module.files[importer].endian);
-        }
-        Ok(())
-    }
+    parse(&Memory::over(&Disk).with(path, text), path, include)
 }
 
 /// Whether the file at `path` is taken for Kaitai Struct.
@@ -149,46 +127,69 @@ pub fn is_ksy(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ksy"))
 }
 
-#[cfg(not(feature = "kaitai"))]
-fn parse_ksy(path: &Path, _: &str, _: &[PathBuf]) -> Parsed {
-    let mistake = Diagnostic::new(Code::Unsupported, Span::default(), "this build cannot read `.ksy` files")
-        .hint("turn on the feature `kaitai` of `sniff-codegen`, or of `sniff-runtime` for `spec!`");
-    let sources = Sources { files: vec![Source { path: path.to_owned(), text: String::new() }] };
-    Parsed { sources, diagnostics: vec![mistake], ..Parsed::default() }
+struct Loader<'l> {
+    files: &'l dyn Files,
+    include: &'l [PathBuf],
+    parsed: Parsed,
+    /// The number of each file, by its identity. All share one namespace, so each is loaded once, and a cycle
+    /// is harmless.
+    seen: HashMap<PathBuf, u32>,
 }
 
-/// Without a byte-order mark, and with one kind of line break.
-pub(crate) fn normalized(text: &str) -> String {
-    text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n")
-}
-
-pub(crate) fn identity(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
-}
-
-pub(crate) fn read(path: &Path, blame: Span) -> Result<String, Diagnostic> {
-    let unreadable = |cause: &dyn std::fmt::Display| {
-        Diagnostic::new(Code::Unreadable, blame, format!("cannot read `{}`: {cause}", path.display()))
-    };
-    let text = fs::read_to_string(path).map_err(|error| unreadable(&error))?;
-    // Spans count in 32 bits.
-    u32::try_from(text.len()).map(|_| text).map_err(|_| unreadable(&"it is larger than 4 GiB"))
-}
-
-fn not_found(import: &Name, candidates: &[PathBuf]) -> Diagnostic {
-    let folders = candidates.iter().filter_map(|path| Path::new(".").join(path.parent()?).read_dir().ok());
-    let names: Vec<String> =
-        folders.flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
-    let wanted = Path::new(&import.text).file_name().unwrap_or_default().to_string_lossy();
-    let with_extension =
-        names.iter().map(String::as_str).find(|name| name.strip_suffix(".sniff") == Some(&wanted));
-    let hint = match with_extension.or_else(|| nearest(&wanted, names.iter().map(String::as_str))) {
-        Some(name) => format!("did you mean `{name}`?"),
-        None => {
-            let tried: Vec<String> = candidates.iter().map(|path| format!("`{}`", path.display())).collect();
-            format!("looked for {}; `-I DIR` or `Config::include` adds a folder", tried.join(" and "))
+impl Loader<'_> {
+    /// Gives the front end the first file, and all that follows from it.
+    fn run<F: FrontEnd>(mut self, mut front_end: F) -> Parsed {
+        let mut waiting = VecDeque::from([(0, None)]);
+        while let Some((file, importer)) = waiting.pop_front() {
+            let Parsed { sources, diagnostics, .. } = &mut self.parsed;
+            for import in front_end.add(file, &sources.files[file as usize], importer, diagnostics) {
+                let next = self.parsed.sources.files.len() as u32;
+                match self.import::<F>(&import) {
+                    Ok(found) => {
+                        self.parsed.imports.push((import.span, found));
+                        waiting.extend((found == next).then_some((found, Some(file))));
+                    }
+                    Err(mistake) => self.parsed.diagnostics.push(mistake),
+                }
+            }
         }
-    };
-    Diagnostic::new(Code::Unreadable, import.span, format!("cannot find the import `{}`", import.text))
-        .hint(hint)
+        let mut parsed = self.parsed;
+        parsed.module = front_end.finish(&parsed.sources, &mut parsed.diagnostics);
+        parsed.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        parsed.diagnostics.dedup();
+        parsed
+    }
+
+    /// The number of an import's file, which is read if it is new.
+    fn import<F: FrontEnd>(&mut self, import: &Name) -> Result<u32, Diagnostic> {
+        let importer = &self.parsed.sources.files[import.span.file as usize].path;
+        let candidates =
+            F::candidates(&import.text, importer.parent().unwrap_or(Path::new("")), self.include);
+        let found = candidates.iter().find_map(|path| Some((path, self.files.identity(path)?)));
+        let (path, identity) = found.ok_or_else(|| {
+            let message = format!("cannot find the import `{}`", import.text);
+            let mistake = Diagnostic::new(Code::Unreadable, import.span, message);
+            F::not_found(mistake, &import.text, &candidates, self.files)
+        })?;
+        match self.seen.get(&identity) {
+            Some(&known) => Ok(known),
+            None => Ok(self.push(path, &self.read(path, import.span)?)),
+        }
+    }
+
+    fn push(&mut self, path: &Path, text: &str) -> u32 {
+        let file = self.parsed.sources.files.len() as u32;
+        self.seen.extend(self.files.identity(path).map(|identity| (identity, file)));
+        self.parsed.sources.files.push(Source::new(path, text));
+        file
+    }
+
+    fn read(&self, path: &Path, blame: Span) -> Result<String, Diagnostic> {
+        let unreadable = |cause: &dyn std::fmt::Display| {
+            Diagnostic::new(Code::Unreadable, blame, format!("cannot read `{}`: {cause}", path.display()))
+        };
+        let text = self.files.read(path).map_err(|error| unreadable(&error))?;
+        // Spans count in 32 bits.
+        u32::try_from(text.len()).map(|_| text).map_err(|_| unreadable(&"it is larger than 4 GiB"))
+    }
 }

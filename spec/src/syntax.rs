@@ -16,9 +16,14 @@ mod split;
 mod statement;
 mod types;
 
+use std::iter;
+use std::path::{Path, PathBuf};
+
 use crate::ast;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::source::Span;
+use crate::diagnostic::{Code, Diagnostic, nearest};
+use crate::files::Files;
+use crate::front_end::FrontEnd;
+use crate::source::{Source, Sources, Span};
 
 /// How deeply blocks nest. This and the other limits keep every later recursion within the stack.
 const MAX_BLOCK_DEPTH: usize = 100;
@@ -31,23 +36,69 @@ const MAX_BRACKET_DEPTH: usize = 64;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-/// One file's tree, without the statements that hold mistakes.
-pub(crate) struct ParsedFile {
-    pub file: ast::File,
-    /// The paths after `import`.
-    pub imports: Vec<ast::Name>,
-    pub diagnostics: Vec<Diagnostic>,
+/// The files read so far, without the statements that hold mistakes.
+#[derive(Default)]
+pub struct Sniff(ast::Module);
+
+impl FrontEnd for Sniff {
+    fn add(
+        &mut self,
+        file: u32,
+        source: &Source,
+        importer: Option<u32>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Vec<ast::Name> {
+        let (parsed, imports) = parse(file, &source.text, diagnostics);
+        let stem = source.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let endian = parsed.endian.or(importer.and_then(|importer| self.0.files[importer as usize].endian));
+        self.0.files.push(ast::File { stem, endian, text: source.text.clone(), ..parsed });
+        imports
+    }
+
+    fn candidates(import: &str, beside: &Path, include: &[PathBuf]) -> Vec<PathBuf> {
+        iter::once(beside)
+            .chain(include.iter().map(PathBuf::as_path))
+            .map(|folder| folder.join(import))
+            .collect()
+    }
+
+    fn not_found(mistake: Diagnostic, import: &str, candidates: &[PathBuf], files: &dyn Files) -> Diagnostic {
+        let names: Vec<_> = candidates
+            .iter()
+            .filter_map(|path| path.parent())
+            .flat_map(|folder| files.list(folder))
+            .collect();
+        let wanted = Path::new(import).file_name().unwrap_or_default().to_string_lossy();
+        let names = names.iter().map(String::as_str);
+        let with_extension = names.clone().find(|name| name.strip_suffix(".sniff") == Some(&wanted));
+        match with_extension.or_else(|| nearest(&wanted, names)) {
+            Some(name) => mistake.hint(format!("did you mean `{name}`?")),
+            None => {
+                let tried: Vec<String> =
+                    candidates.iter().map(|path| format!("`{}`", path.display())).collect();
+                mistake.hint(format!(
+                    "looked for {}; `-I DIR` or `Config::include` adds a folder",
+                    tried.join(" and ")
+                ))
+            }
+        }
+    }
+
+    fn finish(self, _: &Sources, _: &mut Vec<Diagnostic>) -> ast::Module {
+        self.0
+    }
 }
 
-/// Parses the text of file number `file`, whose lines end in `\n`.
-pub(crate) fn parse(file: u32, text: &str) -> ParsedFile {
+/// The tree of file number `file`, whose lines end in `\n`, and the paths that it imports.
+fn parse(file: u32, text: &str, reported: &mut Vec<Diagnostic>) -> (ast::File, Vec<ast::Name>) {
     let mut diagnostics = Vec::new();
     let mut split = split::split(file, text, &mut diagnostics);
     let doc = comments::attach(&mut split.pieces, &split.comments, text);
     let nodes = nest::nest(&split.pieces, &mut diagnostics);
     let mut builder = Builder { code: &split.code, diagnostics, else_ifs: 0 };
-    let (file, imports) = builder.file(&nodes, doc);
-    ParsedFile { file, imports, diagnostics: first_of_each_line(builder.diagnostics, text) }
+    let parsed = builder.file(&nodes, doc);
+    reported.extend(first_of_each_line(builder.diagnostics, text));
+    parsed
 }
 
 /// Turns nested pieces into the syntax tree.

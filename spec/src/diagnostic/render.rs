@@ -5,7 +5,7 @@ use std::ops::Range;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::Diagnostic;
-use crate::source::{Source, Sources, Span};
+use crate::source::{Sources, Span};
 
 /// How many bytes of a line are shown on each side of a mistake's start.
 const CONTEXT: usize = 120;
@@ -13,20 +13,18 @@ const CONTEXT: usize = 120;
 /// The diagnostics as a terminal shows them, with a blank line between two and a line break at the end.
 pub fn render(diagnostics: &[Diagnostic], sources: &Sources, colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(4 * CONTEXT);
-    let files: Vec<Lines> = sources.files.iter().map(Lines::new).collect();
-    let shown = diagnostics.iter().map(|diagnostic| renderer.render(&[group(diagnostic, &files)]) + "\n");
+    let shown = diagnostics.iter().map(|diagnostic| renderer.render(&[group(diagnostic, sources)]) + "\n");
     shown.collect::<Vec<_>>().join("\n")
 }
 
-fn group<'a>(diagnostic: &'a Diagnostic, files: &'a [Lines]) -> Group<'a> {
+fn group<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Group<'a> {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code.as_str()));
-    let excerpt = |span: Span| files.get(span.file as usize)?.excerpt(span);
-    if let Some(primary) = excerpt(diagnostic.span) {
+    if let Some(primary) = excerpt(sources, diagnostic.span) {
         group = primary.add_to(group, AnnotationKind::Primary, None);
     }
     for (span, label) in &diagnostic.related {
-        if let Some(related) = excerpt(*span) {
+        if let Some(related) = excerpt(sources, *span) {
             group = related.add_to(group, AnnotationKind::Context, Some(label));
         }
     }
@@ -38,42 +36,24 @@ fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
 }
 
-/// A file with the starts of its lines, so that each diagnostic costs only its own line.
-struct Lines<'a> {
-    path: String,
-    text: &'a str,
-    starts: Vec<usize>,
-}
-
-impl<'a> Lines<'a> {
-    fn new(source: &'a Source) -> Self {
-        let starts = [0].into_iter().chain(source.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path: source.path.display().to_string(), text: &source.text, starts }
-    }
-
-    /// The first line of `span`. A file that could not be read has none.
-    fn excerpt(&self, span: Span) -> Option<Excerpt<'_>> {
-        let start = span.start as usize;
-        if self.text.is_empty() || !self.text.is_char_boundary(start) {
-            return None;
-        }
-        let number = self.starts.partition_point(|&line| line <= start);
-        let line = self.starts[number - 1]..self.starts.get(number).map_or(self.text.len(), |next| next - 1);
-        let boundary = |at: usize| (0..=at).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0);
-        let from = boundary(start.saturating_sub(CONTEXT).max(line.start));
-        let to = boundary((start + CONTEXT).min(line.end));
-        Some(Excerpt {
-            path: &self.path,
-            number,
-            cut_column: (from > line.start).then(|| self.text[line.start..start].chars().count() + 1),
-            text: &self.text[from..to],
-            marked: start - from..boundary((span.end as usize).clamp(start, to)) - from,
-        })
-    }
+/// The first line of `span`. A file that could not be read has none.
+fn excerpt(sources: &Sources, span: Span) -> Option<Excerpt<'_>> {
+    let (file, number) = sources.line_of(span).filter(|(file, _)| !file.text.is_empty())?;
+    let (start, line, text) = (span.start as usize, file.line_range(number), &file.text);
+    let boundary = |at: usize| (0..=at).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    let from = boundary(start.saturating_sub(CONTEXT).max(line.start));
+    let to = boundary((start + CONTEXT).min(line.end));
+    Some(Excerpt {
+        path: file.path.display().to_string(),
+        number: number + 1,
+        cut_column: (from > line.start).then(|| sources.line_column(span).1),
+        text: &text[from..to],
+        marked: start - from..boundary((span.end as usize).clamp(start, to)) - from,
+    })
 }
 
 struct Excerpt<'a> {
-    path: &'a str,
+    path: String,
     number: usize,
     /// The true column of the mark, if the line's start is cut off.
     cut_column: Option<usize>,
