@@ -3,11 +3,9 @@
 use std::thread;
 
 use anyhow::Context;
-use heck::ToUpperCamelCase;
-use sniff_engine::{Interpreter, Value};
+use sniff_engine::{Error, Interpreter};
 use sniff_runtime::Limits;
-use sniff_spec::diagnostic::nearest;
-use sniff_spec::ir::{Input, RecordId, Spec, Type};
+use sniff_spec::ir::Spec;
 
 use crate::commands::Exit;
 
@@ -80,59 +78,16 @@ pub const NO_STACK: &str =
 impl Target {
     /// The interpreter that the options ask for.
     pub fn interpreter<'s>(&self, spec: &'s Spec) -> Result<Interpreter<'s>, Exit> {
-        let record = self.find_record(spec).map_err(Exit::Usage)?;
-        let inputs = self.inputs(spec, record).map_err(Exit::Usage)?;
-        Ok(Interpreter { spec, record, inputs, limits: self.limits.limits() })
+        let interpreter =
+            Interpreter::named(spec, self.record.as_deref(), &self.settings).map_err(|error| {
+                Exit::Usage(match (&error, spec.records.first()) {
+                    (Error::NoRoot, Some(first)) => format!("{error}, as in `--type {}`", first.full_name()),
+                    (Error::MissingInput { name, .. }, _) => {
+                        format!("{error}; give it with `--set {name}=VALUE`")
+                    }
+                    _ => error.to_string(),
+                })
+            })?;
+        Ok(Interpreter { limits: self.limits.limits(), ..interpreter })
     }
-
-    fn find_record(&self, spec: &Spec) -> Result<RecordId, String> {
-        let names: Vec<String> = spec.records.iter().map(|record| record.full_name()).collect();
-        let Some(wanted) = &self.record else {
-            let example = names.first().map(|name| format!(", as in `--type {name}`")).unwrap_or_default();
-            return spec.root.ok_or(format!("the spec has no root type, so name a record{example}"));
-        };
-        let squeezed = |name: &str| name.replace(' ', "");
-        let exact = names.iter().position(|name| squeezed(name) == squeezed(wanted)).map(RecordId);
-        let root = spec.root.filter(|_| spec.name.to_upper_camel_case() == *wanted);
-        exact.or(root).ok_or_else(|| {
-            let instance =
-                spec.records.iter().position(|record| record.name == *wanted).map(|at| &*names[at]);
-            let near = instance.or_else(|| nearest(wanted, names.iter().map(String::as_str)));
-            format!("the spec has no record `{wanted}`{}", suggestion(near))
-        })
-    }
-
-    fn inputs(&self, spec: &Spec, id: RecordId) -> Result<Vec<Value>, String> {
-        let record = &spec[id];
-        let names = || record.inputs.iter().map(|input| input.name.as_str());
-        if let Some((name, _)) = self.settings.iter().find(|(name, _)| names().all(|known| known != name)) {
-            let hint = suggestion(nearest(name, names()));
-            return Err(format!("`{}` has no parameter or context `{name}`{hint}", record.name));
-        }
-        let value_of = |input: &Input| {
-            let name = &input.name;
-            let missing = || format!("`{}` needs `{name}`; give it with `--set {name}=VALUE`", record.name);
-            let (_, text) = self.settings.iter().rfind(|(given, _)| given == name).ok_or_else(missing)?;
-            let ty = input.names.map_or_else(|| record[input.cell].ty.clone(), Type::Enum);
-            parse_setting(spec, &ty, text)
-                .map_err(|cause| format!("bad value `{text}` for `{name}`: {cause}"))
-        };
-        record.inputs.iter().map(value_of).collect()
-    }
-}
-
-fn suggestion(near: Option<&str>) -> String {
-    near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
-}
-
-/// A value as in the JSON, but a string needs no quotes and an integer may be in hex.
-fn parse_setting(spec: &Spec, ty: &Type, text: &str) -> Result<Value, String> {
-    let parse = |json: &str| sniff_engine::parse_json(spec, ty, json.as_bytes(), Limits::default());
-    let hex = text.strip_prefix("0x").and_then(|digits| u128::from_str_radix(digits, 16).ok());
-    let bare =
-        hex.filter(|_| matches!(ty, Type::Int(_) | Type::Enum(_))).map_or(text.to_owned(), |n| n.to_string());
-    let quoted = serde_json::Value::from(bare.as_str()).to_string();
-    parse(&bare).or_else(|as_json| {
-        parse(&quoted).map_err(|as_string| if as_json.cause.is_data() { as_json } else { as_string }.reason())
-    })
 }

@@ -9,12 +9,13 @@ use std::fmt;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use sniff_runtime::__private::json::{Exact, Hex, Json as Spelling, LAYOUT_KEY, Short};
 use sniff_runtime::__private::{ShortPath, ops};
-use sniff_runtime::Chars;
+use sniff_runtime::{Chars, Limits};
 use sniff_spec::ir::{Encoding, Form, ShapeId, Spec, Type};
 
 pub use parse::parse_json;
 
 use super::Value;
+use super::edit::{Step, steps};
 use super::numbers::NumberFormat;
 use super::value::layout_in;
 
@@ -44,7 +45,19 @@ impl fmt::Display for JsonError {
 
 impl std::error::Error for JsonError {}
 
-/// A value with its type, which serializes as the JSON of that value.
+/// A value as in the JSON, but a string needs no quotes and an integer may be in hex.
+pub fn parse_setting(spec: &Spec, ty: &Type, text: &str, limits: Limits) -> Result<Value, JsonError> {
+    let parse = |json: &str| parse_json(spec, ty, json.as_bytes(), limits);
+    let hex = text.strip_prefix("0x").and_then(|digits| u128::from_str_radix(digits, 16).ok());
+    let bare =
+        hex.filter(|_| matches!(ty, Type::Int(_) | Type::Enum(_))).map_or(text.to_owned(), |n| n.to_string());
+    let quoted = serde_json::Value::from(bare.as_str()).to_string();
+    parse(&bare).or_else(|as_json| {
+        parse(&quoted).map_err(|as_string| if as_json.cause.is_data() { as_json } else { as_string })
+    })
+}
+
+/// A value with its type, which serializes and displays as the JSON of that value. `{:#}` indents it.
 #[derive(Clone, Copy)]
 pub struct Json<'v> {
     spec: &'v Spec,
@@ -61,6 +74,7 @@ enum Part<'v> {
 
 impl<'v> Json<'v> {
     /// The JSON of a value of any type.
+    #[doc(hidden)]
     pub fn new(spec: &'v Spec, ty: &'v Type, value: &'v Value) -> Self {
         match ty {
             Type::Struct(shape) => Self::of_shape(spec, *shape, value),
@@ -74,10 +88,9 @@ impl<'v> Json<'v> {
 
     /// The part at a path such as `frames[2].riff`, if there is one.
     pub fn select(self, path: &str) -> Option<Self> {
-        let mut steps = path.split(['.', '[']).filter(|step| !step.is_empty());
-        steps.try_fold(self, |json, step| match step.strip_suffix(']') {
-            Some(index) => json.item(index.parse().ok()?),
-            None => json.member(step),
+        steps(path)?.into_iter().try_fold(self, |json, step| match step {
+            Step::Item(index) => json.item(index),
+            Step::Member(name) => json.member(name),
         })
     }
 
@@ -128,6 +141,14 @@ impl<'v> Json<'v> {
             map.serialize_entry(LAYOUT_KEY, layout)?;
         }
         map.end()
+    }
+}
+
+impl fmt::Display for Json<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text =
+            if f.alternate() { serde_json::to_string_pretty(self) } else { serde_json::to_string(self) };
+        f.write_str(&text.map_err(|_| fmt::Error)?)
     }
 }
 

@@ -1,125 +1,52 @@
-//! Reads and writes values by walking the checked IR, through the same runtime calls as generated code.
+//! Reads, edits and writes binary files with a sniff spec that is loaded at run time.
+//!
+//! A [`Format`] is a checked spec. It reads bytes into a [`Document`], whose parts are named by paths and spelled as JSON.
+//!
+//! ```
+//! let format = sniff_engine::Format::parse("names.sniff", "u8 count\nfor i in 0..count as names: utf8 name[u8]")?;
+//! let mut document = format.read(b"\x02\x02Al\x02Bo")?;
+//! document.remove("names[0]")?;
+//! document.set("names[0]", r#""Bob""#)?;
+//! assert_eq!(document.to_bytes()?, b"\x01\x03Bob");
+//! # Ok::<(), sniff_engine::Error>(())
+//! ```
+//!
+//! The crate opens no file and prints nothing. Its hidden items, such as the interpreter and its traces, serve sniff's own
+//! tools: they expose the IR, and may change in any release.
 
 mod blob;
 mod coverage;
+mod document;
+mod edit;
+mod error;
 mod eval;
 mod failure;
+mod format;
 mod frame;
 mod functions;
+mod interpreter;
 mod json;
 mod numbers;
 mod read;
+mod target;
 mod trace;
 mod unwritten;
 mod value;
 mod write;
 
-use sniff_runtime::__private::Budget;
-use sniff_runtime::Limits;
-use sniff_spec::ir::{RecordId, Spec, Type};
-
-pub use blob::Blob;
-pub use coverage::{Coverage, Site};
+pub use document::Document;
+pub use error::Error;
 pub use failure::Failure;
-pub use json::{Json, JsonError, parse_json};
-pub use trace::{Kind, Node, Shorten, Space, Trace, is_within};
-pub use value::Value;
-
-/// Reads and writes one record of a spec as a whole file.
-#[derive(Clone)]
-pub struct Interpreter<'s> {
-    /// The spec.
-    pub spec: &'s Spec,
-    /// The record.
-    pub record: RecordId,
-    /// A value for each of its inputs. Those left out are zero.
-    pub inputs: Vec<Value>,
-    /// What a read or a write may spend.
-    pub limits: Limits,
-}
-
-impl<'s> Interpreter<'s> {
-    /// An interpreter with no context and the default limits.
-    pub fn new(spec: &'s Spec, record: RecordId) -> Self {
-        Self { spec, record, inputs: Vec::new(), limits: Limits::default() }
-    }
-
-    /// The type of its values.
-    pub fn ty(&self) -> Type {
-        Type::Struct(self.spec[self.record].shape)
-    }
-
-    /// Reads all of `bytes`.
-    pub fn read(&self, bytes: &[u8]) -> Result<Value, Failure> {
-        read::Reading::new(self.spec, &bytes.into(), false).file(self)
-    }
-
-    /// As `read`, but faster: the input is not copied, and the value may have [`Value::Numbers`] for lists.
-    pub fn read_shared(&self, bytes: &Blob) -> Result<Value, Failure> {
-        read::Reading::new(self.spec, bytes, true).file(self)
-    }
-
-    /// Reads from the start of `bytes`, and says how many it took.
-    pub fn read_prefix(&self, bytes: &[u8]) -> Result<(Value, usize), Failure> {
-        read::Reading::new(self.spec, &bytes.into(), false).prefix(self)
-    }
-
-    /// Reads all of `bytes`, and tells where each field lay, as far as reading got.
-    pub fn trace(&self, bytes: &[u8], shorten: &Shorten) -> Trace<'s> {
-        self.trace_with(&bytes.into(), shorten, false)
-    }
-
-    /// As `trace`, in the way of `read_shared`.
-    pub fn trace_shared(&self, bytes: &Blob, shorten: &Shorten) -> Trace<'s> {
-        self.trace_with(bytes, shorten, true)
-    }
-
-    fn trace_with(&self, bytes: &Blob, shorten: &Shorten, compact: bool) -> Trace<'s> {
-        let attempt = |shorten: Shorten| {
-            let mut reading = read::Reading::new(self.spec, bytes, compact);
-            reading.tracer = Some(trace::Tracer::new(shorten, Budget::new(self.limits, bytes.len())));
-            let result = reading.file(self);
-            reading.tracer.unwrap_or_default().finish(result)
-        };
-        // Only after a failure is it known which items lead to it.
-        let way = match attempt(shorten.clone()) {
-            Trace { result: Err(failure), failed_unseen: true, cut_short: false, .. } => failure,
-            trace => return trace,
-        };
-        attempt(shorten.clone().keeping(way.error.path()))
-    }
-
-    /// As `read_shared`, and adds what that took of the spec to `coverage`.
-    pub fn cover(&self, bytes: &Blob, coverage: &mut Coverage) -> Result<Value, Failure> {
-        let mut reading = read::Reading::new(self.spec, bytes, true);
-        reading.coverage = Some(Coverage::of_file(bytes.len()));
-        let result = reading.file(self);
-        coverage.add_file(reading.coverage.unwrap_or_default(), result.is_ok());
-        result
-    }
-
-    /// The bytes of a value. One that would not read back equal is refused.
-    pub fn write(&self, value: &Value) -> Result<Vec<u8>, Failure> {
-        Ok(self.write_and_reread(value)?.0)
-    }
-
-    /// The same, with what they read as, if the writer has skipped something that only reading can check.
-    pub fn write_and_reread(&self, value: &Value) -> Result<(Vec<u8>, Option<Value>), Failure> {
-        let bytes = write::file(self, value)?;
-        let back = self.spec.rereads.then(|| self.read_prefix(&bytes)).transpose()?;
-        Ok((bytes, back.map(|(back, _)| back)))
-    }
-
-    /// The JSON of a value, ready for `serde_json`.
-    pub fn to_json<'v>(&self, value: &'v Value) -> Json<'v>
-    where
-        's: 'v,
-    {
-        Json::of_shape(self.spec, self.spec[self.record].shape, value)
-    }
-
-    /// The value that JSON text spells.
-    pub fn from_json(&self, text: &[u8]) -> Result<Value, JsonError> {
-        parse_json(self.spec, &self.ty(), text, self.limits)
-    }
-}
+pub use format::Format;
+pub use json::{Json, JsonError};
+pub use sniff_runtime::Limits;
+pub use sniff_spec::files::{Disk, Files, Memory};
+#[doc(hidden)]
+pub use {
+    blob::Blob,
+    coverage::{Coverage, Site},
+    interpreter::Interpreter,
+    json::{parse_json, parse_setting},
+    trace::{Kind, Node, Shorten, Space, Trace, is_within},
+    value::Value,
+};

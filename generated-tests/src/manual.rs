@@ -14,6 +14,7 @@ pages! {
     gbx: "docs/gbx.md",
     readme: "README.md",
     derive: "docs/derive.md",
+    engine: "docs/engine.md",
     rust: "docs/rust.md",
     streaming: "docs/streaming.md",
     tutorial: "docs/tutorial.md",

@@ -1,8 +1,8 @@
 //! `formats/abx.sniff`: back-references in a format that has nothing to do with GBX.
 
 use generated_tests::abx::{Abx, Event, EventKind, EventKindIntAttribute, Interned};
+use sniff_engine::Interpreter;
 use sniff_runtime::{ErrorKind, SniffBlock};
-use sniff_tool::target::Target;
 
 /// `<list><item id="7"/></list>`. The end tags refer to the first two strings.
 const FILE: &[u8] = b"ABX\0\x10\
@@ -38,7 +38,7 @@ fn an_edit_renumbers_the_names_in_both_engines() {
     assert_eq!(document.to_bytes().unwrap(), wanted);
 
     let spec = sniff_spec::load::parse_file("../formats/abx.sniff".as_ref(), &[]).check().spec.unwrap();
-    let interpreter = Target::default().interpreter(&spec).unwrap();
+    let interpreter = Interpreter::named(&spec, None, &[]).unwrap();
     let value = interpreter.from_json(&serde_json::to_vec(&document).unwrap()).unwrap();
     assert_eq!(interpreter.write(&value).unwrap(), wanted);
 }

@@ -9,9 +9,9 @@ mod zip;
 use std::path::Path;
 
 use serde_json::Value as Json;
+use sniff_engine::Interpreter;
 use sniff_runtime::{ErrorKind, Result};
 use sniff_spec::ir::Spec;
-use sniff_tool::target::Target;
 
 /// Reads a file into JSON, and writes it again.
 type Generated = fn(&[u8]) -> Result<(Json, Vec<u8>)>;
@@ -41,7 +41,7 @@ impl Format {
     }
 
     fn pack(&self, json: &Json) -> Result<Vec<u8>> {
-        let interpreter = Target::default().interpreter(&self.spec).unwrap();
+        let interpreter = Interpreter::named(&self.spec, None, &[]).unwrap();
         let value = interpreter.from_json(json.to_string().as_bytes()).unwrap();
         interpreter.write(&value).map_err(|failure| failure.error)
     }
@@ -49,7 +49,7 @@ impl Format {
     /// The JSON of a file, on which both engines agree, and from which both write it back.
     #[track_caller]
     fn dump(&self, bytes: &[u8]) -> Json {
-        let interpreter = Target::default().interpreter(&self.spec).unwrap();
+        let interpreter = Interpreter::named(&self.spec, None, &[]).unwrap();
         let value = interpreter.read(bytes).map_err(|failure| failure.error).unwrap();
         let json =
             serde_json::from_str(&serde_json::to_string(&interpreter.to_json(&value)).unwrap()).unwrap();
@@ -72,7 +72,7 @@ impl Format {
 
     /// How each proper prefix of a file fails, which is alike in both engines. None for one that reads.
     fn prefixes(&self, bytes: &[u8]) -> Vec<Option<ErrorKind>> {
-        let interpreter = Target::default().interpreter(&self.spec).unwrap();
+        let interpreter = Interpreter::named(&self.spec, None, &[]).unwrap();
         let failure = |prefix: &[u8]| {
             let generated = (self.generated)(prefix).map(|(_, written)| assert_eq!(written, prefix)).err();
             let interpreted = interpreter.read(prefix).err().map(|failure| failure.error.to_string());

@@ -17,7 +17,6 @@ use serde_json::{Value as Json, json};
 use sniff_engine::Interpreter;
 use sniff_runtime::{Error, ErrorKind, Ref, SniffBlock};
 use sniff_spec::ir::Spec;
-use sniff_tool::target::Target;
 
 use small_map::{block, name, small_map};
 
@@ -28,7 +27,7 @@ static SPEC: LazyLock<Spec> = LazyLock::new(|| {
 });
 
 fn interpreter() -> Interpreter<'static> {
-    Target::default().interpreter(&SPEC).unwrap()
+    Interpreter::named(&SPEC, None, &[]).unwrap()
 }
 
 /// Reads with both engines, which must agree.

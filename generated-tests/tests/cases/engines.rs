@@ -5,7 +5,6 @@ use serde_json::Value as Json;
 use sniff_engine::{Interpreter, Value};
 use sniff_runtime::Result;
 use sniff_spec::ir::{Spec, Type};
-use sniff_tool::target::Target;
 
 /// The generated code of one case.
 pub struct Generated {
@@ -22,14 +21,14 @@ pub struct Engines<'s> {
 
 impl<'s> Engines<'s> {
     pub fn new(generated: Generated, spec: &'s Spec, args: &[&str]) -> Self {
-        let mut target = Target::default();
+        let (mut record, mut settings) = (None, Vec::new());
         for pair in args.chunks(2) {
             match pair[1].split_once('=') {
-                Some((name, value)) => target.settings.push((name.into(), value.into())),
-                None => target.record = Some(pair[1].into()),
+                Some((name, value)) => settings.push((name.into(), value.into())),
+                None => record = Some(pair[1]),
             }
         }
-        Self { generated, interpreter: target.interpreter(spec).unwrap() }
+        Self { generated, interpreter: Interpreter::named(spec, record, &settings).unwrap() }
     }
 
     pub fn dump(&self, bytes: &[u8]) -> Result<Json, String> {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use sniff_engine::Interpreter;
 use sniff_runtime::{SniffBlock, spec_of};
-use sniff_tool::target::Target;
 
 const NEWER: u16 = 2;
 
@@ -69,7 +69,7 @@ pub fn printed_spec_agrees<'a, T: SniffBlock<'a>>(bytes: &[u8]) {
     let checked = sniff_spec::load::parse_text(Path::new("printed.sniff"), &text, &[]).check();
     let spec = checked.spec.unwrap_or_else(|| panic!("{text}\n{:#?}", checked.diagnostics));
     if spec.externs.is_empty() && spec.enums.is_empty() {
-        let interpreter = Target::default().interpreter(&spec).unwrap();
+        let interpreter = Interpreter::named(&spec, None, &[]).unwrap();
         let value = interpreter.read(bytes).unwrap_or_else(|failure| panic!("{text}\n{}", failure.error));
         assert_eq!(interpreter.write(&value.without_layout()).ok().as_deref(), Some(bytes), "{text}");
     }

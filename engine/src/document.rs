@@ -1,0 +1,114 @@
+//! A value with its format, to look into, edit and write.
+
+use std::fmt;
+
+use sniff_runtime::Limits;
+use sniff_spec::ir::{Encoding, Type};
+
+use crate::edit::{Change, Editor, Make};
+use crate::{Error, Format, Interpreter, Json, JsonError, Value, parse_setting};
+
+/// The content of one file. A clone is cheap, and shares all that neither edits.
+///
+/// A path is spelled as in errors and dumps: `frames[2].riff`. An arm of a `match` is a step with its label, and the
+/// empty path is the whole value. An edit that fails changes nothing.
+#[derive(Clone)]
+pub struct Document {
+    format: Format,
+    ty: Type,
+    limits: Limits,
+    value: Value,
+}
+
+impl Document {
+    /// A value that `interpreter`, which is the format's, has read.
+    #[doc(hidden)]
+    pub fn new(format: &Format, interpreter: &Interpreter<'_>, value: Value) -> Self {
+        Self { format: format.clone(), ty: interpreter.ty(), limits: interpreter.limits, value }
+    }
+
+    /// The value.
+    #[doc(hidden)]
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+
+    /// All of it as JSON, with the layout that gives its bytes back.
+    pub fn json(&self) -> Json<'_> {
+        Json::new(self.format.spec(), &self.ty, &self.value)
+    }
+
+    /// The part at `path`, if there is one.
+    pub fn get(&self, path: &str) -> Option<Json<'_>> {
+        self.json().select(path)
+    }
+
+    /// Gives a field or an item a new value, or a `match` another arm.
+    ///
+    /// The value is JSON, but a string needs no quotes, and an integer may be in hex.
+    pub fn set(&mut self, path: &str, value: &str) -> Result<(), Error> {
+        self.spelled(path, value, Change::Set)
+    }
+
+    /// Gives a field or an item these bytes, if it is bytes or text.
+    pub fn set_bytes(&mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Result<(), Error> {
+        let (bytes, refuse) = (bytes.into(), |reason: String| Error::Path { path: path.to_owned(), reason });
+        let make = Box::new(|ty: &Type| match *ty {
+            Type::Bytes(Some(wanted)) if wanted != bytes.len() => {
+                Err(refuse(format!("it has {wanted} bytes, not {}", bytes.len())))
+            }
+            Type::Bytes(_) | Type::Text(Encoding::Char) => Ok(Value::Bytes(bytes.into())),
+            Type::Text(_) => match str::from_utf8(&bytes) {
+                Ok(text) => Ok(Value::Text(text.into())),
+                Err(error) => Err(refuse(format!("it is text, and the bytes are not: {error}"))),
+            },
+            _ => Err(refuse("it is neither bytes nor text".to_owned())),
+        });
+        self.change(path, Change::Set(make))
+    }
+
+    /// Adds an item to a list, before the one that `path` names. One past the last appends.
+    pub fn insert(&mut self, path: &str, value: &str) -> Result<(), Error> {
+        self.spelled(path, value, Change::Insert)
+    }
+
+    /// Takes out an item of a list, or an optional field.
+    pub fn remove(&mut self, path: &str) -> Result<(), Error> {
+        self.change(path, Change::Remove)
+    }
+
+    /// Its bytes, with counts, sizes, offsets and checksums worked out. A value that would not read back equal is refused.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        Ok(self.format.interpreter()?.write(&self.value)?)
+    }
+
+    fn spelled<'t>(
+        &mut self,
+        path: &'t str,
+        text: &'t str,
+        change: fn(Make<'t>) -> Change<'t>,
+    ) -> Result<(), Error> {
+        let (spec, limits) = (self.format.spec().clone(), self.limits);
+        let make = Box::new(move |ty: &Type| {
+            parse_setting(&spec, ty, text, limits).map_err(|error| {
+                let dot = if path.is_empty() || error.path.is_empty() || error.path.starts_with('[') {
+                    ""
+                } else {
+                    "."
+                };
+                JsonError { path: format!("{path}{dot}{}", error.path), ..error }.into()
+            })
+        });
+        self.change(path, change(make))
+    }
+
+    fn change(&mut self, path: &str, change: Change<'_>) -> Result<(), Error> {
+        Editor { spec: self.format.spec(), path }.apply(&self.ty, &mut self.value, change)
+    }
+}
+
+impl fmt::Debug for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.json(), f)
+    }
+}
