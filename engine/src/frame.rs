@@ -5,8 +5,8 @@ use sniff_runtime::__private::{self as runtime, IntFormat, Numbering, Order};
 use sniff_runtime::codec::{self, Codec};
 use sniff_runtime::{Error, ErrorKind};
 use sniff_spec::ir::{
-    CellId, CodecKind, Encoding, Endian, Fill, Import, IntEncoding, IntWire, Path, Record, RecordId, Spec,
-    StatementId, Table, Type,
+    CellId, CodecKind, Encoding, Endian, Extent, Fill, Import, IntEncoding, IntWire, Path, Record, RecordId,
+    Spec, StatementId, Table, Type,
 };
 use sniff_spec::source::Span;
 
@@ -227,6 +227,14 @@ pub(super) fn encoding_of(ty: &Type) -> Option<Encoding> {
 
 pub(super) fn fill(fill: Fill) -> runtime::Fill {
     if fill.until { runtime::Fill::Until(fill.unit) } else { runtime::Fill::Pad(fill.unit) }
+}
+
+pub(super) fn extent(extent: Extent) -> runtime::Extent {
+    match extent {
+        Extent::Region => runtime::Extent::Region,
+        Extent::Stream => runtime::Extent::Stream,
+        Extent::LastStream => runtime::Extent::LastStream,
+    }
 }
 
 pub(super) fn numbering(table: &Table) -> Numbering<'_> {

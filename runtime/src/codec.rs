@@ -4,6 +4,7 @@
 
 #[cfg(any(feature = "lz4", feature = "lzo"))]
 mod block;
+pub(crate) mod extent;
 #[cfg(any(feature = "deflate", feature = "gzip", feature = "zlib"))]
 mod flate;
 #[cfg(feature = "gzip")]
@@ -58,6 +59,29 @@ pub trait Codec {
     ///
     /// Fails if the encoding cannot hold these bytes.
     fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError>;
+
+    /// Decodes a region that the spec gives to this codec alone, as with `within size through`. Override it if
+    /// such a region may hold several streams, or bytes after the last.
+    ///
+    /// # Errors
+    ///
+    /// As for [`decode`](Codec::decode).
+    fn decode_region(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
+        self.decode(input, size, limit)
+    }
+
+    /// Whether these bytes, which follow a stream, are only something that decoders pass over.
+    fn skips(&self, _tail: &[u8]) -> bool {
+        false
+    }
+
+    /// Adds to `fresh`, which [`encode`](Codec::encode) has made of edited content, what the `old` packed bytes had
+    /// beside their content, such as a file's name. `None` leaves it as it is.
+    ///
+    /// `old` may be anything, since it can come from JSON. None of its content may be in the result.
+    fn carry_over(&self, _fresh: &[u8], _old: &[u8]) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// The result of [`Codec::decode`].

@@ -17,6 +17,7 @@ pub use core::result::Result::{Err, Ok};
 pub use self::methods::*;
 pub use crate::arguments::FromArguments;
 pub use crate::budget::Budget;
+pub use crate::codec::extent::Extent;
 pub use crate::encoding::{Encoding, Fill};
 pub use crate::error::{Inside, Number, Quoted, ShortPath};
 pub use crate::fixed::{Argument, Fixed, Gather, Part, Run};

@@ -30,7 +30,7 @@ pub use expr::{Checksum, Constant, Expr, Function, Look, Operation};
 pub use field::{Early, Field, Import, Role, Source};
 pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Progress, Steer, Tag};
 pub use range::Range;
-pub use region::{At, Bits, Codec, CodecKind, Position, Shared, Within};
+pub use region::{At, Bits, Codec, CodecKind, Extent, Position, Shared, Within};
 pub use shape::{Form, Note, Origin, Prim, Shape, Slot, Type, Union, Variant};
 pub use statement::{Action, Block, Condition, Path, Statement, StatementKind};
 pub use wire::{Amount, Duty, Encoding, Fill, IntEncoding, IntWire, Length, Size, Solve, Wire};

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Literal, TokenStream, TokenTree};
 use quote::{format_ident, quote};
-use sniff_spec::ir::{Encoding, Endian, Fill, IntEncoding, IntWire, Prim, Table};
+use sniff_spec::ir::{Encoding, Endian, Extent, Fill, IntEncoding, IntWire, Prim, Table};
 
 pub(super) fn prim(prim: Prim) -> TokenStream {
     let name = format_ident!("{prim}");
@@ -74,6 +74,14 @@ pub(super) fn encoding(encoding: Encoding) -> TokenStream {
 pub(super) fn fill(fill: Fill) -> TokenStream {
     let unit = int(fill.unit.into());
     if fill.until { quote!($Fill::Until(#unit)) } else { quote!($Fill::Pad(#unit)) }
+}
+
+pub(super) fn extent(extent: Extent) -> TokenStream {
+    match extent {
+        Extent::Region => quote!($Extent::Region),
+        Extent::Stream => quote!($Extent::Stream),
+        Extent::LastStream => quote!($Extent::LastStream),
+    }
 }
 
 pub(super) fn numbering(table: &Table) -> TokenStream {

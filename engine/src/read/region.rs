@@ -5,7 +5,7 @@ use sniff_spec::ir::{At, Bits, Block, Codec, Expr, Length, Note, Position, Share
 
 use super::Reading;
 use crate::eval::Engine;
-use crate::frame::{format, numbering};
+use crate::frame::{extent, format, numbering};
 use crate::{Kind, Value};
 
 impl<'s> Reading<'s> {
@@ -43,6 +43,7 @@ impl<'s> Reading<'s> {
         let made = self.transform(r, &codec.kind)?;
         let unpacked = r.unpack(
             self.frames.codec(&codec.kind, made.as_ref(), start)?,
+            extent(codec.extent),
             size,
             plain_size,
             self.spot(codec.note),

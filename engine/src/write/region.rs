@@ -6,7 +6,7 @@ use sniff_spec::ir::{Amount, At, Block, Codec, Duty, Length, Position, Shared, W
 use super::Writing;
 use super::amount::Owed;
 use crate::eval::Engine;
-use crate::frame::numbering;
+use crate::frame::{extent, numbering};
 
 impl<'s> Writing<'s, '_> {
     #[inline(never)]
@@ -37,7 +37,7 @@ impl<'s> Writing<'s, '_> {
         let packer = self.frames.codec(&codec.kind, made.as_ref(), w.position())?;
         let packing = w.begin_packed();
         self.block(w, body)?;
-        w.end_packed(packing, packer, self.hint(codec.note), self.hint(codec.gaps))
+        w.end_packed(packing, packer, extent(codec.extent), self.hint(codec.note), self.hint(codec.gaps))
     }
 
     #[inline(never)]
@@ -65,7 +65,17 @@ impl<'s> Writing<'s, '_> {
         let (owed, by) = (self.owe(w, &shared.key)?, self.numbers(w, &shared.by)?);
         let start = w.begin_entry();
         self.block(w, &shared.body)?;
-        let key = w.end_entry(start, numbering(&self.frames.spec[shared.table]), &by, self.hint(shared.note));
+        let field = match owed {
+            Owed::Solve { late, scale, rest, .. } => Some((late, scale, rest)),
+            _ => None,
+        };
+        let key = w.end_entry(
+            start,
+            numbering(&self.frames.spec[shared.table]),
+            &by,
+            field,
+            self.hint(shared.note),
+        );
         match owed {
             Owed::Solve { late, scale, rest, text } => w.solve(late, key, scale, rest, text),
             _ => owed.pay(w, key as usize),

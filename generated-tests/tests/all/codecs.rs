@@ -217,3 +217,34 @@ fn each_checksum_of_the_language_exists_and_has_its_width() {
         assert!(width == u32::from(bits) || (name == "sum32" && width < 32), "{name} gives {width} bits");
     }
 }
+
+#[test]
+fn a_series_shares_one_limit() {
+    for (codec, packed) in all().skip(2).take(2) {
+        let (series, size) = (packed.repeat(3), 3 * PLAIN.len());
+        assert_eq!(codec.decode_region(&series, Some(size), size).unwrap().bytes, PLAIN.repeat(3));
+        assert_eq!(codec.decode_region(&series, None, size - 1), Err(CodecError::TooLarge));
+        let error = codec.decode_region(&series, Some(size - 1), NO_LIMIT).unwrap_err();
+        assert!(error.to_string().contains("more than the stated"), "{error}");
+    }
+}
+
+#[test]
+fn an_edit_of_zstd_keeps_the_skippable_frames_that_are_no_index() {
+    let (frame, note, last) = (STREAMS[3].1, "512a4d1801000000aa", "522a4d1801000000bb");
+    let (size, seek_table) =
+        ("502a4d18040000001b000000", "5e2a4d1809000000_0000000000b1ea928f".replace('_', ""));
+    let old = hex::decode([note, size, frame, size, frame, last, &seek_table].concat()).unwrap();
+    assert_eq!(hex::encode(Zstd.carry_over(&[0xee], &old).unwrap()), [note, "ee", last].concat());
+}
+
+#[test]
+fn the_tail_of_a_long_stream_is_found() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let plain: Vec<_> = (0..200_000).map(|_| random.u8(..4)).collect();
+    for (codec, _) in all().take(3) {
+        let (fresh, old) =
+            (codec.encode(PLAIN).unwrap(), [codec.encode(&plain).unwrap(), vec![7; 3]].concat());
+        assert_eq!(codec.carry_over(&fresh, &old), Some([&fresh[..], &[7; 3]].concat()));
+    }
+}

@@ -16,8 +16,10 @@ use super::{CodecError, Decoded};
 /// zlib's own default.
 pub(super) const LEVEL: u8 = 6;
 const FIRST_BUFFER: usize = 4096;
+/// How far back a stream may refer.
+const WINDOW: usize = 1 << 15;
 
-/// A bare DEFLATE stream, as in a ZIP entry.
+/// A bare DEFLATE stream, as in a ZIP entry. Other bytes may follow it in its region, and an edit keeps them.
 #[cfg(feature = "deflate")]
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Deflate;
@@ -31,9 +33,18 @@ impl Codec for Deflate {
     fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError> {
         Ok(miniz_oxide::deflate::compress_to_vec(plain, LEVEL))
     }
+
+    fn decode_region(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
+        Ok(Decoded { used: input.len(), ..self.decode(input, size, limit)? })
+    }
+
+    fn carry_over(&self, fresh: &[u8], old: &[u8]) -> Option<Vec<u8>> {
+        after_stream(old, 0).filter(|tail| !tail.is_empty()).map(|tail| [fresh, tail].concat())
+    }
 }
 
-/// A zlib stream that needs no dictionary. Its Adler-32 checksum is verified.
+/// A zlib stream that needs no dictionary. Its Adler-32 checksum is verified. Other bytes may follow it in its
+/// region, and an edit keeps them.
 #[cfg(feature = "zlib")]
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Zlib;
@@ -46,6 +57,28 @@ impl Codec for Zlib {
 
     fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError> {
         Ok(miniz_oxide::deflate::compress_to_vec_zlib(plain, LEVEL))
+    }
+
+    fn decode_region(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
+        Ok(Decoded { used: input.len(), ..self.decode(input, size, limit)? })
+    }
+
+    fn carry_over(&self, fresh: &[u8], old: &[u8]) -> Option<Vec<u8>> {
+        after_stream(old, inflate_flags::TINFL_FLAG_PARSE_ZLIB_HEADER)
+            .filter(|tail| !tail.is_empty())
+            .map(|tail| [fresh, tail].concat())
+    }
+}
+
+/// What follows the stream at the start of `input`, if that is sound. Its content is not kept.
+pub(super) fn after_stream(mut input: &[u8], flags: u32) -> Option<&[u8]> {
+    let (mut state, mut window, mut at) = (Box::<DecompressorOxide>::default(), vec![0; WINDOW], 0);
+    loop {
+        let (status, taken, written) = decompress(&mut state, input, &mut window, at, flags);
+        (input, at) = (input.get(taken..)?, (at + written) % WINDOW);
+        if status != TINFLStatus::HasMoreOutput {
+            return (status == TINFLStatus::Done).then_some(input);
+        }
     }
 }
 

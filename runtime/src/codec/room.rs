@@ -34,6 +34,28 @@ impl Room {
         }
     }
 
+    /// Decodes streams with `one` until `is_over` says so of the rest, which then counts as used.
+    #[cfg(any(feature = "gzip", feature = "zstd"))]
+    pub(super) fn series(
+        self,
+        input: &[u8],
+        one: fn(&[u8], Self) -> Result<Decoded, CodecError>,
+        is_over: fn(&[u8]) -> bool,
+    ) -> Result<Decoded, CodecError> {
+        let stream = |from: usize, made: usize| {
+            let result = one(&input[from..], Self { size: None, limit: self.most().saturating_sub(made) });
+            result.map_err(|error| if error == CodecError::TooLarge { self.exceeded() } else { error })
+        };
+        let Decoded { mut bytes, mut used } = stream(0, 0)?;
+        while !is_over(&input[used..]) {
+            let next = stream(used, bytes.len())?;
+            bytes.try_reserve(next.bytes.len()).map_err(|_| CodecError::TooLarge)?;
+            bytes.extend_from_slice(&next.bytes);
+            used += next.used;
+        }
+        self.accept(bytes, input.len())
+    }
+
     /// Accepts the output of a stream that has ended after `used` bytes.
     pub(super) fn accept(self, bytes: Vec<u8>, used: usize) -> Result<Decoded, CodecError> {
         let found = bytes.len();

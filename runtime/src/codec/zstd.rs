@@ -13,44 +13,28 @@ use super::{Codec, CodecError, Decoded};
 
 /// How many bytes are decoded between two drains.
 const STEP: usize = 1 << 20;
+const MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// The magic numbers of the frames that hold no content, less their lowest four bits.
 const SKIPPABLE: u32 = 0x184d_2a50;
 /// Where a frame has its descriptor, and the bits of that byte.
 const DESCRIPTOR: usize = 4;
+const HAS_CHECKSUM: u8 = 1 << 2;
 const RESERVED: u8 = 1 << 3;
 const STATES_SIZE: u8 = 0b111 << 5;
+/// How the seekable format's table of frames ends.
+const SEEK_TABLE_END: [u8; 4] = 0x8f92_eab1_u32.to_le_bytes();
 
-/// One Zstandard frame that needs no dictionary, after any skippable frames. Its size and its checksum are
-/// verified if it has them.
+/// A Zstandard frame that needs no dictionary, after any skippable frames, or in a region a series of both kinds.
+/// Sizes and checksums are verified where a frame has them.
 ///
-/// A window of more than 128 MiB is refused, as the reference decoder does by default. A file may be a series of
-/// frames, which a spec reads with a loop.
+/// A window of more than 128 MiB is refused, as the reference decoder does by default. An edit gives one frame. It
+/// keeps the skippable frames, but for those that index the old ones: a seek table, and pzstd's sizes.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Zstd;
 
 impl Codec for Zstd {
     fn decode(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
-        let room = Room::new(size, limit)?;
-        let start = after_skippable(input).ok_or(CodecError::Truncated)?;
-        let (mut source, mut frame) = (Source { rest: start, ran_out: false }, FrameDecoder::new());
-        frame.init(&mut source).map_err(|error| source.blame(&error))?;
-        // The decoder checks neither the reserved bit nor the size.
-        let descriptor = start.get(DESCRIPTOR).copied().unwrap_or_default();
-        if descriptor & RESERVED != 0 {
-            return Err(CodecError::Invalid("the stream's header sets a reserved flag".into()));
-        }
-        let stated = (descriptor & STATES_SIZE != 0).then(|| frame.content_size());
-        if stated.is_some_and(|stated| stated > room.most() as u64) {
-            return Err(room.exceeded());
-        }
-        let bytes = decode_blocks(&mut frame, &mut source, room)?;
-        if stated.is_some_and(|stated| stated != bytes.len() as u64) {
-            return Err(CodecError::Invalid("the size in the stream's header does not match".into()));
-        }
-        if frame.get_checksum_from_data().is_some_and(|sum| Some(sum) != frame.get_calculated_checksum()) {
-            return Err(CodecError::Invalid("the stream's checksum does not match".into()));
-        }
-        room.accept(bytes, input.len() - source.rest.len())
+        frame(input, Room::new(size, limit)?)
     }
 
     fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError> {
@@ -60,16 +44,94 @@ impl Codec for Zstd {
         let is_sound = self.decode(&packed, None, plain.len()).is_ok_and(|back| back.bytes == plain);
         Ok(if is_sound { packed } else { compress_to_vec(plain, CompressionLevel::Uncompressed) })
     }
+
+    fn decode_region(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
+        let room = Room::new(size, limit)?;
+        if self.skips(input) {
+            return room.accept(Vec::new(), input.len());
+        }
+        room.series(input, frame, |rest| rest.is_empty() || Self.skips(rest))
+    }
+
+    fn skips(&self, tail: &[u8]) -> bool {
+        skippable(tail).last().is_some_and(|(_, rest)| rest.is_empty())
+    }
+
+    fn carry_over(&self, fresh: &[u8], mut old: &[u8]) -> Option<Vec<u8>> {
+        let (mut kept, mut fresh) = (Vec::new(), Some(fresh));
+        while !old.is_empty() {
+            let Some((skipped, rest)) = skippable(old).next() else {
+                kept.extend(fresh.take().unwrap_or_default());
+                old = after_frame(old)?;
+                continue;
+            };
+            let next_size = after_frame(rest).map(|after| ((rest.len() - after.len()) as u32).to_le_bytes());
+            if !skipped.ends_with(&SEEK_TABLE_END) && next_size.is_none_or(|size| skipped[8..] != size) {
+                kept.extend(skipped);
+            }
+            old = rest;
+        }
+        kept.extend(fresh.unwrap_or_default());
+        Some(kept)
+    }
 }
 
-fn after_skippable(mut input: &[u8]) -> Option<&[u8]> {
+fn frame(input: &[u8], room: Room) -> Result<Decoded, CodecError> {
+    let start = skippable(input).last().map_or(input, |(_, rest)| rest);
+    if is_skippable(start) {
+        return Err(CodecError::Truncated);
+    }
+    if start.first_chunk().is_some_and(|found| *found != MAGIC) {
+        return Err(CodecError::Invalid("a frame does not start with the magic number 28 b5 2f fd".into()));
+    }
+    let (mut source, mut frame) = (Source { rest: start, ran_out: false }, FrameDecoder::new());
+    frame.init(&mut source).map_err(|error| source.blame(&error))?;
+    // The decoder checks neither the reserved bit nor the size.
+    let descriptor = start.get(DESCRIPTOR).copied().unwrap_or_default();
+    if descriptor & RESERVED != 0 {
+        return Err(CodecError::Invalid("the stream's header sets a reserved flag".into()));
+    }
+    let stated = (descriptor & STATES_SIZE != 0).then(|| frame.content_size());
+    if stated.is_some_and(|stated| stated > room.most() as u64) {
+        return Err(room.exceeded());
+    }
+    let bytes = decode_blocks(&mut frame, &mut source, room)?;
+    if stated.is_some_and(|stated| stated != bytes.len() as u64) {
+        return Err(CodecError::Invalid("the size in the stream's header does not match".into()));
+    }
+    if frame.get_checksum_from_data().is_some_and(|sum| Some(sum) != frame.get_calculated_checksum()) {
+        return Err(CodecError::Invalid("the stream's checksum does not match".into()));
+    }
+    room.accept(bytes, input.len() - source.rest.len())
+}
+
+fn is_skippable(input: &[u8]) -> bool {
+    input.first_chunk().is_some_and(|magic| u32::from_le_bytes(*magic) & !0xf == SKIPPABLE)
+}
+
+/// The whole skippable frames at the start of `input`, each with what follows it.
+fn skippable(mut input: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+    core::iter::from_fn(move || {
+        let length = input.get(4..).filter(|_| is_skippable(input))?.first_chunk()?;
+        let length = usize::try_from(u32::from_le_bytes(*length)).ok()?;
+        let (skipped, rest) = input.split_at_checked(length.checked_add(8)?)?;
+        input = rest;
+        Some((skipped, rest))
+    })
+}
+
+/// What follows the frame at the start of `input`, by the sizes of its blocks.
+fn after_frame(input: &[u8]) -> Option<&[u8]> {
+    let mut rest = input;
+    FrameDecoder::new().init(&mut rest).ok()?;
     loop {
-        let (magic, rest) = input.split_first_chunk()?;
-        if u32::from_le_bytes(*magic) & !0xf != SKIPPABLE {
-            return Some(input);
+        let (&[low, middle, high], content) = rest.split_first_chunk()?;
+        let header = u32::from_le_bytes([low, middle, high, 0]);
+        let is_run = header >> 1 & 3 == 1;
+        rest = content.get(if is_run { 1 } else { header as usize >> 3 }..)?;
+        if header & 1 != 0 {
+            return rest.get(if input.get(DESCRIPTOR)? & HAS_CHECKSUM != 0 { 4 } else { 0 }..);
         }
-        let (length, rest) = rest.split_first_chunk()?;
-        input = rest.get(usize::try_from(u32::from_le_bytes(*length)).ok()?..)?;
     }
 }
 

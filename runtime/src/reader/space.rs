@@ -4,6 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::Reader;
+use crate::codec::extent::Extent;
 use crate::codec::{Codec, CodecError};
 use crate::layout::{GAPS_SITE, Notes, Spot};
 use crate::{ErrorKind, Layout, Result, ops};
@@ -21,6 +22,7 @@ impl<'a> Reader<'a, '_> {
     pub fn unpack(
         &mut self,
         codec: &dyn Codec,
+        extent: Extent,
         size: Option<usize>,
         plain_size: Option<usize>,
         spot: Spot<'_>,
@@ -28,13 +30,15 @@ impl<'a> Reader<'a, '_> {
         let input =
             size.map_or(Ok(self.rest), |size| self.rest.get(..size).ok_or_else(|| self.short(size)))?;
         let decoded =
-            codec.decode(input, plain_size, self.state.budget.left()).map_err(|error| match error {
-                CodecError::Truncated if size.is_none() => self.short(input.len() + 1),
-                _ => {
-                    let (kind, message) = ops::codec_failure(&error);
-                    self.error(kind, message)
-                }
-            })?;
+            extent.decode(codec, input, plain_size, self.state.budget.left()).map_err(
+                |error| match error {
+                    CodecError::Truncated if size.is_none() => self.short(input.len() + 1),
+                    _ => {
+                        let (kind, message) = ops::codec_failure(&error);
+                        self.error(kind, message)
+                    }
+                },
+            )?;
         let counts = [("packed", size, decoded.used), ("decoded", plain_size, decoded.bytes.len())];
         for (what, wanted, found) in counts {
             if let Some(wanted) = wanted.filter(|&wanted| wanted != found) {

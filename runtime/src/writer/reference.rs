@@ -1,9 +1,9 @@
 //! Writing back-references.
 
-use super::{Ticket, Writer};
+use super::{Late, Ticket, Writer};
 use crate::layout::Note;
 use crate::table::{Numbering, Tables};
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, ops};
 
 /// The writer as it was where the block of a `ref` starts.
 #[must_use]
@@ -32,16 +32,26 @@ impl Writer {
         EntryStart { index: self.out.len(), seal: self.seal }
     }
 
-    /// Ends it, takes the block back if the table has it, and returns the key.
+    /// Ends it, takes the block back if the table has it, and returns the key. `field` is what the key is solved
+    /// for, with its scale and rest: an entry whose key that cannot say is spelled out again.
     #[inline]
     pub fn end_entry(
         &mut self,
         start: EntryStart,
         table: Numbering<'_>,
         by: &[i128],
+        field: Option<(Late, i128, i128)>,
         hint: Option<&Note>,
     ) -> i128 {
         self.guesses.get_mut().detach_from(start.index);
+        let field = field.and_then(|(late, scale, rest)| {
+            Some((self.open_slot(late).map(|slot| self.guesses.borrow().slots[slot].format)?, scale, rest))
+        });
+        let fits = |&key: &i128| {
+            field.is_none_or(|(format, scale, rest)| {
+                ops::unscale(key, scale, rest).is_some_and(|n| format.fits(n))
+            })
+        };
         let (bytes, known) = (&self.out[start.index..], self.tables.get(table.name));
         let still_good = |&key: &i128| {
             let entry = table.index_of(key).and_then(|index| known.entries.get(index));
@@ -50,7 +60,9 @@ impl Writer {
         let key = hint
             .and_then(Note::number)
             .filter(still_good)
-            .unwrap_or_else(|| table.key_for(known.find(bytes, by)));
+            .filter(fits)
+            .or_else(|| Some(table.key_for(known.find(bytes, by))).filter(fits))
+            .unwrap_or(table.new);
         if key == table.new {
             known.add(bytes, by);
         } else {

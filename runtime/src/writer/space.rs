@@ -6,6 +6,7 @@ use super::late::Look;
 use super::region::SWALLOWS;
 use super::{Region, Writer};
 use crate::codec::Codec;
+use crate::codec::extent::Extent;
 use crate::layout::Note;
 use crate::place::{self, Anchor, Options};
 use crate::{ErrorKind, Result, ops};
@@ -42,6 +43,7 @@ impl Writer {
         &mut self,
         packing: Packing,
         codec: &dyn Codec,
+        extent: Extent,
         hint: Option<&Note>,
         gaps: Option<&Note>,
     ) -> Result<usize> {
@@ -54,25 +56,29 @@ impl Writer {
         let number = self.packed_count;
         self.packed_count += 1;
         self.packed.resize_with(self.packed.len().max(number + 1), Vec::new);
-        let still_good = |packed: &&Vec<u8>| {
-            let decoded = codec.decode(packed, Some(plain.len()), plain.len());
+        let still_good = |packed: &[u8]| {
+            let decoded = extent.decode(codec, packed, Some(plain.len()), plain.len());
             decoded.is_ok_and(|decoded| decoded.used == packed.len() && decoded.bytes == plain)
         };
-        let last_pass = Some(&self.packed[number]).filter(|packed| !packed.is_empty());
-        let original = hint.map(|note| &note.bytes);
         // Packing is slow, and a pass with a wrong guess is thrown away, so there any stream will do.
         let is_draft = self.guesses.get_mut().wrong && self.strict.is_none() && self.pass < DRAFT_PASSES;
-        let stand_in = last_pass.or(original).filter(|_| is_draft);
-        match stand_in.or_else(|| original.filter(still_good)).or_else(|| last_pass.filter(still_good)) {
-            Some(packed) => self.out.extend_from_slice(packed),
-            None => {
-                self.packed[number] = codec.encode(&plain).map_err(|error| {
-                    let (kind, message) = ops::codec_failure(&error);
-                    self.error(kind, message)
-                })?;
-                self.out.extend_from_slice(&self.packed[number]);
-            }
+        let (original, was_packed) = (hint.map(|note| &*note.bytes), !self.packed[number].is_empty());
+        if let Some(original) = original.filter(|old| if is_draft { !was_packed } else { still_good(old) }) {
+            self.out.extend_from_slice(original);
+            return Ok(plain.len());
         }
+        if !(was_packed && (is_draft || still_good(&self.packed[number]))) {
+            self.packed[number] = codec.encode(&plain).map_err(|error| {
+                let (kind, message) = ops::codec_failure(&error);
+                self.error(kind, message)
+            })?;
+        }
+        let fresh = &self.packed[number];
+        let kept = original.and_then(|old| codec.carry_over(fresh, old));
+        // A note may be of a region, while a stream here has no place for a tail.
+        let kept =
+            kept.filter(|kept| extent == Extent::Region || is_draft || kept == fresh || still_good(kept));
+        self.out.extend_from_slice(kept.as_ref().unwrap_or(fresh));
         Ok(plain.len())
     }
 

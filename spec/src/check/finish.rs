@@ -16,6 +16,7 @@ mod recursion;
 #[cfg(feature = "text")]
 mod shapes;
 mod sizes;
+mod tails;
 #[cfg(feature = "text")]
 mod views;
 mod widths;
@@ -46,6 +47,7 @@ pub fn finish(spec: &mut Spec) -> Vec<Diagnostic> {
         cells::find_reads(record);
         guesses::steer_branches(record);
     }
+    tails::mark(spec);
     notes::number(spec);
     // A derive has no `let` and no view, and its user declares the types.
     #[cfg(feature = "text")]

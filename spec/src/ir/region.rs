@@ -22,10 +22,23 @@ pub struct Codec {
     pub text: String,
     /// The decoded size, where it is given. Evaluated after the region's size.
     pub size: Option<Amount>,
+    /// Where the packed bytes end.
+    pub extent: Extent,
     /// Keeps the packed bytes.
     pub note: Note,
     /// Keeps the gaps of the decoded bytes, if they have placed regions.
     pub gaps: Option<Note>,
+}
+
+/// Where the packed bytes of a `through` end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// With their `within`, which may hold several streams.
+    Region,
+    /// With their first stream.
+    Stream,
+    /// Likewise, but the spec reads nothing else in the region, so a tail that decoders skip belongs to them too.
+    LastStream,
 }
 
 /// A codec.

@@ -23,7 +23,9 @@ impl Body<'_, Reading> {
     fn packed(&mut self, id: StatementId, codec: &Codec, size: Option<TokenStream>, body: &Block) {
         let plain_size = spell::option(codec.size.as_ref().map(|size| self.count(&size.value)));
         let (kind, size, spot) = (self.codec(&codec.kind), spell::option(size), self.note(codec.note));
-        let unpacked = self.bind("unpacked", self.ask(quote!(unpack(&#kind, #size, #plain_size, #spot))));
+        let extent = spell::extent(codec.extent);
+        let unpacked =
+            self.bind("unpacked", self.ask(quote!(unpack(&#kind, #extent, #size, #plain_size, #spot))));
         let outer = self.switch_to("decoded", quote!(unpacked(&#unpacked)));
         self.inner_block(id, body);
         let gaps = self.optional_note(codec.gaps);

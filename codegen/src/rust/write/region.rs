@@ -24,7 +24,8 @@ impl Body<'_, Writing> {
         self.inner_block(id, &within.body);
         let plain_size = codec.map(|codec| {
             let (hint, gaps) = (self.note(codec.note), self.optional_note(codec.gaps));
-            self.bind("plain_size", self.ask(quote!(end_packed(#packing, &#kind, #hint, #gaps))))
+            let extent = spell::extent(codec.extent);
+            self.bind("plain_size", self.ask(quote!(end_packed(#packing, &#kind, #extent, #hint, #gaps))))
         });
         let size = region.map(|region| self.bind("size", quote!(#writer.leave(#region))));
         self.pay(&owed, &quote!(#size));
@@ -67,7 +68,11 @@ impl Body<'_, Writing> {
         let start = self.bind("entry", quote!(#writer.begin_entry()));
         self.inner_block(id, &shared.body);
         let (table, hint) = (spell::numbering(&self.spec[shared.table]), self.note(shared.note));
-        let key = self.bind("key", quote!(#writer.end_entry(#start, #table, &#by, #hint)));
+        let field = spell::option(match &owed {
+            Owed::Solve { late, scaling, .. } => Some(quote!((#late, #scaling))),
+            _ => None,
+        });
+        let key = self.bind("key", quote!(#writer.end_entry(#start, #table, &#by, #field, #hint)));
         self.pay(&owed, &quote!(#key));
     }
 }

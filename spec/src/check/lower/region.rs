@@ -11,8 +11,8 @@ use crate::check::types::list_of;
 use crate::diagnostic::Code;
 use crate::functions::TRANSFORMS;
 use crate::ir::{
-    Action, Amount, At, BinaryOp, Bits, Block, Codec, CodecKind, Duty, Expr, Function, IntEncoding, IntWire,
-    Length, Position, Prim, Range, StatementId, StatementKind, Type, Wire, Within,
+    Action, Amount, At, BinaryOp, Bits, Block, Codec, CodecKind, Duty, Expr, Extent, Function, IntEncoding,
+    IntWire, Length, Position, Prim, Range, StatementId, StatementKind, Type, Wire, Within,
 };
 
 /// The name of the field that `within u32` reads, which no spec can spell.
@@ -85,18 +85,20 @@ impl<'m> Lowerer<'m> {
 
     fn codec(&mut self, ast::Call { name, arguments }: &'m ast::Call, is_sized: bool) -> Lowering<Codec> {
         let text = ast::Call { name: name.clone(), arguments: arguments.clone() }.to_string();
+        let extent = if is_sized { Extent::Region } else { Extent::Stream };
         if let Some(&Declared::Extern(id)) = self.declared.get(&*name.text) {
             return Ok(Codec {
                 kind: CodecKind::Extern(id, self.values(arguments)?),
                 text,
                 size: None,
+                extent,
                 note: NOTE,
                 gaps: None,
             });
         }
         if let Some(signature) = TRANSFORMS.iter().find(|known| known.name == name.text) {
             let kind = CodecKind::Transform(signature, self.operands(signature, name.span, arguments)?);
-            return Ok(Codec { kind, text, size: None, note: NOTE, gaps: None });
+            return Ok(Codec { kind, text, size: None, extent, note: NOTE, gaps: None });
         }
         let Some(&(known, needs_size)) = builtin::CODECS.iter().find(|(known, _)| *known == name.text) else {
             let known: Vec<_> = builtin::CODECS
@@ -119,7 +121,7 @@ impl<'m> Lowerer<'m> {
         }
         self.count_arguments(known, name.span, "argument", arguments.len().min(1), arguments.len())?;
         let size = arguments.first().map(|size| self.amount(size, UseKind::DecodedSize)).transpose()?;
-        Ok(Codec { kind: CodecKind::Builtin(known), text, size, note: NOTE, gaps: None })
+        Ok(Codec { kind: CodecKind::Builtin(known), text, size, extent, note: NOTE, gaps: None })
     }
 
     pub fn at(
