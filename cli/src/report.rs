@@ -31,6 +31,11 @@ pub fn quote(sources: &Sources, span: Span) -> String {
     shown.map(|c| if c.is_control() { ' ' } else { c }).collect()
 }
 
+/// Text without the characters that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
 /// The failure, then the line of the spec that raised it.
 pub fn failure(failure: &Failure, sources: &Sources) -> String {
     let Some(span) = failure.span else { return failure.to_string() };

@@ -109,6 +109,8 @@ fn quote(spec: &Spec, origin: Origin) -> String {
         }
         StatementKind::If(branch) => format!("if {}", branch.condition.text),
         StatementKind::Loop(repeat) => repeat.text.clone(),
+        StatementKind::Match(choice) if choice.is_try() => "try".into(),
+        StatementKind::Match(choice) if choice.falls_back => format!("try match {}", choice.text),
         StatementKind::Match(choice) => format!("match {}", choice.text),
         StatementKind::Within(region) => {
             region.codec.as_ref().map_or("within".into(), |codec| format!("through {}", codec.text))

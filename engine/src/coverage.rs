@@ -30,6 +30,8 @@ pub struct Coverage {
     pub opaque: BTreeMap<Site, u64>,
     /// How many of them lie in a file where nothing reads them.
     pub gaps: u64,
+    /// Why parts of them were left unread.
+    pub misses: crate::Misses,
 }
 
 impl Coverage {
@@ -47,6 +49,7 @@ impl Coverage {
         other.opaque.into_iter().for_each(|(site, bytes)| *self.opaque.entry(site).or_default() += bytes);
         self.bytes += other.bytes;
         self.gaps += other.gaps;
+        self.misses.add(other.misses);
     }
 
     /// Of a file that did not read, only the tags count: they are often why.

@@ -222,7 +222,7 @@ pub(super) trait Engine<'s, C> {
                 values[0].held_by(*variant).map(|held| held[0].clone()).ok_or(ops::ABSENT)
             }
             // The writer never tests `reading()`.
-            Operation::Reading | Operation::Has => Ok(Value::Bool(true)),
+            Operation::Reading | Operation::Readable | Operation::Has => Ok(Value::Bool(true)),
         };
         Self::calc(cursor, result)
     }
@@ -277,7 +277,7 @@ pub(super) fn pick(arms: &[Arm], subject: &Value) -> Option<usize> {
             Constant::Bytes(bytes) => bytes == subject.as_bytes(),
             other => Value::from(other) == *subject,
         }),
-        Patterns::Else => true,
+        Patterns::Else | Patterns::Readable => true,
     })
 }
 

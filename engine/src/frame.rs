@@ -41,6 +41,13 @@ pub(super) struct Frame<'s> {
     pending: usize,
 }
 
+/// The current record as it was before an arm of a `try`.
+pub(super) struct Mark {
+    cells: Vec<Value>,
+    passes: usize,
+    pending: usize,
+}
+
 /// One run of a deferred field.
 pub(super) struct Deferred {
     /// What was read, or the writer's late value; absent if the value gives it.
@@ -161,6 +168,32 @@ impl<'s> Frames<'s> {
             return error;
         }
         error.inside(&path.pattern, &self.indexes(path).collect::<Vec<_>>())
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark {
+            cells: self.cells[self.top.cells..].to_vec(),
+            passes: self.passes.len(),
+            pending: self.pending.len(),
+        }
+    }
+
+    /// Takes back an arm that did not read, and returns the statement that failed.
+    pub fn rewind(&mut self, mark: Mark) -> Option<Span> {
+        self.cells.splice(self.top.cells.., mark.cells);
+        self.passes.truncate(mark.passes);
+        self.pending.truncate(mark.pending);
+        self.placed = false;
+        self.blamed.take()
+    }
+
+    /// Goes on with an error that was taken back. It has its path if a statement was blamed.
+    pub fn resume_blame(&mut self, span: Option<Span>) {
+        (self.placed, self.blamed) = (span.is_some(), span);
+    }
+
+    pub fn needs_rust(&self) -> bool {
+        self.needs_rust
     }
 
     /// The error for what needs the user's Rust code.

@@ -5,7 +5,7 @@ use sniff_runtime::Limits;
 use sniff_spec::ir::{RecordId, Spec, Type};
 
 use crate::{
-    Blob, Coverage, Failure, Json, JsonError, Shorten, Trace, Value, parse_json, read, trace, write,
+    Blob, Coverage, Failure, Json, JsonError, Misses, Shorten, Trace, Value, parse_json, read, trace, write,
 };
 
 /// Reads and writes one record of a spec as a whole file.
@@ -42,6 +42,12 @@ impl<'s> Interpreter<'s> {
         read::Reading::new(self.spec, bytes, true).file(self)
     }
 
+    /// As `read_shared`, and says why parts were left unread.
+    pub fn read_with_misses(&self, bytes: &Blob) -> Result<(Value, Misses), Failure> {
+        let mut reading = read::Reading::new(self.spec, bytes, true);
+        Ok((reading.file(self)?, reading.misses))
+    }
+
     /// Reads from the start of `bytes`, and says how many it took.
     pub fn read_prefix(&self, bytes: &[u8]) -> Result<(Value, usize), Failure> {
         read::Reading::new(self.spec, &bytes.into(), false).prefix(self)
@@ -62,7 +68,7 @@ impl<'s> Interpreter<'s> {
             let mut reading = read::Reading::new(self.spec, bytes, compact);
             reading.tracer = Some(trace::Tracer::new(shorten, Budget::new(self.limits, bytes.len())));
             let result = reading.file(self);
-            reading.tracer.unwrap_or_default().finish(result)
+            reading.tracer.unwrap_or_default().finish(result, reading.misses)
         };
         // Only after a failure is it known which items lead to it.
         let way = match attempt(shorten.clone()) {
@@ -77,7 +83,10 @@ impl<'s> Interpreter<'s> {
         let mut reading = read::Reading::new(self.spec, bytes, true);
         reading.coverage = Some(Coverage::of_file(bytes.len()));
         let result = reading.file(self);
-        coverage.add_file(reading.coverage.unwrap_or_default(), result.is_ok());
+        coverage.add_file(
+            Coverage { misses: reading.misses, ..reading.coverage.unwrap_or_default() },
+            result.is_ok(),
+        );
         result
     }
 
@@ -88,8 +97,13 @@ impl<'s> Interpreter<'s> {
 
     /// The same, with what they read as, if the writer has skipped something that only reading can check.
     pub fn write_and_reread(&self, value: &Value) -> Result<(Vec<u8>, Option<Value>), Failure> {
-        let bytes = write::file(self, value)?;
-        let back = self.spec.rereads.then(|| self.read_prefix(&bytes)).transpose()?;
+        let (bytes, arms) = write::file(self, value)?;
+        let reread = |arms| {
+            let mut reading = read::Reading::new(self.spec, &bytes[..].into(), false);
+            reading.written_arms = Some(arms);
+            reading.prefix(self)
+        };
+        let back = arms.map(reread).transpose()?;
         Ok((bytes, back.map(|(back, _)| back)))
     }
 

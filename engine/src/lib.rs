@@ -26,6 +26,7 @@ mod frame;
 mod functions;
 mod interpreter;
 mod json;
+mod misses;
 mod numbers;
 mod read;
 mod target;
@@ -47,6 +48,7 @@ pub use {
     coverage::{Coverage, Site},
     interpreter::Interpreter,
     json::{parse_json, parse_setting},
+    misses::{Miss, Misses},
     trace::{Kind, Node, Shorten, Space, Trace, is_within},
     value::Value,
 };

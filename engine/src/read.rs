@@ -3,6 +3,7 @@
 mod field;
 mod flow;
 mod region;
+mod trial;
 mod wire;
 
 use std::rc::Rc;
@@ -37,6 +38,9 @@ pub(super) struct Reading<'s> {
     no_slots: Rc<[Value]>,
     pub tracer: Option<Tracer<'s>>,
     pub coverage: Option<Coverage>,
+    pub misses: crate::Misses,
+    /// The arms that the writer took, if its output is read as a check.
+    pub written_arms: Option<Vec<usize>>,
 }
 
 impl<'s> Reading<'s> {
@@ -52,6 +56,8 @@ impl<'s> Reading<'s> {
             no_slots: Rc::default(),
             tracer: None,
             coverage: None,
+            misses: crate::Misses::default(),
+            written_arms: None,
         }
     }
 
@@ -74,6 +80,7 @@ impl<'s> Reading<'s> {
     ) -> Result<(Value, T), Failure> {
         self.frames.cells.extend_from_slice(&what.inputs);
         let result = Reader::run(&self.input.clone(), what.limits, |r| {
+            self.written_arms.take().into_iter().for_each(|arms| r.expect_arms(arms));
             let mut value = self.record(r, what.record, what.inputs.len())?;
             let gaps = match value.slots_mut().last_mut() {
                 Some(Value::Layout(layout)) if what.spec[what.record].places => Some(layout),
@@ -191,6 +198,7 @@ impl<'s> Reading<'s> {
         match &statement.kind {
             StatementKind::Field(field) => self.field(r, id, field)?,
             StatementKind::If(branch) if branch.is_view() => self.view(r, id, &branch.then)?,
+            StatementKind::If(branch) if branch.is_trial() => self.if_readable(r, id, branch)?,
             StatementKind::Unread { count, note, .. } => self.unread(r, id, count.as_ref(), *note)?,
             StatementKind::If(branch) => {
                 let holds = self.test(r, &branch.condition.test)?;
@@ -198,6 +206,9 @@ impl<'s> Reading<'s> {
                 self.block(r, if holds { &branch.then } else { &branch.otherwise })?;
             }
             StatementKind::Loop(repeat) => self.repeat(r, id, repeat)?,
+            StatementKind::Match(choice) if choice.is_try() || choice.falls_back => {
+                self.alternatives(r, id, choice)?
+            }
             StatementKind::Match(choice) => self.choose(r, id, choice)?,
             StatementKind::Within(within) => self.within(r, id, within)?,
             StatementKind::At(at) => self.at(r, at)?,

@@ -21,6 +21,8 @@ pub struct Trace<'s> {
     pub failed_in: Option<usize>,
     /// Whether the tree ends early, since it would take more memory than the budget allows.
     pub cut_short: bool,
+    /// Why parts were left unread.
+    pub misses: crate::Misses,
     /// Whether reading failed in an item that was left out.
     pub(super) failed_unseen: bool,
 }
@@ -71,6 +73,8 @@ pub enum Kind<'s> {
     Pass(usize),
     /// A match, and the arm that it took.
     Match(&'s Match, &'s Variant),
+    /// An arm of a `try` or the block of an `if readable()` that did not read, by its name. The value says why.
+    Missed(&'s str),
     /// A `through`. Its own range is that of the packed bytes.
     Decoded(&'s Codec),
     /// An `align`.
@@ -130,7 +134,31 @@ pub(super) struct Tracer<'s> {
     pub pinned: Option<Range<u64>>,
 }
 
+/// A [`Tracer`] as it was before an arm of a `try`.
+pub(super) struct Mark {
+    open: usize,
+    siblings: usize,
+    unseen: usize,
+    spaces: usize,
+    space: Option<usize>,
+    pinned: Option<Range<u64>>,
+}
+
 impl<'s> Tracer<'s> {
+    pub fn mark(&self) -> Mark {
+        let siblings = self.open.last().map_or(&self.done, |parent| &parent.children).len();
+        let (open, spaces, pinned) = (self.open.len(), self.spaces.len(), self.pinned.clone());
+        Mark { open, siblings, unseen: self.unseen, spaces, space: self.space, pinned }
+    }
+
+    /// Drops the nodes of an arm that did not read.
+    pub fn rewind(&mut self, mark: Mark) {
+        self.open.truncate(mark.open);
+        self.open.last_mut().map_or(&mut self.done, |parent| &mut parent.children).truncate(mark.siblings);
+        self.spaces.truncate(mark.spaces);
+        (self.unseen, self.space, self.pinned) = (mark.unseen, mark.space, mark.pinned);
+    }
+
     pub fn new(shorten: Shorten, budget: Budget) -> Self {
         Self { shorten, budget: Some(budget), ..Self::default() }
     }
@@ -269,7 +297,7 @@ impl<'s> Tracer<'s> {
         self.open.last_mut().map_or(&mut self.done, |parent| &mut parent.children).push(node);
     }
 
-    pub fn finish(mut self, result: Result<Value, Failure>) -> Trace<'s> {
+    pub fn finish(mut self, result: Result<Value, Failure>, misses: crate::Misses) -> Trace<'s> {
         while let Some(node) = self.open.pop() {
             self.adopt(node);
         }
@@ -277,6 +305,7 @@ impl<'s> Tracer<'s> {
             nodes: self.done,
             spaces: self.spaces,
             result,
+            misses,
             failed_in: self.space,
             cut_short: self.budget.is_none(),
             failed_unseen: self.unseen > 0,

@@ -37,7 +37,8 @@ struct Current<'s, 'v> {
     because: (&'s str, bool),
 }
 
-pub(super) fn file(what: &Interpreter<'_>, value: &Value) -> Result<Vec<u8>, Failure> {
+/// The bytes, and the arms that were taken if those bytes must be read as a check.
+pub(super) fn file(what: &Interpreter<'_>, value: &Value) -> Result<(Vec<u8>, Option<Vec<usize>>), Failure> {
     let record = &what.spec[what.record];
     let gaps = value.layout().filter(|_| record.places);
     let fresh = || Writing {
@@ -47,13 +48,15 @@ pub(super) fn file(what: &Interpreter<'_>, value: &Value) -> Result<Vec<u8>, Fai
         lates: Vec::new(),
         rooms: Vec::new(),
     };
-    let mut writing = fresh();
+    let (mut writing, mut arms) = (fresh(), None);
     let result = Writer::run(what.limits, gaps, &mut |w| {
         writing = fresh();
         writing.frames.cells.extend_from_slice(&what.inputs);
-        writing.record(w, what.record, what.inputs.len(), value)
+        writing.record(w, what.record, what.inputs.len(), value)?;
+        arms = w.arms_to_check(what.spec.rereads);
+        Ok(())
     });
-    result.map_err(|error| writing.frames.failure(error))
+    result.map(|bytes| (bytes, arms)).map_err(|error| writing.frames.failure(error))
 }
 
 impl<'s, 'v> Writing<'s, 'v> {
@@ -136,6 +139,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         match &statement.kind {
             StatementKind::Field(field) => self.field(w, id, field)?,
             StatementKind::If(branch) if branch.is_view() => {}
+            StatementKind::If(branch) if branch.is_trial() => self.if_readable(w, branch)?,
             StatementKind::If(branch) => self.branch(w, branch)?,
             StatementKind::Loop(repeat) => self.repeat(w, id, repeat)?,
             StatementKind::Match(choice) => self.choose(w, choice)?,

@@ -158,9 +158,14 @@ pub trait SniffBlock<'a>: Sized {
 
     /// As [`to_bytes`](Self::to_bytes), with context and limits.
     fn to_bytes_with(&self, context: &Self::Context, limits: Limits) -> Result<Vec<u8>> {
-        let bytes = Writer::run(limits, self.gaps(), &mut |writer| self.write(writer, context))?;
-        if Self::REREADS {
-            Reader::run_copying(&bytes, limits, |reader| Self::read(reader, context))?;
+        let mut arms = None;
+        let bytes = Writer::run(limits, self.gaps(), &mut |writer| {
+            self.write(writer, context)?;
+            arms = writer.arms_to_check(Self::REREADS);
+            Ok(())
+        })?;
+        if let Some(arms) = arms {
+            reread::<Self>(&bytes, arms, context, limits)?;
         }
         Ok(bytes)
     }
@@ -184,4 +189,18 @@ pub trait SniffBlock<'a>: Sized {
     ) -> Result<()> {
         Ok(sink.write_all(&self.to_bytes_with(context, limits)?)?)
     }
+}
+
+/// Reads the writer's output, as a check of what it could not see to.
+#[cold]
+fn reread<'a, T: SniffBlock<'a>>(
+    bytes: &[u8],
+    arms: Vec<usize>,
+    context: &T::Context,
+    limits: Limits,
+) -> Result<T> {
+    Reader::run_copying(bytes, limits, |reader| {
+        reader.expect_arms(arms);
+        T::read(reader, context)
+    })
 }

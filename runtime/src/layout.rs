@@ -93,7 +93,7 @@ impl core::hash::Hash for Layout {
 }
 
 /// How often each site has run. Most structs have few, which then cost no allocation.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Runs {
     few: [u32; 8],
     more: Vec<u32>,
@@ -120,7 +120,22 @@ pub struct Notes {
     runs: Runs,
 }
 
+/// [`Notes`] as they were before an arm of a `try`.
+pub struct NotesMark(usize, Runs);
+
 impl Notes {
+    /// For `rewind`.
+    #[inline]
+    pub fn mark(&self) -> NotesMark {
+        NotesMark(self.notes.len(), self.runs.clone())
+    }
+
+    /// Forgets what an arm has left that did not read.
+    pub fn rewind(&mut self, mark: &NotesMark) {
+        self.notes.truncate(mark.0);
+        self.runs.clone_from(&mark.1);
+    }
+
     /// The place for this run of a site.
     #[inline]
     pub fn next(&mut self, site: u32) -> Spot<'_> {

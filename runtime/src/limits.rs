@@ -47,7 +47,7 @@ impl Limits {
 
 /// How deep records are nested, in levels and in bytes of stack.
 pub struct Nesting {
-    levels: usize,
+    pub(crate) levels: usize,
     stack_start: usize,
 }
 

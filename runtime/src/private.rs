@@ -26,7 +26,7 @@ pub use crate::layout::{GAPS_SITE, Hints, Note, Notes, Spot};
 pub use crate::lazy::{At, Items, Open, Part as LazyPart};
 pub use crate::limits::Nesting;
 pub use crate::pending::{Exports, Pending};
-pub use crate::reader::{Lookup, Outer, Unpacked};
+pub use crate::reader::{Lookup, Outer, Trial, Unpacked};
 pub use crate::table::{Numbering, Tables};
 pub use crate::value::SameBits;
 pub use crate::writer::{EntryStart, Late, Packing, Placed, Region, Room};

@@ -9,6 +9,7 @@ mod reference;
 mod region;
 mod space;
 mod text;
+mod trial;
 mod window;
 
 use alloc::borrow::Cow;
@@ -19,6 +20,7 @@ pub(crate) use edge::Edge;
 pub use reference::Lookup;
 pub use region::Outer;
 pub use space::Unpacked;
+pub use trial::Trial;
 pub(crate) use window::Window;
 
 use crate::budget::{Budget, STEP_COST};
@@ -68,6 +70,7 @@ struct State {
     views: usize,
     tables: Tables,
     exports: Exports<i128>,
+    written_arms: trial::WrittenArms,
 }
 
 impl<'a, 'b> Reader<'a, 'b> {
@@ -305,6 +308,7 @@ impl State {
             views: 0,
             tables: Tables::default(),
             exports: Exports::default(),
+            written_arms: None,
         }
     }
 }

@@ -37,10 +37,15 @@ pub(crate) struct Table {
     name: String,
     started: bool,
     keys: BTreeSet<i128>,
+    /// The same, in the order in which they came.
+    claimed: Vec<i128>,
     keys_hash: u32,
     pub(crate) entries: Vec<Entry>,
     first_with: BTreeMap<Rc<[u8]>, BTreeMap<Vec<i128>, usize>>,
 }
+
+/// For each table in scope: whether it has started, and how many keys and entries it has.
+pub(crate) struct TablesMark(Vec<(bool, usize, usize)>);
 
 pub(crate) struct Entry {
     pub(crate) bytes: Rc<[u8]>,
@@ -96,9 +101,32 @@ impl Tables {
         let table = self.get(name);
         let fresh = table.keys.insert(key);
         if fresh {
+            table.claimed.push(key);
             table.keys_hash = table.keys_hash.wrapping_add(hash(key.to_le_bytes()));
         }
         fresh
+    }
+
+    #[inline]
+    pub(crate) fn mark(&self) -> TablesMark {
+        TablesMark(
+            self.0.iter().map(|table| (table.started, table.claimed.len(), table.entries.len())).collect(),
+        )
+    }
+
+    /// Takes back all that has happened since `mark`.
+    pub(crate) fn rewind(&mut self, mark: &TablesMark) {
+        self.0.truncate(mark.0.len());
+        for (table, &(started, keys, entries)) in self.0.iter_mut().zip(&mark.0) {
+            table.started = started;
+            for key in table.claimed.drain(keys..) {
+                table.keys.remove(&key);
+                table.keys_hash = table.keys_hash.wrapping_sub(hash(key.to_le_bytes()));
+            }
+            for entry in table.entries.drain(entries..).filter(|entry| entry.is_first) {
+                table.first_with.entry(entry.bytes).or_default().remove(&entry.by);
+            }
+        }
     }
 }
 

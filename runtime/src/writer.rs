@@ -13,6 +13,7 @@ mod reference;
 mod region;
 mod space;
 mod text;
+mod trial;
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -70,6 +71,8 @@ pub struct Writer {
     packed_count: usize,
     tables: Tables,
     exports: Exports<Late>,
+    /// The arm that each `try` has taken.
+    arms: Vec<usize>,
     limits: Limits,
     nesting: Nesting,
     /// Bytes and steps that no part of the value stands behind.
@@ -153,6 +156,7 @@ impl Writer {
             packed_count: 0,
             tables: Tables::default(),
             exports: Exports::default(),
+            arms: Vec::new(),
             limits,
             nesting: Nesting::new(),
             made_up: 0,

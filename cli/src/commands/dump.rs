@@ -6,10 +6,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
-use sniff_engine::{Blob, Failure, Interpreter, Shorten, Trace, Value};
+use sniff_engine::{Blob, Failure, Interpreter, Misses, Shorten, Trace, Value};
 use sniff_spec::source::Sources;
 
-use crate::load::SpecArgs;
+use super::tell;
+use crate::load::{Loaded, SpecArgs};
 use crate::target::Target;
 use crate::{files, report};
 
@@ -57,9 +58,9 @@ impl Args {
             let (interpreter, bytes) =
                 (self.target.interpreter(&loaded.spec)?, files::read(&self.file)?.into());
             if self.json {
-                self.print_json(&interpreter, &bytes, &loaded.sources)
+                self.print_json(&interpreter, &bytes, &loaded)
             } else {
-                self.print_tree(&interpreter, &bytes, &loaded.sources)
+                self.print_tree(&interpreter, &bytes, &loaded)
             }
         })
     }
@@ -72,23 +73,24 @@ impl Args {
         format!("the file has nothing at `{}`", self.part())
     }
 
-    fn print_json(&self, interpreter: &Interpreter, bytes: &Blob, sources: &Sources) -> anyhow::Result<()> {
-        let value = interpreter.read_shared(bytes).map_err(|failure| {
+    fn print_json(&self, interpreter: &Interpreter, bytes: &Blob, loaded: &Loaded) -> anyhow::Result<()> {
+        let (value, missed) = interpreter.read_with_misses(bytes).map_err(|failure| {
             // Only a trace keeps decoded bytes.
             let outline = Shorten { items: Some(0), paths: vec![failure.error.path().to_owned()] };
             let trace = failure.error.packed_at().map(|_| interpreter.trace_shared(bytes, &outline));
-            explain(&failure, trace.as_ref(), bytes, sources)
+            explain(&failure, trace.as_ref(), bytes, &loaded.sources)
         })?;
         let json = interpreter.to_json(&value).select(self.part()).with_context(|| self.no_part())?;
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         serde_json::to_writer_pretty(&mut out, &json).map_err(io::Error::from)?;
         writeln!(out)?;
         out.flush()?;
+        misses(&missed, loaded).iter().for_each(|line| tell(format_args!("note: {line}")));
         abandon(value);
         Ok(())
     }
 
-    fn print_tree(&self, interpreter: &Interpreter, bytes: &Blob, sources: &Sources) -> anyhow::Result<()> {
+    fn print_tree(&self, interpreter: &Interpreter, bytes: &Blob, loaded: &Loaded) -> anyhow::Result<()> {
         let paths = self.part.iter().map(|_| self.part().to_owned()).collect();
         let trace = interpreter.trace_shared(bytes, &Shorten { items: (!self.all).then_some(ITEMS), paths });
         let tree =
@@ -97,13 +99,29 @@ impl Args {
         let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
         let printed = tree.print(&nodes, &mut out).and_then(|()| out.flush());
         if let Err(failure) = &trace.result {
-            return Err(explain(failure, Some(&trace), bytes, sources));
+            return Err(explain(failure, Some(&trace), bytes, &loaded.sources));
         }
         anyhow::ensure!(!trace.cut_short, CUT_SHORT);
         anyhow::ensure!(self.part().is_empty() || !nodes.is_empty(), self.no_part());
+        // The tree says it too, but it may leave that item out.
+        if !self.all {
+            misses(&trace.misses, loaded).iter().for_each(|line| tell(format_args!("note: {line}")));
+        }
         trace.result.into_iter().for_each(abandon);
         Ok(printed?)
     }
+}
+
+/// A line for each statement that has left something unread.
+pub fn misses(misses: &Misses, loaded: &Loaded) -> Vec<String> {
+    let lines = misses.0.iter().map(|(site, miss)| {
+        let place = report::place(&loaded.sources, loaded.spec[site.record][site.statement].span);
+        let times = if miss.count > 1 { format!(" {} times, first", miss.count) } else { String::new() };
+        let raised = miss.span.map(|span| format!(" ({})", report::place(&loaded.sources, span)));
+        let reason = report::printable(&miss.reason) + &raised.unwrap_or_default();
+        format!("{place}: `{}` did not read{times}: {reason}", miss.name)
+    });
+    lines.collect()
 }
 
 /// The process is about to end, and freeing a large value takes half as long as reading it.

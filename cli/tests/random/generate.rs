@@ -68,7 +68,7 @@ type Kind = fn(&mut Generator, &mut Vec<Line>, Spot);
 
 pub fn spec(seed: u64) -> Vec<Line> {
     let mut dice = Rng::with_seed(seed.wrapping_mul(0x9E37_79B9_7F4A_7C15));
-    let all: [Kind; 23] = [
+    let all: [Kind; 24] = [
         Generator::branch,
         Generator::branch,
         Generator::counted,
@@ -77,6 +77,7 @@ pub fn spec(seed: u64) -> Vec<Line> {
         Generator::open_loop,
         Generator::choice,
         Generator::choice,
+        Generator::alternatives,
         Generator::reference,
         Generator::statement,
         Generator::within,

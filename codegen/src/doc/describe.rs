@@ -41,6 +41,16 @@ impl Describer<'_> {
                 choice.text.clone(),
                 words("A back-reference: only a key not seen before brings content.", []),
             ),
+            StatementKind::Match(choice) if choice.is_try() => {
+                ("try".into(), words("The first of the arms below that can be read.", []))
+            }
+            StatementKind::Match(choice) if choice.falls_back => (
+                format!("try match {}", choice.text),
+                words(
+                    "One of the arms below, chosen by {}; the last, if that one cannot be read.",
+                    [code(&choice.text)],
+                ),
+            ),
             StatementKind::Match(choice) => (
                 format!("match {}", choice.text),
                 words("One of the arms below, chosen by {}.", [code(&choice.text)]),

@@ -261,7 +261,7 @@ pub fn definition(record: &Record, of: CellId) -> Option<&Expr> {
 fn picks(arm: &Arm, value: i128) -> bool {
     match &arm.patterns {
         Patterns::Ints(ranges) => ranges.iter().any(|range| range.contains(value)),
-        Patterns::Values(_) => false,
+        Patterns::Values(_) | Patterns::Readable => false,
         Patterns::Else => true,
     }
 }

@@ -139,10 +139,13 @@ impl Describer<'_> {
                     let (key, title) = (Key::Arm(variant.shape), format!("{title}.{}", variant.label));
                     let inner = self.part(&title, &arm.body);
                     let tag = words("{} is {}", [code(&choice.text), code(&arm.text)]);
-                    let tag = if arm.patterns == ir::Patterns::Else {
-                        words("no other arm matches", [])
-                    } else {
-                        tag
+                    let tag = match arm.patterns {
+                        ir::Patterns::Else if choice.falls_back => {
+                            words("no other arm matches and can be read", [])
+                        }
+                        ir::Patterns::Else => words("no other arm matches", []),
+                        ir::Patterns::Readable => words("it can be read, and no earlier arm can", []),
+                        _ => tag,
                     };
                     let facts = vec![("When", tag), ("Size", vec![plain(size_in_words(inner.size))])];
                     let mut comments = comment::parse(&variant.doc);
@@ -159,8 +162,14 @@ impl Describer<'_> {
             let size = text_cell(layout.size.fixed().map(|size| size.to_string()));
             rows.push(Row::new(vec![cell(vec![code(&arm.text)]), cell(vec![name]), size, cell(ty), text]));
         }
-        let caption =
-            words("Arms of {}, by {}", [code(self.name(id).unwrap_or_default()), code(&choice.text)]);
+        let name = code(self.name(id).unwrap_or_default());
+        if choice.is_try() {
+            rows.iter_mut().for_each(|row| drop(row.cells.remove(0)));
+            let caption = words("Arms of {}, in the order in which they are tried", [name]);
+            let columns = [Column::Name, Column::Size, Column::Type, Column::Description];
+            return part.blocks.push(Block::Table(Table::new(caption, &columns, rows)));
+        }
+        let caption = words("Arms of {}, by {}", [name, code(&choice.text)]);
         let columns = [Column::Tag, Column::Name, Column::Size, Column::Type, Column::Description];
         part.blocks.push(Block::Table(Table::new(caption, &columns, rows)));
     }

@@ -68,6 +68,13 @@ impl<'a> Frame<'a, '_> {
     }
 
     pub fn choice(&mut self, choice: &'a Match, doc: &str) -> Said<()> {
+        if choice.is_try() {
+            return Err(self.gap("go on after a part that does not read"));
+        }
+        if choice.falls_back {
+            let gap = self.gap("go on after a part that does not read");
+            self.builder.warn(&gap, "the export fails on such a file");
+        }
         let subject = self.value(&choice.subject)?;
         let operand = subject.operand(&self.record.type_of(&choice.subject))?;
         let operand = self.named("tag", operand);
@@ -124,7 +131,7 @@ impl<'a> Frame<'a, '_> {
                     ranges.iter().flat_map(|range| range.min..=range.max).map(spell).collect()
                 }
                 Patterns::Values(values) => Some(values.iter().map(Code::constant).collect()),
-                Patterns::Else => Some(vec!["_".into()]),
+                Patterns::Else | Patterns::Readable => Some(vec!["_".into()]),
             });
             arms.collect::<Option<Vec<Vec<Code>>>>()
         };
@@ -183,7 +190,7 @@ fn test(patterns: &Patterns, subject: &Code) -> Code {
         Patterns::Values(values) => {
             values.iter().map(|value| compared("==", Code::constant(value))).collect()
         }
-        Patterns::Else => vec![true.into()],
+        Patterns::Else | Patterns::Readable => vec![true.into()],
     };
     tests.into_iter().fold(false.into(), Code::or)
 }

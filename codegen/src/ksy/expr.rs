@@ -82,6 +82,9 @@ impl Frame<'_, '_> {
                 self.integer(id, *wire)
             }
             Expr::Apply(Operation::Reading, _) => true.into(),
+            Expr::Apply(Operation::Readable, _) => {
+                return Err(self.gap("go on after a part that does not read"));
+            }
             Expr::Apply(Operation::Builtin(function), _) => {
                 return Err(self.gap(format!("compute `{}`", function.name)));
             }

@@ -282,7 +282,7 @@ impl<S: Side> Body<'_, S> {
 pub(super) fn alternatives(patterns: &Patterns, subject: &Type) -> Vec<TokenStream> {
     let possible = Value::temp(TokenStream::new(), subject.clone()).range();
     match patterns {
-        Patterns::Else => vec![quote!(_)],
+        Patterns::Else | Patterns::Readable => vec![quote!(_)],
         Patterns::Ints(ranges) => (ranges.iter())
             .map(|range| (range.min.max(possible.min), range.max.min(possible.max)))
             .filter(|(min, max)| min <= max)

@@ -3,6 +3,7 @@
 mod field;
 mod flow;
 mod region;
+mod trial;
 mod wire;
 
 use std::collections::HashMap;
@@ -80,8 +81,10 @@ impl<'e> Body<'e, Reading> {
         match &self.record[id].kind {
             StatementKind::Field(field) => self.field(id, field),
             StatementKind::If(branch) if branch.is_view() => self.view(&branch.then),
+            StatementKind::If(branch) if branch.is_trial() => self.if_readable(branch),
             StatementKind::If(branch) => self.branch(branch),
             StatementKind::Loop(repeat) => self.repeat(id, repeat),
+            StatementKind::Match(choice) if choice.is_try() || choice.falls_back => self.alternatives(choice),
             StatementKind::Match(choice) => self.choose(choice),
             StatementKind::Within(within) => self.region(id, within),
             StatementKind::At(at) => self.placed(id, at),

@@ -69,6 +69,7 @@ impl<'e> Body<'e, Writing> {
         match &self.record[id].kind {
             StatementKind::Field(field) => self.field(id, field),
             StatementKind::If(branch) if branch.is_view() => {}
+            StatementKind::If(branch) if branch.is_trial() => self.if_readable(branch),
             StatementKind::If(branch) => self.branch(branch),
             StatementKind::Loop(repeat) => self.repeat(id, repeat),
             StatementKind::Match(choice) => self.choose(choice, None),

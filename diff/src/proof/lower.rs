@@ -29,6 +29,7 @@ pub fn lower(side: Side<'_>, record: RecordId, expanded: &HashSet<Expansion>) ->
         steps: Vec::new(),
         frames: Vec::new(),
         depth: 0,
+        trials: 0,
     };
     lowering.enter(record, String::new(), None);
     let declared = lowering.record();
@@ -45,6 +46,8 @@ pub fn lower(side: Side<'_>, record: RecordId, expanded: &HashSet<Expansion>) ->
 struct Lowering<'a> {
     side: Side<'a>,
     expanded: &'a HashSet<Expansion>,
+    /// How many arms of a `try` are open.
+    trials: usize,
     program: Program,
     /// The block so far.
     steps: Vec<Step>,
@@ -104,6 +107,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn require(&mut self, test: Term) {
+        // There a failure leads to another arm, so it matters where it happens.
+        if self.trials > 0 {
+            self.event(Kind::Demand, vec![test.clone()]);
+        }
         self.steps.push(Step::Require(test, self.origin()));
     }
 
@@ -208,6 +215,7 @@ impl<'a> Lowering<'a> {
     fn statement(&mut self, id: StatementId, kind: &StatementKind) {
         match kind {
             StatementKind::Field(field) => self.field(id, field),
+            StatementKind::If(branch) if branch.is_trial() => self.if_readable(branch),
             StatementKind::If(branch) => {
                 let test = self.term(&branch.condition.test);
                 let end = self.branch(test, &branch.condition.text, |this| this.block(&branch.then));

@@ -127,9 +127,13 @@ pub enum Kind {
         lsb: bool,
         container: Option<IntWire>,
     },
+    /// A `try` or an `if readable()` with so many arms. It gives the place of the one that reads.
+    Trial(usize),
+    /// Inside such an arm, a test that decides whether it reads.
+    Demand,
     Scope(Vec<Table>),
     Shared(Table),
-    /// The end of a region, a placed block, bit fields, a scope or an entry.
+    /// The end of a region, a placed block, bit fields, a scope, an entry or an arm that is tried.
     Close,
     Align(u8),
     Claim(Table),

@@ -159,7 +159,9 @@ impl Walk<'_> {
                 let value = self.eval(value);
                 ((value.items().len() + value.bytes().len()) as i128).into()
             }
-            Expr::Apply(sniff_spec::ir::Operation::Reading, _) => 1.into(),
+            Expr::Apply(sniff_spec::ir::Operation::Reading | sniff_spec::ir::Operation::Readable, _) => {
+                1.into()
+            }
             Expr::Apply(..) => Known::default(),
             Expr::Call(Function::Spans, list) => {
                 let spans = ops::spans(self.eval(list).items().iter().map(Known::int));

@@ -120,6 +120,7 @@ impl Walk<'_> {
                 dice.choice(ranges).map(|range| Datum::Int(dice.i128(range.min..=range.max)))
             }
             Patterns::Values(values) => dice.choice(values).map(Datum::from),
+            Patterns::Readable => None,
             Patterns::Else if matches!(choice.arms[0].patterns, Patterns::Values(_)) => None,
             Patterns::Else => {
                 (0..256).map(Datum::Int).find(|value| arm_of(choice, &value.clone().into()) == Some(arm))
@@ -154,5 +155,6 @@ fn arm_of(choice: &Match, subject: &Known) -> Option<usize> {
             values.iter().any(|value| Known::from(Datum::from(value)).bytes() == subject.bytes())
         }
         Patterns::Else => true,
+        Patterns::Readable => false,
     })
 }

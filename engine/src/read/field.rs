@@ -66,9 +66,9 @@ impl<'s> Reading<'s> {
     /// Reads a field that leaves no trace.
     #[cold]
     fn hidden(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
-        let watchers = (self.tracer.take(), self.coverage.take());
+        let watchers = (self.tracer.take(), self.coverage.take(), std::mem::take(&mut self.misses));
         let result = self.value_of(r, id, field);
-        (self.tracer, self.coverage) = watchers;
+        (self.tracer, self.coverage, self.misses) = watchers;
         result.map(drop)
     }
 

@@ -123,11 +123,21 @@ impl<'s> Reading<'s> {
             self.coverage.iter_mut().for_each(|coverage| coverage.unknown_tag(site, spell_tag(&subject)));
         }
         let Some(place) = picked else { return Err(r.no_arm(&choice.text, spell_tag(&subject))) };
-        let (arm, variant) = (&choice.arms[place], &self.frames.spec[choice.union].variants[place]);
-        if let Some(literal) = self.frames.top.record.guard(arm) {
+        if let Some(literal) = self.frames.top.record.guard(&choice.arms[place]) {
             r.guard(&choice.text, spell_tag(&subject), literal)?;
         }
-        self.took(id, place);
+        self.arm(r, id, choice, place)
+    }
+
+    #[inline]
+    pub(super) fn arm(
+        &mut self,
+        r: &mut Reader,
+        id: StatementId,
+        choice: &'s Match,
+        place: usize,
+    ) -> Result<()> {
+        let (arm, variant) = (&choice.arms[place], &self.frames.spec[choice.union].variants[place]);
         self.open(r, id, Kind::Match(choice, variant));
         let slots = self.make(r, variant.shape, |this, r| {
             if let Some(tag) = choice.tag.as_ref().filter(|_| variant.holds_tag) {
@@ -135,6 +145,7 @@ impl<'s> Reading<'s> {
             }
             this.block(r, &arm.body)
         })?;
+        self.took(id, place);
         *self.slot(choice.slot) = Value::Variant(place as u32, slots);
         self.close(r, &Value::Absent);
         Ok(())

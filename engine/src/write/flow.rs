@@ -41,6 +41,17 @@ impl<'s, 'v> Writing<'s, 'v> {
         Ok(())
     }
 
+    pub(super) fn if_readable(&mut self, w: &mut Writer, branch: &'s If) -> Result<()> {
+        let is_there = self.first_present(&branch.then_only).is_some();
+        w.take_arm(usize::from(!is_there));
+        if is_there {
+            let outer = std::mem::replace(&mut self.current.because, (&branch.condition.text, true));
+            self.block(w, &branch.then)?;
+            self.current.because = outer;
+        }
+        Ok(())
+    }
+
     fn first_present(&self, slots: &[usize]) -> Option<usize> {
         slots.iter().copied().find(|&slot| self.slot(slot).is_some())
     }
@@ -119,13 +130,25 @@ impl<'s, 'v> Writing<'s, 'v> {
     pub(super) fn choose(&mut self, w: &mut Writer, choice: &'s Match) -> Result<()> {
         let (value, union) = (self.needed(w, choice.slot)?, &self.frames.spec[choice.union]);
         let is_open = matches!(value, Value::Candidates(_));
-        let value =
-            if is_open { value.chosen(pick(&choice.arms, &self.eval(w, &choice.subject)?)) } else { value };
+        let value = match is_open {
+            true if choice.is_try() => value.chosen(None),
+            true => value.chosen(pick(&choice.arms, &self.eval(w, &choice.subject)?)),
+            false => value,
+        };
         let place = if let Value::Variant(place, _) = value { *place as usize } else { union.default };
         let (arm, variant) = (&choice.arms[place], &union.variants[place]);
         if let Some(solve) = choice.tag.as_ref().and_then(|tag| tag.solve.as_ref()) {
             let (late, _) = self.operands(w, solve)?;
             w.solve(late, tag_of(variant, value.slots()).as_int(), 1, 0, &choice.text)?;
+        }
+        if choice.is_try() {
+            w.take_arm(place);
+        } else if choice.falls_back && place + 1 == choice.arms.len() {
+            let picked = pick(&choice.arms, &self.eval(w, &choice.subject)?);
+            w.take_arm(usize::from(picked != Some(place)));
+            return self.with_shape(variant.shape, value.slots(), |this| this.block(w, &arm.body));
+        } else if choice.falls_back {
+            w.take_arm(0);
         }
         if arm.tag == ArmTag::Check {
             let picked = pick(&choice.arms, &self.eval(w, &choice.subject)?);

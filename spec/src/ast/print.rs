@@ -103,6 +103,15 @@ impl Printer {
             StatementKind::Match { subject, name, arms } => {
                 self.block(format!("match {subject}{}", after("as", name)), arms, Self::arm);
             }
+            StatementKind::Try { subject: Some(subject), name, arms } => {
+                self.block(format!("try match {subject}{}", after("as", name)), arms, Self::arm);
+            }
+            StatementKind::Try { subject: None, name, arms } => {
+                self.block(format!("try{}", after("as", name)), arms, |this, arm| {
+                    this.comment("//", &arm.doc);
+                    this.body(after("as", &arm.label).trim_start(), &arm.body);
+                });
+            }
             StatementKind::Within { size, codec, body } => {
                 self.body(format!("{}{}", after("within", size), after("through", codec)).trim_start(), body);
             }

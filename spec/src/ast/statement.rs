@@ -51,6 +51,15 @@ pub enum StatementKind {
         /// The arms, in order.
         arms: Vec<Arm>,
     },
+    /// `try as name` or `try match e as name`
+    Try {
+        /// What picks the arm that is tried before the `else`.
+        subject: Option<Expr>,
+        /// The name after `as`.
+        name: Option<Name>,
+        /// The arms, in order. Without a subject they have no patterns.
+        arms: Vec<Arm>,
+    },
     /// `within e`, `within e through zlib` or `through zlib`
     Within {
         /// An expression, a prefix type or `..`; none for `through` alone.
@@ -205,7 +214,7 @@ pub enum LoopKind {
     While(Expr),
 }
 
-/// One arm of a `match`.
+/// One arm of a `match` or a `try`.
 #[derive(Clone, Debug)]
 pub struct Arm {
     /// What it matches; empty for `else`.

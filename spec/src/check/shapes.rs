@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::draft::Draft;
 use super::types::{mentions_parameter, wider};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
     Block, Form, Origin, RecordId, Role, Shape, ShapeId, Slot, Spec, StatementId, StatementKind, Type,
     UnionId,
@@ -196,7 +196,16 @@ impl Builder<'_> {
         shape.free = without(&without(&free, &then.ever), &otherwise.ever);
         let otherwise_only = without(&otherwise.ever, &then.ever);
         let ever = [&then.ever[..], &otherwise_only].concat();
+        let span = self.draft.record[id].span;
         if let StatementKind::If(branch) = &mut self.draft.record[id].kind {
+            let shows = then.always.iter().any(|&slot| !self.spec[shape.id].slots[slot].optional);
+            // The front end of a `.ksy` sees to this in ways that cannot be told here.
+            if branch.is_trial() && !(shows || was_in_view || self.spec.plain) {
+                let message =
+                    "this block need not store anything, so the writer cannot tell whether it is there";
+                let hint = "store a field in it, or write a `try` with an empty arm";
+                self.diagnostics.push(Diagnostic::new(Code::Unwritable, span, message).hint(hint));
+            }
             branch.then_only = without(&then.ever, &otherwise.ever);
             branch.otherwise_only = otherwise_only;
             for slots in [&mut branch.then_only, &mut branch.otherwise_only] {

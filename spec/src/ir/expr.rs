@@ -83,6 +83,8 @@ pub enum Operation {
     Builtin(&'static Signature),
     /// `reading()`: true in the reader. It is only ever the whole condition of an `if`.
     Reading,
+    /// `readable()`, which is only ever the whole condition of an `if` too: see [`If::is_trial`](super::If::is_trial).
+    Readable,
     /// `space()`: all the bytes of the file or the decoded region. Only the reader evaluates it.
     Space,
     /// `list(a, b)`: the operands, as items of this type.
@@ -199,7 +201,7 @@ impl Record {
                 _ => int,
             },
             Expr::Apply(Operation::Builtin(signature), _) => signature.result.ty(),
-            Expr::Apply(Operation::Reading | Operation::Has, _) => Type::Bool,
+            Expr::Apply(Operation::Reading | Operation::Readable | Operation::Has, _) => Type::Bool,
             Expr::Apply(Operation::Space, _) => Type::Bytes(None),
             Expr::Apply(Operation::List(item), _) => Type::List(Box::new(item.clone())),
             Expr::Apply(Operation::Case(.., ty), _) => ty.clone(),

@@ -37,6 +37,12 @@ impl If {
     pub fn is_view(&self) -> bool {
         matches!(self.condition.test, Expr::Apply(super::Operation::Reading, _))
     }
+
+    /// Whether it is `if readable()`, which has no `else`. The reader takes back a block that fails, as for a
+    /// [`try`](Match::is_try). The writer runs it if a slot of `then_only` is present.
+    pub fn is_trial(&self) -> bool {
+        matches!(self.condition.test, Expr::Apply(super::Operation::Readable, _))
+    }
 }
 
 /// Which branch a value asks for: `then` if a slot of `then_only` is present, else the other if one of
@@ -143,6 +149,18 @@ pub struct Match {
     pub arms: Vec<Arm>,
     /// The derived field that this match sets, if it sets one.
     pub tag: Option<Tag>,
+    /// Whether it is a `try match`: a [trial](Self::is_try) of the arm that the subject picks, and then of the
+    /// `else`, which so may hold any tag.
+    pub falls_back: bool,
+}
+
+impl Match {
+    /// Whether it is a `try`, whose subject means nothing. The reader takes the first arm that reads, and one that
+    /// fails leaves cells, notes and tables as they were. If the writer has taken any later arm, its output is
+    /// read as a check.
+    pub fn is_try(&self) -> bool {
+        self.arms.first().is_some_and(|arm| arm.patterns == Patterns::Readable)
+    }
 }
 
 /// The derived field that a [`Match`] sets.
@@ -188,4 +206,6 @@ pub enum Patterns {
     Values(Vec<Constant>),
     /// Whatever no other arm does.
     Else,
+    /// Whatever its statements read. All the arms of a `try` have this.
+    Readable,
 }

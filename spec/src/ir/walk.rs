@@ -178,6 +178,48 @@ impl super::Spec {
 }
 
 impl super::Record {
+    /// The statements of a block, at any depth.
+    pub fn nested_in(&self, block: &super::Block) -> Vec<super::StatementId> {
+        let inner = |id: super::StatementId| {
+            self[id].kind.blocks().into_iter().flat_map(|block| self.nested_in(block))
+        };
+        block.iter().flat_map(|&id| std::iter::once(id).chain(inner(id))).collect()
+    }
+
+    /// The name of the first thing that a block stores.
+    pub fn first_name<'s>(&'s self, spec: &'s super::Spec, block: &super::Block) -> Option<&'s str> {
+        let slot = |(shape, slot): (super::ShapeId, usize)| &*spec[shape].slots[slot].name;
+        block.iter().find_map(|&id| match &self[id].kind {
+            StatementKind::Field(field) => field.role.slot().map(|_| &*field.name),
+            StatementKind::Match(choice) => Some(slot(spec[choice.union].home)),
+            StatementKind::Loop(repeat) => match spec[repeat.list?.item].origin {
+                super::Origin::Item(shape, place) => Some(slot((shape, place))),
+                _ => None,
+            },
+            kind => kind.blocks().into_iter().find_map(|block| self.first_name(spec, block)),
+        })
+    }
+
+    /// The cells that a block may change.
+    pub fn assigned_in(&self, block: &super::Block) -> std::collections::BTreeSet<super::CellId> {
+        let mut cells = std::collections::BTreeSet::new();
+        for id in self.nested_in(block) {
+            let mut statement = self[id].clone();
+            cells.extend(statement.actions_mut().filter_map(|action| action.cell()));
+            match statement.kind {
+                StatementKind::Field(field) => {
+                    cells.extend(field.imports.iter().map(|import| import.cell).chain([field.cell]));
+                }
+                StatementKind::Let { cell, .. }
+                | StatementKind::Loop(super::Loop { kind: LoopKind::Count { counter: cell, .. }, .. }) => {
+                    cells.insert(cell);
+                }
+                _ => {}
+            }
+        }
+        cells
+    }
+
     /// Calls `visit` with each of its actions.
     pub fn visit_actions(&mut self, visit: &mut dyn FnMut(&mut Action)) {
         self.before.iter_mut().for_each(&mut *visit);

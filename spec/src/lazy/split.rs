@@ -88,10 +88,12 @@ fn inside(record: &Record, is_outer: impl Fn(usize, &StatementKind) -> bool) -> 
     inside
 }
 
-/// Whether the bytes of a block are not simply bytes of the file.
+/// Whether the bytes of a block are not simply bytes of the file, or all of it must be read to take it.
 fn is_opaque(_: usize, kind: &StatementKind) -> bool {
     match kind {
         StatementKind::Within(region) => region.codec.is_some(),
+        StatementKind::If(branch) => branch.is_trial(),
+        StatementKind::Match(choice) => choice.is_try() || choice.falls_back,
         _ => matches!(kind, StatementKind::Bits(_) | StatementKind::Shared(_)),
     }
 }

@@ -1,4 +1,4 @@
-//! Builds blocks: statements, `if` chains and the arms of a `match`.
+//! Builds blocks: statements, `if` chains and the arms of a `match` or a `try`.
 
 use super::expr::{expr, expr_after};
 use super::grammar::{self, Parts, Role, Rule};
@@ -56,6 +56,7 @@ impl<'a> Builder<'a> {
                 let arms = self.arms(&node.children);
                 self.match_statement(node, arms)
             }
+            Some(keyword) if keyword.rule == Rule::try_line => self.try_statement(node),
             Some(keyword) => {
                 let body = self.block(&node.children);
                 self.header(keyword.rule, node).and_then(|parts| statement(keyword.rule, parts, body))
@@ -145,6 +146,34 @@ impl<'a> Builder<'a> {
     fn match_statement(&self, node: &Node, arms: Vec<Arm>) -> Result<StatementKind> {
         let mut parts = self.header(Rule::match_line, node)?;
         Ok(StatementKind::Match { subject: expr(parts.part())?, name: parts.label(), arms })
+    }
+
+    fn try_statement(&mut self, node: &Node) -> Result<StatementKind> {
+        let mut parts = self.header(Rule::try_line, node)?;
+        let subject = parts.optional(Rule::expr).map(expr).transpose()?;
+        let sound = node.children.iter().filter(|arm| arm.piece.kind == PieceKind::Text);
+        let arms = match subject {
+            Some(_) => self.arms(&node.children),
+            None => sound.filter_map(|arm| self.alternative(arm)).collect(),
+        };
+        Ok(StatementKind::Try { subject, name: parts.label(), arms })
+    }
+
+    /// An arm of a `try`.
+    fn alternative(&mut self, node: &Node) -> Option<Arm> {
+        let (piece, body) = (node.piece, self.block(&node.children));
+        let label = self.parse(Rule::choice_line, piece).ok().filter(|_| piece.opener.is_some());
+        let label = label.map(|mut parts| parts.label()).ok_or_else(|| {
+            Diagnostic::new(Code::Syntax, piece.span, "this is no arm of a `try`")
+                .hint("such an arm has only a name and a block, as in `as raw: byte data[..]`")
+        });
+        self.report(label).map(|label| Arm {
+            patterns: Vec::new(),
+            label,
+            body,
+            span: piece.span,
+            doc: piece.doc(),
+        })
     }
 
     fn arms(&mut self, nodes: &[Node]) -> Vec<Arm> {

@@ -55,6 +55,7 @@ pub(super) const KEYWORDS: &[Keyword] = &[
     entry("loop", Rule::loop_line, Role::Header, "`loop:` or `loop until last as parts:`"),
     entry("while", Rule::while_line, Role::Header, "`while peek(u8) != 0 as items:`"),
     entry("match", Rule::match_line, Role::Header, "`match tag as body:`"),
+    entry("try", Rule::try_line, Role::Header, "`try as body:` or `try match tag as body:`"),
     entry("within", Rule::within_line, Role::Header, "`within size:` or `within size through zlib:`"),
     entry("through", Rule::codec_line, Role::Header, "`through zlib:`"),
     entry("at", Rule::at_line, Role::Header, "`at offset:` or `at offsets[i] until next:`"),
@@ -70,7 +71,10 @@ pub(super) const KEYWORDS: &[Keyword] = &[
 /// The keyword that `text` starts with.
 pub(super) fn keyword(text: &str) -> Option<&'static Keyword> {
     let word = super::scan::first_word(text);
-    KEYWORDS.iter().find(|keyword| keyword.word == word)
+    // A type may be called `try`, and its field `as`.
+    let mut after = text[word.len()..].split_whitespace();
+    let is_name = word == "try" && !(matches!(after.next(), Some("as" | "match")) && after.next().is_some());
+    KEYWORDS.iter().find(|keyword| keyword.word == word && !is_name)
 }
 
 /// Matches the piece at `span` against an entry rule.

@@ -29,6 +29,8 @@ pub enum Rule {
     r#while_line,
     r#match_line,
     r#arm_line,
+    r#try_line,
+    r#choice_line,
     r#within_line,
     r#codec_line,
     r#at_line,
@@ -132,6 +134,8 @@ impl Rule {
             Rule::r#while_line,
             Rule::r#match_line,
             Rule::r#arm_line,
+            Rule::r#try_line,
+            Rule::r#choice_line,
             Rule::r#within_line,
             Rule::r#codec_line,
             Rule::r#at_line,
@@ -1097,6 +1101,62 @@ impl ::pest::Parser<Rule> for Grammar {
                                             .and_then(|state| {
                                                 state.optional(|state| { self::r#label(state) })
                                             })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#EOI(state) })
+                                    })
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#try_line(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#try_line,
+                            |state| {
+                                state
+                                    .sequence(|state| {
+                                        state
+                                            .match_string("try")
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| {
+                                                state
+                                                    .sequence(|state| {
+                                                        state
+                                                            .match_string("match")
+                                                            .and_then(|state| { super::hidden::skip(state) })
+                                                            .and_then(|state| { self::r#expr(state) })
+                                                            .and_then(|state| { super::hidden::skip(state) })
+                                                            .and_then(|state| {
+                                                                state.optional(|state| { self::r#label(state) })
+                                                            })
+                                                    })
+                                                    .or_else(|state| { self::r#label(state) })
+                                            })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#EOI(state) })
+                                    })
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#choice_line(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#choice_line,
+                            |state| {
+                                state
+                                    .sequence(|state| {
+                                        self::r#label(state)
                                             .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| { self::r#EOI(state) })
                                     })
@@ -3452,6 +3512,8 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#while_line => rules::r#while_line(state),
                     Rule::r#match_line => rules::r#match_line(state),
                     Rule::r#arm_line => rules::r#arm_line(state),
+                    Rule::r#try_line => rules::r#try_line(state),
+                    Rule::r#choice_line => rules::r#choice_line(state),
                     Rule::r#within_line => rules::r#within_line(state),
                     Rule::r#codec_line => rules::r#codec_line(state),
                     Rule::r#at_line => rules::r#at_line(state),

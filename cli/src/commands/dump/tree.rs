@@ -137,6 +137,7 @@ impl Tree<'_, '_> {
                 let (shape, slot) = self.spec[choice.union].home;
                 self.spec[shape].slots[slot].name.clone()
             }
+            Kind::Missed(name) => format!("not `{name}`"),
             Kind::Decoded(codec) => format!("through {}", codec.text),
             Kind::Padding => "padding".to_owned(),
         }
@@ -166,6 +167,7 @@ impl Tree<'_, '_> {
 
     fn summary(&self, node: &Node) -> String {
         match (node.kind, node.wire()) {
+            (Kind::Missed(_), _) => report::printable(&String::from_utf8_lossy(node.value.as_bytes())),
             (Kind::Match(_, variant), _) => variant.label.clone(),
             (_, Some(Wire::Record(id, _))) => self.spec[*id].full_name(),
             _ if !node.complete => String::new(),

@@ -15,7 +15,13 @@ const MOST_TAGS: usize = 20;
 const MOST_FIELDS: usize = 10;
 
 pub fn report(coverage: &Coverage, loaded: &Loaded, root: RecordId) -> String {
-    [untaken(coverage, loaded, root), unknown_tags(coverage, loaded), opaque(coverage, loaded)].concat()
+    [
+        untaken(coverage, loaded, root),
+        unknown_tags(coverage, loaded),
+        misses(coverage, loaded),
+        opaque(coverage, loaded),
+    ]
+    .concat()
 }
 
 fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
@@ -45,7 +51,8 @@ fn ways(statement: &Statement) -> Vec<Way<'_>> {
             vec![Way { span, words: format!("`{}` makes no pass", repeat.text), body: &repeat.body }]
         }
         StatementKind::Match(choice) => {
-            let words = |pattern| format!("the arm `{pattern}` of `{}`", choice.text);
+            let subject = if choice.is_try() { "try" } else { &choice.text };
+            let words = |pattern| format!("the arm `{pattern}` of `{subject}`");
             choice
                 .arms
                 .iter()
@@ -124,6 +131,11 @@ fn unknown_tags(coverage: &Coverage, loaded: &Loaded) -> String {
         if coverage.unknown_tags.is_empty() { "No unknown tag was seen." } else { "Unknown tags:" },
         lines,
     )
+}
+
+fn misses(coverage: &Coverage, loaded: &Loaded) -> String {
+    let lines = crate::commands::dump::misses(&coverage.misses, loaded);
+    if lines.is_empty() { String::new() } else { section("Left unread:", lines.into_iter()) }
 }
 
 fn opaque(coverage: &Coverage, loaded: &Loaded) -> String {

@@ -172,6 +172,7 @@ impl Generator {
         let size = self.one_in(4).then(|| self.operand(out));
         let mut patterns = patterns[..self.dice.usize(1..=patterns.len())].to_vec();
         patterns.extend(self.dice.bool().then_some("else"));
+        let falls_back = patterns.contains(&"else") && self.one_in(4);
         let arm = |pattern| {
             let inner = spot.inner(spot.is_last || size.is_some());
             let mut body = if self.one_in(5) { Vec::new() } else { self.optional(|this| this.block(inner)) };
@@ -179,9 +180,28 @@ impl Generator {
             header(format!("{pattern} as {}", self.name("arm")), body)
         };
         let (arms, name) = (patterns.into_iter().map(arm).collect(), self.name("choice"));
-        let choice = header(format!("match {subject} as {name}"), arms);
+        let word = if falls_back { "try match" } else { "match" };
+        let choice = header(format!("{word} {subject} as {name}"), arms);
         out.push(size.map_or(choice.clone(), |size| header(format!("within {size}"), vec![choice])));
         self.scope.fields.push(name);
+    }
+
+    /// Arms that can fail late, after they have read much.
+    pub(super) fn alternatives(&mut self, out: &mut Vec<Line>, spot: Spot) {
+        let arm = |this: &mut Self, is_last: bool| {
+            let (mut body, mark) = (this.optional(|this| this.block(spot.inner(false))), this.name("mark"));
+            body.push(line(format!("u8 {mark}")));
+            body.extend((!is_last).then(|| line(format!("assert {mark} & 1 == 0"))));
+            body
+        };
+        if self.one_in(3) {
+            return out.push(header("if readable()", arm(self, false)));
+        }
+        let (count, is_total) = (self.dice.usize(1..=3), self.dice.bool());
+        let arms = (1..=count)
+            .map(|n| header(format!("as {}", self.name("arm")), arm(self, is_total && n == count)));
+        let arms = arms.collect();
+        out.push(header(format!("try as {}", self.name("choice")), arms));
     }
 
     /// A record that refers to a table, used often enough to meet an entry again.

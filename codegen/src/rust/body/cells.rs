@@ -56,6 +56,11 @@ impl<S: Side> Body<'_, S> {
         S::WRITES && self.record[id].late
     }
 
+    /// Whether a cell is a variable that lives as long as the function.
+    pub(crate) fn is_variable(&self, id: CellId) -> bool {
+        self.lasting[id.0] && self.record[id].read
+    }
+
     fn zero(&self, id: CellId) -> TokenStream {
         let ty = &self.record[id].ty;
         if self.is_late(id) { late_zero(ty) } else { self.default_of(ty) }

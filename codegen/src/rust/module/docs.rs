@@ -109,6 +109,7 @@ impl Presence {
                 StatementKind::Match(choice) => {
                     let keyword = if spec[choice.union].is_ref { "ref" } else { "match" };
                     let text = format!("{keyword} {}", choice.text.trim_start_matches("ref "));
+                    let text = if choice.is_try() { "try".into() } else { text };
                     self.add(shape, choice.slot, &text, when.to_vec());
                     for (arm, variant) in choice.arms.iter().zip(&spec[choice.union].variants) {
                         self.walk(spec, record, &arm.body, variant.shape, &[]);

@@ -131,6 +131,12 @@ impl Body<'_, Reading> {
     }
 
     pub(super) fn choose(&mut self, choice: &Match) {
+        let value = Value::temp(self.picked(choice), Type::Union(choice.union));
+        self.store(choice.slot, value, false);
+    }
+
+    /// The value of the arm that the subject picks.
+    pub(super) fn picked(&mut self, choice: &Match) -> TokenStream {
         let (subject, text) = (self.subject(&choice.subject), &choice.text);
         let mut arms = TokenStream::new();
         for (variant, arm) in choice.arms.iter().enumerate() {
@@ -158,11 +164,10 @@ impl Body<'_, Reading> {
             let refusal = self.refuse(quote!(no_arm(#text, #found)));
             arms.extend(quote!(other => #refusal,));
         }
-        let value = Value::temp(quote!(match #subject { #arms }), Type::Union(choice.union));
-        self.store(choice.slot, value, false);
+        quote!(match #subject { #arms })
     }
 
-    fn arm(&mut self, choice: &Match, index: usize) -> TokenStream {
+    pub(super) fn arm(&mut self, choice: &Match, index: usize) -> TokenStream {
         let (variant, body) = (&self.spec[choice.union].variants[index], &choice.arms[index].body);
         let (values, layout) = self.filling(variant.shape, body, |this| {
             if variant.holds_tag {

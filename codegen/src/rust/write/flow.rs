@@ -30,6 +30,13 @@ impl Body<'_, Writing> {
         self.emit(spell::branch(&test, &then, &otherwise));
     }
 
+    pub(super) fn if_readable(&mut self, branch: &If) {
+        let (writer, present) = (self.io.clone(), branch.then_only.iter().map(|&slot| self.is_present(slot)));
+        let is_there = present.reduce(|a, b| quote!(#a || #b)).unwrap_or(quote!(false));
+        let (then, ()) = self.braced(|this| this.side_of(branch, true));
+        self.emit(quote!(if #is_there { #writer.take_arm(0); #then } else { #writer.take_arm(1); }));
+    }
+
     fn is_present(&self, slot: usize) -> TokenStream {
         let option = self.stored(slot).1.code;
         quote!(#option.is_some())
@@ -172,10 +179,21 @@ impl Body<'_, Writing> {
     /// Sets a tag that is late, and sees that the subject picks this arm.
     fn check_tag(&mut self, choice: &Match, variant: usize, opened: &Opened) {
         let (union, text) = (&self.spec[choice.union], &choice.text);
+        if choice.is_try() {
+            let arm = spell::size(variant);
+            return self.tell(quote!(take_arm(#arm)));
+        }
         let solve = choice.tag.as_ref().and_then(|tag| tag.solve.as_ref());
         if let Some((solve, tag)) = solve.zip(self.emitter.variant_tag(choice.union, variant, opened)) {
             let (late, tag) = (self.handle(&solve.target), self.widened(tag));
             self.perform(quote!(solve(#late, #tag, 1, 0, #text)));
+        }
+        if choice.falls_back {
+            if variant + 1 == choice.arms.len() {
+                let is_unlisted = self.bind("is_unlisted", self.picks(choice, variant));
+                return self.tell(quote!(take_arm(usize::from(!#is_unlisted))));
+            }
+            self.tell(quote!(take_arm(0)));
         }
         if choice.arms[variant].tag == ArmTag::Met {
             return;

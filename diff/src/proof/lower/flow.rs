@@ -1,6 +1,6 @@
 //! Loops and matches.
 
-use sniff_spec::ir::{BinaryOp, Constant, Loop, LoopKind, Match, Patterns, Progress, StatementId};
+use sniff_spec::ir::{BinaryOp, Block, Constant, If, Loop, LoopKind, Match, Patterns, Progress, StatementId};
 
 use super::Lowering;
 use crate::proof::program::{Ending, Event, Expansion, Kind, Term, Var};
@@ -82,9 +82,31 @@ impl Lowering<'_> {
         }
     }
 
+    pub(super) fn if_readable(&mut self, branch: &If) {
+        let reads = Term::binary(BinaryOp::Eq, self.trial(1), Term::int(0));
+        let end = self.branch(reads, "", |this| this.tried(&branch.then));
+        self.land(end);
+    }
+
+    /// Which arm reads. That is the same in both specs if each arm accepts the same.
+    fn trial(&mut self, arms: usize) -> Term {
+        let arm = self.variable(Width::ANY);
+        self.event(Kind::Trial(arms), Vec::new()).target = Some(arm);
+        Term::Var(arm)
+    }
+
+    fn tried(&mut self, body: &Block) {
+        self.trials += 1;
+        self.block(body);
+        self.trials -= 1;
+        self.event(Kind::Close, Vec::new());
+    }
+
     pub(super) fn choice(&mut self, choice: &Match) {
-        let subject = self.term(&choice.subject);
+        let subject =
+            if choice.is_try() { self.trial(choice.arms.len()) } else { self.term(&choice.subject) };
         let subject = self.keep(Width::ANY, subject);
+        let reads = choice.falls_back.then(|| Term::binary(BinaryOp::Eq, self.trial(2), Term::int(0)));
         let path = self.slot_path(choice.slot);
         self.program.paths.insert(path.clone());
         let mut ends = Vec::new();
@@ -92,17 +114,25 @@ impl Lowering<'_> {
             let variant = &self.spec()[choice.union].variants[index];
             let path = format!("{path}.{}", self.side.variant(choice.union, index));
             let text = match arm.patterns {
-                Patterns::Else => String::new(),
+                Patterns::Else | Patterns::Readable => String::new(),
                 _ => format!("{} is {}", choice.text, arm.text),
             };
-            ends.push(self.branch(matches(subject, &arm.patterns), &text, |this| {
+            let mut taken = matches(subject, index, &arm.patterns);
+            if let Some(reads) = reads.clone().filter(|_| arm.patterns != Patterns::Else) {
+                taken = Term::binary(BinaryOp::And, taken, reads);
+            }
+            ends.push(self.branch(taken, &text, |this| {
                 this.mark(format!("{path} arm"), Term::int(1));
                 this.in_shape(Some((variant.shape, path)), |this| {
                     if let Some(tag) = choice.tag.as_ref().filter(|_| variant.holds_tag) {
                         let (path, tag) = (this.slot_path(0), this.term(&tag.value));
                         this.mark(path, tag);
                     }
-                    this.block(&arm.body);
+                    if choice.is_try() || choice.falls_back {
+                        this.tried(&arm.body)
+                    } else {
+                        this.block(&arm.body)
+                    }
                 });
             }));
         }
@@ -118,10 +148,11 @@ pub fn few(count: &Term, progress: Progress) -> Option<u64> {
     u64::try_from(*count).ok().filter(|&count| unchecked && count <= MOST_ELEMENTS)
 }
 
-fn matches(subject: Var, patterns: &Patterns) -> Term {
+fn matches(subject: Var, place: usize, patterns: &Patterns) -> Term {
     let compare = |op, value| Term::binary(op, Term::Var(subject), value);
     let tests: Vec<Term> = match patterns {
         Patterns::Else => vec![Term::int(1)],
+        Patterns::Readable => vec![compare(BinaryOp::Eq, Term::int(place as i128))],
         Patterns::Values(values) => {
             values.iter().map(|v| compare(BinaryOp::Eq, Term::Const(v.clone()))).collect()
         }

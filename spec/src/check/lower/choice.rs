@@ -30,6 +30,7 @@ impl<'m> Lowerer<'m> {
         written: &'m ast::Expr,
         name: Option<&ast::Name>,
         written_arms: &'m [ast::Arm],
+        falls_back: bool,
     ) -> Lowering<StatementKind> {
         let span = self.here().draft.record[id].span;
         if name.is_none() {
@@ -53,7 +54,12 @@ impl<'m> Lowerer<'m> {
                 .and_then(|subject| self.patterns(arm, subject, &mut taken));
             patterns.push(lowered);
         }
-        let conditions = self.arm_conditions(id, subject.as_ref().ok(), &patterns);
+        let mut conditions = self.arm_conditions(id, subject.as_ref().ok(), &patterns);
+        if let (true, Some((otherwise, listed))) = (falls_back, conditions.split_last_mut()) {
+            let reads = self.logic.unknown();
+            *otherwise = Formula::any([otherwise.clone(), reads.not()]);
+            listed.iter_mut().for_each(|picked| *picked = picked.and(&reads));
+        }
         let (mut arms, mut defined) = (Vec::new(), Vec::new());
         let (before, mut heaviest) = (self.here().weight, self.here().weight);
         for ((arm, patterns), condition) in written_arms.iter().zip(patterns).zip(&conditions) {
@@ -84,6 +90,7 @@ impl<'m> Lowerer<'m> {
             union: UnionId(0),
             arms,
             tag: None,
+            falls_back,
         }))
     }
 
@@ -197,7 +204,7 @@ impl<'m> Lowerer<'m> {
                     values.iter().map(|value| Range::only(self.text_number(value))).collect()
                 }
                 Ok(Patterns::Else) => IntSet::union(listed.clone()).complement().0,
-                Err(Reported) => {
+                Ok(Patterns::Readable) | Err(Reported) => {
                     conditions.push(self.logic.unknown());
                     continue;
                 }

@@ -221,6 +221,13 @@ impl<'m> Lowerer<'m> {
         }
     }
 
+    /// The value of the first field after this statement that is not settled yet.
+    #[cfg(feature = "text")]
+    pub fn first_waiting_after(&self, id: StatementId) -> Option<crate::source::Span> {
+        let mut waiting = self.here().waiting.fields.iter().flatten();
+        waiting.find(|waiting| waiting.field > id).map(|waiting| waiting.value.span)
+    }
+
     /// Settles what waits for the end of the record.
     pub fn settle_the_rest(&mut self) {
         for waiting in std::mem::take(&mut self.here_mut().waiting).fields.into_iter().flatten() {

@@ -27,7 +27,9 @@ pub fn walk<'m>(block: &'m [ast::Statement], visit: &mut impl FnMut(&'m ast::Sta
                 walk(then, visit);
                 otherwise.iter().for_each(|(_, block)| walk(block, visit));
             }
-            StatementKind::Match { arms, .. } => arms.iter().for_each(|arm| walk(&arm.body, visit)),
+            StatementKind::Match { arms, .. } | StatementKind::Try { arms, .. } => {
+                arms.iter().for_each(|arm| walk(&arm.body, visit))
+            }
             StatementKind::Loop { body, .. }
             | StatementKind::Within { body, .. }
             | StatementKind::At { body, .. }
@@ -46,9 +48,9 @@ pub fn declared_in(block: &[ast::Statement]) -> HashMap<String, Declaration> {
         let (name, is_value, is_field) = match &statement.kind {
             StatementKind::Field(ast::Field { name: Some(name), .. }) => (name.text.clone(), true, true),
             StatementKind::Let(name, _) => (name.text.clone(), true, false),
-            StatementKind::Match { name: Some(name), .. } | StatementKind::Loop { name: Some(name), .. } => {
-                (name.text.clone(), false, false)
-            }
+            StatementKind::Match { name: Some(name), .. }
+            | StatementKind::Try { name: Some(name), .. }
+            | StatementKind::Loop { name: Some(name), .. } => (name.text.clone(), false, false),
             StatementKind::Loop { kind: LoopKind::Range { end, .. }, .. } => match list_counted_by(end) {
                 Some(name) if Some(&*name) != count_in(end) => (name, false, false),
                 _ => return,

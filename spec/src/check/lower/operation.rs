@@ -11,7 +11,7 @@ use crate::source::Span;
 
 /// The functions here that have no [`Signature`].
 pub const OTHERS: &[&str] =
-    &["empty", "free", "greatest", "has", "least", "list", "passes", "reading", "space"];
+    &["empty", "free", "greatest", "has", "least", "list", "passes", "readable", "reading", "space"];
 
 /// Whether an expression is `name()`.
 pub fn is_call_of(written: &ast::Expr, name: &str) -> bool {
@@ -91,14 +91,16 @@ impl<'m> Lowerer<'m> {
 
     fn other(&mut self, name: &str, arguments: &'m [ast::Expr], span: Span) -> Lowering<Value> {
         let wanted = match name {
-            "empty" | "reading" | "space" => 0,
+            "empty" | "readable" | "reading" | "space" => 0,
             "list" => arguments.len().max(1),
             _ => 1,
         };
         self.count_arguments(name, span, "argument", wanted, arguments.len())?;
         let mut refuse = |message: &str| Err(self.error(Code::Misplaced, span, message));
         match name {
-            "reading" => refuse("`reading()` can only be the whole condition of an `if` that has no `else`"),
+            "readable" | "reading" => {
+                refuse(&format!("`{name}()` can only be the whole condition of an `if` that has no `else`"))
+            }
             "empty" => refuse("`empty()` has no type of its own, so it can only be an argument"),
             "space" if !self.here().in_view => Err(self.error(
                 Code::Misplaced,

@@ -43,13 +43,17 @@ impl<'m> Lowerer<'m> {
                 self.branch(id, condition, then, otherwise.as_ref())
             }
             Written::Loop { kind, name, body } => self.repeat(id, kind, name.as_ref(), body),
-            Written::Match { subject, name, arms } => self.choice(id, subject, name.as_ref(), arms),
+            Written::Match { subject, name, arms } => self.choice(id, subject, name.as_ref(), arms, false),
             Written::Within { size, codec, body } => self.within(id, size.as_ref(), codec.as_ref(), body),
             Written::At { position, body } => self.at(id, position, body),
             Written::Bits { lsb, container, body } => self.bits(id, *lsb, container.as_ref(), body),
             Written::Align { to, fill } => self.align(to, fill.as_ref()),
             Written::Assert(test) => self.assertion(test),
-            Written::Let(..) | Written::Once(..) | Written::Scope(..) | Written::Ref { .. } => {
+            Written::Try { .. }
+            | Written::Let(..)
+            | Written::Once(..)
+            | Written::Scope(..)
+            | Written::Ref { .. } => {
                 unreachable!("only text has these")
             }
         }
@@ -60,7 +64,9 @@ impl<'m> Lowerer<'m> {
         match &written.kind {
             Written::Field(field) => self.define_field(id, field.name.as_ref().map(|name| &*name.text)),
             Written::Loop { .. } => self.define_list(id),
-            Written::Match { name: Some(name), .. } | Written::Ref { name: Some(name), .. } => {
+            Written::Match { name: Some(name), .. }
+            | Written::Try { name: Some(name), .. }
+            | Written::Ref { name: Some(name), .. } => {
                 self.define(&super::lookup::group_key(&name.text), DefKind::Run(id, id), None);
             }
             _ => {}

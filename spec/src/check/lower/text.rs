@@ -14,6 +14,7 @@ mod passes;
 mod records;
 mod reference;
 mod slots;
+mod trial;
 mod view;
 
 use std::collections::HashMap;
@@ -74,6 +75,13 @@ impl<'m> Lowerer<'m> {
             Written::If { condition, then, otherwise: None } if is_call_of(condition, "reading") => {
                 Ok(self.view(id, then))
             }
+            Written::If { condition, then, otherwise: None } if is_call_of(condition, "readable") => {
+                Ok(self.if_readable(id, then))
+            }
+            Written::Try { subject: Some(subject), name, arms } => {
+                self.choice_or_else(id, subject, name.as_ref(), arms)
+            }
+            Written::Try { subject: None, name, arms } => self.alternatives(id, name.as_ref(), arms),
             Written::Let(name, value) => self.binding(id, name, value),
             Written::Once(table, body) => self.once(id, table, body),
             Written::Scope(tables, body) => self.scope(tables, body),

@@ -134,6 +134,14 @@ impl<'m> Lowerer<'m> {
         let subject = Expr::Call(Function::ToInt, Box::new(Expr::Claim(table?, Box::new(key?))));
         let site = &mut self.draft().sites[id.0];
         (site.is_ref, site.choice) = (true, Some(Choice { ty: Type::Int(Prim::U8), arms: labels }));
-        Ok(StatementKind::Match(Match { subject, text, slot: 0, union: UnionId(0), arms, tag: None }))
+        Ok(StatementKind::Match(Match {
+            subject,
+            text,
+            slot: 0,
+            union: UnionId(0),
+            arms,
+            tag: None,
+            falls_back: false,
+        }))
     }
 }
