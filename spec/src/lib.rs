@@ -24,3 +24,5 @@ pub mod stack;
 mod syntax;
 
 pub use check::check;
+#[cfg(feature = "text")]
+pub use syntax::page;

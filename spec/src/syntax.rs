@@ -11,6 +11,7 @@ mod grammar;
 mod literal;
 mod mistake;
 mod nest;
+pub mod page;
 mod scan;
 mod split;
 mod statement;
@@ -24,6 +25,7 @@ use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::files::Files;
 use crate::front_end::FrontEnd;
 use crate::source::{Source, Sources, Span};
+use page::{Kind, Page};
 
 /// How deeply blocks nest. This and the other limits keep every later recursion within the stack.
 const MAX_BLOCK_DEPTH: usize = 100;
@@ -48,10 +50,10 @@ impl FrontEnd for Sniff {
         importer: Option<u32>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Vec<ast::Name> {
-        let (parsed, imports) = parse(file, &source.text, diagnostics);
+        let (parsed, imports) = parse(file, source, diagnostics);
         let stem = source.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let endian = parsed.endian.or(importer.and_then(|importer| self.0.files[importer as usize].endian));
-        self.0.files.push(ast::File { stem, endian, text: source.text.clone(), ..parsed });
+        self.0.files.push(ast::File { stem, endian, ..parsed });
         imports
     }
 
@@ -89,16 +91,23 @@ impl FrontEnd for Sniff {
     }
 }
 
-/// The tree of file number `file`, whose lines end in `\n`, and the paths that it imports.
-fn parse(file: u32, text: &str, reported: &mut Vec<Diagnostic>) -> (ast::File, Vec<ast::Name>) {
+/// The tree of file number `file`, which may be a page, and the paths that it imports.
+fn parse(file: u32, source: &Source, reported: &mut Vec<Diagnostic>) -> (ast::File, Vec<ast::Name>) {
+    let kind = Kind::of(&source.path);
+    let page = kind.map(|kind| Page::read(kind, &source.text));
+    let (text, prose) =
+        page.map_or_else(|| (source.text.clone(), Vec::new()), |page| (page.code, page.prose));
     let mut diagnostics = Vec::new();
-    let mut split = split::split(file, text, &mut diagnostics);
-    let doc = comments::attach(&mut split.pieces, &split.comments, text);
+    let mut split = split::split(file, &text, &mut diagnostics);
+    diagnostics.extend(kind.filter(|_| split.pieces.is_empty()).map(|kind| kind.no_spec(file)));
+    let as_markdown = if kind == Some(Kind::Wiki) { page::wiki::markdown } else { str::to_owned };
+    let mut doc = comments::attach(&mut split.pieces, &split.comments, &text, as_markdown);
+    comments::attach_prose(&mut split.pieces, &prose, &split.code, &mut doc);
     let nodes = nest::nest(&split.pieces, &mut diagnostics);
     let mut builder = Builder { code: &split.code, diagnostics, else_ifs: 0 };
-    let parsed = builder.file(&nodes, doc);
-    reported.extend(first_of_each_line(builder.diagnostics, text));
-    parsed
+    let (parsed, imports) = builder.file(&nodes, doc);
+    reported.extend(first_of_each_line(builder.diagnostics, &text));
+    (ast::File { text, ..parsed }, imports)
 }
 
 /// Turns nested pieces into the syntax tree.

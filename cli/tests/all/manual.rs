@@ -86,13 +86,15 @@ impl Example {
             _ if self.label.contains('.') => &*self.label,
             "sniff" => "example.sniff",
             "yaml" if self.code().is_some() => "example.ksy",
+            "markdown" if self.code().is_some() => "example.md",
             _ => return Ok(()),
         };
         if fs::read_to_string(repository(name)).is_ok_and(|file| file != self.text) {
             return Err(format!("the block differs from {name}"));
         }
         folder.put(name, &self.text);
-        if name.ends_with(".sniff") || name.ends_with(".ksy") { self.check(folder, name) } else { Ok(()) }
+        let is_spec = name.ends_with(".sniff") || name.ends_with(".ksy") || self.code().is_some();
+        if is_spec { self.check(folder, name) } else { Ok(()) }
     }
 
     fn check(&self, folder: &Folder, name: &str) -> Result<(), String> {

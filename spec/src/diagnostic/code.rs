@@ -40,6 +40,7 @@ codes! {
     Unreadable = "E008": "A spec or an import cannot be found or read.",
     Unsupported = "E009": "A `.ksy` file uses something that sniff does not support.",
     Kaitai = "E010": "A `.ksy` file breaks a rule of Kaitai Struct.",
+    NoSpec = "E011": "A page holds no spec.",
     UnknownName = "E101": "A name means no field that has been read.",
     UnknownType = "E102": "A name means no type, table, function or codec.",
     AmbiguousType = "E103": "A type name differs between formats, and has no alias.",

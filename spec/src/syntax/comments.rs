@@ -1,9 +1,16 @@
 //! Gives each comment and remark to the piece that it documents.
 
+use super::grammar::{Role, Rule};
+use super::page::Prose;
 use super::split::{Comment, Opener, Piece, PieceKind, width};
 
-/// Fills in the pieces' docs, and returns the file's.
-pub(super) fn attach(pieces: &mut [Piece], comments: &[Comment], text: &str) -> String {
+/// Fills in the pieces' docs, and returns the file's. `as_markdown` converts the words of a comment.
+pub(super) fn attach(
+    pieces: &mut [Piece],
+    comments: &[Comment],
+    text: &str,
+    as_markdown: fn(&str) -> String,
+) -> String {
     let owners = line_owners(pieces);
     let mut file_doc = String::new();
     // The piece that follows the last comment, and the first such piece that is not a `}`.
@@ -22,8 +29,9 @@ pub(super) fn attach(pieces: &mut [Piece], comments: &[Comment], text: &str) -> 
         let new_paragraph = gap.trim().is_empty() && gap.matches('\n').count() > 1;
         previous_end = comment.range.end;
         let raw = &text[comment.range.clone()];
+        let words = as_markdown(&without_markers(raw));
         if raw.starts_with("//!") {
-            append(&mut file_doc, raw, new_paragraph);
+            append(&mut file_doc, &words, new_paragraph);
             continue;
         }
         let above = next.checked_sub(1);
@@ -39,10 +47,46 @@ pub(super) fn attach(pieces: &mut [Piece], comments: &[Comment], text: &str) -> 
         };
         previous_target = Some(target);
         if let Some(piece) = pieces.get_mut(target) {
-            append(&mut piece.doc, raw, new_paragraph);
+            append(&mut piece.doc, &words, new_paragraph);
         }
     }
     file_doc
+}
+
+/// Puts a page's prose before the comments of the pieces that follow it, and around those of the file.
+pub(super) fn attach_prose(pieces: &mut [Piece], prose: &[Prose], code: &str, file_doc: &mut String) {
+    let takes_doc = |piece: &Piece| {
+        piece.kind != PieceKind::Close
+            && !matches!(piece.rule(), Some(Rule::format_line | Rule::endian_line | Rule::import_line))
+    };
+    let (introduction, mut rest) = prose.split_at(introduction_length(pieces, prose, takes_doc));
+    for piece in pieces.iter_mut().filter(|piece| takes_doc(piece)) {
+        let own;
+        (own, rest) = rest.split_at(rest.partition_point(|prose| prose.at <= piece.span.start as usize));
+        let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let name = letters(&code[piece.span.range()]);
+        let own = own.iter().filter(|prose| !prose.is_heading || letters(&prose.text) != name);
+        piece.doc = paragraphs(own.map(|prose| &prose.text).chain([&piece.doc]));
+    }
+    let before = introduction.iter().map(|prose| &prose.text);
+    *file_doc = paragraphs(before.chain([&*file_doc]).chain(rest.iter().map(|prose| &prose.text)));
+}
+
+/// How much of the prose is about the whole file: all up to the heading of the first block, or else
+/// all before a first block that declares nothing.
+fn introduction_length(pieces: &[Piece], prose: &[Prose], takes_doc: fn(&Piece) -> bool) -> usize {
+    let Some(first) = pieces.first() else { return prose.len() };
+    let before = &prose[..prose.partition_point(|prose| prose.at < first.span.start as usize)];
+    let declares = first.keyword.map_or(first.opener.is_some(), |keyword| keyword.role == Role::Declaration);
+    match before.iter().rposition(|prose| prose.is_heading) {
+        Some(heading @ 1..) => heading,
+        title if declares && takes_doc(first) => usize::from(title.is_some()),
+        _ => before.len(),
+    }
+}
+
+fn paragraphs<'a>(texts: impl Iterator<Item = &'a String>) -> String {
+    texts.filter(|text| !text.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n\n")
 }
 
 /// Who gets a comment that follows each piece: itself, or for a `}`, the header of its block.
@@ -77,12 +121,11 @@ fn hangs_under(indent: &str, pieces: &[Piece]) -> bool {
     }
 }
 
-fn append(doc: &mut String, raw: &str, new_paragraph: bool) {
-    let text = without_markers(raw);
+fn append(doc: &mut String, text: &str, new_paragraph: bool) {
     if !doc.is_empty() {
         doc.push_str(if new_paragraph { "\n\n" } else { "\n" });
     }
-    doc.push_str(&text);
+    doc.push_str(text);
 }
 
 fn without_markers(raw: &str) -> String {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::grammar::{self, Rule};
+use super::page::BLANK;
 use super::{MAX_BRACKET_DEPTH, MAX_TREE_DEPTH, Result, too_deep};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
@@ -99,7 +100,7 @@ impl<'a> Scan<'a> {
             if self.brackets.is_empty() && self.ends_here(next) {
                 return Ok(());
             }
-            if matches!(next, ' ' | '\t' | '\n') {
+            if matches!(next, ' ' | '\t' | '\n' | BLANK) {
                 self.at += 1;
             } else if let Some(end) = self.note_end(next)? {
                 self.notes.push(self.at..end);

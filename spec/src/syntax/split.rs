@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::grammar::{self, Keyword};
 use super::mistake;
+use super::page::BLANK;
 use super::scan::{self, Scan};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
@@ -80,7 +81,7 @@ pub(super) fn split<'a>(file: u32, text: &'a str, diagnostics: &mut Vec<Diagnost
         code.extend(std::iter::repeat_n(' ', range.len()));
     }
     code.push_str(&text[code.len()..]);
-    Split { pieces, comments, code }
+    Split { pieces, comments, code: code.replace(BLANK, " ") }
 }
 
 struct Splitter<'a, 'd> {
@@ -110,6 +111,7 @@ impl Splitter<'_, '_> {
         match next {
             b'\n' => self.start_line(self.at + 1),
             b' ' | b'\t' | b';' => self.at += 1,
+            _ if char::from(next) == BLANK => self.at += 1,
             b'}' => self.push(PieceKind::Close, self.at..self.at + 1),
             b'{' => self.open(Opener::Brace(Span::new(self.file, self.at..self.at + 1))),
             b':' => self.open(Opener::Colon),
@@ -118,9 +120,9 @@ impl Splitter<'_, '_> {
     }
 
     fn start_line(&mut self, start: usize) {
-        let rest = &self.text[start..];
+        let rest = self.text[start..].trim_start_matches(BLANK);
         self.indent = &rest[..rest.len() - rest.trim_start_matches([' ', '\t']).len()];
-        self.at = start + self.indent.len();
+        self.at = self.text.len() - rest.len() + self.indent.len();
         self.starts_line = true;
     }
 

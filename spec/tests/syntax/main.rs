@@ -3,6 +3,7 @@
 mod corpus;
 mod imports;
 mod mistakes;
+mod pages;
 mod trees;
 
 use std::path::Path;
