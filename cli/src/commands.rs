@@ -81,7 +81,7 @@ const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
 /// Prints a line to standard error, with its colours only on a terminal.
 pub fn tell(message: impl std::fmt::Display) {
     // With standard error closed there is nobody left to tell.
-    let _ = writeln!(anstream::stderr().lock(), "{message}");
+    let _ = writeln!(anstream::stderr().lock(), "{}", crate::terminal::styled(&message.to_string()));
 }
 
 /// Runs the command that the process's arguments name.

@@ -1,14 +1,18 @@
 //! Inputs and outputs, where `-` is a standard stream.
 
+mod output;
+
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
+pub use self::output::{ensure_generated, spare, write_edited, write_or_print};
 use crate::commands::Exit;
+use crate::terminal::name;
 
 /// Whether the path is `-`.
 pub fn is_standard(path: &Path) -> bool {
@@ -29,7 +33,8 @@ pub fn glob(pattern: &str) -> Result<GlobMatcher, globset::Error> {
 }
 
 /// The paths that are no folders, and the files under the others, in order. Of those, only the ones are taken
-/// whose name or path in the folder matches one of the `globs`, if there are any.
+/// whose name or path in the folder matches one of the `globs`, if there are any. Links are followed, and
+/// one that leads nowhere is listed, to fail as a file. Finding nothing is an error.
 pub fn walk(paths: &[PathBuf], globs: &[GlobMatcher]) -> anyhow::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for path in paths {
@@ -37,54 +42,44 @@ pub fn walk(paths: &[PathBuf], globs: &[GlobMatcher]) -> anyhow::Result<Vec<Path
             found.push(path.clone());
             continue;
         }
-        for entry in WalkDir::new(path).sort_by_file_name() {
-            let entry = entry.with_context(|| format!("cannot list {}", path.display()))?;
-            let inside = entry.path().strip_prefix(path)?;
-            let matches = |glob: &GlobMatcher| glob.is_match(entry.file_name()) || glob.is_match(inside);
-            if entry.path().is_file() && (globs.is_empty() || globs.iter().any(matches)) {
-                found.push(entry.into_path());
+        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+            let file = match entry {
+                Ok(entry) if entry.file_type().is_file() => entry.into_path(),
+                Ok(_) => continue,
+                // A link to a folder around it leads only to what is listed anyway.
+                Err(error) if error.loop_ancestor().is_some() => continue,
+                Err(error) => match error.path().filter(|link| link.is_symlink() && !link.exists()) {
+                    Some(link) => link.to_owned(),
+                    None => return Err(error).with_context(|| format!("cannot list {}", name(path))),
+                },
+            };
+            let (last, inside) = (file.file_name().unwrap_or_default(), file.strip_prefix(path)?);
+            if globs.is_empty() || globs.iter().any(|glob| glob.is_match(last) || glob.is_match(inside)) {
+                found.push(file);
             }
         }
     }
+    anyhow::ensure!(
+        !found.is_empty(),
+        "found no file{}",
+        if globs.is_empty() { "" } else { " that matches" }
+    );
     Ok(found)
 }
 
-/// The bytes of a file, or of standard input.
+/// The bytes of a file, or of standard input. No output will replace it.
 pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+    spare(path);
     if is_standard(path) {
         let mut bytes = Vec::new();
         io::stdin().lock().read_to_end(&mut bytes).context("cannot read standard input")?;
         return Ok(bytes);
     }
-    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+    fs::read(path).with_context(|| format!("cannot read {}", name(path)))
 }
 
-/// Replaces a file, all at once or not at all. With no path, or with `-`, writes to standard output.
-pub fn write_or_print(path: Option<&Path>, bytes: &[u8]) -> anyhow::Result<()> {
-    match path.filter(|path| !is_standard(path)) {
-        Some(path) => replace(path, bytes).with_context(|| format!("cannot write {}", path.display())),
-        None => {
-            let mut out = io::stdout().lock();
-            Ok(out.write_all(bytes).and_then(|()| out.flush())?)
-        }
-    }
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    // A device or a pipe must be written to, not renamed over.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let target = if old.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
-    let folder = target.parent().unwrap_or(&target);
-    // Created like any other file, so that it gets the usual permissions rather than a temporary file's.
-    let mut draft =
-        tempfile::Builder::new().prefix(".sniff").make_in(folder, |at| fs::File::create_new(at))?;
-    draft.write_all(bytes)?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.persist(&target)?;
-    Ok(())
+/// The same, as UTF-8.
+pub fn read_text(path: &Path) -> anyhow::Result<String> {
+    let shown = if is_standard(path) { "standard input".into() } else { name(path) };
+    String::from_utf8(read(path)?).with_context(|| format!("{shown} is not UTF-8; save it in that encoding"))
 }

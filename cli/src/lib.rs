@@ -6,3 +6,4 @@ pub mod files;
 pub mod load;
 pub mod report;
 pub mod target;
+pub mod terminal;

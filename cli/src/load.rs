@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use sniff_spec::ir::Spec;
 use sniff_spec::source::Sources;
 use sniff_spec::{diagnostic, load};
@@ -30,12 +29,14 @@ impl Includes {
     /// Reads and checks a spec, printing its diagnostics.
     pub fn load(&self, path: &Path) -> anyhow::Result<Loaded> {
         let parsed = if files::is_standard(path) {
-            let text = String::from_utf8(files::read(path)?).context("cannot read standard input")?;
+            let text = files::read_text(path)?;
             load::parse_text(Path::new("stdin"), &text, &self.folders)
         } else {
             load::parse_file(path, &self.folders)
         };
         let load::Checked { sources, spec, diagnostics } = parsed.check();
+        // The text of standard input has a name, but no file.
+        sources.files.iter().skip(files::is_standard(path).into()).for_each(|file| files::spare(&file.path));
         if !diagnostics.is_empty() {
             tell(diagnostic::render(&diagnostics, &sources, true).trim_end());
         }

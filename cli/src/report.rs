@@ -22,7 +22,7 @@ const MOST_TEXT: usize = 80;
 /// `file:line:column`
 pub fn place(sources: &Sources, span: Span) -> String {
     let (line, column) = sources.line_column(span);
-    format!("{}:{line}:{column}", sources.files[span.file as usize].path.display())
+    format!("{}:{line}:{column}", crate::terminal::name(&sources.files[span.file as usize].path))
 }
 
 /// A line of a spec, fit for a terminal.

@@ -78,18 +78,19 @@ impl Config {
     /// Writes `STEM.rs` for the spec at `STEM.sniff`. Cargo is given its warnings, and is told to run the script
     /// again when the spec or one of its imports changes. It then stops watching the rest of the package, so a
     /// script that reads other files must name them with `cargo::rerun-if-changed` itself.
+    ///
+    /// It is an error if an output would replace a file that sniff did not write.
     pub fn compile(&self, spec: impl AsRef<Path>) -> Result<(), Error> {
         let path = spec.as_ref();
         let spec = self.load(path)?;
         let out_dir = self.out_dir.clone().or_else(|| env::var_os("OUT_DIR").map(PathBuf::from));
         let name = Path::new(path.file_name().unwrap_or_default());
         let output = out_dir.ok_or(Error(Cause::NoOutDir))?.join(name.with_extension("rs"));
-        claim(&output, path)?;
+        let page =
+            self.docs.as_ref().filter(|dir| !is_frozen(dir)).map(|dir| dir.join(name.with_extension("md")));
+        page.iter().chain([&output]).try_for_each(|output| claim(output, path))?;
         update(&output, &rust::source(&spec, self.options))?;
-        match self.docs.as_ref().filter(|dir| !is_frozen(dir)) {
-            Some(dir) => update(&dir.join(name.with_extension("md")), &doc::markdown(&spec)),
-            None => Ok(()),
-        }
+        page.map_or(Ok(()), |page| update(&page, &doc::markdown(&spec)))
     }
 
     fn load(&self, path: &Path) -> Result<Spec, Error> {
@@ -121,12 +122,21 @@ fn is_frozen(dir: &Path) -> bool {
     (has("Cargo.toml.orig") || has(".cargo-checksum.json")) && !dir.starts_with(out_dir)
 }
 
-/// Keeps one spec from silently replacing the output of another.
+/// Keeps a spec from replacing a file of the user's, or the output of another spec.
 fn claim(output: &Path, spec: &Path) -> Result<(), Error> {
     static SPECS: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
+    if crate::is_foreign(output) {
+        return Err(Error(Cause::Foreign(output.into())));
+    }
+    // One file has many spellings, and only a folder that exists has a canonical one.
+    let folder = Path::new(".").join(output.parent().unwrap_or(output));
+    let folder = fs::create_dir_all(&folder).and_then(|()| fs::canonicalize(&folder));
+    let output =
+        folder.map_err(|cause| Error::writing(output, cause))?.join(output.file_name().unwrap_or_default());
     let mut specs = SPECS.lock().unwrap_or_else(PoisonError::into_inner);
-    let first = specs.entry(output.into()).or_insert_with(|| spec.into());
-    if first == spec { Ok(()) } else { Err(Error(Cause::SameName(first.clone(), spec.into()))) }
+    let first = specs.entry(output).or_insert_with(|| spec.into());
+    let is_same = fs::canonicalize(&*first).ok() == fs::canonicalize(spec).ok();
+    if is_same { Ok(()) } else { Err(Error(Cause::SameName(first.clone(), spec.into()))) }
 }
 
 /// Leaves a file alone if it has this text, so that nothing that depends on it is built again.
@@ -134,6 +144,5 @@ fn update(path: &Path, text: &str) -> Result<(), Error> {
     if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
-    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-    folder.and_then(|()| fs::write(path, text)).map_err(|cause| Error::writing(path, cause))
+    fs::write(path, text).map_err(|cause| Error::writing(path, cause))
 }

@@ -14,6 +14,8 @@ pub(crate) enum Cause {
     /// Two specs with one file stem.
     SameName(PathBuf, PathBuf),
     NoOutDir,
+    /// An output that would replace a file which sniff did not write.
+    Foreign(PathBuf),
     Write(PathBuf, io::Error),
 }
 
@@ -31,12 +33,17 @@ impl fmt::Display for Error {
             }
             Cause::SameName(first, second) => write!(
                 f,
-                "`{}` and `{}` would be written to one file; rename one, or give it another `Config::out_dir`",
+                "`{}` and `{}` would be written to one file; rename one, or give it another folder",
                 first.display(),
                 second.display()
             ),
             Cause::NoOutDir => f.write_str(
                 "`OUT_DIR` is not set; outside a build script, name a folder with `Config::out_dir`",
+            ),
+            Cause::Foreign(path) => write!(
+                f,
+                "`{}` was not written by sniff, so it is left alone; move it away, or choose another folder",
+                path.display()
             ),
             Cause::Write(path, cause) => write!(f, "cannot write `{}`: {cause}", path.display()),
         }

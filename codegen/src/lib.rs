@@ -17,6 +17,8 @@ mod config;
 pub mod doc;
 #[cfg(feature = "build")]
 mod error;
+#[cfg(feature = "doc")]
+mod foreign;
 #[cfg(feature = "ksy")]
 #[doc(hidden)]
 pub mod ksy;
@@ -27,3 +29,6 @@ pub mod rust;
 pub use config::{Config, compile};
 #[cfg(feature = "build")]
 pub use error::Error;
+#[cfg(feature = "doc")]
+#[doc(hidden)]
+pub use foreign::is_foreign;

@@ -3,12 +3,13 @@
 //! Names and nesting are not part of a reading: a field may be renamed, moved into a record of its own, or cease
 //! to be stored. A name that both specs have must keep its value, and each value must come from the same bytes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use sniff_engine::{Interpreter, Kind, Node, Shorten, Value};
 use sniff_runtime::ErrorKind;
 use sniff_spec::ir::{Encoding, Form, Role, ShapeId, Type, Wire};
 
+use super::moves::{Moves, without_indexes};
 use super::pairing::Pairing;
 use super::{NEW, OLD};
 
@@ -146,6 +147,9 @@ fn by_place(readers: [&Interpreter<'_>; 2], bytes: &[u8]) -> Option<String> {
         collect_leaves(&trace.nodes, true, &mut leaves);
         leaves
     });
+    if let Some(moved) = by_moved_name(&leaves) {
+        return Some(moved);
+    }
     [(OLD, "old"), (NEW, "new")].into_iter().find_map(|(side, name)| {
         // A count prefix is part of one spec's field and not of the other's, so fields are known by their ends.
         let mut theirs: HashMap<_, Vec<&Value>> = HashMap::new();
@@ -164,6 +168,29 @@ fn by_place(readers: [&Interpreter<'_>; 2], bytes: &[u8]) -> Option<String> {
             node.range.start,
             node.path
         ))
+    })
+}
+
+/// Finds a name that has moved, and has another value in its new place.
+fn by_moved_name(leaves: &[Vec<(&Node<'_>, bool)>; 2]) -> Option<String> {
+    let stored = leaves.each_ref().map(|leaves| {
+        let mut by_path: BTreeMap<String, Vec<&Node<'_>>> = BTreeMap::new();
+        for (node, _) in leaves.iter().filter(|(_, is_stored)| *is_stored) {
+            by_path.entry(without_indexes(&node.path)).or_default().push(node);
+        }
+        by_path
+    });
+    let moves = Moves::new(stored.each_ref().map(BTreeMap::keys));
+    let mut paths = [OLD, NEW].into_iter().flat_map(|side| stored[side].iter().map(move |path| (side, path)));
+    paths.find_map(|(side, (path, own))| {
+        let heirs = moves.heirs(side, path);
+        let theirs: Vec<_> = heirs.iter().map(|heir| &stored[1 - side][*heir]).collect();
+        let first_change = |nodes: &[&Node<'_>]| own.iter().zip(nodes).position(|(a, b)| a.value != b.value);
+        let changes: Vec<usize> = theirs.iter().map(|nodes| first_change(nodes)).collect::<Option<_>>()?;
+        let mut pair = [own[*changes.first()?], theirs[0][changes[0]]];
+        pair.swap(OLD, side);
+        let [old, new] = pair.map(|node| (&node.path, shown(&node.value)));
+        Some(format!("`{}` was {}, and `{}` is now {}", old.0, old.1, new.0, new.1))
     })
 }
 

@@ -5,6 +5,7 @@
 
 mod api;
 mod contrast;
+mod moves;
 mod pairing;
 mod proof;
 mod sample;

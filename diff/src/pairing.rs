@@ -3,7 +3,7 @@
 //! Equal names pair up. What is left is taken for renamed where its place and type are the same. A wrong guess
 //! cannot hide a change, since the proof checks whatever is paired.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use sniff_spec::ir::{EnumId, Origin, RecordId, ShapeId, Spec, StatementKind, TableId, Type, UnionId};
 
@@ -21,6 +21,8 @@ pub struct Pairing<'a> {
     /// The reverse of `records`.
     old_records: HashMap<RecordId, RecordId>,
     tables: Partners,
+    /// The names that one paired shape has lost and another has gained.
+    strays: HashSet<&'a str>,
 }
 
 /// Pairs equal names. The others pair up in order, after the same neighbour, where `alike` allows.
@@ -45,9 +47,11 @@ impl<'a> Pairing<'a> {
         let [old, new] = specs.map(|spec| spec.tables.iter().map(|table| &table.name).collect::<Vec<_>>());
         let (records, shapes, unions, enums, old_records) = Default::default();
         let tables = pair_names(&old, &new, |_, _| true);
-        let mut pairing = Self { specs, records, shapes, unions, enums, old_records, tables };
+        let mut pairing =
+            Self { specs, records, shapes, unions, enums, old_records, tables, strays: HashSet::new() };
         pairing.pair_enums();
         pairing.pair_records();
+        pairing.unpair_moved_names();
         pairing
     }
 
@@ -102,6 +106,39 @@ impl<'a> Pairing<'a> {
             }
             pending.into_iter().for_each(|(old, new)| self.pair_shapes(old, new));
         }
+    }
+
+    /// A field is not taken for renamed if either of its names has moved, to or from another shape.
+    fn unpair_moved_names(&mut self) {
+        let specs = self.specs;
+        let names = |side: usize, id: ShapeId| specs[side][id].slots.iter().map(|slot| slot.name.as_str());
+        let (mut only, mut paired): ([HashSet<&str>; 2], [HashSet<ShapeId>; 2]) = Default::default();
+        for ids in self.shapes.iter().map(|(old, (new, _))| [*old, *new]) {
+            for side in [OLD, NEW] {
+                let theirs: HashSet<_> = names(1 - side, ids[1 - side]).collect();
+                only[side].extend(names(side, ids[side]).filter(|name| !theirs.contains(name)));
+                paired[side].insert(ids[side]);
+            }
+        }
+        self.strays = &only[OLD] & &only[NEW];
+        for side in [OLD, NEW] {
+            let unpaired = (0..specs[side].shapes.len()).map(ShapeId).filter(|id| !paired[side].contains(id));
+            only[side].extend(unpaired.flat_map(|id| names(side, id)));
+        }
+        for (old, (new, partners)) in &mut self.shapes {
+            for (name, partner) in names(OLD, *old).zip(partners) {
+                partner.take_if(|other| {
+                    let other = specs[NEW][*new].slots[*other].name.as_str();
+                    name != other && (only[NEW].contains(name) || only[OLD].contains(other))
+                });
+            }
+        }
+    }
+
+    /// Whether a value would change its name at these paths, to or from one that has gone to another record.
+    pub fn has_strayed(&self, paths: [Option<&str>; 2]) -> bool {
+        let names = paths.map(|path| path?.rsplit('.').next()?.split('[').next());
+        names[OLD] != names[NEW] && names.iter().flatten().any(|name| self.strays.contains(name))
     }
 
     fn is_free(&self, old: RecordId, new: RecordId) -> bool {

@@ -7,15 +7,16 @@ use std::path::PathBuf;
 use report::{FileChange, Files, Report};
 use sniff_diff::{Contrast, Diff, NEW, OLD};
 use sniff_spec::ir::Spec;
+use sniff_spec::source::Source;
 
-use super::Exit;
-use crate::files;
+use super::{Exit, tell};
 use crate::load::{Includes, Loaded};
 use crate::target::Target;
+use crate::{files, terminal};
 
 const EXAMPLES: &str = "Examples:
   sniff diff old.sniff formats/map.sniff
-  git show main:formats/map.sniff | sniff diff - formats/map.sniff -I formats --wire-only
+  git worktree add ../released v1.0 && sniff diff ../released/map.sniff map.sniff --wire-only
   sniff diff old.sniff formats/map.sniff --files maps --glob '*.gbx'";
 
 /// Show what an edit to a spec changes, on the wire and in Rust
@@ -55,8 +56,26 @@ impl Args {
         }
         let (old, new) = (self.includes.load(&self.old), self.includes.load(&self.new));
         let mut loaded = [old?, new?];
+        self.mention_shared_imports(&loaded);
         share_default_name(&mut loaded);
         self.target.limits.run(|| self.compare(&loaded))
+    }
+
+    /// An old spec that comes from `git show` still imports today's files.
+    fn mention_shared_imports(&self, [old, new]: &[Loaded; 2]) {
+        let is_shared = |import: &&Source| {
+            let mut theirs = new.sources.files.iter().skip(1);
+            theirs.any(|other| same_file::is_same_file(&import.path, &other.path).unwrap_or(false))
+        };
+        let shared = old.sources.files.iter().skip(1).find(is_shared);
+        if let Some(import) =
+            shared.filter(|_| [&self.old, &self.new].iter().any(|path| files::is_standard(path)))
+        {
+            tell(format_args!(
+                "warning: both specs import {}, so no edit of it shows; compare two whole checkouts",
+                terminal::name(&import.path)
+            ));
+        }
     }
 
     fn compare(&self, loaded: &[Loaded; 2]) -> anyhow::Result<()> {
@@ -68,7 +87,7 @@ impl Args {
             wire: diff.wire(),
             rust: (!self.wire_only).then(|| diff.rust()),
         };
-        let text = if self.json { report.json() } else { report.to_string() };
+        let text = if self.json { report.json() } else { terminal::lines(&report.to_string()) };
         let printed = files::write_or_print(None, text.as_bytes());
         // A closed pipe must not turn a difference into a success.
         if report.is_empty() { printed } else { Err(Exit::Reported.into()) }
@@ -86,6 +105,10 @@ impl Args {
                 }
             }
         }
+        anyhow::ensure!(
+            found.same > 0 || !found.changed.is_empty(),
+            "neither spec reads any of the files, so they show nothing; see why with `sniff roundtrip`"
+        );
         Ok(found)
     }
 }

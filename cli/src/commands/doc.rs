@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use sniff_codegen::doc;
 
+use super::Exit;
 use crate::load::{Loaded, SpecArgs};
 use crate::target::Target;
-use crate::{files, report};
+use crate::{files, report, terminal};
 
 /// Write a spec's reference document
 #[derive(clap::Args)]
@@ -55,6 +56,9 @@ impl Format {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         files::one_standard_input([&self.spec.path].into_iter().chain(&self.sample))?;
+        if self.sample.is_none() && (self.target.record.is_some() || !self.target.settings.is_empty()) {
+            bail!(Exit::Usage("`--type` and `--set` say how to read `--sample`, which is missing".into()));
+        }
         let loaded = self.spec.load()?;
         let named = || self.output.as_deref().and_then(Format::of);
         let (format, extension) = match self.format.or_else(named).unwrap_or(Format::Md) {
@@ -67,15 +71,20 @@ impl Args {
             None => doc::document(&loaded.spec, format, None),
         };
         let name = format!("{}.{extension}", loaded.spec.name);
-        let output = self.output.map(|path| if path.is_dir() { path.join(name) } else { path });
-        files::write_or_print(output.as_deref(), text.as_bytes())
+        let in_folder = self.output.as_ref().filter(|path| path.is_dir()).map(|folder| folder.join(name));
+        in_folder.as_deref().map_or(Ok(()), files::ensure_generated)?;
+        files::write_or_print(in_folder.or(self.output).as_deref(), text.as_bytes())
     }
 
     fn with_example(&self, loaded: &Loaded, format: doc::Format, path: &Path) -> anyhow::Result<String> {
         let (interpreter, bytes) = (self.target.interpreter(&loaded.spec)?, files::read(path)?);
         let trace = sample::trace(&interpreter, &bytes);
         if let Err(failure) = &trace.result {
-            bail!("cannot read the sample {}: {}", path.display(), report::failure(failure, &loaded.sources));
+            bail!(
+                "cannot read the sample {}: {}",
+                terminal::name(path),
+                report::failure(failure, &loaded.sources)
+            );
         }
         let name = path.file_name().filter(|_| !files::is_standard(path)).unwrap_or("sample".as_ref());
         let sample = sample::of(&loaded.spec, &trace, &name.to_string_lossy(), &bytes);

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use sniff_codegen::{doc, rust};
 
-use crate::files;
 use crate::load::SpecArgs;
+use crate::{files, terminal};
 
 /// Write a spec's Rust and its reference document, as NAME.rs and NAME.md
 #[derive(clap::Args)]
@@ -50,13 +50,14 @@ impl Args {
             }
         }
         if self.check {
-            let paths: Vec<_> = stale.iter().map(|(path, _)| path.display().to_string()).collect();
+            let paths: Vec<_> = stale.iter().map(|(path, _)| terminal::name(path)).collect();
             let (paths, verb) = (paths.join(" and "), if paths.len() == 1 { "is" } else { "are" });
             anyhow::ensure!(stale.is_empty(), "{paths} {verb} stale or missing; run this without `--check`");
             return Ok(());
         }
+        stale.iter().try_for_each(|(path, _)| files::ensure_generated(path))?;
         fs::create_dir_all(&self.output)
-            .with_context(|| format!("cannot create {}", self.output.display()))?;
+            .with_context(|| format!("cannot create {}", terminal::name(&self.output)))?;
         stale.iter().try_for_each(|(path, text)| files::write_or_print(Some(path), text.as_bytes()))
     }
 }
@@ -66,6 +67,6 @@ fn holds(path: &Path, text: &str) -> anyhow::Result<bool> {
     match fs::read(path) {
         Ok(old) => Ok(String::from_utf8_lossy(&old).replace("\r\n", "\n") == text),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", terminal::name(path))),
     }
 }

@@ -35,7 +35,7 @@ impl Args {
         let loaded = self.spec.load()?;
         let bytes = self.target.limits.run(|| {
             let interpreter = self.target.interpreter(&loaded.spec)?;
-            let value = interpreter.from_json(&files::read(&self.json)?)?;
+            let value = interpreter.from_json(files::read_text(&self.json)?.as_bytes())?;
             let (bytes, back) = interpreter
                 .write_and_reread(&value)
                 .map_err(|failure| anyhow!(report::failure(&failure, &loaded.sources)))?;

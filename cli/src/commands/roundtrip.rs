@@ -13,10 +13,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use sniff_spec::ir::Spec;
 
 use self::survey::Survey;
-use crate::files;
 use crate::load::SpecArgs;
 use crate::report::counted;
 use crate::target::{NO_STACK, Target};
+use crate::{files, terminal};
 
 const EXAMPLES: &str = "Examples:
   sniff roundtrip png.sniff image.png
@@ -47,17 +47,12 @@ impl Args {
         let loaded = self.spec.load()?;
         let record = self.target.interpreter(&loaded.spec)?.record;
         let paths = files::walk(&self.paths, &self.glob)?;
-        anyhow::ensure!(
-            !paths.is_empty(),
-            "found no file{}",
-            if self.glob.is_empty() { "" } else { " that matches" }
-        );
         let survey = self.survey(&loaded.spec, &paths)?;
         let mut text = survey.report(&loaded.sources);
         if self.coverage {
             text += &coverage::report(&survey.coverage, &loaded, record);
         }
-        let printed = files::write_or_print(None, text.as_bytes());
+        let printed = files::write_or_print(None, terminal::lines(&text).as_bytes());
         match survey.failed() {
             0 => printed,
             failed => {

@@ -145,6 +145,10 @@ fn wire_only_lets_names_and_nesting_change() {
         ("f32 x\nf32 y\nu8 z", "Point p\nu8 z\nPoint { f32 x; f32 y }"),
         ("u8 mode", "enum Mode: u8 { Off, On }\nMode mode"),
         ("i16 v[2]", "i16 x\ni16 y"),
+        ("u8 x\nu8 y\nu8 x2\nu8 y2", "P a\nP b\nP { u8 x; u8 y }"),
+        ("P a\nP b\nP { u8 x; u8 y }", "u8 x\nu8 y\nu8 x2\nu8 y2"),
+        ("P min\nP max\nP { u8 x }", "B bounds\nB { P min; P max }\nP { u8 x }"),
+        ("u8 w\nu8 h", "S s\nS { u8 w; u8 height }"),
     ];
     for (old, new) in pairs {
         let folder = folder(old, new);
@@ -155,6 +159,51 @@ fn wire_only_lets_names_and_nesting_change() {
             "{old}"
         );
     }
+}
+
+#[test]
+fn a_name_that_moves_must_keep_its_bytes() {
+    let pairs = [
+        ("u8 w\nu8 h", "S s\nS { u8 h; u8 w }"),
+        ("u8 w\nu8 h", "u8 other\nS s\nS { u8 w }"),
+        ("u8 w\nS s\nS { u8 h }", "u8 h\nS s\nS { u8 w }"),
+        ("u8 a[2]\nu8 b[2]", "S s\nS { u8 b[2]; u8 a[2] }"),
+        ("P min\nP max\nP { u8 x }", "B bounds\nB { P max; P min }\nP { u8 x }"),
+        ("u8 x\nu8 y\nu8 x2\nu8 y2", "P a\nP b\nP { u8 y; u8 x }"),
+        (
+            "for i in 0..2 as rows { u8 w; u8 h }",
+            "for i in 0..2 as rows { S s; let k = 0 }\nS { u8 h; u8 w }",
+        ),
+        ("bits u8 { u4 w; u4 h }", "S s\nS { bits u8 { u4 h; u4 w } }"),
+    ];
+    for (old, new) in pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
+        let folder = folder(old, new);
+        let outcome = folder.sniff("diff old.sniff new.sniff --wire-only");
+        assert!(
+            outcome.status == Some(1) && outcome.text().contains("witness: "),
+            "{old}\n{}",
+            outcome.text()
+        );
+    }
+    let folder = folder(pairs[0].0, pairs[0].1);
+    folder.put("d/square", [3, 3]).put("d/wide", [4, 3]);
+    let outcome = folder.sniff("diff old.sniff new.sniff --files d");
+    assert!(outcome.text().contains("1 alike") && outcome.text().contains("`h` was 3, and `s.h` is now 4"));
+}
+
+#[test]
+fn a_type_of_the_users_is_not_the_statement_of_its_name() {
+    let folder = folder("unread[2]\nu8 x", "extern unread\nunread(2) gap\nu8 x");
+    folder.sniff("diff old.sniff new.sniff --wire-only").exits(1, &[]);
+}
+
+#[test]
+fn files_that_show_nothing_fail_the_gate() {
+    let folder = Folder::with_spec("u8 a");
+    folder.put("good/a.bin", "A").put("bad/a.bin", "too long");
+    folder.sniff("diff a.sniff a.sniff --files good").succeeds();
+    folder.sniff("diff a.sniff a.sniff --files good --glob *.typo").exits(1, &["no file that matches"]);
+    folder.sniff("diff a.sniff a.sniff --files bad").exits(1, &["neither spec reads any"]);
 }
 
 #[test]

@@ -12,5 +12,7 @@ mod manual;
 mod pack;
 mod prefixes;
 mod roundtrip;
+mod sparing;
 mod support;
+mod text;
 mod usage;

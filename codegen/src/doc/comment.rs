@@ -11,6 +11,7 @@ use super::model::{Block, Inline, Text, cell, plain};
 const MAX_DEPTH: usize = 12;
 
 pub fn parse(source: &str) -> Vec<Block> {
+    let source = &source.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), " ");
     let events = Parser::new(source).into_offset_iter();
     let mut definitions: Vec<_> =
         events.reference_definitions().iter().map(|(_, d)| d.span.clone()).collect();
@@ -77,8 +78,10 @@ impl Reader<'_> {
     }
 
     fn inline(&mut self, event: Event, span: Range<usize>, depth: usize, text: &mut Text) {
-        // The stars of `width*height*4` multiply.
-        let in_word = self.source[..span.start].ends_with(|c: char| c.is_alphanumeric() || c == ')');
+        // The stars of `width*height*4` multiply, and the `_a_` of an address is part of it.
+        let before = &self.source[..span.start];
+        let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
+        let in_word = before.ends_with(|c: char| c.is_alphanumeric() || c == ')') || word.contains("://");
         let nests = depth < MAX_DEPTH;
         let part = match event {
             Event::Text(words) if !self.source[span.clone()].starts_with('&') => plain(&*words),

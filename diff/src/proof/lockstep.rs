@@ -13,6 +13,7 @@ use super::machine::{Failure, Machine};
 use super::program::{Expansion, Origin, Place, Program, Step, Var};
 use super::word::Width;
 use super::{Cause, NEW, OLD};
+use crate::moves::Moves;
 use crate::pairing::Pairing;
 
 /// A place where the programs may part.
@@ -32,6 +33,7 @@ type Blocks<'p> = [&'p [Step]; 2];
 pub struct Lockstep<'p> {
     pairing: &'p Pairing<'p>,
     programs: [&'p Program; 2],
+    moves: Moves,
     machines: [Machine; 2],
     /// How many loops are open.
     depth: usize,
@@ -48,6 +50,7 @@ impl<'p> Lockstep<'p> {
         Self {
             pairing,
             programs,
+            moves: Moves::new(programs.map(|program| program.paths.iter())),
             machines: programs.map(|program| Machine::new(program.variables.len())),
             depth: 0,
             algebra: Algebra::default(),

@@ -235,7 +235,7 @@ impl<'a> Lowering<'a> {
             }
             StatementKind::Unread { count, .. } => {
                 let count = count.iter().map(|count| self.term(count)).collect();
-                self.event(Kind::Extern("unread".into()), count);
+                self.event(Kind::Unread, count);
             }
             StatementKind::Let { cell, value, .. } => self.actions(&[Action::Assign(*cell, value.clone())]),
             StatementKind::Assert(condition) => {

@@ -110,6 +110,7 @@ pub enum Kind {
     /// A record that holds itself and has no partner, so that nothing can be shown of it.
     Unpaired,
     Extern(String),
+    Unread,
     Param(usize, Endian),
     Loop(Ending),
     /// A loop's test. Before a pass, the rest of the pass runs only if it holds.

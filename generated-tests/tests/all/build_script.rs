@@ -95,3 +95,24 @@ fn an_edit_to_a_spec_or_an_import_regenerates() {
     let (_, log) = package.put("built.sniff", "u8 size\nbyte data[szie]").run();
     assert!(log.contains("built.sniff:2:11") && log.contains("2 | byte data[szie]"), "{log}");
 }
+
+#[test]
+fn only_generated_files_are_replaced() {
+    let package = Package(Path::new(env!("CARGO_TARGET_TMPDIR")).join("sparing"));
+    let _ = fs::remove_dir_all(&package.0);
+    package
+        .put("a.sniff", "u8 a")
+        .put("other/a.sniff", "u8 b")
+        .put("src/a.rs", "// mine")
+        .put("mine/a.md", "mine");
+    let compile = |spec: &str, out: &str, docs: &str| {
+        let config = sniff_codegen::Config::new().out_dir(package.0.join(out)).docs(package.0.join(docs));
+        config.compile(package.0.join(spec)).map_err(|error| error.to_string())
+    };
+    assert!(compile("a.sniff", "src", "docs").unwrap_err().contains("not written by sniff"));
+    assert!(compile("a.sniff", "out", "mine").unwrap_err().contains("not written by sniff"));
+    assert!(!package.0.join("out/a.rs").exists());
+    compile("a.sniff", "out", "docs").unwrap();
+    compile("other/../a.sniff", "out", "docs").unwrap();
+    assert!(compile("other/a.sniff", "out2", "src/../docs").unwrap_err().contains("one file"));
+}

@@ -7,6 +7,8 @@ use serde_json::{Map, Value, json};
 use sniff_diff::{NEW, OLD, RustChange, WireChange};
 use sniff_spec::source::Sources;
 
+use crate::terminal;
+
 const UNPROVEN: &str = "no witness was found, but sameness could not be proved; this counts as a change";
 
 pub struct Report<'a> {
@@ -103,7 +105,9 @@ impl Display for Report<'_> {
                 "Files: {} read differently, {same} alike, {refused} refused by both",
                 changed.len()
             )?;
-            changed.iter().try_for_each(|file| writeln!(f, "  {}: {}", file.path, file.outcome))?;
+            changed
+                .iter()
+                .try_for_each(|file| writeln!(f, "  {}: {}", terminal::line(&file.path), file.outcome))?;
         }
         Ok(())
     }

@@ -58,7 +58,7 @@ impl Tree<'_, '_> {
         let ([offset, size, bytes], indent) = (columns, 2 * depth.min(MOST_INDENT));
         let bytes = if self.hex { format!("{bytes:0$}  ", 3 * HEX_ROW) } else { String::new() };
         let line = format!("{offset:>8} {size:>8}  {bytes}{:indent$}{text}", "");
-        writeln!(out, "{style}{}{style:#}", line.trim_end())
+        writeln!(out, "{style}{}{style:#}", crate::terminal::styled(line.trim_end()))
     }
 
     fn node(&self, out: &mut impl Write, node: &Node, depth: usize) -> io::Result<()> {

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use sniff_engine::{Blob, Coverage, Failure, Interpreter};
 use sniff_spec::source::{Sources, Span};
 
-use crate::files;
 use crate::report::{counted, place, quote};
+use crate::{files, terminal};
 
 /// The results of any number of files.
 #[derive(Default)]
@@ -123,7 +123,7 @@ impl Survey {
             let line =
                 cause.span.map(|span| format!(" at {}: {}", place(sources, span), quote(sources, span)));
             let _ = writeln!(text, "\n{} {fate}{}", counted(*files, "file"), line.unwrap_or_default());
-            let _ = writeln!(text, "  {}\n  {}", sample.path.display(), sample.message);
+            let _ = writeln!(text, "  {}\n  {}", terminal::name(&sample.path), sample.message);
         }
         text
     }

@@ -76,14 +76,23 @@ impl Writer<'_> {
 
     fn text(&self, text: &[Inline], in_table: bool) -> String {
         let part = |part: &Inline| match part {
-            Inline::Plain(text) => escape(text),
+            Inline::Plain(text) => with_addresses(text),
             Inline::Code(text) => code(text, in_table),
             Inline::Emphasis(text) | Inline::Aside(text) => format!("*{}*", self.text(text, in_table)),
             Inline::Strong(text) => format!("**{}**", self.text(text, in_table)),
             Inline::Web(address, text) => {
-                format!("[{}]({})", self.text(text, in_table), address.replace('&', "\\&"))
+                format!("[{}]({})", self.label(text, in_table), address.replace('&', "\\&"))
             }
             Inline::Link(key, text) => format!("[{}](#{})", self.text(text, in_table), self.0.anchor(*key)),
+        };
+        text.iter().map(part).collect()
+    }
+
+    /// The text of a link, which cannot hold another.
+    fn label(&self, text: &[Inline], in_table: bool) -> String {
+        let part = |part: &Inline| match part {
+            Inline::Plain(text) => escape(text),
+            _ => self.text(std::slice::from_ref(part), in_table),
         };
         text.iter().map(part).collect()
     }
@@ -105,6 +114,27 @@ fn code(text: &str, in_table: bool) -> String {
     format!("{0}{pad}{text}{pad}{0}", fence(&text, 1))
 }
 
+/// Escapes text, but for its bare addresses. Readers link those, and would take an escape for a part of them.
+fn with_addresses(mut text: &str) -> String {
+    let mut out = String::new();
+    let starts =
+        |text: &str, at: usize| ["http://", "https://"].iter().any(|scheme| text[at..].starts_with(scheme));
+    while let Some((start, _)) = text.match_indices("http").find(|(at, _)| starts(text, *at)) {
+        let ends = |c: char| c.is_whitespace() || c.is_control() || "<>|\"`\\".contains(c);
+        let mut address = text[start..].split(ends).next().unwrap_or_default();
+        let mut surplus = address.matches(')').count().saturating_sub(address.matches('(').count());
+        while let Some(shorter) =
+            address.strip_suffix(|c: char| ".,;:!?'".contains(c) || c == ')' && surplus > 0)
+        {
+            surplus -= usize::from(address.ends_with(')'));
+            address = shorter;
+        }
+        out += &format!("{}<{address}>", escape(&text[..start]));
+        text = &text[start + address.len()..];
+    }
+    out + &escape(text)
+}
+
 fn escape(text: &str) -> String {
     let mut out = String::new();
     for (before, c, after) in in_context(text) {
@@ -115,6 +145,7 @@ fn escape(text: &str) -> String {
             '&' => out.push_str("&amp;"),
             '|' => out.push_str("&#124;"),
             '\u{2003}' => out.push_str("&emsp;"),
+            '#' if before.is_some_and(char::is_alphanumeric) => out.push(c),
             '\\' | '`' | '*' | '[' | ']' | '{' | '}' | '~' | '$' | '#' => out.extend(['\\', c]),
             '_' if !in_word => out.push_str("\\_"),
             '(' if before == Some(']') => out.push_str("\\("),

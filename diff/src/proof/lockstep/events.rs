@@ -34,7 +34,10 @@ impl<'p> Lockstep<'p> {
             event.path.as_ref().is_some_and(|p| self.programs[side].paths.contains(p))
         };
         // A value may get a new name, but not that of another.
-        let stays = old.path == new.path || !(known_to(NEW, old) || known_to(OLD, new));
+        let paths = [old, new].map(|event| event.path.as_deref());
+        let stays = old.path == new.path
+            || !(known_to(NEW, old) || known_to(OLD, new) || self.pairing.has_strayed(paths))
+                && self.moves.allows(paths);
         let progress = old.progress == new.progress || [old.progress, new.progress].contains(&Progress::Sure);
         old.kind == new.kind
             && old.kind != Kind::Unpaired
