@@ -2,12 +2,15 @@
 
 mod attrs;
 mod describe;
+#[cfg(all(test, feature = "text"))]
+mod every_key;
 mod expand;
 mod expr;
 #[cfg(feature = "text")]
 mod held;
 mod item;
 mod keys;
+mod lossy;
 mod lower;
 mod own;
 pub mod owned;

@@ -1,4 +1,5 @@
-//! What rustc shows for a mistake in a macro's input. `TRYBUILD=overwrite` renews the `.stderr` files.
+//! What rustc shows for a mistake in a macro's input. `TRYBUILD=overwrite` renews the `.stderr` files, and
+//! `-- trybuild=NAME` runs only the cases with that in their names.
 
 use std::fs;
 use std::path::Path;

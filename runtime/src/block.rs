@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::derive::{self, Count, Facts, Filling, SpecText};
+use crate::derive::{self, Count, Facts, Filling, Needs, SpecText};
 use crate::{Layout, Limits, Reader, Result, Writer};
 
 /// A value with a binary form. `'a` is the lifetime of the input that it may borrow from.
@@ -44,6 +44,18 @@ pub trait SniffBlock<'a>: Sized {
     /// What a derived type that holds this one can know of it.
     #[doc(hidden)]
     const FACTS: Facts = Facts::UNKNOWN;
+
+    /// What it asks of the types around it, for itself and what it holds in place.
+    #[doc(hidden)]
+    const NEEDS: Needs = Needs::UNKNOWN;
+
+    /// The same with what it holds on the heap.
+    #[doc(hidden)]
+    const ALL_NEEDS: Needs = Self::NEEDS;
+
+    /// Fails the build of whatever reads it as a whole file, if that would drop bytes.
+    #[doc(hidden)]
+    const AS_A_FILE: () = ();
 
     /// As `read`. In a `Result`, the error overlaps the value, which keeps its fields from staying in registers.
     #[doc(hidden)]
@@ -118,7 +130,7 @@ pub trait SniffBlock<'a>: Sized {
     ) -> Result<(Self, &'a [u8])> {
         Reader::run(bytes, limits, |reader| {
             let mut value = Self::read(reader, context)?;
-            let end = reader.finish_prefix(value.gaps_mut());
+            let end = derive::finish_prefix(reader, &mut value)?;
             Ok((value, &bytes[end..]))
         })
     }

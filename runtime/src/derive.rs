@@ -3,20 +3,24 @@
 //! A derive sees one type at a time. What generated code knows of the records in a record, it asks of their
 //! [`Facts`], which the compiler folds.
 
+mod argument;
 mod convert;
 mod item;
 pub(crate) mod list;
+mod needs;
 mod number;
 mod text;
 
-pub use convert::{FieldStart, Keep, Represents, array, each};
+pub use argument::Argument;
+pub use convert::{FieldStart, Keep, Represents, array, boxed_array, each};
 pub(crate) use item::{Alone, Item};
 pub use list::Count;
+pub use needs::{Home, Needs, Ordering};
 pub use number::{FromNumber, ToNumber};
 pub use text::{SpecText, Template, spec_of};
 
 pub use crate::writer::Filling;
-use crate::{Reader, Result, SniffBlock};
+use crate::{ErrorKind, Reader, Result, SniffBlock};
 
 /// What is known of a type's values before any is read.
 #[derive(Clone, Copy)]
@@ -84,12 +88,40 @@ pub fn given<T>(value: Option<T>) -> T {
     value
 }
 
-/// Ends the input that was read as `value`. A derived type with no layout forgets the gaps between its regions.
+/// Ends the input that was read as `value`.
 #[inline]
 pub(crate) fn finish<'a, T: SniffBlock<'a>>(reader: &mut Reader<'a, '_>, value: &mut T) -> Result<()> {
+    let () = T::AS_A_FILE;
     match value.gaps_mut() {
         _ if T::FACTS.may_place && !reader.has_placed() => reader.finish(None),
-        None if T::FACTS.may_place => Ok(()),
+        None if T::FACTS.may_place => drop_gaps::<T>(reader),
         gaps => reader.finish(gaps),
     }
+}
+
+/// The same after the last byte that was read, whose offset it returns.
+#[inline]
+pub(crate) fn finish_prefix<'a, T: SniffBlock<'a>>(
+    reader: &mut Reader<'a, '_>,
+    value: &mut T,
+) -> Result<usize> {
+    let () = T::AS_A_FILE;
+    let gaps = value.gaps_mut().filter(|_| reader.has_placed() || !T::FACTS.may_place);
+    if gaps.is_none() && reader.has_placed() {
+        drop_gaps::<T>(reader)?;
+    }
+    Ok(reader.finish_prefix(gaps))
+}
+
+/// Refuses a file whose gaps have no place, where the type that places regions lies too deep for the build to see.
+fn drop_gaps<'a, T: SniffBlock<'a>>(reader: &Reader<'a, '_>) -> Result<()> {
+    if T::ALL_NEEDS.lossy {
+        return Ok(());
+    }
+    let name = text::short_name(core::any::type_name::<T>());
+    let message = format_args!(
+        "`{name}` would drop the bytes between the regions in it; give it a `#[sniff(layout)]` field, or mark it \
+         `#[sniff(lossy)]`"
+    );
+    Err(reader.error(ErrorKind::Trailing, message))
 }

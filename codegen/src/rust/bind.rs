@@ -7,6 +7,9 @@ mod attach;
 mod convert;
 mod facts;
 mod foreign;
+mod needs;
+mod order;
+mod parts;
 mod rust_type;
 mod spell;
 
@@ -16,6 +19,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use sniff_spec::ir::{ExternId, Path, RecordId, ShapeId, Spec, StatementKind, Type};
 
+pub use order::{Ordering, mentions};
 pub use rust_type::{Keeping, Kind, RustType, suggestion};
 
 use super::types::Parameters;
@@ -32,9 +36,18 @@ pub struct Target {
     pub inputs: Vec<Option<TokenStream>>,
     /// The block of a spec that it is held to, or nothing.
     pub block: String,
+    /// Its name.
+    pub name: Ident,
+    /// The names of its type and constant parameters.
+    pub parameters: Vec<Ident>,
+    /// Where its byte order comes from.
+    pub ordering: Ordering,
+    /// Whether it may drop the bytes that it has no field for.
+    pub lossy: bool,
 }
 
 /// What holds a record's slots.
+#[derive(Clone)]
 pub enum Holder {
     /// A struct.
     Struct(Fields),
@@ -73,6 +86,10 @@ pub struct Foreign {
     pub functions: Option<[TokenStream; 2]>,
     /// The byte order, should it turn out to be a number.
     pub big: bool,
+    /// Whether its field gives that order, rather than the type around it.
+    pub has_own_order: bool,
+    /// The key that gives it, if that key has no other effect.
+    pub order_key: Option<Span>,
     /// The parts of it that expressions use.
     pub taps: Vec<Tap>,
 }
@@ -110,13 +127,14 @@ pub struct Implementation {
     pub beside: TokenStream,
     /// All its items but `Context` and `describe`.
     pub items: TokenStream,
+    /// Each type that is given arguments, and the tuple of their types.
+    pub contexts: Vec<[TokenStream; 2]>,
 }
 
 /// Implements a record's reader and writer for `target`, whose types must hold the slots' values.
 pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation {
-    let Target { holder, foreign, inputs, block } = target;
     let functions =
-        foreign.values().flat_map(|foreign| foreign.functions.iter().flatten().chain([&foreign.ty]));
+        target.foreign.values().flat_map(|foreign| foreign.functions.iter().flatten().chain([&foreign.ty]));
     let reserved: Vec<Ident> = functions.filter_map(rust_type::only_word).collect();
     let names = Names::new(&spec);
     // Only a spec's text has generic records.
@@ -124,11 +142,11 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
     let parameters = Parameters::new(&spec);
     #[cfg(not(feature = "module"))]
     let parameters = Parameters::default();
-    let binding = attach::attach(&mut spec, &names, id, holder, foreign, !block.is_empty());
+    let binding = attach::attach(&mut spec, &names, id, &target);
     let record = &spec[id];
-    let inputs: Vec<Value> = (record.inputs.iter().zip(inputs))
+    let inputs: Vec<Value> = (record.inputs.iter().zip(&target.inputs))
         .map(|(input, code)| {
-            code.map_or(Value::int(0), |code| Value::place(code, record[input.cell].ty.clone()))
+            code.clone().map_or(Value::int(0), |code| Value::place(code, record[input.cell].ty.clone()))
         })
         .collect();
     let emitter = Emitter { spec: &spec, names, parameters, bound: Some(&binding), parts: None };
@@ -137,9 +155,13 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
         read = quote!(reader.in_registers(|reader| { #read }));
     }
     let write = emitter.write_body(id, &quote!(self), inputs, &reserved);
-    let (facts, inline) = (emitter.facts(id, &block), emitter.inline_bound(record));
+    let (facts, inline) = (emitter.facts(id, &target.block), emitter.inline_bound(record));
+    let parts = emitter.users_parts(id);
+    let (needs, checks) = (emitter.needs(id, &parts, &target), order::checks(&parts, &target));
+    let (checks_beside, checks_within) = (checks.beside, checks.within);
     let items = quote! {
         #facts
+        #needs
 
         #[inline]
         fn read(reader: &mut $Reader<'a, '_>, context: &<Self as $SniffBlock<'a>>::Context) -> $Result<Self> {
@@ -152,13 +174,16 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
             context: &<Self as $SniffBlock<'a>>::Context,
             value: &mut $Option<Self>,
         ) -> $Result<()> {
+            #checks_within
             #read
         }
 
         #inline
         fn write(&self, writer: &mut $Writer, context: &<Self as $SniffBlock<'a>>::Context) -> $Result<()> {
+            #checks_within
             #write
         }
     };
-    Implementation { beside: binding.items.iter().cloned().collect(), items }
+    let (beside, contexts) = (&binding.items, parts.iter().filter_map(|part| part.context(record)).collect());
+    Implementation { beside: quote!(#(#beside)* #checks_beside), items, contexts }
 }

@@ -32,19 +32,6 @@ impl Emitter<'_> {
     }
 }
 
-/// The methods that hand out the layout of a type that places regions.
-pub(super) fn gaps(layout: &TokenStream) -> TokenStream {
-    quote! {
-        fn gaps(&self) -> $Option<&$Layout> {
-            $Some(&#layout)
-        }
-
-        fn gaps_mut(&mut self) -> $Option<&mut $Layout> {
-            $Some(&mut #layout)
-        }
-    }
-}
-
 pub(super) fn inline(record: &Record) -> Option<TokenStream> {
     (!record.recursive && record.statements.len() <= MOST_INLINED).then(|| quote!(#[inline]))
 }

@@ -4,6 +4,7 @@ mod conversions;
 mod enums;
 mod held;
 mod hygiene;
+mod orders;
 mod placed;
 mod printing;
 mod structs;

@@ -67,8 +67,9 @@ fn a_layout_keeps_places_and_gaps() {
 }
 
 #[test]
-fn with_no_layout_a_file_is_laid_out_afresh() {
+fn a_lossy_type_lays_a_file_out_afresh() {
     #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(lossy)]
     struct Bare {
         #[sniff(count = u8, each(before(offset: u8, size: u8), at = offset, count = size))]
         lumps: Vec<Vec<u8>>,
@@ -78,8 +79,64 @@ fn with_no_layout_a_file_is_laid_out_afresh() {
 }
 
 #[test]
+fn the_gaps_stay_with_a_part_that_is_always_there() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(tag = u8)]
+    enum Either {
+        Plain(u8),
+        Inner(Box<Wrapped>),
+        Own(#[sniff(before(offset: u8), at = offset)] u8, #[sniff(layout)] Layout),
+    }
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Wrapped(u8, Lump);
+    for bytes in [&[0, 7][..], &[1, 7, 5, 1, 99, 20, 98], &[2, 3, 99, 20, 98]] {
+        assert_eq!(Either::from_bytes(bytes).unwrap().to_bytes().unwrap(), bytes);
+    }
+    unreadable::<Either>(&[0, 7, 7], Trailing, "", 2);
+}
+
+#[test]
+fn a_type_in_the_middle_needs_no_layout() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Directory(#[sniff(count = u8)] Vec<Lump>);
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct File(Directory, #[sniff(layout)] Layout);
+    assert_eq!(File::from_bytes(&WAD).unwrap().to_bytes().unwrap(), WAD);
+}
+
+#[test]
+fn gaps_too_deep_for_the_build_to_see_are_refused_when_read() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Inner(#[sniff(count = 1)] Vec<Lump>);
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Outer(#[sniff(count = 1)] Vec<Inner>);
+    let bytes = [3, 1, 99, 7];
+    for error in [Outer::from_bytes(&bytes).unwrap_err(), Outer::from_prefix(&bytes).unwrap_err()] {
+        assert!(error.message().contains("`Outer` would drop the bytes"), "{error}");
+    }
+}
+
+#[test]
+fn unread_bytes_are_kept_or_dropped_as_the_type_says() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Kept {
+        #[sniff(unread = 2, within = u8, unread_after = ..)]
+        level: u8,
+        #[sniff(layout)]
+        layout: Layout,
+    }
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(lossy, unread_after = 1)]
+    struct Dropped(#[sniff(unread = 2)] u8);
+    same(Kept { level: 7, layout: Layout::default() }, &[0, 0, 1, 7]);
+    assert_eq!(Kept::from_bytes(&[8, 9, 2, 7, 6]).unwrap().to_bytes().unwrap(), [8, 9, 2, 7, 6]);
+    assert_eq!(Dropped::from_bytes(&[8, 9, 7, 6]).unwrap().to_bytes().unwrap(), [0, 0, 7, 0]);
+}
+
+#[test]
 fn a_table_of_offsets() {
     #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(lossy)]
     struct Blocks {
         #[sniff(before(count: u8, starts: [u8; count]), count = count)]
         #[sniff(each(at = starts[index], until_next, count = ..))]

@@ -21,6 +21,7 @@ struct Save {
 }
 
 #[derive(SniffBlock, Debug, PartialEq)]
+#[sniff(endian = "little")]
 struct Head {
     version: u16,
     count: u8,

@@ -207,6 +207,43 @@ fn arrays_too_large_for_a_spec_to_keep_in_place() {
 }
 
 #[test]
+fn a_boxed_array_stays_off_the_stack() {
+    #[derive(SniffBlock)]
+    struct Huge(Box<[u32; 65536]>, Box<[u8; 1 << 20]>, Box<[u8; 300_000]>);
+    let bytes: Vec<u8> = (0..=250).cycle().take(4 * 65536 + (1 << 20) + 300_000).collect();
+    let round_trip = move || assert!(Huge::from_bytes(&bytes).unwrap().to_bytes().unwrap() == bytes);
+    std::thread::Builder::new().stack_size(128 << 10).spawn(round_trip).unwrap().join().unwrap();
+}
+
+#[test]
+fn an_element_can_use_its_index() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct Table {
+        #[sniff(before(count: u8, sizes: [u8; count]), count = count, each(count = sizes[index]))]
+        names: Vec<String>,
+        widths: [u8; 2],
+        #[sniff(each(count = widths[index], each(assert = item != 0)))]
+        rows: [Vec<u16>; 2],
+    }
+    let table = |widths| Table { names: vec!["ab".into(), "c".into()], widths, rows: [vec![], vec![7]] };
+    same(table([0, 1]), b"\x02\x02\x01abc\0\x01\x07\0");
+    refused(table([0, 2]), Inconsistent, "rows[1]");
+}
+
+#[test]
+fn a_type_parameter_takes_arguments() {
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(context(size: u16, wide: bool))]
+    struct Blob(#[sniff(count = if wide { size * 2 } else { size })] Vec<u8>);
+    #[derive(SniffBlock, Debug, PartialEq)]
+    #[sniff(context(size: u8))]
+    struct Pair<T>(#[sniff(args(size, false))] T, #[sniff(count = 1, args(size, size > 0))] Vec<T>);
+    #[derive(SniffBlock, Debug, PartialEq)]
+    struct File<T>(u8, #[sniff(args(self.0))] Pair<T>);
+    same(File(1, Pair(Blob(vec![7]), vec![Blob(vec![8, 9])])), &[1, 7, 8, 9]);
+}
+
+#[test]
 fn context_and_members() {
     #[derive(SniffBlock, Debug, PartialEq)]
     struct Head {

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use proc_macro2::Ident;
+use proc_macro2::{Delimiter, Ident, TokenStream};
 use sniff_spec::ast::{Call, Expr, ExprKind, Length, Name, Pattern};
 use sniff_spec::diagnostic::nearest;
 use syn::ext::IdentExt;
@@ -18,6 +18,8 @@ use super::places::{Places, all, mistake};
 pub struct Attrs {
     entries: Vec<Entry>,
     pub doc: String,
+    /// For those of an `each`: all that its parentheses hold.
+    pub tokens: TokenStream,
 }
 
 struct Entry {
@@ -65,7 +67,7 @@ macro_rules! getters {
 
 impl Attrs {
     pub fn parse(attributes: &[Attribute], on: On, places: &Places) -> Result<Self> {
-        let mut attrs = Self { entries: Vec::new(), doc: doc(attributes) };
+        let mut attrs = Self { doc: doc(attributes), ..Self::default() };
         for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("sniff")) {
             attribute.parse_args_with(|input: ParseStream| {
                 while !input.is_empty() {
@@ -87,7 +89,7 @@ impl Attrs {
         let misshapen = || mistake(&word, format!("`{word}` is not written this way"), example(key));
         let is_right = match key.takes {
             Takes::Nothing => true,
-            Takes::Arguments | Takes::Fields | Takes::Keys => input.peek(token::Paren),
+            Takes::Arguments | Takes::Fields | Takes::Keys => !in_parentheses(input).is_empty(),
             Takes::Text => input.parse::<Token![=]>().is_ok() && input.peek(LitStr),
             Takes::Literal => input.parse::<Token![=]>().is_ok() && input.peek(Lit),
             _ => input.parse::<Token![=]>().is_ok(),
@@ -119,6 +121,12 @@ impl Attrs {
     pub fn has_within(&self, word: &str) -> bool {
         let is_inside = |entry: &Entry| matches!(&entry.value, Value::Keys(inner) if inner.has_within(word));
         self.key(word).is_some() || self.entries.iter().any(is_inside)
+    }
+
+    /// A key's text. Looking at it does not count as a use.
+    pub fn peek_text(&self, word: &str) -> Option<&LitStr> {
+        let entry = self.entries.iter().find(|entry| entry.key.word == word)?;
+        if let Value::Text(text) = &entry.value { Some(text) } else { None }
     }
 
     fn values(&self, word: &str) -> impl Iterator<Item = &Value> {
@@ -197,11 +205,16 @@ fn value(takes: Takes, input: ParseStream, on: On, places: &Places) -> Result<Va
         Takes::Arguments => Value::Arguments(places.arguments(input)?),
         Takes::Fields => Value::Fields(list(input, |input| wire_field(input, places))?),
         Takes::Keys => {
-            let mut inner = Attrs::default();
+            let mut inner = Attrs { tokens: in_parentheses(input), ..Attrs::default() };
             list(input, |input| inner.parse_entry(input, On::Other, places))?;
             Value::Keys(inner)
         }
     })
+}
+
+/// What the parentheses that come next hold, if any do.
+fn in_parentheses(input: ParseStream) -> TokenStream {
+    input.cursor().group(Delimiter::Parenthesis).map(|(inner, ..)| inner.token_stream()).unwrap_or_default()
 }
 
 fn wire_field(input: ParseStream, places: &Places) -> Result<WireField> {

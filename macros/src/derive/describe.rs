@@ -61,7 +61,7 @@ pub fn template(item: &Item, mut lowering: Lowering, tags: Option<&Tags>) -> Res
     );
     let numbers = lowering.outside.iter().filter_map(|outside| outside.constant.as_ref()).map(number_of);
     let lines = lowering.helpers.iter().map(|(helper, _)| print(helper.clone()).trim_end().to_owned());
-    let big = lowering.endian == Some(Endian::Big);
+    let big = lowering.orders.of_type() == Endian::Big;
     Ok(quote!(text.record::<Self>(&$derive::Template {
         text: #text, big: #big, types: &[#(#types),*], numbers: &[#(#numbers),*], lines: &[#(#lines),*],
     })))

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use sniff_codegen::rust::bind::{Implementation, Kind};
+use sniff_codegen::rust::bind::{self, Implementation, Kind};
 use sniff_codegen::rust::paths;
 use syn::{DeriveInput, GenericParam, Result};
 
@@ -90,8 +90,8 @@ impl<'a> Expansion<'a> {
         implementation: &Implementation,
         description: &TokenStream,
     ) -> TokenStream {
-        let (Implementation { beside, items }, context) = (implementation, &self.context);
-        let header = self.header(&quote!($SniffBlock<'a>), &bounds(item));
+        let (Implementation { beside, items, contexts }, context) = (implementation, &self.context);
+        let header = self.header(&quote!($SniffBlock<'a>), &bounds(item, contexts));
         self.wrap(&quote! {
             #beside
 
@@ -151,18 +151,19 @@ impl<'a> Expansion<'a> {
 }
 
 /// What the type parameters must be: readable where they are on the wire, and `Default` where they are skipped.
-fn bounds(item: &Item) -> Vec<TokenStream> {
+fn bounds(item: &Item, contexts: &[[TokenStream; 2]]) -> Vec<TokenStream> {
     let mut bounds = Vec::new();
     for parameter in item.input.generics.type_params().map(|parameter| &parameter.ident) {
+        // A bound on the type itself would be circular.
+        let is_bounded =
+            |ty: &TokenStream| mentions(ty.clone(), parameter) && !mentions(ty.clone(), &item.input.ident);
+        for [ty, arguments] in contexts.iter().filter(|[ty, _]| is_bounded(ty)) {
+            bounds.push(quote!(#ty: $SniffBlock<'a, Context: for<'argument> $FromArguments<#arguments>>));
+        }
         for field in item.fields().filter(|field| field.attrs.key("read").is_none()) {
             let leaf = &field.ty.leaf().tokens;
-            let is_given_context = field.attrs.has_within("args") && *parameter == leaf.to_string();
-            if mentions(leaf.clone(), parameter) {
-                bounds.push(if is_given_context {
-                    quote!(#parameter: $SniffBlock<'a>)
-                } else {
-                    quote!(#parameter: $Argument<'a>)
-                });
+            if mentions(leaf.clone(), parameter) && !field.attrs.has_within("args") {
+                bounds.push(quote!(#parameter: $Argument<'a>));
             }
             for layer in field.ty.layers().filter(|layer| mentions(layer.tokens.clone(), parameter)) {
                 if let Kind::Converted(wire) = &layer.kind {
@@ -181,9 +182,5 @@ fn bounds(item: &Item) -> Vec<TokenStream> {
 }
 
 pub fn mentions(tokens: TokenStream, name: &Ident) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(word) => word == *name,
-        TokenTree::Group(group) => mentions(group.stream(), name),
-        _ => false,
-    })
+    bind::mentions(tokens, &|word| word == name)
 }

@@ -8,13 +8,14 @@ use std::collections::HashMap;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use sniff_codegen::rust::Names;
-use sniff_codegen::rust::bind::{self, Target};
+use sniff_codegen::rust::bind::{self, Ordering, Target};
 use sniff_spec::diagnostic::nearest;
 use sniff_spec::ir::{Encoding, Record, RecordId, Spec, Type};
 use syn::{LitStr, Result};
 
 use super::expand::{Expansion, context_part, context_type};
 use super::item::Item;
+use super::lossy;
 use super::places::{Places, all, mistake};
 use crate::load::load;
 
@@ -56,10 +57,20 @@ pub fn implement(
     }))?;
     expansion.context = context_type(&parts);
     let holder = fields::Matcher { spec: &spec, names: &names, block: &block }.holder(item, id);
+    item.attrs.flag("lossy");
     item.all_used(Some(FROM_THE_SPEC))?;
     let inputs = (0..parts.len()).map(|index| Some(context_part(index, parts.len()))).collect();
-    let (name, full_name) = (record.name.clone(), record.full_name());
-    let target = Target { holder: holder?, foreign: HashMap::new(), inputs, block: name };
+    let (holder, full_name) = (holder?, record.full_name());
+    let target = Target {
+        lossy: lossy::check(item, &spec, record, &holder)?,
+        holder,
+        foreign: HashMap::new(),
+        inputs,
+        block: record.name.clone(),
+        name: item.input.ident.clone(),
+        parameters: item.parameters(),
+        ordering: Ordering::Stated,
+    };
     let implementation = bind::implement(spec, id, target);
     Ok(expansion.finish(item, &implementation, &quote!(text.held(#import, #full_name))))
 }

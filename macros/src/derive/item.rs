@@ -86,6 +86,13 @@ impl<'a> Item<'a> {
         quote!(#name::#variant)
     }
 
+    /// The names of its type and constant parameters.
+    pub fn parameters(&self) -> Vec<Ident> {
+        let generics = &self.input.generics;
+        let types = generics.type_params().map(|parameter| parameter.ident.clone());
+        types.chain(generics.const_params().map(|parameter| parameter.ident.clone())).collect()
+    }
+
     pub fn variants(&self) -> &[Variant] {
         if let Body::Enum(variants) = &self.body { variants } else { &[] }
     }

@@ -1,7 +1,9 @@
 //! Turns a struct or an enum with attributes into a record of the syntax tree.
 
 mod field;
+mod list;
 mod names;
+mod order;
 mod variant;
 mod wire;
 
@@ -9,14 +11,15 @@ use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use sniff_codegen::rust::bind::Foreign;
-use sniff_spec::ast::{Block, Declaration, DeclarationKind, Endian, File, Name, Statement, StatementKind};
+use sniff_spec::ast::{Block, Declaration, DeclarationKind, File, Name, Statement, StatementKind};
 use sniff_spec::source::Span;
 use syn::Result;
 
 use super::attrs::Attrs;
 use super::item::{Body, Item};
-use super::places::{Places, mistake};
+use super::places::Places;
 
+pub use order::Orders;
 pub use variant::{Tag, Tags, no_room_for_tag};
 
 /// A number that only Rust can work out. The record takes each as one more parameter.
@@ -32,7 +35,9 @@ pub struct Lowering<'a> {
     pub places: &'a Places,
     /// Whether the tree is for printing, with holes for what only Rust knows.
     printing: bool,
-    pub endian: Option<Endian>,
+    pub orders: Orders,
+    /// Whether the fields are bit fields.
+    in_bits: bool,
     /// The `extern` types: one for each use of a user's type.
     pub foreign: Vec<(Name, Foreign)>,
     /// For each of them, whether it has `args`.
@@ -52,7 +57,8 @@ impl<'a> Lowering<'a> {
             item,
             places,
             printing: false,
-            endian: endian(&item.attrs)?,
+            orders: Orders::of(&item.attrs)?,
+            in_bits: false,
             foreign: Vec::new(),
             given_context: Vec::new(),
             outside: Vec::new(),
@@ -78,7 +84,7 @@ impl<'a> Lowering<'a> {
         declarations.extend(externs.chain(self.helpers.iter().map(|(declaration, _)| declaration.clone())));
         Ok(File {
             stem: "derive".to_owned(),
-            endian: self.endian.or(Some(Endian::Little)),
+            endian: Some(self.orders.of_type()),
             declarations,
             ..File::default()
         })
@@ -119,13 +125,4 @@ impl<'a> Lowering<'a> {
 
 fn statement(kind: StatementKind, span: Span) -> Statement {
     Statement { kind, span, doc: String::new() }
-}
-
-fn endian(attrs: &Attrs) -> Result<Option<Endian>> {
-    let Some(literal) = attrs.text("endian") else { return Ok(None) };
-    match literal.value().as_str() {
-        "little" => Ok(Some(Endian::Little)),
-        "big" => Ok(Some(Endian::Big)),
-        _ => Err(mistake(literal, "this is not a byte order", "write `\"little\"` or `\"big\"`")),
-    }
 }

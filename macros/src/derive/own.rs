@@ -16,12 +16,13 @@ use super::item::{Body, Group, Item};
 use super::lower::{Lowering, Tag, Tags, no_room_for_tag};
 use super::places::{Places, all, mistake, refuse, spelling};
 use super::types::{is_scalar, plain_type};
-use super::{describe, tags};
+use super::{describe, lossy, tags};
 
 pub fn implement(item: &Item, places: &Places, expansion: &mut Expansion) -> Result<TokenStream> {
     let tags = matches!(item.body, Body::Enum(_)).then(|| Tags::new(item, places)).transpose()?;
     let mut lowering = Lowering::new(item, places)?;
     let file = lowering.file(tags.as_ref())?;
+    item.attrs.flag("lossy");
     item.all_used(None)?;
     let description = describe::template(item, lowering.for_printing()?, tags.as_ref())?;
     finish(item, lowering, file, tags.as_ref(), &description, expansion)
@@ -52,7 +53,9 @@ pub fn finish(
     let id = RecordId(id);
     all_kept(item, &spec, id, places)?;
     let holder = holder(item, &spec, id, tags)?;
-    let inputs = inputs(item, &lowering);
+    let (inputs, lossy) = (inputs(item, &lowering), lossy::check(item, &spec, &spec[id], &holder)?);
+    let (name, parameters, ordering) =
+        (item.input.ident.clone(), item.parameters(), lowering.orders.ordering());
     let mut foreign = HashMap::new();
     for (name, used) in lowering.foreign {
         foreign.insert(name.text, used);
@@ -60,7 +63,8 @@ pub fn finish(
     for (helper, ty) in lowering.helpers {
         foreign.insert(helper.name.text, Foreign { ty, ..Foreign::default() });
     }
-    let implementation = bind::implement(spec, id, Target { holder, foreign, inputs, block: String::new() });
+    let target = Target { holder, foreign, inputs, block: String::new(), name, parameters, ordering, lossy };
+    let implementation = bind::implement(spec, id, target);
     expansion.beside.extend(tags.map(|tags| tags::conversions(item, tags, expansion)));
     Ok(expansion.finish(item, &implementation, description))
 }

@@ -110,8 +110,8 @@ pub fn scalar_in_rust(wire: &str) -> Option<&str> {
         "f32" | "f64" | "bool" => wire,
         "u24" => "u32",
         "i24" => "i32",
-        "uleb128" => "u64",
-        "sleb128" => "i64",
+        "u40" | "u48" | "u56" | "uleb128" => "u64",
+        "i40" | "i48" | "i56" | "sleb128" => "i64",
         "bool32" => "bool",
         _ => return None,
     })

@@ -48,6 +48,13 @@ impl<const N: usize> Keep<Cow<'_, [u8]>> for [u8; N] {
     }
 }
 
+impl<const N: usize> Keep<Cow<'_, [u8]>> for Box<[u8; N]> {
+    #[inline]
+    fn keep(wire: Cow<'_, [u8]>) -> Result<Self> {
+        boxed_array(wire.into_owned())
+    }
+}
+
 #[inline]
 fn borrowed<T: alloc::borrow::ToOwned + ?Sized>(wire: Cow<'_, T>) -> Result<&T> {
     let problem =
@@ -112,6 +119,12 @@ pub fn each<I: IntoIterator, T>(items: I, mut convert: impl FnMut(I::Item) -> Re
 /// A list as an array.
 #[inline]
 pub fn array<T, const N: usize>(items: Vec<T>) -> Result<[T; N]> {
+    items.try_into().map_err(|items: Vec<T>| wrong_length(N, items.len()))
+}
+
+/// A list as an array that never passes through the stack.
+#[inline]
+pub fn boxed_array<T, const N: usize>(items: Vec<T>) -> Result<Box<[T; N]>> {
     items.try_into().map_err(|items: Vec<T>| wrong_length(N, items.len()))
 }
 

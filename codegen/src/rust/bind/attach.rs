@@ -10,7 +10,7 @@ use sniff_spec::ir::{
 };
 
 use super::convert::needs_conversion;
-use super::{Binding, Fields, Foreign, Holder, Kind, Member, RustType};
+use super::{Binding, Fields, Foreign, Holder, Kind, Member, RustType, Target};
 use crate::rust::Names;
 
 struct Attacher<'s> {
@@ -24,24 +24,18 @@ struct Attacher<'s> {
     taken: HashMap<(ShapeId, usize), RustType>,
 }
 
-pub(super) fn attach(
-    spec: &mut Spec,
-    names: &Names,
-    id: RecordId,
-    holder: Holder,
-    mut foreign: HashMap<String, Foreign>,
-    is_held: bool,
-) -> Binding {
+pub(super) fn attach(spec: &mut Spec, names: &Names, id: RecordId, target: &Target) -> Binding {
     let externs = spec.externs.iter().enumerate();
-    let foreign =
-        externs.filter_map(|(index, used)| Some((ExternId(index), foreign.remove(&used.name)?))).collect();
+    let foreign = externs
+        .filter_map(|(index, used)| Some((ExternId(index), target.foreign.get(&used.name)?.clone())))
+        .collect();
     let binding = Binding { foreign, ..Binding::default() };
     let mut attacher = Attacher { spec, id, names, binding, wanted: HashMap::new(), taken: HashMap::new() };
     attacher.tapped_inputs_last();
     let (shape, body) = (attacher.spec[id].shape, attacher.spec[id].body.clone());
-    match holder {
+    match target.holder.clone() {
         Holder::Struct(fields) => attacher.own(shape, fields),
-        Holder::Enum(variants) => attacher.own_enum(shape, variants, is_held),
+        Holder::Enum(variants) => attacher.own_enum(shape, variants, !target.block.is_empty()),
     }
     attacher.block(&body, shape);
     attacher.binding

@@ -26,6 +26,13 @@ fn adopt(user: &RustType, ty: &Type, code: &TokenStream) -> Option<TokenStream> 
         (Kind::Bytes(_) | Kind::Text(_), _) | (Kind::Array(..), Type::Bytes(None)) => {
             Some(quote_spanned!(user.span()=> $derive::Keep::keep(#code)?))
         }
+        (Kind::Box(inner), Type::Bytes(None)) if matches!(inner.kind, Kind::Array(..)) => {
+            Some(quote!(<#own as $derive::Keep<_>>::keep(#code)?))
+        }
+        (Kind::Box(inner), Type::List(_)) if matches!(inner.kind, Kind::Array(..)) => {
+            let list = inner.inner().and_then(each).unwrap_or_else(|| code.clone());
+            Some(quote!($derive::boxed_array(#list)?))
+        }
         (Kind::Box(inner), _) => {
             let inner = inner_or_same(inner);
             Some(quote!($Box::new(#inner)))
@@ -52,8 +59,10 @@ fn lend(user: &RustType, ty: &Type, reference: &TokenStream) -> Option<TokenStre
     match (&user.kind, ty) {
         (Kind::Box(inner), _) => {
             let lent = lend(inner, ty, &quote!(&**#reference));
-            lent.or_else(|| {
-                matches!(inner.kind, Kind::Scalar(..) | Kind::Array(..)).then(|| quote!(**#reference))
+            lent.or_else(|| match (&inner.kind, ty) {
+                (Kind::Array(..), Type::List(_) | Type::Bytes(None)) => Some(quote!(&(#reference)[..])),
+                (Kind::Scalar(..) | Kind::Array(..), _) => Some(quote!(**#reference)),
+                _ => None,
             })
         }
         (Kind::Converted(inner), _) => {

@@ -24,7 +24,7 @@ impl Emitter<'_> {
         } else {
             (least, room)
         };
-        let (varying, gaps) = (self.varying_size(record), self.gaps(record, may_place));
+        let varying = self.varying_size(record);
         let encode = is_plain.then(|| self.encode_plain(record));
         quote! {
             const FACTS: $derive::Facts = $derive::Facts::new(#least, #room, #is_plain, #may_place, #block)
@@ -32,7 +32,6 @@ impl Emitter<'_> {
 
             #encode
             #varying
-            #gaps
         }
     }
 
@@ -125,11 +124,5 @@ impl Emitter<'_> {
                 }
             }
         })
-    }
-
-    fn gaps(&self, record: &Record, may_place: bool) -> Option<TokenStream> {
-        self.layout_of(record.shape, &quote!(self))
-            .filter(|_| may_place)
-            .map(|layout| function::gaps(&layout))
     }
 }

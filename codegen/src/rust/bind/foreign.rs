@@ -17,7 +17,7 @@ impl<'e, S: Side> Body<'e, S> {
 
     /// The call that reads one, or that writes this `value` of one.
     pub(in crate::rust) fn call_bound(&self, wire: &Wire, value: Option<&Value>) -> Option<TokenStream> {
-        let (Foreign { ty, functions, big, taps }, arguments) = self.foreign(wire)?;
+        let (Foreign { ty, functions, big, taps, .. }, arguments) = self.foreign(wire)?;
         let (io, method) = (&self.io, ident(if S::WRITES { "write" } else { "read" }));
         let value = value.map(Value::borrowed);
         let values = value.iter();

@@ -85,6 +85,11 @@ impl RustType {
         self.inner().map_or(self, RustType::leaf)
     }
 
+    /// The form of its numbers on the wire, if Rust has no type of that name.
+    pub fn other_form(&self) -> Option<&str> {
+        if let Kind::Scalar(rust, wire) = &self.leaf().kind { (rust != wire).then_some(wire) } else { None }
+    }
+
     /// Itself, less any `Option`.
     pub fn present(&self) -> &RustType {
         if let Kind::Option(inner) = &self.kind { inner } else { self }

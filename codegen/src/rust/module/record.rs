@@ -6,7 +6,7 @@ use sniff_spec::ir::{Input, Loop, Part, Record, RecordId, StatementKind, Type};
 
 use super::docs;
 use crate::rust::Emitter;
-use crate::rust::function::{gaps, inline};
+use crate::rust::function::inline;
 use crate::rust::names::{Namer, ident, snake};
 use crate::rust::types::{Within, angled};
 use crate::rust::value::{Hold, Value, is_scalar};
@@ -211,4 +211,19 @@ impl Emitter<'_> {
 
 pub(super) fn input_type(record: &Record, input: &Input) -> Type {
     input.names.map_or_else(|| record[input.cell].ty.clone(), Type::Enum)
+}
+
+/// The items of a type that places regions, which hand out its layout.
+fn gaps(layout: &TokenStream) -> TokenStream {
+    quote! {
+        const NEEDS: $derive::Needs = $derive::Needs::PLACING;
+
+        fn gaps(&self) -> $Option<&$Layout> {
+            $Some(&#layout)
+        }
+
+        fn gaps_mut(&mut self) -> $Option<&mut $Layout> {
+            $Some(&mut #layout)
+        }
+    }
 }

@@ -39,7 +39,8 @@ pub fn implement(
         rust,
         line: format!("{rust},"),
     });
-    let given = members.iter().map(|variant| Given::named(&variant.name.text, &variant.ident));
+    let given =
+        members.iter().map(|variant| Given::named(&variant.name.text, &variant.ident, &variant.attrs));
     let owner = Owner { what: "variant", block: &listed.name, name, unstored: &[] };
     let found = owner.pair(&wanted.collect::<Vec<_>>(), &given.collect::<Vec<_>>())?;
     if let Some(field) = members.iter().flat_map(|variant| &variant.group.fields).next() {
@@ -60,7 +61,7 @@ pub fn implement(
     let sign = if listed.base.signed { "i" } else { "u" };
     let wire = match listed.base.encoding {
         IntEncoding::Bytes(endian) if listed.base.bits == 24 || listed.base.bits.is_power_of_two() => {
-            lowering.endian = Some(endian);
+            lowering.orders.stated = Some(endian);
             format_ident!("{sign}{}", listed.base.bits)
         }
         IntEncoding::Leb128(_) => format_ident!("{}leb128", if listed.base.signed { "s" } else { "u" }),

@@ -9,6 +9,7 @@ use sniff_spec::ir::{RecordId, ShapeId, Spec, StatementKind, Type, UnionId};
 use syn::Result;
 use syn::ext::IdentExt;
 
+use crate::derive::attrs::Attrs;
 use crate::derive::item::{Body, Field, Group, Item, Variant};
 use crate::derive::places::{all, mistake, spelling};
 
@@ -53,7 +54,8 @@ impl Matcher<'_> {
             };
             Wanted { name: &arm.label, rust: name, line }
         });
-        let given = variants.iter().map(|variant| Given::named(&variant.name.text, &variant.ident));
+        let given =
+            variants.iter().map(|variant| Given::named(&variant.name.text, &variant.ident, &variant.attrs));
         let owner = Owner { what: "variant", block: self.block, name: &item.input.ident, unstored: &[] };
         let places = owner.pair(&wanted.collect::<Vec<_>>(), &given.collect::<Vec<_>>())?;
         all(places.into_iter().zip(arms).map(|(place, arm)| {
@@ -78,7 +80,7 @@ impl Matcher<'_> {
             Wanted { name: &slot.name, rust: self.names.slot(id, index), line }
         });
         let given = group.fields.iter().enumerate().map(|(index, field)| match &field.member {
-            syn::Member::Named(ident) => Given::named(&field.name.text, ident),
+            syn::Member::Named(ident) => Given::named(&field.name.text, ident, &field.attrs),
             syn::Member::Unnamed(_) => {
                 let by_place = slots.get(index).filter(|_| field.attrs.key("rename").is_none());
                 Given {
@@ -109,6 +111,13 @@ impl Matcher<'_> {
                 .map(|parameter| parameter.ident.to_string())
                 .collect::<Vec<_>>(),
         );
+        if let Some(form) = ty.other_form() {
+            return Err(mistake(
+                &field.ty.tokens,
+                format!("the spec gives this field's form, so `{form}` cannot"),
+                "remove `as`",
+            ));
+        }
         if slot.optional == field.is_option() && ty.fit(&slot.ty, self.spec) {
             return Ok(Member { name: quote::ToTokens::to_token_stream(&field.member), ty });
         }
@@ -154,13 +163,14 @@ pub struct Wanted<'a> {
 pub struct Given<'a> {
     /// Its name after any `rename`.
     name: &'a str,
+    /// Its name in Rust, unless it is renamed.
     rust: Option<&'a Ident>,
     tokens: TokenStream,
 }
 
 impl<'a> Given<'a> {
-    pub fn named(name: &'a str, ident: &'a Ident) -> Self {
-        Self { name, rust: Some(ident), tokens: quote!(#ident) }
+    pub fn named(name: &'a str, ident: &'a Ident, attrs: &Attrs) -> Self {
+        Self { name, rust: attrs.key("rename").is_none().then_some(ident), tokens: quote!(#ident) }
     }
 }
 

@@ -2,23 +2,17 @@
 
 use sniff_codegen::rust::bind::{Keeping, Kind, RustType};
 use sniff_spec::ast::{
-    self, Block, Expr, ExprKind, FieldValue, Length, LoopKind, Name, Position, Statement, StatementKind,
-    TypeKind,
+    self, Block, Expr, FieldValue, Length, Name, Position, Statement, StatementKind, TypeKind,
 };
 use syn::{Lit, Result};
 
-use super::wire::{Layers, named};
-use super::{Lowering, endian, statement};
+use super::wire::{Layers, array, named};
+use super::{Lowering, statement};
 use crate::derive::attrs::Attrs;
 use crate::derive::describe::hole;
-use crate::derive::expr::number;
 use crate::derive::item::Field;
 use crate::derive::places::{all, mistake, spelling};
-use crate::derive::types::{is_loop, scalar_in_rust};
-
-/// The keys that need a statement of their own, so that in `each` they need a loop.
-const STATEMENT_KEYS: &[&str] =
-    &["after", "align", "align_after", "args", "assert", "at", "before", "magic", "through", "within"];
+use crate::derive::types::scalar_in_rust;
 
 pub(super) fn wire_only(ty: ast::Type, name: Option<Name>, value: Option<Expr>) -> Statement {
     let span = name.as_ref().map_or(ty.span, |name| name.span);
@@ -33,14 +27,19 @@ impl Lowering<'_> {
         let groups =
             fields.chunk_by(|a, b| has(a, "bits") && has(b, "bits") && !has(b, "bits_of") && !has(b, "lsb"));
         let blocks = all(groups.map(|group| {
-            let body = all(group.iter().map(|field| self.field(field)))?.concat();
-            if has(&group[0], "bits") { self.bits(&group[0].attrs, body) } else { Ok(body) }
+            self.in_bits = has(&group[0], "bits");
+            let body = all(group.iter().map(|field| self.in_order(&field.attrs, |this| this.field(field))));
+            let (is_bits, body) = (std::mem::take(&mut self.in_bits), body?.concat());
+            if is_bits { self.bits(&group[0].attrs, body) } else { Ok(body) }
         }))?;
         Ok(blocks.concat())
     }
 
     fn bits(&mut self, first: &Attrs, body: Block) -> Result<Block> {
-        let container = first.ty("bits_of").map(|ty| self.wire_field_type(ty, endian(first)?)).transpose()?;
+        let container = first
+            .ty("bits_of")
+            .map(|ty| self.in_order(first, |this| this.wire_field_type(ty)))
+            .transpose()?;
         let span = container.as_ref().map_or_else(|| self.key_span(first, "bits"), |ty| ty.span);
         Ok(vec![statement(StatementKind::Bits { lsb: first.flag("lsb"), container, body }, span)])
     }
@@ -74,9 +73,10 @@ impl Lowering<'_> {
     }
 
     /// A field or an element, in its place and among its neighbours.
-    fn placed(&mut self, name: &Name, ty: &RustType, layers: Layers) -> Result<Block> {
+    pub(super) fn placed(&mut self, name: &Name, ty: &RustType, layers: Layers) -> Result<Block> {
         let attrs = layers.attrs;
-        let mut block = self.align(attrs, "align")?;
+        let mut block = self.unread(attrs, "unread")?;
+        block.extend(self.align(attrs, "align")?);
         block.extend(self.wire_fields(attrs, "before")?);
         let offset = attrs.expr("at").map(|offset| self.amount(offset)).transpose()?;
         let mut body = self.magic(attrs)?;
@@ -93,7 +93,7 @@ impl Lowering<'_> {
         let is_borrowed =
             matches!(ty.leaf().kind, Kind::Text(Keeping::Borrowed) | Kind::Bytes(Keeping::Borrowed));
         let is_copied = attrs.key("through").or(self.item.attrs.key("through")).is_some()
-            || attrs.key("encoding").and(attrs.text("encoding")).is_some_and(|name| name.value() != "utf8");
+            || layers.with("encoding").peek_text("encoding").is_some_and(|name| name.value() != "utf8");
         if is_borrowed && is_copied {
             let fix = "use a `Cow`, a `String` or a `Vec`";
             return Err(mistake(&ty.leaf().tokens, "what is decoded cannot be borrowed from the input", fix));
@@ -103,18 +103,9 @@ impl Lowering<'_> {
 
     fn value(&mut self, name: &Name, ty: &RustType, layers: Layers) -> Result<Block> {
         let attrs = layers.attrs;
-        let has_ending = is_loop(attrs);
-        let has_statements = attrs.key("each").and_then(|_| attrs.keys("each"));
-        let has_statements =
-            has_statements.is_some_and(|each| STATEMENT_KEYS.iter().any(|key| each.key(key).is_some()));
-        let list = ty.layers().find(|ty| !matches!(ty.kind, Kind::Box(_) | Kind::Converted(_)));
-        let mut block = match list {
-            Some(list @ RustType { kind: Kind::List(element) | Kind::Array(element, _), .. })
-                if has_ending || has_statements =>
-            {
-                self.repeat(name, list, element, layers)?
-            }
-            _ => vec![self.stored(name, ty, layers)?],
+        let mut block = match self.as_loop(name, ty, layers)? {
+            Some(block) => block,
+            None => vec![self.stored(name, ty, layers)?],
         };
         if let Some(last) = block.last_mut() {
             last.doc.clone_from(&attrs.doc);
@@ -142,49 +133,9 @@ impl Lowering<'_> {
         Ok(statement(StatementKind::Field(field), name.span))
     }
 
-    /// A list as a loop, whose counter is `index` and whose one field is `item`.
-    fn repeat(&mut self, name: &Name, list: &RustType, element: &RustType, layers: Layers) -> Result<Block> {
-        let (attrs, no_attrs, span) = (layers.attrs, Attrs::default(), name.span);
-        let [counter, item] = ["index", "item"].map(|word| {
-            let is_taken = self.item.fields().any(|field| field.name.text == word);
-            Name { text: format!("{word}{}", if is_taken { "_" } else { "" }), span }
-        });
-        let mut block = Block::new();
-        let counted = |end| LoopKind::Range { counter: counter.clone(), start: number(0, span), end };
-        let kind = match &list.kind {
-            Kind::Array(_, length) => Some(counted(self.array_length(length))),
-            _ if attrs.key("repeat_until").is_some() => None,
-            _ if attrs.key("while").is_some() => {
-                attrs.expr("while").map(|test| self.expr(test)).transpose()?.map(LoopKind::While)
-            }
-            _ => Some(match self.list_length(list, layers)? {
-                Length::Expr(Expr { kind: ExprKind::Name(prefix), span }) if is_prefix(attrs) => {
-                    let text = format!("{name}_count");
-                    block.push(wire_only(named(prefix, span), Some(Name { text: text.clone(), span }), None));
-                    counted(Expr { kind: ExprKind::Name(text), span })
-                }
-                Length::Expr(count) => counted(count),
-                Length::ToEnd => LoopKind::ToEnd,
-                Length::Until(_) => {
-                    let fix = "end the list with `repeat_until` or `while`";
-                    return Err(mistake(attrs.key("until"), "only plain integers have a terminator", fix));
-                }
-            }),
-        };
-        self.scope.push((counter.text.clone(), None));
-        let each = Layers { attrs: attrs.keys("each").unwrap_or(&no_attrs), outer: Some(&layers) };
-        let body = self.placed(&item, element, each)?;
-        let kind = match (kind, attrs.key("repeat_until").and_then(|_| attrs.expr("repeat_until"))) {
-            (None, Some(condition)) => LoopKind::Until(self.expr(condition)?),
-            (kind, _) => kind.unwrap_or(LoopKind::ToEnd),
-        };
-        self.scope.push((name.text.clone(), None));
-        block.push(statement(StatementKind::Loop { kind, name: Some(name.clone()), body }, span));
-        Ok(block)
-    }
-
-    /// `body`, inside any `within` and `through`.
-    pub(super) fn region(&mut self, attrs: &Attrs, body: Block) -> Result<Block> {
+    /// `body` and any `unread_after`, inside any `within` and `through`.
+    pub(super) fn region(&mut self, attrs: &Attrs, mut body: Block) -> Result<Block> {
+        body.extend(self.unread(attrs, "unread_after")?);
         let size = attrs.length("within").map(|size| self.length(size)).transpose()?;
         let codec = attrs.call("through").map(|codec| self.codec(codec)).transpose()?;
         if size.is_none() && codec.is_none() {
@@ -204,6 +155,15 @@ impl Lowering<'_> {
         Ok(block)
     }
 
+    fn unread(&mut self, attrs: &Attrs, word: &str) -> Result<Block> {
+        let (count, span) = match attrs.length(word) {
+            None => return Ok(Block::new()),
+            Some(Length::Expr(count)) => (Length::Expr(self.expr(count)?), self.key_span(attrs, word)),
+            Some(rest) => (rest.clone(), self.key_span(attrs, word)),
+        };
+        Ok(vec![wire_only(array(named("unread", span), count, None, span), None, None)])
+    }
+
     fn align(&mut self, attrs: &Attrs, word: &str) -> Result<Block> {
         let Some(to) = attrs.expr(word) else { return Ok(Block::new()) };
         let fill = attrs.expr("fill").map(|fill| self.expr(fill)).transpose()?;
@@ -217,7 +177,7 @@ impl Lowering<'_> {
                 let problem = format!("`{}` is a field of the struct too", field.name);
                 return Err(self.places.error(field.name.span, problem, "remove one of them"));
             }
-            let ty = self.wire_field_type(&field.ty, endian(attrs)?)?;
+            let ty = self.wire_field_type(&field.ty)?;
             self.scope.push((field.name.text.clone(), None));
             let value = field.value.as_ref().map(|value| self.computed(value)).transpose()?;
             block.push(wire_only(ty, Some(field.name.clone()), value));
@@ -244,11 +204,7 @@ impl Lowering<'_> {
                 ));
             }
         };
-        let ty = named(self.with_order(ty, endian(attrs)?), span);
+        let ty = named(self.with_order(ty), span);
         Ok(vec![wire_only(ty, None, Some(self.places.literal(literal)?))])
     }
-}
-
-fn is_prefix(attrs: &Attrs) -> bool {
-    matches!(attrs.length("count"), Some(Length::Expr(count)) if scalar_in_rust(&count.to_string()).is_some())
 }

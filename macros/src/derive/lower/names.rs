@@ -10,6 +10,7 @@ use syn::Result;
 
 use super::{Lowering, Outside};
 use crate::derive::describe::hole;
+use crate::derive::types::scalar_in_rust;
 
 const FUNCTIONS: &[&str] =
     &["len", "min", "max", "peek", "position", "remaining", "sizeof", "startof", "endof"];
@@ -35,6 +36,9 @@ impl Lowering<'_> {
 
     pub(super) fn length(&mut self, length: &Length) -> Result<Length> {
         Ok(match length {
+            Length::Expr(Expr { kind: ExprKind::Name(prefix), span }) if scalar_in_rust(prefix).is_some() => {
+                Length::Expr(Expr { kind: ExprKind::Name(self.with_order(prefix)), span: *span })
+            }
             Length::Expr(expr) => Length::Expr(self.amount(expr)?),
             other => other.clone(),
         })
@@ -50,7 +54,7 @@ impl Lowering<'_> {
                 *expr = self.constant(name.clone(), self.places.tokens(expr.span), expr.span);
             }
             ExprKind::Name(name) if self.scope.iter().all(|(known, _)| known != name) => {
-                *name = self.with_order(name, None);
+                *name = self.with_order(name);
             }
             ExprKind::Call(name, _) if matches!(&*name.text, "sizeof" | "startof" | "endof") => {}
             ExprKind::Call(name, _) if name.text.contains("::") => {

@@ -147,12 +147,15 @@ impl Lowering<'_> {
             Tag::Expr(subject) => self.amount(subject)?,
             Tag::Prefix(ty) => {
                 let name = self.places.name("tag", ty);
-                block.push(wire_only(self.wire_field_type(ty, None)?, Some(name.clone()), None));
+                block.push(wire_only(self.wire_field_type(ty)?, Some(name.clone()), None));
                 self.scope.push((name.text.clone(), None));
                 Expr { kind: ExprKind::Name(name.text), span: name.span }
             }
         };
-        let arms = all(variants.iter().enumerate().map(|(index, variant)| self.arm(variant, index, tags)))?;
+        let arms = all(variants
+            .iter()
+            .enumerate()
+            .map(|(index, variant)| self.in_order(&variant.attrs, |this| this.arm(variant, index, tags))))?;
         let span = subject.span;
         let name = Some(Name { text: CHOICE.to_owned(), span });
         block.extend(
@@ -169,7 +172,22 @@ impl Lowering<'_> {
         if let Tag::Prefix(ty) = &tags.tag
             && tags.is_held_by(index)
         {
-            fields = fields.get(1..).ok_or_else(|| no_room_for_tag(&variant.ident, ty))?;
+            let (tag, rest) = fields.split_first().ok_or_else(|| no_room_for_tag(&variant.ident, ty))?;
+            if tag.ty.other_form().is_some_and(|form| form != spelling(ty)) {
+                return Err(mistake(
+                    &tag.ty.tokens,
+                    "this field is the tag, whose form the enum gives",
+                    "remove `as`",
+                ));
+            }
+            if let Some(key) = tag.attrs.key("rename") {
+                return Err(mistake(
+                    key,
+                    "this field is the tag, which is always called `tag`",
+                    "remove `rename`",
+                ));
+            }
+            fields = rest;
         }
         let mut body = self.magic(&variant.attrs)?;
         body.extend(self.wire_fields(&variant.attrs, "before")?);

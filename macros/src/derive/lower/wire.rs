@@ -3,12 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_codegen::rust::bind::{Foreign, Kind, RustType};
-use sniff_spec::ast::{Endian, Expr, ExprKind, Fill, Length, Name, Type, TypeKind};
+use sniff_spec::ast::{Expr, Fill, Length, Name, Type, TypeKind};
 use sniff_spec::source::Span;
 use syn::parse::{ParseStream, Parser};
 use syn::{Lit, Result};
 
-use super::{Lowering, endian};
+use super::Lowering;
 use crate::derive::attrs::{Attrs, WireField};
 use crate::derive::describe::hole;
 use crate::derive::expr::number;
@@ -20,7 +20,7 @@ pub(super) fn named(name: impl Into<String>, span: Span) -> Type {
     Type { kind: TypeKind::Named { name, generics: Vec::new(), arguments: Vec::new() }, span }
 }
 
-fn array(element: Type, length: Length, fill: Option<Fill>, span: Span) -> Type {
+pub(super) fn array(element: Type, length: Length, fill: Option<Fill>, span: Span) -> Type {
     Type { kind: TypeKind::Array { element: Box::new(element), length, fill }, span }
 }
 
@@ -36,13 +36,14 @@ impl<'a> Layers<'a> {
         Self { attrs, outer: None }
     }
 
-    /// The nearest attributes with `word`, which a list hands down to its elements.
-    fn with(&self, word: &str) -> &'a Attrs {
-        self.outer.filter(|_| self.attrs.key(word).is_none()).map_or(self.attrs, |outer| outer.with(word))
+    /// Those of the field itself.
+    fn field(&self) -> &'a Attrs {
+        self.outer.map_or(self.attrs, Layers::field)
     }
 
-    pub fn endian(&self) -> Result<Option<Endian>> {
-        endian(self.with("endian"))
+    /// The nearest attributes with `word`, which a list hands down to its elements.
+    pub fn with(&self, word: &str) -> &'a Attrs {
+        self.outer.filter(|_| self.attrs.key(word).is_none()).map_or(self.attrs, |outer| outer.with(word))
     }
 }
 
@@ -50,13 +51,16 @@ impl Lowering<'_> {
     pub(super) fn wire(&mut self, ty: &RustType, layers: Layers) -> Result<Type> {
         let span = self.places.add(&ty.tokens);
         let (attrs, no_attrs) = (layers.attrs, Attrs::default());
-        let each = Layers { attrs: attrs.keys("each").unwrap_or(&no_attrs), outer: Some(&layers) };
+        let element_of = |this: &mut Self, element| {
+            let each = Layers { attrs: attrs.keys("each").unwrap_or(&no_attrs), outer: Some(&layers) };
+            this.in_order(each.attrs, |this| this.wire(element, each))
+        };
         match &ty.kind {
             Kind::Box(inner) | Kind::Converted(inner) => self.wire(inner, layers),
-            Kind::Scalar(..) | Kind::Other if layers.with("bits").key("bits").is_some() => {
-                bit_field(ty, layers.with("bits")).map(|name| named(name, span))
+            Kind::Scalar(..) | Kind::Other if self.in_bits => {
+                bit_field(ty, layers.field()).map(|name| named(name, span))
             }
-            Kind::Scalar(_, wire) => Ok(named(self.with_order(wire, layers.endian()?), span)),
+            Kind::Scalar(_, wire) => Ok(named(self.with_order(wire), span)),
             Kind::Other | Kind::Parameter | Kind::Generated | Kind::Ref(_) => self.foreign(ty, layers, span),
             Kind::Bytes(_) => self.run("u8".to_owned(), ty, layers, span),
             Kind::Chars => self.run("char".to_owned(), ty, layers, span),
@@ -69,34 +73,22 @@ impl Lowering<'_> {
                         return Err(mistake(name, "sniff has no such encoding", fix));
                     }
                 };
-                self.run(self.with_order(&unit, layers.endian()?), ty, layers, span)
+                let unit = self.with_order(&unit);
+                self.run(unit, ty, layers, span)
             }
             Kind::List(element) => {
                 let length = self.list_length(ty, layers)?;
-                Ok(array(self.wire(element, each)?, length, None, span))
+                Ok(array(element_of(self, element)?, length, None, span))
             }
             Kind::Array(element, length) => {
                 let length = Length::Expr(self.array_length(length));
-                Ok(array(self.wire(element, each)?, length, None, span))
+                Ok(array(element_of(self, element)?, length, None, span))
             }
             Kind::Option(_) => {
                 let fix = "put the `Option` in a struct of its own, where it can have an `if`";
                 Err(mistake(&ty.tokens, "only a whole field can be optional", fix))
             }
         }
-    }
-
-    /// The name of a type, with its byte order if that needs saying. Any other name stays as it is.
-    pub(super) fn with_order(&self, name: &str, given: Option<Endian>) -> String {
-        let is_ordered = scalar_in_rust(name).is_some() || name == "utf16";
-        let suffix = match given {
-            _ if !is_ordered || matches!(name, "u8" | "i8" | "bool" | "uleb128" | "sleb128") => "",
-            _ if self.printing => hole::order(given.or(self.endian)),
-            None => "",
-            Some(Endian::Big) => "be",
-            Some(Endian::Little) => "le",
-        };
-        format!("{name}{suffix}")
     }
 
     fn run(&mut self, unit: String, ty: &RustType, layers: Layers, span: Span) -> Result<Type> {
@@ -112,15 +104,7 @@ impl Lowering<'_> {
 
     pub(super) fn list_length(&mut self, ty: &RustType, layers: Layers) -> Result<Length> {
         if let Some(length) = layers.attrs.length("count") {
-            return match length {
-                Length::Expr(Expr { kind: ExprKind::Name(prefix), span })
-                    if scalar_in_rust(prefix).is_some() =>
-                {
-                    let prefix = self.with_order(prefix, layers.endian()?);
-                    Ok(Length::Expr(Expr { kind: ExprKind::Name(prefix), span: *span }))
-                }
-                _ => self.length(length),
-            };
+            return self.length(length);
         }
         if let Some(terminator) = layers.attrs.expr("until") {
             return Ok(Length::Until(self.expr(terminator)?));
@@ -169,9 +153,9 @@ impl Lowering<'_> {
         let text =
             if self.printing { hole::ty(index) } else { format!("{} ({index})", spelling(&ty.tokens)) };
         let name = Name { text, span };
-        let big = layers.endian()?.or(self.endian) == Some(Endian::Big);
-        self.foreign
-            .push((name.clone(), Foreign { ty: ty.tokens.clone(), functions, big, taps: Vec::new() }));
+        let mut foreign = Foreign { ty: ty.tokens.clone(), functions, ..Foreign::default() };
+        self.orders.hand_to(&mut foreign, index);
+        self.foreign.push((name.clone(), foreign));
         Ok(Type { kind: TypeKind::Named { name, generics: Vec::new(), arguments }, span })
     }
 
@@ -195,12 +179,12 @@ impl Lowering<'_> {
     }
 
     /// The type in `before(sizes: [u32; count])`, whose lengths are expressions of the spec.
-    pub(super) fn wire_field_type(&mut self, ty: &syn::Type, given: Option<Endian>) -> Result<Type> {
+    pub(super) fn wire_field_type(&mut self, ty: &syn::Type) -> Result<Type> {
         let span = self.places.add(ty);
         if let syn::Type::Array(syn::TypeArray { elem, len, .. }) = ty {
             let length = (|input: ParseStream| self.places.expr(input)).parse2(quote!(#len))?;
             let length = Length::Expr(self.amount(&length)?);
-            return Ok(array(self.wire_field_type(elem, given)?, length, None, span));
+            return Ok(array(self.wire_field_type(elem)?, length, None, span));
         }
         let name = spelling(ty);
         let is_bits = name.strip_prefix(['u', 'i']).is_some_and(|width| width.parse::<u8>().is_ok());
@@ -208,7 +192,7 @@ impl Lowering<'_> {
             let fix = "write an integer type such as `u32`, or an array of one";
             return Err(mistake(ty, format!("the writer cannot work out a `{name}`"), fix));
         }
-        Ok(named(self.with_order(&name, given), span))
+        Ok(named(self.with_order(&name), span))
     }
 }
 
@@ -216,6 +200,13 @@ fn bit_field(ty: &RustType, attrs: &Attrs) -> Result<String> {
     let literal = attrs.literal("bits");
     let width = if let Some(Lit::Int(width)) = literal { width.base10_parse().unwrap_or(0_u8) } else { 0 };
     let (name, most) = match &ty.kind {
+        Kind::Scalar(name, wire) if name != wire => {
+            return Err(mistake(
+                literal,
+                format!("a bit field cannot be a `{wire}` too"),
+                "remove `as` or `bits`",
+            ));
+        }
         Kind::Scalar(name, _) if name == "bool" => (name.clone(), 1),
         Kind::Scalar(name, _) if name.starts_with('f') => {
             return Err(mistake(&ty.tokens, "a float cannot be a bit field", "remove `bits`"));

@@ -91,7 +91,7 @@ same_ir! {
     }
 
     regions_and_checksums {
-        #[sniff(after(crc: u32 = crc32(head..=body)))]
+        #[sniff(lossy, after(crc: u32 = crc32(head..=body)))]
         struct Sample {
             head: u8,
             #[sniff(align = 4, before(offset: u32, size: u16), at = offset, count = size)]

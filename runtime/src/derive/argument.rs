@@ -1,0 +1,198 @@
+//! The types that a field or a type parameter can have without being given context.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::slice;
+
+use super::{Alone, Count, Facts, Filling, Needs, Ordering, SpecText, list};
+use crate::fixed::Fixed;
+use crate::{Layout, Reader, Result, SniffBlock, Writer};
+
+/// What a type parameter can be when the spec gives it no argument: a number, or a type with no context.
+#[diagnostic::on_unimplemented(
+    message = "sniff cannot read or write `{Self}` here",
+    label = "it does not implement `SniffBlock`, or it needs context",
+    note = "derive `SniffBlock` for it, give it `args(...)`, convert it with `as`, or `skip` the field"
+)]
+pub trait Argument<'a>: Sized {
+    /// As in [`SniffBlock`].
+    const FACTS: Facts;
+
+    /// As in [`SniffBlock`].
+    const NEEDS: Needs = Needs::new(Ordering::Inherited, Self::FACTS.room > 1, false, false);
+
+    /// As in [`SniffBlock`].
+    const ALL_NEEDS: Needs = Self::NEEDS;
+
+    /// As in [`SniffBlock`].
+    fn gaps_of(_value: &Self) -> Option<&Layout> {
+        None
+    }
+
+    /// As in [`SniffBlock`].
+    fn gaps_of_mut(_value: &mut Self) -> Option<&mut Layout> {
+        None
+    }
+
+    /// As in [`SniffBlock`].
+    #[inline]
+    fn varying_size(_value: &Self) -> usize {
+        0
+    }
+
+    /// As in [`SniffBlock`].
+    fn describe<const BIG: bool>(text: &mut SpecText) -> String;
+
+    /// Reads it. A number has its high byte first if `BIG`.
+    fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self>;
+
+    /// As in [`SniffBlock`].
+    #[inline]
+    fn read_to<const BIG: bool>(reader: &mut Reader<'a, '_>, value: &mut Option<Self>) -> Result<()> {
+        *value = Some(Self::read::<BIG>(reader)?);
+        Ok(())
+    }
+
+    /// As in [`SniffBlock`].
+    #[inline]
+    fn encode_to<const BIG: bool>(_value: &Self, _room: &mut Filling<'_>) {}
+
+    /// Writes it likewise.
+    fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()>;
+
+    /// As in [`SniffBlock`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_list<const BIG: bool>(reader: &mut Reader<'a, '_>, count: Count) -> Result<Vec<Self>> {
+        list::read(reader, count, Alone::<BIG>)
+    }
+
+    /// As in [`SniffBlock`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_list<const BIG: bool>(items: &[Self], writer: &mut Writer, count: Count) -> Result<()> {
+        list::write(items, writer, count, Alone::<BIG>)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, T: SniffBlock<'a, Context = ()>> Argument<'a> for T {
+    const FACTS: Facts = <T as SniffBlock>::FACTS;
+    const NEEDS: Needs = <T as SniffBlock>::NEEDS;
+    const ALL_NEEDS: Needs = <T as SniffBlock>::ALL_NEEDS;
+
+    fn gaps_of(value: &Self) -> Option<&Layout> {
+        value.gaps()
+    }
+
+    fn gaps_of_mut(value: &mut Self) -> Option<&mut Layout> {
+        value.gaps_mut()
+    }
+
+    #[inline]
+    fn varying_size(value: &Self) -> usize {
+        <T as SniffBlock>::varying_size(value)
+    }
+
+    fn describe<const BIG: bool>(text: &mut SpecText) -> String {
+        <T as SniffBlock>::describe(text)
+    }
+
+    #[inline]
+    fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
+        SniffBlock::read(reader, &())
+    }
+
+    #[inline(always)]
+    fn read_to<const BIG: bool>(reader: &mut Reader<'a, '_>, value: &mut Option<Self>) -> Result<()> {
+        SniffBlock::read_to(reader, &(), value)
+    }
+
+    #[inline(always)]
+    fn encode_to<const BIG: bool>(value: &Self, room: &mut Filling<'_>) {
+        SniffBlock::encode_to(value, room);
+    }
+
+    #[inline]
+    fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
+        SniffBlock::write(self, writer, &())
+    }
+}
+
+macro_rules! numbers {
+    ($($number:ident)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a> Argument<'a> for $number {
+            const FACTS: Facts = Facts::number(Self::SIZE);
+
+            fn describe<const BIG: bool>(text: &mut SpecText) -> String {
+                text.number(stringify!($number), Self::SIZE, BIG)
+            }
+
+            #[inline]
+            fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
+                if BIG { reader.be() } else { reader.le() }
+            }
+
+            #[inline]
+            fn encode_to<const BIG: bool>(value: &Self, room: &mut Filling<'_>) {
+                if BIG { room.be(*value) } else { room.le(*value) }
+            }
+
+            #[inline]
+            fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
+                writer.put(&self.encode::<BIG>());
+                Ok(())
+            }
+        }
+    )*};
+}
+
+numbers!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64);
+
+#[diagnostic::do_not_recommend]
+impl<'a, T: Fixed + Argument<'a>, const N: usize> Argument<'a> for [T; N] {
+    const FACTS: Facts = Facts::number(Self::SIZE);
+    const NEEDS: Needs = T::NEEDS;
+
+    fn describe<const BIG: bool>(text: &mut SpecText) -> String {
+        let mut name = T::describe::<BIG>(text);
+        name.insert_str(name.find('[').unwrap_or(name.len()), &alloc::format!("[{N}]"));
+        name
+    }
+
+    #[inline]
+    fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
+        if BIG { reader.be() } else { reader.le() }
+    }
+
+    #[inline]
+    fn encode_to<const BIG: bool>(value: &Self, room: &mut Filling<'_>) {
+        if BIG { room.be(*value) } else { room.le(*value) }
+    }
+
+    #[inline]
+    fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
+        writer.put(Self::flatten(slice::from_ref(&self.encode::<BIG>())));
+        Ok(())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a> Argument<'a> for bool {
+    const FACTS: Facts = Facts::new(1, 1, false, false, "");
+
+    fn describe<const BIG: bool>(_: &mut SpecText) -> String {
+        "bool".into()
+    }
+
+    #[inline]
+    fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
+        let (at, number) = (reader.position(), reader.le::<u8>()?);
+        reader.boolean(at, number)
+    }
+
+    #[inline]
+    fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
+        writer.put(&[u8::from(*self)]);
+        Ok(())
+    }
+}
