@@ -71,9 +71,9 @@ impl Budget {
     }
 }
 
-/// Tries the allocator, if this much could matter. The memory is never touched.
+/// Tries the allocator, if this much could matter. The memory is never touched, but on wasm it would never be given back.
 pub(crate) fn can_allocate(bytes: usize) -> Result<(), Fault> {
-    if bytes >= INSTALMENT {
+    if bytes >= INSTALMENT && !cfg!(target_family = "wasm") {
         let mut trial = Vec::<u8>::new();
         trial.try_reserve_exact(bytes.saturating_add(HEADROOM)).map_err(|_| NO_MEMORY)?;
         core::hint::black_box(&trial);

@@ -10,12 +10,33 @@ use walkdir::WalkDir;
 
 use crate::support::{Folder, Outcome, SNIFF, repository};
 
+/// Not `formats`, which examples also use for a folder of the user's.
+const TOP_FOLDERS: [&str; 15] = [
+    ".ci",
+    "benchmarks",
+    "cases",
+    "cli",
+    "codegen",
+    "diff",
+    "docs",
+    "editors",
+    "engine",
+    "fuzz",
+    "generated-tests",
+    "macros",
+    "runtime",
+    "spec",
+    "workbench",
+];
+
 #[derive(Default)]
 struct Page {
     /// From the root of the repository.
     name: String,
     examples: Vec<Example>,
     links: Vec<String>,
+    /// What is in code type, outside blocks.
+    code: Vec<String>,
     anchors: BTreeSet<String>,
 }
 
@@ -33,6 +54,9 @@ impl Page {
         let mut page = Self { name: name.into(), ..Self::default() };
         let mut events = Parser::new_ext(&source, Options::ENABLE_TABLES).into_offset_iter();
         while let Some((event, span)) = events.next() {
+            if let Event::Code(code) = &event {
+                page.code.push(code.to_string());
+            }
             let Event::Start(tag) = event else { continue };
             let inside =
                 events.by_ref().map(|(event, _)| event).take_while(|e| *e != Event::End(tag.to_end()));
@@ -66,6 +90,11 @@ impl Page {
         let names = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().file_name());
         let names = names.map(|name| format!("docs/{}", name.display())).filter(|name| name.ends_with(".md"));
         names.chain(["README.md".into()]).map(|name| Self::read(&name)).collect()
+    }
+
+    /// Those, and the pages that are no part of the manual.
+    fn with_notes() -> impl Iterator<Item = Self> {
+        Self::all().into_iter().chain(["CHANGELOG.md", "cases/README.md"].map(Self::read))
     }
 }
 
@@ -178,10 +207,27 @@ fn rust_examples_are_doctests() {
     }
 }
 
+/// A path in code type counts if it starts with a folder at the top of the repository.
+#[test]
+fn paths_that_are_named_exist() {
+    let mut missing = Vec::new();
+    for page in Page::with_notes() {
+        for word in page.code.iter().flat_map(|code| code.split_whitespace()) {
+            let Some((top, _)) = word.split_once('/') else { continue };
+            let is_ours =
+                TOP_FOLDERS.contains(&top) && !word.contains(['*', '{', '<']) && !word.contains("NAME");
+            if is_ours && !repository(word).exists() || word.starts_with("../shared") {
+                missing.push(format!("{}: {word}", page.name));
+            }
+        }
+    }
+    assert!(missing.is_empty(), "{missing:#?}");
+}
+
 #[test]
 fn links_lead_somewhere() {
     let mut broken = Vec::new();
-    for page in Page::all() {
+    for page in Page::with_notes() {
         for link in page.links.iter().filter(|link| !link.contains(':')) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let beside = Path::new(&page.name).with_file_name(file);

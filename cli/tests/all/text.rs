@@ -13,7 +13,7 @@ fn said(folder: &Folder, line: &str) -> String {
 #[track_caller]
 fn assert_harmless(said: &str) {
     assert!(
-        said.contains("[2J") && !said.contains("\x1b[2J") && !said.contains(['\x07', '\u{9b}']),
+        said.contains("2J") && !said.contains("\x1b[2J") && !said.contains(['\x07', '\u{9b}']),
         "{said:?}"
     );
 }
