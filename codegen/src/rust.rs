@@ -9,6 +9,7 @@ pub mod bind;
 mod body;
 mod convert;
 mod expr;
+mod fingerprint;
 mod function;
 mod handle;
 #[cfg(feature = "module")]

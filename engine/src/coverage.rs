@@ -72,8 +72,8 @@ impl Coverage {
         self.bytes = (self.bytes + plain as u64).saturating_sub(packed);
     }
 
-    pub(super) fn gaps(&mut self, layout: &Layout, site: u32) {
-        let notes = layout.notes().iter().filter(|note| note.site == site);
-        self.gaps += notes.map(|note| note.bytes.len() as u64).sum::<u64>();
+    pub(super) fn gaps(&mut self, layout: &Layout) {
+        let gaps = layout.file_note().into_iter().flat_map(sniff_runtime::__private::gaps_of);
+        self.gaps += gaps.map(|(_, bytes)| bytes.len() as u64).sum::<u64>();
     }
 }

@@ -1,12 +1,22 @@
 //! Reads and writes values by walking the checked IR, through the same runtime calls as generated code.
 
-use sniff_runtime::__private::Budget;
+use sniff_runtime::__private::{Budget, MovedGap};
 use sniff_runtime::Limits;
 use sniff_spec::ir::{RecordId, Spec, Type};
 
 use crate::{
     Blob, Coverage, Failure, Json, JsonError, Misses, Shorten, Trace, Value, parse_json, read, trace, write,
 };
+
+/// A file that has been written.
+pub struct Written {
+    /// Its bytes.
+    pub bytes: Vec<u8>,
+    /// What they read as, if the writer has skipped something that only reading can check.
+    pub reread: Option<Value>,
+    /// The bytes that the spec does not explain, and that had to move.
+    pub moved: Vec<MovedGap>,
+}
 
 /// Reads and writes one record of a spec as a whole file.
 #[derive(Clone)]
@@ -97,14 +107,19 @@ impl<'s> Interpreter<'s> {
 
     /// The same, with what they read as, if the writer has skipped something that only reading can check.
     pub fn write_and_reread(&self, value: &Value) -> Result<(Vec<u8>, Option<Value>), Failure> {
-        let (bytes, arms) = write::file(self, value)?;
+        self.write_in_full(value).map(|written| (written.bytes, written.reread))
+    }
+
+    /// The same, with all that there is to tell of them.
+    pub fn write_in_full(&self, value: &Value) -> Result<Written, Failure> {
+        let write::Output { bytes, arms, moved } = write::file(self, value)?;
         let reread = |arms| {
             let mut reading = read::Reading::new(self.spec, &bytes[..].into(), false);
             reading.written_arms = Some(arms);
             reading.prefix(self)
         };
         let back = arms.map(reread).transpose()?;
-        Ok((bytes, back.map(|(back, _)| back)))
+        Ok(Written { bytes, reread: back.map(|(back, _)| back), moved })
     }
 
     /// The JSON of a value, ready for `serde_json`.

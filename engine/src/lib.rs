@@ -21,6 +21,7 @@ mod edit;
 mod error;
 mod eval;
 mod failure;
+mod fingerprint;
 mod format;
 mod frame;
 mod functions;
@@ -46,7 +47,7 @@ pub use sniff_spec::files::{Disk, Files, Memory};
 pub use {
     blob::Blob,
     coverage::{Coverage, Site},
-    interpreter::Interpreter,
+    interpreter::{Interpreter, Written},
     json::{parse_json, parse_setting},
     misses::{Miss, Misses},
     trace::{Kind, Node, Shorten, Space, Trace, is_within},

@@ -9,9 +9,11 @@ mod wire;
 use std::rc::Rc;
 
 use sniff_runtime::__private::ops::Fault;
-use sniff_runtime::__private::{Notes, Spot, Tables};
+use sniff_runtime::__private::{NoteSink, Notes, Tables};
 use sniff_runtime::{Layout, Reader, Result};
-use sniff_spec::ir::{Block, Look, Note, RecordId, ShapeId, Spec, Statement, StatementId, StatementKind};
+use sniff_spec::ir::{
+    Block, ItemNotes, Look, Note, RecordId, ShapeId, Spec, Statement, StatementId, StatementKind,
+};
 
 use super::coverage::{Coverage, Site};
 use super::eval::Engine;
@@ -64,7 +66,7 @@ impl<'s> Reading<'s> {
     pub fn file(&mut self, what: &Interpreter<'s>) -> Result<Value, Failure> {
         let (value, ()) = self.outermost(what, |r, gaps| r.finish(gaps))?;
         if let (Some(coverage), Some(layout)) = (&mut self.coverage, value.layout()) {
-            coverage.gaps(layout, sniff_runtime::__private::GAPS_SITE);
+            coverage.gaps(layout);
         }
         Ok(value)
     }
@@ -149,17 +151,27 @@ impl<'s> Reading<'s> {
     ) -> Result<()> {
         let (outer, has_layout) = (std::mem::replace(&mut self.shape, start), self.frames.spec[id].layout);
         if has_layout {
-            self.notes.push((id, Notes::default()));
+            self.begin_notes(id);
         }
         fill(self, r)?;
-        if has_layout
-            && let Some((_, notes)) = self.notes.pop()
-            && let Some(Value::Layout(layout)) = self.slots.last_mut()
-        {
-            notes.add_to(layout);
+        if has_layout {
+            self.end_notes();
         }
         self.shape = outer;
         Ok(())
+    }
+
+    // These two are apart so that their room on the stack is not taken at each level of a recursion.
+    #[inline(never)]
+    fn begin_notes(&mut self, id: ShapeId) {
+        self.notes.push((id, Notes::new(self.frames.spec[id].sites.signature)));
+    }
+
+    #[inline(never)]
+    fn end_notes(&mut self) {
+        if let (Some((_, notes)), Some(Value::Layout(layout))) = (self.notes.pop(), self.slots.last_mut()) {
+            notes.add_to(layout);
+        }
     }
 
     #[inline]
@@ -167,7 +179,7 @@ impl<'s> Reading<'s> {
         &mut self.slots[self.shape + place]
     }
 
-    fn spot(&mut self, note: impl Into<Option<Note>>) -> Spot<'_> {
+    fn sink(&mut self, note: impl Into<Option<Note>>) -> NoteSink<'_> {
         let note = note.into();
         match note.and_then(|note| self.notes.iter_mut().rfind(|(id, _)| *id == note.shape).zip(Some(note))) {
             Some(((_, notes), note)) => notes.next(note.site),
@@ -176,6 +188,24 @@ impl<'s> Reading<'s> {
                 self.unkept.next(0)
             }
         }
+    }
+
+    /// Runs `read` for the item at `index` of a list, whose notes are then that item's.
+    #[inline]
+    fn in_item<T>(
+        &mut self,
+        list: Option<ItemNotes>,
+        index: usize,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let outer = list.and_then(|list| Some(notes_of(&mut self.notes, list)?.enter_item()));
+        let item = read(self)?;
+        if let Some((list, outer)) = list.zip(outer)
+            && let Some(notes) = notes_of(&mut self.notes, list)
+        {
+            notes.leave_item(outer, list.site, index);
+        }
+        Ok(item)
     }
 
     fn block(&mut self, r: &mut Reader, block: &'s Block) -> Result<()> {
@@ -266,6 +296,11 @@ impl<'s> Reading<'s> {
             tracer.close(r, value);
         }
     }
+}
+
+/// The notes of the struct around a list.
+fn notes_of(all: &mut [(ShapeId, Notes)], list: ItemNotes) -> Option<&mut Notes> {
+    all.iter_mut().rfind(|(id, _)| *id == list.shape).map(|(_, notes)| notes)
 }
 
 impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {

@@ -7,9 +7,13 @@ mod region;
 mod wire;
 
 use sniff_runtime::__private::ops::Fault;
-use sniff_runtime::__private::{self as runtime, Hints, Late, Room, Tables};
+use sniff_runtime::__private::{
+    self as runtime, Fingerprint, Late, MovedGap, Owners, Room, SavedNotes, Site, Sites, Tables,
+};
 use sniff_runtime::{Result, Writer};
-use sniff_spec::ir::{Block, Look, Note, RecordId, ShapeId, Statement, StatementId, StatementKind};
+use sniff_spec::ir::{
+    Block, ItemNotes, Look, Note, RecordId, ShapeId, SiteKind, Statement, StatementId, StatementKind,
+};
 
 use super::eval::Engine;
 use super::frame::{Frames, format};
@@ -20,8 +24,10 @@ use super::{Failure, Interpreter, Value};
 struct Writing<'s, 'v> {
     frames: Frames<'s>,
     current: Current<'s, 'v>,
+    /// The sites of each shape.
+    sites: &'v [Vec<Site>],
     /// The notes of the shapes around that have a layout.
-    hints: Vec<(ShapeId, Hints<'v>)>,
+    notes: Vec<(ShapeId, SavedNotes<'v>)>,
     /// What each [`Value::Late`] stands for.
     lates: Vec<Late>,
     /// The room left by each patched field of the records around.
@@ -37,26 +43,48 @@ struct Current<'s, 'v> {
     because: (&'s str, bool),
 }
 
-/// The bytes, and the arms that were taken if those bytes must be read as a check.
-pub(super) fn file(what: &Interpreter<'_>, value: &Value) -> Result<(Vec<u8>, Option<Vec<usize>>), Failure> {
+/// What the writer gives.
+pub(super) struct Output {
+    pub bytes: Vec<u8>,
+    /// The arms that were taken, if the bytes must be read as a check.
+    pub arms: Option<Vec<usize>>,
+    pub moved: Vec<MovedGap>,
+}
+
+pub(super) fn file(what: &Interpreter<'_>, value: &Value) -> Result<Output, Failure> {
+    let sites: Vec<Vec<_>> = what
+        .spec
+        .shapes
+        .iter()
+        .map(|shape| shape.sites.kinds.iter().map(|&kind| site(kind)).collect())
+        .collect();
     let record = &what.spec[what.record];
     let gaps = value.layout().filter(|_| record.places);
     let fresh = || Writing {
         frames: Frames::new(what.spec),
         current: Current { id: record.shape, slots: &[], because: ("", true) },
-        hints: Vec::new(),
+        sites: &sites,
+        notes: Vec::new(),
         lates: Vec::new(),
         rooms: Vec::new(),
     };
     let (mut writing, mut arms) = (fresh(), None);
-    let result = Writer::run(what.limits, gaps, &mut |w| {
+    let result = Writer::run_telling(what.limits, gaps, &mut |w| {
         writing = fresh();
         writing.frames.cells.extend_from_slice(&what.inputs);
         writing.record(w, what.record, what.inputs.len(), value)?;
         arms = w.arms_to_check(what.spec.rereads);
         Ok(())
     });
-    result.map(|bytes| (bytes, arms)).map_err(|error| writing.frames.failure(error))
+    result.map(|(bytes, moved)| Output { bytes, arms, moved }).map_err(|error| writing.frames.failure(error))
+}
+
+fn site(kind: SiteKind) -> Site {
+    match kind {
+        SiteKind::Numbers(most) => Site::Numbers(most),
+        SiteKind::Hidden(size) => Site::Hidden(size),
+        SiteKind::Other => Site::Other,
+    }
 }
 
 impl<'s, 'v> Writing<'s, 'v> {
@@ -67,7 +95,7 @@ impl<'s, 'v> Writing<'s, 'v> {
             w.descend()?;
         }
         let (outer, rooms) = (self.frames.enter(id, arguments), self.rooms.len());
-        let result = self.with_shape(record.shape, value.slots(), |this| {
+        let result = self.with_shape(w, record.shape, value.slots(), |this, w| {
             this.act(w, &record.before)?;
             this.block(w, &record.body)?;
             this.act(w, &record.after)
@@ -84,20 +112,62 @@ impl<'s, 'v> Writing<'s, 'v> {
     #[inline]
     fn with_shape(
         &mut self,
+        w: &mut Writer,
         id: ShapeId,
         slots: &'v [Value],
+        write: impl FnOnce(&mut Self, &mut Writer) -> Result<()>,
+    ) -> Result<()> {
+        let (outer, spec) = (self.current, self.frames.spec);
+        self.current = Current { id, slots, ..outer };
+        if spec[id].layout {
+            let sites = Sites {
+                signature: spec[id].sites.signature,
+                kinds: &self.sites[id.0],
+                places: spec.keeps_gaps(id),
+            };
+            let notes = layout_in(slots).map(|layout| w.saved_notes(layout, sites)).transpose()?;
+            self.notes.push((id, notes.unwrap_or_default()));
+        }
+        write(self, w)?;
+        if let Some((_, notes)) = self.notes.pop_if(|_| spec[id].layout) {
+            w.end_notes(notes)?;
+        }
+        self.current = outer;
+        Ok(())
+    }
+
+    fn notes_of(&mut self, list: ItemNotes) -> Option<&mut SavedNotes<'v>> {
+        self.notes.iter_mut().rfind(|(id, _)| *id == list.shape).map(|(_, notes)| notes)
+    }
+
+    /// Finds out whose notes each of `count` items gets.
+    #[inline]
+    fn owners(
+        &mut self,
+        w: &Writer,
+        list: Option<ItemNotes>,
+        count: usize,
+        feed: &mut dyn FnMut(usize, &mut Fingerprint),
+    ) -> Result<Option<(ItemNotes, Owners)>> {
+        let Some((list, notes)) = list.and_then(|list| Some((list, self.notes_of(list)?))) else {
+            return Ok(None);
+        };
+        Ok(Some((list, w.owners(notes, list.site, count, feed)?)))
+    }
+
+    /// Runs `write` with the notes of the item at `index`.
+    #[inline]
+    fn in_item(
+        &mut self,
+        list: &Option<(ItemNotes, Owners)>,
+        index: usize,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        static NO_LAYOUT: std::sync::LazyLock<sniff_runtime::Layout> =
-            std::sync::LazyLock::new(Default::default);
-        let (outer, hints) = (self.current, self.hints.len());
-        self.current = Current { id, slots, ..outer };
-        if self.frames.spec[id].layout {
-            self.hints.push((id, layout_in(slots).unwrap_or(&NO_LAYOUT).hints()));
-        }
+        let outer = list.as_ref().and_then(|(list, owners)| self.notes_of(*list)?.enter_item(owners, index));
         write(self)?;
-        self.hints.truncate(hints);
-        self.current = outer;
+        if let Some(notes) = list.as_ref().and_then(|(list, _)| self.notes_of(*list)) {
+            notes.leave_item(outer);
+        }
         Ok(())
     }
 
@@ -113,9 +183,9 @@ impl<'s, 'v> Writing<'s, 'v> {
         self.slot(place).ok_or_else(|| w.missing(text, holds))
     }
 
-    fn hint(&mut self, note: impl Into<Option<Note>>) -> Option<&'v runtime::Note> {
+    fn saved(&mut self, note: impl Into<Option<Note>>) -> Option<&'v runtime::Note> {
         let note = note.into()?;
-        self.hints.iter_mut().rfind(|(id, _)| *id == note.shape)?.1.next(note.site)
+        self.notes.iter_mut().rfind(|(id, _)| *id == note.shape)?.1.next(note.site)
     }
 
     fn late(&self, value: &Value) -> Late {
@@ -148,15 +218,15 @@ impl<'s, 'v> Writing<'s, 'v> {
             StatementKind::Bits(bits) => {
                 w.begin_bits(bits.lsb, bits.container.map(format));
                 self.block(w, &bits.body)?;
-                w.end_bits(self.hint(bits.note));
+                w.end_bits(self.saved(bits.note));
             }
             StatementKind::Align { to, fill, note, .. } => {
                 let to = self.number(w, to)?;
-                w.align(to, *fill, self.hint(*note))?;
+                w.align(to, *fill, self.saved(*note))?;
             }
             StatementKind::Unread { count, note, .. } => {
                 let count = count.as_ref().map(|count| self.number(w, count)).transpose()?;
-                w.unread(count, self.hint(*note))?;
+                w.unread(count, self.saved(*note))?;
             }
             StatementKind::Let { reader_only: true, .. } => {}
             StatementKind::Let { cell, value, .. } => *self.frames.cell_mut(*cell) = self.eval(w, value)?,
@@ -205,7 +275,7 @@ impl<'s> Engine<'s, Writer> for Writing<'s, '_> {
     }
 
     fn look(&mut self, w: &mut Writer, look: Look, note: Option<Note>) -> Result<i128> {
-        let seed = note.map(|_| self.hint(note));
+        let seed = note.map(|_| self.saved(note));
         match look {
             Look::Peek(wire) => w.peek(format(wire), seed),
             Look::Remaining => w.remaining(seed),

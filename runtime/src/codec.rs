@@ -78,7 +78,8 @@ pub trait Codec {
     /// Adds to `fresh`, which [`encode`](Codec::encode) has made of edited content, what the `old` packed bytes had
     /// beside their content, such as a file's name. `None` leaves it as it is.
     ///
-    /// `old` may be anything, since it can come from JSON. None of its content may be in the result.
+    /// `old` may be anything, since it can come from JSON. None of its content may be in the result. With
+    /// an empty `fresh`, the result says what `old` hides.
     fn carry_over(&self, _fresh: &[u8], _old: &[u8]) -> Option<Vec<u8>> {
         None
     }

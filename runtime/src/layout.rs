@@ -1,8 +1,17 @@
 //! What a file has that means nothing, but that writing it back needs.
 
+mod fingerprint;
+mod kept;
+mod owners;
+mod saved;
+
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
+
+pub use fingerprint::Fingerprint;
+pub use kept::{NoteSink, Notes};
+pub use saved::{Owners, SavedNotes, Site, Sites};
 
 /// The parts of a file that have no meaning of their own: gaps, odd padding, the places of regions, overlong
 /// numbers and packed bytes.
@@ -14,7 +23,11 @@ pub struct Layout(Option<Box<Sorted>>);
 
 /// Boxed, so that the usual empty layout takes one word.
 #[derive(Clone, Default)]
-struct Sorted(Vec<Note>);
+struct Sorted {
+    notes: Vec<Note>,
+    /// That of the [`Sites`] that left the notes. Dumps of the first release have none, which is 0.
+    signature: u32,
+}
 
 /// The site of the gaps of a whole file. Statements number theirs from 1.
 pub const GAPS_SITE: u32 = 0;
@@ -22,9 +35,13 @@ pub const GAPS_SITE: u32 = 0;
 /// What one run of one statement left in a [`Layout`]. It may come from edited JSON, so nothing in it is trusted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Note {
+    /// If it belongs to an item that has no layout of its own: the number of that list, from 1.
+    pub list: u32,
+    /// The index that the item had.
+    pub item: u32,
     /// The statement's number in its struct.
     pub site: u32,
-    /// Which run of the statement, from 0.
+    /// Which run of the statement in that struct or item, from 0.
     pub nth: u32,
     /// Numbers, each within `i64` or `u64`.
     pub numbers: Vec<i128>,
@@ -48,29 +65,36 @@ impl Layout {
         self.0.is_none()
     }
 
-    /// Its notes, in order of site and run.
+    /// Its notes, in order of owner, site and run.
     #[doc(hidden)]
     #[inline]
     pub fn notes(&self) -> &[Note] {
-        self.0.as_ref().map_or(&[], |sorted| &sorted.0)
+        self.0.as_ref().map_or(&[], |sorted| &sorted.notes)
     }
 
-    /// Adds notes.
+    /// The note of a whole file.
     #[doc(hidden)]
+    pub fn file_note(&self) -> Option<&Note> {
+        self.notes().first().filter(|note| (note.list, note.site) == (0, GAPS_SITE))
+    }
+
+    pub(crate) fn signature(&self) -> u32 {
+        self.0.as_ref().map_or(0, |sorted| sorted.signature)
+    }
+
     #[inline]
-    pub fn add(&mut self, mut notes: Vec<Note>) {
-        if !notes.is_empty() {
-            let all = &mut self.0.get_or_insert_default().0;
-            all.append(&mut notes);
-            all.sort_by_key(|note| (note.site, note.nth));
+    pub(crate) fn add(&mut self, mut notes: Vec<Note>, signature: u32) {
+        if notes.is_empty() {
+            return;
         }
-    }
-
-    /// Hands the notes out for one writing of the struct.
-    #[doc(hidden)]
-    #[inline]
-    pub fn hints(&self) -> Hints<'_> {
-        Hints { notes: self.notes(), runs: Runs::default() }
+        let all = self.0.get_or_insert_default();
+        if all.notes.is_empty() {
+            all.notes = notes;
+        } else {
+            all.notes.append(&mut notes);
+        }
+        all.notes.sort_by_key(|note| (note.list, note.item, note.site, note.nth));
+        all.signature = all.signature.max(signature);
     }
 }
 
@@ -94,121 +118,26 @@ impl core::hash::Hash for Layout {
 
 /// How often each site has run. Most structs have few, which then cost no allocation.
 #[derive(Clone, Default)]
-struct Runs {
+pub struct Runs {
     few: [u32; 8],
     more: Vec<u32>,
 }
 
 impl Runs {
     #[inline]
-    fn next(&mut self, site: u32) -> u32 {
-        let count = match (site as usize).checked_sub(self.few.len()) {
+    fn of(&mut self, site: u32) -> &mut u32 {
+        match (site as usize).checked_sub(self.few.len()) {
             None => &mut self.few[site as usize],
             Some(index) => {
                 self.more.resize(self.more.len().max(index + 1), 0);
                 &mut self.more[index]
             }
-        };
+        }
+    }
+
+    #[inline]
+    fn next(&mut self, site: u32) -> u32 {
+        let count = self.of(site);
         core::mem::replace(count, count.wrapping_add(1))
-    }
-}
-
-/// Collects the layout of one struct while it is read.
-#[derive(Default)]
-pub struct Notes {
-    notes: Vec<Note>,
-    runs: Runs,
-}
-
-/// [`Notes`] as they were before an arm of a `try`.
-pub struct NotesMark(usize, Runs);
-
-impl Notes {
-    /// For `rewind`.
-    #[inline]
-    pub fn mark(&self) -> NotesMark {
-        NotesMark(self.notes.len(), self.runs.clone())
-    }
-
-    /// Forgets what an arm has left that did not read.
-    pub fn rewind(&mut self, mark: &NotesMark) {
-        self.notes.truncate(mark.0);
-        self.runs.clone_from(&mark.1);
-    }
-
-    /// The place for this run of a site.
-    #[inline]
-    pub fn next(&mut self, site: u32) -> Spot<'_> {
-        Spot { site, nth: self.runs.next(site), notes: &mut self.notes }
-    }
-
-    /// Keeps `value` as the seed of this run of a site, and hands it on.
-    #[inline]
-    pub fn seeded(&mut self, site: u32, value: i128) -> i128 {
-        self.next(site).seed(value);
-        value
-    }
-
-    /// The finished layout.
-    #[inline(always)]
-    pub fn finish(self) -> Layout {
-        let mut layout = Layout::default();
-        if !self.notes.is_empty() {
-            self.add_to(&mut layout);
-        }
-        layout
-    }
-
-    /// Adds the notes to a layout that has those of other sites.
-    #[inline]
-    pub fn add_to(self, layout: &mut Layout) {
-        layout.add(self.notes);
-    }
-}
-
-/// Where one run of a statement may leave a note.
-pub struct Spot<'n> {
-    site: u32,
-    nth: u32,
-    notes: &'n mut Vec<Note>,
-}
-
-impl Spot<'_> {
-    pub(crate) fn keep(self, numbers: &[i128], bytes: &[u8]) {
-        self.notes.push(Note {
-            site: self.site,
-            nth: self.nth,
-            numbers: numbers.to_vec(),
-            bytes: bytes.to_vec(),
-        });
-    }
-
-    /// Keeps a first guess for a late value, or a number of passes. Zero is what the writer assumes anyway.
-    #[inline]
-    pub fn seed(self, value: i128) {
-        if value != 0 && (i128::from(i64::MIN)..=i128::from(u64::MAX)).contains(&value) {
-            self.keep(&[value], &[]);
-        }
-    }
-}
-
-/// The notes of one struct while it is written.
-pub struct Hints<'l> {
-    notes: &'l [Note],
-    runs: Runs,
-}
-
-impl<'l> Hints<'l> {
-    /// The note of this run of a site.
-    #[inline]
-    pub fn next(&mut self, site: u32) -> Option<&'l Note> {
-        if self.notes.is_empty() {
-            return None;
-        }
-        let key = (site, self.runs.next(site));
-        self.notes
-            .binary_search_by_key(&key, |note| (note.site, note.nth))
-            .ok()
-            .map(|index| &self.notes[index])
     }
 }

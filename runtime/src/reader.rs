@@ -29,6 +29,7 @@ use crate::error::{Number, Quoted};
 use crate::limits::Nesting;
 use crate::ops::{self, Fault};
 use crate::pending::Exports;
+use crate::place::Extent;
 use crate::table::Tables;
 use crate::{Error, ErrorKind, Limits, Result};
 
@@ -62,9 +63,9 @@ struct State {
     /// Memory for lists that are allocated before their items are seen. Running out only slows reading.
     credit: usize,
     nesting: Nesting,
-    /// The start and the end of each region that `at` has read.
-    extents: Vec<(usize, usize)>,
-    /// Their total size.
+    /// Each region that `at` has read, and each `unread` that has left a note.
+    extents: Vec<Extent>,
+    /// The total size of those regions.
     placed: u64,
     /// How many `if reading()` blocks are open. They are never written, so they keep no spare bytes.
     views: usize,

@@ -149,6 +149,17 @@ impl Codec for Transform {
             _ => Err(invalid("reading would not stop where it ends: see to its terminator and its padding")),
         }
     }
+
+    /// What followed the terminator keeps its distance from the end, as far as it fits.
+    fn carry_over(&self, fresh: &[u8], old: &[u8]) -> Option<Vec<u8>> {
+        let Kind::Padded { pad, end, .. } = &self.0 else { return None };
+        let after = |bytes| end.find(bytes).map(|at| at + end.bytes.len());
+        let leftovers =
+            Some(&old[after(old)?..]).filter(|rest| rest.iter().any(|&byte| byte != pad.unwrap_or(0)))?;
+        let room =
+            if fresh.is_empty() { leftovers.len() } else { leftovers.len().min(fresh.len() - after(fresh)?) };
+        Some([&fresh[..fresh.len().saturating_sub(room)], &leftovers[leftovers.len() - room..]].concat())
+    }
 }
 
 #[inline]

@@ -9,11 +9,13 @@ mod bits;
 mod fixed;
 mod late;
 mod number;
+mod placed;
 mod reference;
 mod region;
 mod space;
 mod text;
 mod trial;
+mod unread;
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -24,16 +26,17 @@ pub use fixed::Filling;
 pub(crate) use fixed::LARGE_ITEM;
 pub use late::Late;
 pub use number::Room;
+pub use placed::Placed;
 pub use reference::EntryStart;
-pub use region::{Placed, Region};
+pub use region::Region;
 pub use space::Packing;
 
 use crate::budget::{Budget, OVER_BUDGET, STEP_COST, can_allocate};
-use crate::layout::{GAPS_SITE, Note};
+use crate::layout::Note;
 use crate::limits::Nesting;
 use crate::ops::{self, Fault};
 use crate::pending::Exports;
-use crate::place::Piece;
+use crate::place::{MovedGap, Piece, Unread};
 use crate::table::Tables;
 use crate::{Error, ErrorKind, Layout, Limits, Result};
 
@@ -48,6 +51,7 @@ pub struct Writer {
     shift: u64,
     /// Where a read to the end of the current region has been written, and its ticket.
     seal: Option<(u64, Ticket)>,
+    bounds: region::Bounds,
     bits: bits::Cursor,
     guesses: RefCell<late::Guesses>,
     /// Whether a failed check is only a doubt.
@@ -61,8 +65,13 @@ pub struct Writer {
     strict: Option<Option<Complaint>>,
     pass: usize,
     pieces: Vec<Piece>,
-    /// The ranges of `out` that a placed region may overwrite, in order.
-    unread: Vec<core::ops::Range<usize>>,
+    /// The nested ones with given offsets, in this pass and in the last.
+    nested: Vec<placed::Nested>,
+    earlier_nested: Vec<placed::Nested>,
+    /// The parts of `out` that a placed region may overwrite, in order.
+    unread: Vec<Unread>,
+    fillings: unread::Fillings,
+    moved: Vec<MovedGap>,
     /// The first piece of the current space, and the one that is being written.
     first_piece: usize,
     current_piece: Option<usize>,
@@ -79,6 +88,8 @@ pub struct Writer {
     made_up: usize,
     /// Bytes that have left `out` for pieces.
     split_off: usize,
+    /// Whether it writes only for a fingerprint.
+    is_scratch: bool,
 }
 
 type Ticket = usize;
@@ -118,14 +129,42 @@ impl Writer {
         layout: Option<&Layout>,
         write: &mut dyn FnMut(&mut Writer) -> Result<()>,
     ) -> Result<Vec<u8>> {
-        let gaps = layout.and_then(|layout| layout.hints().next(GAPS_SITE));
-        let mut writer = Writer::new(limits);
+        Ok(Self::new(limits).settle_all(layout, write)?.out)
+    }
+
+    /// As `run`, and also gives the unexplained bytes that had to move.
+    pub fn run_telling(
+        limits: Limits,
+        layout: Option<&Layout>,
+        write: &mut dyn FnMut(&mut Writer) -> Result<()>,
+    ) -> Result<(Vec<u8>, Vec<MovedGap>)> {
+        Self::new(limits).settle_all(layout, write).map(|writer| (writer.out, writer.moved))
+    }
+
+    /// What `write` gives on its own, if anything. No list in it takes fingerprints, which would double the work
+    /// at each level.
+    pub(crate) fn scratch(write: &mut dyn FnMut(&mut Writer) -> Result<()>) -> Vec<u8> {
+        let writer = Self { is_scratch: true, ..Self::new(Limits::default()) };
+        writer.settle_all(None, write).map(|writer| writer.out).unwrap_or_default()
+    }
+
+    pub(crate) fn is_scratch(&self) -> bool {
+        self.is_scratch
+    }
+
+    #[inline]
+    fn settle_all(
+        self,
+        layout: Option<&Layout>,
+        write: &mut dyn FnMut(&mut Writer) -> Result<()>,
+    ) -> Result<Self> {
+        let (mut writer, gaps) = (self, layout.and_then(Layout::file_note));
         loop {
             write(&mut writer)?;
-            writer.finish_space(0, 0, gaps)?;
+            writer.finish_space(0, 0, 0, gaps);
             let settled = !writer.guesses.get_mut().wrong;
             if settled && !writer.doubted.get() {
-                return Ok(writer.out);
+                return Ok(writer);
             }
             if writer.strict.is_some() {
                 let message = "its sizes and offsets depend on one another, and no choice of them fits";
@@ -140,6 +179,7 @@ impl Writer {
             out: Vec::new(),
             shift: 0,
             seal: None,
+            bounds: region::Bounds::NONE,
             bits: bits::Cursor::default(),
             guesses: RefCell::default(),
             lenient: Cell::new(false),
@@ -149,7 +189,11 @@ impl Writer {
             strict: None,
             pass: 0,
             pieces: Vec::new(),
+            nested: Vec::new(),
+            earlier_nested: Vec::new(),
             unread: Vec::new(),
+            fillings: unread::Fillings::default(),
+            moved: Vec::new(),
             first_piece: 0,
             current_piece: None,
             packed: Vec::new(),
@@ -161,15 +205,28 @@ impl Writer {
             nesting: Nesting::new(),
             made_up: 0,
             split_off: 0,
+            is_scratch: false,
         }
     }
 
     fn next_pass(mut self, settled: bool) -> Self {
         self.out.clear();
         self.guesses.get_mut().restart();
-        let strict = (settled || self.pass >= MOST_PASSES).then_some(self.complaint);
-        let Self { out, guesses, packed, .. } = self;
-        Self { out, guesses, packed, strict, pass: self.pass + 1, ..Self::new(self.limits) }
+        let is_final = !self.fillings.restart(settled) && settled;
+        let strict = (is_final || self.pass >= MOST_PASSES).then_some(self.complaint);
+        let Self { out, guesses, packed, fillings, nested: earlier_nested, is_scratch, .. } = self;
+        let pass = self.pass + 1;
+        Self {
+            out,
+            guesses,
+            packed,
+            fillings,
+            earlier_nested,
+            is_scratch,
+            strict,
+            pass,
+            ..Self::new(self.limits)
+        }
     }
 
     /// Makes room for about this many more bytes.
@@ -279,8 +336,8 @@ impl Writer {
     }
 
     /// The same for a loop with no count: what the note says, or `fewest`.
-    pub fn noted_passes(&mut self, hint: Option<&Note>, fewest: usize) -> Result<usize> {
-        self.passes(hint.and_then(Note::number).unwrap_or(0).max(fewest as i128))
+    pub fn noted_passes(&mut self, saved: Option<&Note>, fewest: usize) -> Result<usize> {
+        self.passes(saved.and_then(Note::number).unwrap_or(0).max(fewest as i128))
     }
 
     /// As the reader's `progress`.

@@ -31,7 +31,7 @@ pub use field::{Early, Field, Import, Role, Source};
 pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Progress, Steer, Tag};
 pub use range::Range;
 pub use region::{At, Bits, Codec, CodecKind, Extent, Position, Shared, Within};
-pub use shape::{Form, Note, Origin, Prim, Shape, Slot, Type, Union, Variant};
+pub use shape::{Form, ItemNotes, Note, Origin, Prim, Shape, SiteKind, Sites, Slot, Type, Union, Variant};
 pub use statement::{Action, Block, Condition, Path, Statement, StatementKind};
 pub use wire::{Amount, Duty, Encoding, Fill, IntEncoding, IntWire, Length, Size, Solve, Wire};
 
@@ -270,6 +270,11 @@ impl Record {
 }
 
 impl Spec {
+    /// Whether a shape's layout keeps the gaps of a file that is read as it.
+    pub fn keeps_gaps(&self, id: ShapeId) -> bool {
+        self[id].origin == Origin::Record && self[self[id].record].places
+    }
+
     /// The type of what a loop pass or an arm holds; none if it holds nothing.
     pub fn held(&self, id: ShapeId) -> Option<Type> {
         match self[id].form {

@@ -51,10 +51,9 @@ fn module(spec: &Spec) -> Result<Module, Fault> {
             let answer = answer.unwrap_or_else(|failure| json!({ "read error": describe(failure) }));
             (format!("read {}", hex::encode(bytes)), answer)
         });
-        let writes = cases
-            .values
-            .iter()
-            .map(|value| (format!("write {}", json(&engine, value)), answer(&engine, value)));
+        let marked = crate::markers::edits(spec);
+        let values = cases.values.iter().chain(marked.iter().map(|edit| &edit.value));
+        let writes = values.map(|value| (format!("write {}", json(&engine, value)), answer(&engine, value)));
         Ok(Module { code, questions: reads.chain(writes).collect() })
     })
 }

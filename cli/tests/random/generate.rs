@@ -3,6 +3,7 @@
 mod expr;
 mod field;
 mod flow;
+mod hiding;
 mod region;
 
 use std::mem;
@@ -95,6 +96,8 @@ pub fn spec(seed: u64) -> Vec<Line> {
         Generator::recursive,
     ];
     let mut kinds: Vec<_> = (0..dice.usize(2..8)).map(|_| all[dice.usize(..all.len())]).collect();
+    let hiding = [Generator::hiding as Kind, Generator::hiding_list];
+    kinds.extend(hiding.repeat(if seed % 3 == 2 { kinds.len() } else { 0 }));
     let looks_ahead = seed % 4 == 3;
     kinds.extend([Generator::probe as Kind; 2].into_iter().filter(|_| looks_ahead));
     let (fuel, (scope, declarations, records)) = (dice.usize(2..9), Default::default());

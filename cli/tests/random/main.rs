@@ -7,6 +7,7 @@ mod edits;
 mod engines;
 mod generate;
 mod laws;
+mod markers;
 mod mutate;
 mod tree;
 mod trial;

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use sniff_spec::ir::{Note, Path, Prim, Record, RecordId, ShapeId, Spec, StatementId, Type};
+use sniff_spec::ir::{Note, Path, Prim, Record, RecordId, ShapeId, Sites, Spec, StatementId, Type};
 
 use super::names::{Namer, ident, snake};
 use super::types::Within;
@@ -47,7 +47,7 @@ pub(super) struct Body<'e, S> {
     pub(super) passes: HashMap<StatementId, Ident>,
     /// The variables that some fields leave for a later statement.
     pub(super) waiting: HashMap<StatementId, Ident>,
-    /// The notes or the hints of each struct around the statement.
+    /// The notes of each struct around the statement.
     pub(super) notes: Vec<(ShapeId, Ident)>,
     cells: Vec<Option<Value>>,
     /// Whether each cell is a variable that lives as long as the function.
@@ -186,18 +186,26 @@ impl<'e, S: Side> Body<'e, S> {
         quote!(return $Err(#io.#call #inside))
     }
 
-    /// The variable that has the notes or the hints of a note's struct, and the note's site.
-    pub(super) fn note_site(&self, note: Note) -> (TokenStream, proc_macro2::Literal) {
-        let notes = self.notes.iter().rfind(|(shape, _)| *shape == note.shape);
+    /// The variable that has the notes of a struct.
+    pub(super) fn notes_of(&self, shape: ShapeId) -> Option<&Ident> {
+        let notes = self.notes.iter().rfind(|(holder, _)| *holder == shape);
         // A derived enum has no struct around its arms, so a variant's layout stands in.
-        let notes = notes
-            .or(self.notes.last().filter(|_| self.emitter.bound.is_some()))
-            .map(|(_, notes)| quote!(#notes));
-        let none = if S::WRITES { quote!($Layout::default().hints()) } else { quote!($Notes::default()) };
-        (notes.unwrap_or(none), spell::size(note.site as usize))
+        notes.or(self.notes.last().filter(|_| self.emitter.bound.is_some())).map(|(_, notes)| notes)
     }
 
-    /// The reader's spot or the writer's hint, for this run of a site.
+    /// The sites whose notes the layout of a shape keeps.
+    pub(super) fn sites_of(&self, shape: ShapeId) -> &'e Sites {
+        let stands_in = self.emitter.bound.is_some() && self.spec[shape].sites.kinds.is_empty();
+        &self.spec[if stands_in { self.record.shape } else { shape }].sites
+    }
+
+    /// What has the notes of a note's struct, and the note's site.
+    pub(super) fn note_site(&self, note: Note) -> (TokenStream, proc_macro2::Literal) {
+        let none = if S::WRITES { quote!($SavedNotes::default()) } else { quote!($Notes::default()) };
+        (self.notes_of(note.shape).map_or(none, |notes| quote!(#notes)), spell::size(note.site as usize))
+    }
+
+    /// The reader's sink or the writer's saved note, for this run of a site.
     pub(super) fn note(&self, note: Note) -> TokenStream {
         let (notes, site) = self.note_site(note);
         quote!(#notes.next(#site))
@@ -224,5 +232,5 @@ impl<'e, S: Side> Body<'e, S> {
 pub(super) const WIDE: Type = Type::Int(Prim::I128);
 
 /// The names that generated code uses without asking.
-pub(super) const RESERVED: [&str; 7] =
-    ["reader", "writer", "context", "value", "element", "captured", "other"];
+pub(super) const RESERVED: [&str; 8] =
+    ["reader", "writer", "context", "value", "element", "captured", "other", "fingerprint"];

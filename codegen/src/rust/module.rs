@@ -81,12 +81,14 @@ impl<'s> Emitter<'s> {
             json.extend(options.serde.then(|| self.json(declared)));
         }
         let mut implemented = std::collections::HashSet::new();
+        let fingerprinted = self.fingerprinted();
         for id in names::records_in_text_order(spec) {
             let with_trait = self.can_have_trait(id) && implemented.insert(self.record_type(id).to_string());
             if with_trait {
                 types.extend(self.declare_context(id));
             }
             impls.extend(self.record(id, with_trait));
+            impls.extend(fingerprinted[id.0].then(|| self.fingerprint_function(id)));
         }
         quote!(#types #impls #traits #json)
     }

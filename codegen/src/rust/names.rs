@@ -202,7 +202,7 @@ impl Names {
     }
 
     pub(super) fn is_function(&self, name: &str) -> bool {
-        let record = name.strip_prefix("read_").or(name.strip_prefix("write_"));
+        let record = ["read_", "write_", "fingerprint_"].iter().find_map(|verb| name.strip_prefix(verb));
         record.is_some_and(|record| self.function_set.contains(record))
     }
 

@@ -12,9 +12,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use sniff_spec::ir::{Block, Field, Part, RecordId, Role, ShapeId, Slot, StatementId, StatementKind};
 
-use super::Emitter;
 use super::body::{Body, Side};
 use super::value::{Hold, Value};
+use super::{Emitter, spell};
 
 /// What a reader keeps track of.
 #[derive(Default)]
@@ -159,7 +159,8 @@ impl<'e> Body<'e, Reading> {
         let outer_notes = self.notes.len();
         if self.spec[shape].layout {
             let notes = self.local("notes");
-            self.emit(quote!(let mut #notes = $Notes::default();));
+            let signature = spell::int(self.sites_of(shape).signature.into());
+            self.emit(quote!(let mut #notes = $Notes::new(#signature);));
             self.notes.push((shape, notes));
         }
         self.side.frames.push(Frame { shape, places, values: HashMap::new(), lists: HashMap::new() });

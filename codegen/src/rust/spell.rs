@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Literal, TokenStream, TokenTree};
 use quote::{format_ident, quote};
-use sniff_spec::ir::{Encoding, Endian, Extent, Fill, IntEncoding, IntWire, Prim, Table};
+use sniff_spec::ir::{Encoding, Endian, Extent, Fill, IntEncoding, IntWire, Prim, SiteKind, Sites, Table};
 
 pub(super) fn prim(prim: Prim) -> TokenStream {
     let name = format_ident!("{prim}");
@@ -115,4 +115,21 @@ fn is_one_if(statements: &TokenStream) -> bool {
         |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
     is_word(&tokens[0], "if")
         && tokens.windows(2).all(|pair| !is_block(&pair[0]) || is_word(&pair[1], "else"))
+}
+
+/// What the writer checks a layout against.
+pub(super) fn sites(sites: &Sites, places: bool) -> TokenStream {
+    let kinds = sites.kinds.iter().map(|kind| match *kind {
+        SiteKind::Numbers(most) => {
+            let most = int(most.into());
+            quote!($Site::Numbers(#most))
+        }
+        SiteKind::Hidden(size) => {
+            let size = option(size.map(|size| int(size.into())));
+            quote!($Site::Hidden(#size))
+        }
+        SiteKind::Other => quote!($Site::Other),
+    });
+    let signature = int(sites.signature.into());
+    quote!($Sites { signature: #signature, kinds: &[#(#kinds),*], places: #places })
 }

@@ -10,14 +10,14 @@ mod wire;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use sniff_spec::ir::{RecordId, ShapeId, Slot, StatementId, StatementKind};
+use sniff_spec::ir::{RecordId, ShapeId, SiteKind, Slot, StatementId, StatementKind};
 
 pub(super) use room::generous_size;
 
-use super::Emitter;
 use super::body::{Body, Side};
 use super::shape::{Opened, Stored};
 use super::value::Value;
+use super::{Emitter, spell};
 
 /// What a writer keeps track of.
 #[derive(Default)]
@@ -88,17 +88,25 @@ impl<'e> Body<'e, Writing> {
 
     /// Runs `inner` with this value as that of the current shape.
     fn opened(&mut self, shape: ShapeId, opened: Opened, inner: impl FnOnce(&mut Self)) {
-        let outer_notes = self.notes.len();
+        let (outer_notes, sites, place) = (self.notes.len(), self.sites_of(shape), self.place.clone());
         if let Some(layout) = opened.layout {
-            let hints = self.local("hints");
-            self.emit(quote!(let mut #hints = #layout.hints();));
-            self.notes.push((shape, hints));
+            // A derive cannot see whether the types in it place regions.
+            let places = self.emitter.bound.is_some() || self.spec.keeps_gaps(shape);
+            let (notes, sites) = (self.local("notes"), spell::sites(sites, places));
+            let saved = self.ask(quote!(saved_notes(&#layout, #sites)));
+            self.emit(quote!(let mut #notes = #saved;));
+            self.notes.push((shape, notes));
         }
         let slots = self.lent(shape, opened.slots);
         self.side.frames.push((shape, slots));
         inner(self);
         self.side.frames.pop();
-        self.notes.truncate(outer_notes);
+        let hides = sites.kinds.iter().any(|kind| matches!(kind, SiteKind::Hidden(_)));
+        if let Some((_, notes)) = self.notes.split_off(outer_notes).pop().filter(|_| hides) {
+            let inner = std::mem::replace(&mut self.place, place);
+            self.perform(quote!(end_notes(#notes)));
+            self.place = inner;
+        }
     }
 
     fn stored(&self, index: usize) -> (&'e Slot, Stored) {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use sniff_runtime::__private::json::{Buffered, LAYOUT_KEY};
+use sniff_runtime::__private::json::{Buffered, LAYOUT_KEY, NO_LAYOUT};
 use sniff_runtime::__private::{Budget, Nesting};
 use sniff_runtime::{Layout, Limits};
 use sniff_spec::diagnostic::nearest;
@@ -190,8 +190,8 @@ impl Visitor<'_> for Key<'_> {
 
     fn visit_str<E: Error>(self, key: &str) -> Result<usize, E> {
         let count = self.slots.len();
-        if self.has_layout && key == LAYOUT_KEY {
-            return Ok(count);
+        if key == LAYOUT_KEY {
+            return if self.has_layout { Ok(count) } else { Err(E::custom(NO_LAYOUT)) };
         }
         let mut places = (self.likely..count).chain(0..self.likely.min(count));
         let found = places.find(|&place| self.slots[place].name == key);

@@ -43,7 +43,7 @@ impl<'s> Reading<'s> {
         }
         self.open(r, id, Kind::Field(field));
         for (table, note) in &field.uses {
-            r.uses(&self.frames.spec[*table].name, self.spot(*note))?;
+            r.uses(&self.frames.spec[*table].name, self.sink(*note))?;
         }
         let Role::Stored(slot) = field.role else { return self.derived(r, id, field) };
         let value = self.value_of(r, id, field)?;
@@ -105,7 +105,7 @@ impl<'s> Reading<'s> {
     /// Keeps the writer's first guess at a late value.
     pub(super) fn seed(&mut self, note: Option<Note>, value: i128) {
         if note.is_some() {
-            self.spot(note).seed(value);
+            self.sink(note).seed(value);
         }
     }
 

@@ -6,8 +6,9 @@ use sniff_runtime::__private::{Number, Quoted, ops};
 use sniff_runtime::{Reader, Result};
 use sniff_spec::ir::{Form, List, Loop, LoopKind, Match, Part, Patterns, StatementId};
 
-use super::Reading;
+use super::{Reading, notes_of};
 use crate::eval::{Engine, pick};
+use crate::fingerprint;
 use crate::{Kind, Value};
 
 impl<'s> Reading<'s> {
@@ -44,6 +45,16 @@ impl<'s> Reading<'s> {
             Some(List { part: Part::Update, slot, .. }) => *self.slot(slot).items_mut() = items,
             _ => {}
         }
+        if let Some(list) = repeat.items.filter(|list| list.is_last)
+            && let Some(notes) = notes_of(&mut self.notes, list)
+        {
+            let (spec, slots) = (self.frames.spec, &self.slots[self.shape..]);
+            notes.end_list(list.site, passes, &mut |index, print| {
+                if let Some(list) = repeat.list {
+                    fingerprint::item(spec, list.item, &slots[list.slot].items()[index], print);
+                }
+            });
+        }
         self.close(r, &Value::Absent);
         Ok(())
     }
@@ -77,7 +88,9 @@ impl<'s> Reading<'s> {
         if let LoopKind::Count { counter, .. } = repeat.kind {
             self.frames.offer(counter, &Value::int(r.calc(ops::add(first, index as i128))?));
         }
-        self.paced(r, repeat.progress, |this, r| this.item(r, repeat, index, items))?;
+        self.in_item(repeat.items, index, |this| {
+            this.paced(r, repeat.progress, |this, r| this.item(r, repeat, index, items))
+        })?;
         let ends = match &repeat.kind {
             LoopKind::Until(condition) => self.test(r, &condition.test)?,
             _ => false,

@@ -46,7 +46,7 @@ impl<'s> Reading<'s> {
             extent(codec.extent),
             size,
             plain_size,
-            self.spot(codec.note),
+            self.sink(codec.note),
         )?;
         let packed = start..r.position();
         let inner = &mut r.unpacked(&unpacked);
@@ -55,7 +55,7 @@ impl<'s> Reading<'s> {
         }
         let outer = self.tracer.as_mut().map(|tracer| tracer.enter_space(packed, inner.space()));
         self.block(inner, body)?;
-        inner.finish_unpacked(codec.gaps.map(|note| self.spot(note)))?;
+        inner.finish_unpacked(codec.gaps.map(|note| self.sink(note)))?;
         if let (Some(tracer), Some(outer)) = (&mut self.tracer, outer) {
             tracer.leave_space(outer);
         }
@@ -72,7 +72,7 @@ impl<'s> Reading<'s> {
         let length = at.length.as_ref().map(|length| self.number(r, length)).transpose()?;
         let outer = r.enter_at(offset, length)?;
         self.block(r, &at.body)?;
-        r.leave_at(outer, self.spot(at.note))
+        r.leave_at(outer, self.sink(at.note))
     }
 
     #[inline(never)]
@@ -81,7 +81,7 @@ impl<'s> Reading<'s> {
         r.begin_bits(bits.lsb, bits.container.map(format))?;
         let container = bits.container.map(|_| start..r.position());
         self.pinned(container, |this| this.block(r, &bits.body))?;
-        r.end_bits(bits.note.map(|note| self.spot(note)));
+        r.end_bits(bits.note.map(|note| self.sink(note)));
         Ok(())
     }
 
@@ -96,7 +96,7 @@ impl<'s> Reading<'s> {
     ) -> Result<()> {
         self.open(r, id, Kind::Padding);
         let to = self.number(r, to)?;
-        r.align(to, fill, self.spot(note))?;
+        r.align(to, fill, self.sink(note))?;
         self.close(r, &Value::Absent);
         Ok(())
     }
@@ -114,7 +114,7 @@ impl<'s> Reading<'s> {
         if is_shown {
             self.open(r, id, Kind::Padding);
         }
-        r.unread(count, self.spot(note))?;
+        r.unread(count, self.sink(note))?;
         if is_shown {
             self.close(r, &Value::Absent);
         }
@@ -143,7 +143,7 @@ impl<'s> Reading<'s> {
         let result = self.pinned(nowhere, |this| this.block(entry, &shared.body));
         self.coverage = self.coverage.take().or(coverage);
         let left = result.map(|()| entry.remaining())?;
-        r.end_entry(table, key, &by, left, self.spot(shared.note))
+        r.end_entry(table, key, &by, left, self.sink(shared.note))
     }
 
     /// Runs `read` with every field of the trace at `range`, if there is one.

@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use sniff_runtime::__private::{IntFormat, Order, ops};
 use sniff_runtime::{Reader, Result};
 use sniff_spec::ir::{
-    Encoding, Endian, Field, Fill, IntEncoding, IntWire, Length, Progress, Role, StatementId, Wire,
+    Encoding, Endian, Field, Fill, IntEncoding, IntWire, ItemNotes, Length, Progress, Role, StatementId, Wire,
 };
 
-use super::{ALLOCATION, Reading};
+use super::{ALLOCATION, Reading, notes_of};
 use crate::eval::Engine;
+use crate::fingerprint;
 use crate::numbers::NumberFormat;
 use crate::{Blob, Value, frame};
 
@@ -35,7 +36,9 @@ impl<'s> Reading<'s> {
             }
             Wire::Float(bits, endian) => float(r, *bits, *endian),
             Wire::Run { encoding, length, fill } => self.run(r, *encoding, length, *fill, holder),
-            Wire::Array { element, length, progress } => self.array(r, element, length, *progress, holder),
+            Wire::Array { element, length, progress, items } => {
+                self.array(r, element, length, (*progress, *items), holder)
+            }
             Wire::Record(id, arguments) => {
                 self.pass_arguments(r, arguments)?;
                 let value = self.record(r, *id, arguments.len())?;
@@ -71,7 +74,7 @@ impl<'s> Reading<'s> {
         match wire.encoding {
             IntEncoding::Bytes(Endian::Little) => widths!(Order::Little),
             IntEncoding::Bytes(Endian::Big) => widths!(Order::Big),
-            IntEncoding::Leb128(note) => r.leb128(frame::format(wire), self.spot(note)),
+            IntEncoding::Leb128(note) => r.leb128(frame::format(wire), self.sink(note)),
             IntEncoding::Bits => r.int(frame::format(wire)),
         }
     }
@@ -103,8 +106,8 @@ impl<'s> Reading<'s> {
             _ => r.all_units(units)?,
         };
         if let Some(fill) = fill {
-            let spot = fill.note.map(|note| self.spot(note));
-            raw = r.unfill(raw, units, frame::fill(fill), length.constant().is_some(), spot);
+            let sink = fill.note.map(|note| self.sink(note));
+            raw = r.unfill(raw, units, frame::fill(fill), length.constant().is_some(), sink);
         }
         r.charge(ALLOCATION)?;
         if encoding == Encoding::Bytes && matches!(holder.field.role, Role::Stored(_)) {
@@ -150,7 +153,7 @@ impl<'s> Reading<'s> {
         r: &mut Reader,
         element: &'s Wire,
         length: &Length,
-        progress: Progress,
+        (progress, list): (Progress, Option<ItemNotes>),
         holder: Holder<'s>,
     ) -> Result<Value> {
         let (count, holder) = (self.count(r, length)?, Holder { is_element: true, ..holder });
@@ -167,7 +170,9 @@ impl<'s> Reading<'s> {
             if let Some(tracer) = &mut self.tracer {
                 tracer.open_element(r, site, index, element);
             }
-            let item = self.paced(r, progress, |this, r| this.wire(r, element, holder));
+            let item = self.in_item(list, index, |this| {
+                this.paced(r, progress, |this, r| this.wire(r, element, holder))
+            });
             let item = item.map_err(|error| error.inside("[]", &[index]))?;
             if terminator.as_ref() == Some(&item) {
                 self.tracer.iter_mut().for_each(|tracer| tracer.discard());
@@ -175,6 +180,13 @@ impl<'s> Reading<'s> {
             }
             self.close(r, &item);
             r.push(&mut items, item)?;
+        }
+        if let Some(list) = list
+            && let Some(notes) = notes_of(&mut self.notes, list)
+        {
+            notes.end_list(list.site, items.len(), &mut |index, print| {
+                fingerprint::element(element, &items[index], print)
+            });
         }
         Ok(Value::list(items))
     }

@@ -17,7 +17,7 @@ impl<'s, 'v> Writing<'s, 'v> {
     #[inline]
     pub(super) fn field(&mut self, w: &mut Writer, id: StatementId, field: &'s Field) -> Result<()> {
         for (table, note) in &field.uses {
-            w.uses(&self.frames.spec[*table].name, self.hint(*note))?;
+            w.uses(&self.frames.spec[*table].name, self.saved(*note))?;
         }
         let Role::Stored(slot) = field.role else { return self.derived(w, id, field) };
         let value = self.needed(w, slot)?;
@@ -73,8 +73,8 @@ impl<'s, 'v> Writing<'s, 'v> {
     }
 
     fn reserve(&mut self, w: &mut Writer, wire: IntWire, seed: Option<Note>) -> Result<Value> {
-        let width = if let IntEncoding::Leb128(note) = wire.encoding { self.hint(note) } else { None };
-        let late = w.reserve(format(wire), self.hint(seed), width)?;
+        let width = if let IntEncoding::Leb128(note) = wire.encoding { self.saved(note) } else { None };
+        let late = w.reserve(format(wire), self.saved(seed), width)?;
         self.lates.push(late);
         Ok(Value::Late(self.lates.len() - 1))
     }
@@ -121,7 +121,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         let (value, awaited) = match slot.and_then(|slot| self.slot(slot)) {
             Some(given) => {
                 // Each run takes its note, needed or not.
-                self.hint(seed);
+                self.saved(seed);
                 self.leaf(w, wire, given)?;
                 (given.clone(), Value::Absent)
             }

@@ -1,13 +1,13 @@
 //! Writing branches, loops and matches.
 
-use sniff_runtime::__private::ops;
+use sniff_runtime::__private::{Owners, ops};
 use sniff_runtime::{Result, Writer};
-use sniff_spec::ir::{ArmTag, Form, If, Loop, LoopKind, Match, StatementId};
+use sniff_spec::ir::{ArmTag, Form, If, ItemNotes, Loop, LoopKind, Match, StatementId};
 
 use super::Writing;
 use super::field::tag_of;
-use crate::Value;
 use crate::eval::{Engine, pick};
+use crate::{Value, fingerprint};
 
 impl<'s, 'v> Writing<'s, 'v> {
     pub(super) fn branch(&mut self, w: &mut Writer, branch: &'s If) -> Result<()> {
@@ -60,14 +60,24 @@ impl<'s, 'v> Writing<'s, 'v> {
     pub(super) fn repeat(&mut self, w: &mut Writer, id: StatementId, repeat: &'s Loop) -> Result<()> {
         let items = repeat.list.map(|list| self.needed(w, list.slot).map(Value::items)).transpose()?;
         let (first, count) = self.plan(w, repeat, items.map(<[Value]>::len))?;
+        let spec = self.frames.spec;
+        let owners = self.owners(w, repeat.items, count, &mut |index, print| {
+            if let Some((list, items)) = repeat.list.zip(items) {
+                fingerprint::item(spec, list.item, &items[index], print);
+            }
+        })?;
         self.frames.passes.push((id, 0));
         for index in 0..count {
             self.frames.set_pass(index);
             self.check_while(w, repeat, false)?;
-            self.pass(w, repeat, (first, index), index + 1 == count, items.map(|items| &items[index]))
-                .map_err(|error| {
-                    self.frames.blame(error, &repeat.pass_path, self.frames.top.record[id].span)
-                })?;
+            self.pass(
+                w,
+                repeat,
+                (first, index),
+                index + 1 == count,
+                (items.map(|items| &items[index]), &owners),
+            )
+            .map_err(|error| self.frames.blame(error, &repeat.pass_path, self.frames.top.record[id].span))?;
         }
         self.frames.passes.pop();
         match &repeat.kind {
@@ -81,7 +91,7 @@ impl<'s, 'v> Writing<'s, 'v> {
     fn plan(&mut self, w: &mut Writer, repeat: &'s Loop, items: Option<usize>) -> Result<(i128, usize)> {
         let LoopKind::Count { count, start, .. } = &repeat.kind else {
             let fewest = usize::from(matches!(repeat.kind, LoopKind::Until(_)));
-            return Ok((0, items.map_or_else(|| w.noted_passes(self.hint(repeat.passes), fewest), Ok)?));
+            return Ok((0, items.map_or_else(|| w.noted_passes(self.saved(repeat.passes), fewest), Ok)?));
         };
         let first = self.number(w, start)?;
         let passes = match items {
@@ -105,7 +115,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         repeat: &'s Loop,
         (first, index): (i128, usize),
         is_last: bool,
-        item: Option<&'v Value>,
+        (item, owners): (Option<&'v Value>, &Option<(ItemNotes, Owners)>),
     ) -> Result<()> {
         if let LoopKind::Count { counter, .. } = repeat.kind {
             self.frames.offer(counter, &Value::int(w.calc(ops::add(first, index as i128))?));
@@ -115,12 +125,13 @@ impl<'s, 'v> Writing<'s, 'v> {
             this.block(w, &repeat.body)?;
             this.act(w, &repeat.each_after)
         };
-        self.paced(w, repeat.progress, |this, w| {
+        let step = |this: &mut Self, w: &mut Writer| {
             let Some((list, item)) = repeat.list.zip(item) else { return body(this, w) };
             let is_struct = this.frames.spec[list.item].form == Form::Struct;
             let slots = if is_struct { item.slots() } else { std::slice::from_ref(item) };
-            this.with_shape(list.item, slots, |this| body(this, w))
-        })?;
+            this.with_shape(w, list.item, slots, body)
+        };
+        self.in_item(owners, index, |this| this.paced(w, repeat.progress, step))?;
         let LoopKind::Until(condition) = &repeat.kind else { return Ok(()) };
         let ends = self.test(w, &condition.test)?;
         w.check_ending(ends, is_last, &repeat.text)
@@ -146,7 +157,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         } else if choice.falls_back && place + 1 == choice.arms.len() {
             let picked = pick(&choice.arms, &self.eval(w, &choice.subject)?);
             w.take_arm(usize::from(picked != Some(place)));
-            return self.with_shape(variant.shape, value.slots(), |this| this.block(w, &arm.body));
+            return self.with_shape(w, variant.shape, value.slots(), |this, w| this.block(w, &arm.body));
         } else if choice.falls_back {
             w.take_arm(0);
         }
@@ -158,6 +169,6 @@ impl<'s, 'v> Writing<'s, 'v> {
                 w.check_arm(picked == Some(place), &choice.text, &variant.label)?;
             }
         }
-        self.with_shape(variant.shape, value.slots(), |this| this.block(w, &arm.body))
+        self.with_shape(w, variant.shape, value.slots(), |this, w| this.block(w, &arm.body))
     }
 }

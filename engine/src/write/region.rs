@@ -19,7 +19,14 @@ impl<'s> Writing<'s, '_> {
             Some(amount) => self.owe(w, amount)?,
             None => Owed::Nothing,
         };
-        let region = w.enter();
+        let settled = match size {
+            Owed::Check { wanted, .. } => Some(wanted),
+            Owed::Solve { late, scale, rest, .. } => w.solved(late, scale, rest)?,
+            Owed::Nothing | Owed::Patch { .. } => {
+                w.room_left().filter(|_| within.size == Some(Length::ToEnd))
+            }
+        };
+        let region = w.enter(settled);
         let plain = match &within.codec {
             Some(codec) => self.through(w, codec, &within.body)?,
             None => self.block(w, &within.body).map(|()| 0)?,
@@ -37,24 +44,24 @@ impl<'s> Writing<'s, '_> {
         let packer = self.frames.codec(&codec.kind, made.as_ref(), w.position())?;
         let packing = w.begin_packed();
         self.block(w, body)?;
-        w.end_packed(packing, packer, extent(codec.extent), self.hint(codec.note), self.hint(codec.gaps))
+        w.end_packed(packing, packer, extent(codec.extent), self.saved(codec.note), self.saved(codec.gaps))
     }
 
     #[inline(never)]
     pub(super) fn at(&mut self, w: &mut Writer, at: &'s At) -> Result<()> {
-        let hint = self.hint(at.note);
+        let saved = self.saved(at.note);
         let length_of =
             |this: &mut Self, w: &mut Writer| at.length.as_ref().map(|e| this.number(w, e)).transpose();
         let (length, placed) = match &at.position {
             Position::Offset(Amount { duty: Duty::Solve(solve), .. }) => {
                 let (late, base) = self.operands(w, solve)?;
-                (length_of(self, w)?, w.enter_at_late(late, solve.scale, base, hint)?)
+                (length_of(self, w)?, w.enter_at_late(late, solve.scale, base, saved)?)
             }
             Position::Offset(amount) => {
                 let offset = self.number(w, &amount.value)?;
-                (length_of(self, w)?, w.enter_at(offset, hint)?)
+                (length_of(self, w)?, w.enter_at(offset, saved)?)
             }
-            Position::Last(needle) => (length_of(self, w)?, w.enter_at_last(needle, hint)?),
+            Position::Last(needle) => (length_of(self, w)?, w.enter_at_last(needle, saved)?),
         };
         self.block(w, &at.body)?;
         w.leave_at(placed, length)
@@ -74,7 +81,7 @@ impl<'s> Writing<'s, '_> {
             numbering(&self.frames.spec[shared.table]),
             &by,
             field,
-            self.hint(shared.note),
+            self.saved(shared.note),
         );
         match owed {
             Owed::Solve { late, scale, rest, text } => w.solve(late, key, scale, rest, text),

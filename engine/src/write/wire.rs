@@ -4,14 +4,16 @@ use std::borrow::Cow;
 
 use sniff_runtime::__private::{IntFormat, ops};
 use sniff_runtime::{ErrorKind, Result, Writer};
-use sniff_spec::ir::{Encoding, Endian, Fill, Import, IntEncoding, IntWire, Length, Progress, Wire};
+use sniff_spec::ir::{
+    Encoding, Endian, Fill, Import, IntEncoding, IntWire, ItemNotes, Length, Progress, Wire,
+};
 
 use super::Writing;
 use super::amount::Owed;
 use super::field::no_integer;
 use crate::eval::Engine;
 use crate::numbers::NumberFormat;
-use crate::{Value, frame};
+use crate::{Value, fingerprint, frame};
 
 impl<'s, 'v> Writing<'s, 'v> {
     #[inline]
@@ -24,8 +26,8 @@ impl<'s, 'v> Writing<'s, 'v> {
         is_element: bool,
     ) -> Result<()> {
         match wire {
-            Wire::Array { element, length, progress } => {
-                self.array(w, element, length, *progress, value, imports)
+            Wire::Array { element, length, progress, items } => {
+                self.array(w, element, length, (*progress, *items), value, imports)
             }
             Wire::Record(id, arguments) => {
                 self.pass_arguments(w, arguments)?;
@@ -57,7 +59,7 @@ impl<'s, 'v> Writing<'s, 'v> {
     #[inline]
     pub(super) fn integer(&mut self, w: &mut Writer, wire: IntWire, value: i128) -> Result<()> {
         match wire.encoding {
-            IntEncoding::Leb128(note) => w.leb128(frame::format(wire), value, self.hint(note)),
+            IntEncoding::Leb128(note) => w.leb128(frame::format(wire), value, self.saved(note)),
             _ => w.int(frame::format(wire), value),
         }
     }
@@ -79,7 +81,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         if let Some(fill) = fill {
             let width;
             (owed, width) = self.width(w, length)?;
-            let mut filled = w.fill(&raw, units, frame::fill(fill), width, self.hint(fill.note))?;
+            let mut filled = w.fill(&raw, units, frame::fill(fill), width, self.saved(fill.note))?;
             if let Some(Owed::Solve { late, scale, rest, .. }) = owed {
                 filled = w.fill_to_step(filled, units, frame::fill(fill), late, scale, rest)?;
             }
@@ -117,7 +119,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         w: &mut Writer,
         element: &'s Wire,
         length: &'s Length,
-        progress: Progress,
+        (progress, list): (Progress, Option<ItemNotes>),
         value: &'v Value,
         imports: &[Import],
     ) -> Result<()> {
@@ -138,12 +140,16 @@ impl<'s, 'v> Writing<'s, 'v> {
         {
             return Err(w.holds_terminator(end.as_int(), index));
         }
+        let feed = &mut |index: usize, print: &mut _| fingerprint::element(element, &items[index], print);
+        let owners = self.owners(w, list, items.len(), feed)?;
         for (index, item) in items.iter().enumerate() {
-            self.paced(w, progress, |this, w| this.wire(w, element, item, imports, true))
-                .map_err(|error| error.inside("[]", &[index]))?;
+            self.in_item(&owners, index, |this| {
+                this.paced(w, progress, |this, w| this.wire(w, element, item, imports, true))
+            })
+            .map_err(|error| error.inside("[]", &[index]))?;
         }
         match terminator {
-            Some(end) => self.leaf(w, element, &end),
+            Some(end) => self.in_item(&owners, items.len(), |this| this.leaf(w, element, &end)),
             None if matches!(length, Length::ToEnd) => w.seal(),
             None => Ok(()),
         }

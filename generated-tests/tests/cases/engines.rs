@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use sniff_engine::{Interpreter, Value};
-use sniff_runtime::Result;
+use sniff_runtime::{ErrorKind, Result};
 use sniff_spec::ir::{Spec, Type};
 
 /// The generated code of one case.
@@ -85,6 +85,12 @@ fn agreed<T: PartialEq + std::fmt::Debug>(
     interpreted: Result<T>,
     input: &str,
 ) -> Result<T, String> {
+    // The engines take different amounts of stack and memory, so each may meet another limit first.
+    if let (Err(error), Err(other)) = (&generated, &interpreted)
+        && [error, other].iter().all(|error| error.kind() == ErrorKind::Limit)
+    {
+        return Err(error.to_string());
+    }
     let [generated, interpreted] =
         [generated, interpreted].map(|result| result.map_err(|error| error.to_string()));
     assert_eq!(generated, interpreted, "generated code (left) and the interpreter differ on {input}");

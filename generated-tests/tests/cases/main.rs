@@ -38,7 +38,7 @@ mod of {
     include!(concat!(env!("OUT_DIR"), "/case_tests.rs"));
 }
 
-const STEPS: [&str; 5] = ["same", "edit", "stored", "bad_bytes", "bad_value"];
+const STEPS: [&str; 6] = ["same", "edit", "bad_edit", "stored", "bad_bytes", "bad_value"];
 const OTHER_KEYS: [&str; 7] = ["spec", "ksy", "files", "args", "error_lines", "says", "warns"];
 
 fn run(file: &str, name: &str, generated: Option<Generated>) {
@@ -54,6 +54,9 @@ fn run(file: &str, name: &str, generated: Option<Generated>) {
     let engines = Engines::new(generated, &spec, &strings(case, "args"));
     steps("same").for_each(|step| same(&engines, step));
     steps("edit").for_each(|step| edit(&engines, step));
+    for step in steps("bad_edit") {
+        refused(step, engines.pack(&edited(&engines, step)).map(drop));
+    }
     for step in steps("stored") {
         let packed = engines.pack(&json(&step["dump"])).unwrap();
         assert_eq!(hex::encode(packed), hex::encode(bytes(&step["bytes"])), "{step}");
@@ -81,7 +84,7 @@ fn same(engines: &Engines<'_>, step: &Toml) {
     }
 }
 
-fn edit(engines: &Engines<'_>, step: &Toml) {
+fn edited(engines: &Engines<'_>, step: &Toml) -> Json {
     let mut value = engines.dump(&bytes(&step["bytes"])).unwrap();
     for (path, text) in step["set"].as_table().unwrap() {
         let pointer = format!("/{}", path.replace('.', "/"));
@@ -93,6 +96,11 @@ fn edit(engines: &Engines<'_>, step: &Toml) {
             (object, false) => object[last] = json(text),
         }
     }
+    value
+}
+
+fn edit(engines: &Engines<'_>, step: &Toml) {
+    let value = edited(engines, step);
     let data = engines.pack(&value).unwrap();
     if let Some(wanted) = step.get("gives") {
         assert_eq!(hex::encode(&data), hex::encode(bytes(wanted)), "{value}");

@@ -47,7 +47,7 @@ impl Codec for Gzip {
         while starts_member(tail) {
             tail = after_stream(after_header(tail).ok()?, 0)?.get(TRAILER..)?;
         }
-        Some([&renewed_header(old)?, after_header(fresh).ok()?, tail].concat())
+        Some([&renewed_header(old)?, after_header(fresh).unwrap_or_default(), tail].concat())
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::Result;
 use crate::int::IntFormat;
-use crate::layout::Spot;
+use crate::layout::NoteSink;
 
 /// Bits that are taken from the bytes but not yet by a field.
 #[derive(Clone, Copy, Default)]
@@ -28,10 +28,10 @@ impl Reader<'_, '_> {
 
     /// Ends it, and keeps padding that is not zero.
     #[inline(always)]
-    pub fn end_bits(&mut self, spot: Option<Spot<'_>>) {
+    pub fn end_bits(&mut self, sink: Option<NoteSink<'_>>) {
         let padding = core::mem::take(&mut self.bits).held;
-        if let Some(spot) = spot {
-            spot.seed(padding as i128);
+        if let Some(sink) = sink {
+            sink.hiding(&[padding as u8]).seed(padding as i128);
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::error::Number;
 use crate::int::{IntFormat, LONGEST_LEB128, Order};
-use crate::layout::Spot;
+use crate::layout::NoteSink;
 use crate::{ErrorKind, Result};
 
 #[doc(hidden)]
@@ -18,7 +18,7 @@ impl Reader<'_, '_> {
     }
 
     /// A LEB128 integer. The width of an overlong one is kept.
-    pub fn leb128(&mut self, format: IntFormat, spot: Spot<'_>) -> Result<i128> {
+    pub fn leb128(&mut self, format: IntFormat, sink: NoteSink<'_>) -> Result<i128> {
         let Some(last) = self.rest.iter().take(LONGEST_LEB128).position(|&byte| byte < 0x80) else {
             return Err(match self.rest.len() {
                 ..LONGEST_LEB128 => self.short(self.rest.len() + 1),
@@ -35,7 +35,7 @@ impl Reader<'_, '_> {
             return Err(self.mismatch(self.position(), "a number of 64 bits", value));
         }
         if width != format.leb128_width(value) {
-            spot.keep(&[width as i128], &[]);
+            sink.keep(&[width as i128], &[]);
         }
         self.take(width)?;
         Ok(value)

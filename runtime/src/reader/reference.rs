@@ -4,7 +4,7 @@ use alloc::rc::Rc;
 
 use super::Reader;
 use crate::budget::STEP_COST;
-use crate::layout::Spot;
+use crate::layout::NoteSink;
 use crate::table::{Numbering, Tables};
 use crate::{ErrorKind, Result};
 
@@ -71,7 +71,7 @@ impl<'a> Reader<'a, '_> {
         key: i128,
         by: &[i128],
         left: usize,
-        spot: Spot<'_>,
+        sink: NoteSink<'_>,
     ) -> Result<()> {
         let index = match table.index_of(key) {
             Some(_) if left > 0 => {
@@ -83,7 +83,7 @@ impl<'a> Reader<'a, '_> {
         };
         let entry = &self.state.tables.get(table.name).entries[index];
         if !(entry.is_first && entry.by.iter().eq(by)) {
-            spot.keep(&[key], &[]);
+            sink.keep(&[key], &[]);
         }
         Ok(())
     }
@@ -101,10 +101,10 @@ impl<'a> Reader<'a, '_> {
 
     /// `uses`: keeps how the table is numbered here.
     #[inline]
-    pub fn uses(&mut self, table: &str, spot: Spot<'_>) -> Result<()> {
+    pub fn uses(&mut self, table: &str, sink: NoteSink<'_>) -> Result<()> {
         let (keys, entries) = self.state.tables.get(table).fingerprint();
         self.charge(entries.len() + 2 * STEP_COST)?;
-        spot.keep(&[keys], &entries);
+        sink.keep(&[keys], &entries);
         Ok(())
     }
 }

@@ -3,7 +3,8 @@
 use super::Reader;
 use crate::budget::STEP_COST;
 use crate::error::Quoted;
-use crate::layout::Spot;
+use crate::layout::NoteSink;
+use crate::place::Extent;
 use crate::{ErrorKind, Result, ops};
 
 /// Where reading goes on after a region.
@@ -76,13 +77,13 @@ impl<'b> Reader<'_, 'b> {
     }
 
     /// Ends an `at` block, and keeps where it was.
-    pub fn leave_at(&mut self, outer: Outer<'b>, spot: Spot<'_>) -> Result<()> {
+    pub fn leave_at(&mut self, outer: Outer<'b>, sink: NoteSink<'_>) -> Result<()> {
         let (start, end) = (outer.start, self.offset());
         self.leave(outer)?;
         self.charge(end - start + 4 * STEP_COST)?;
-        self.state.extents.push((start, end));
+        self.state.extents.push(Extent { start, end, is_placed: true });
         self.state.placed += (end - start) as u64;
-        spot.keep(&[start as i128, (end - start) as i128], &[]);
+        sink.keep(&[start as i128, (end - start) as i128], &[]);
         Ok(())
     }
 
@@ -102,21 +103,22 @@ impl<'b> Reader<'_, 'b> {
 
     /// `unread[count]`, or `unread[..]`
     #[inline]
-    pub fn unread(&mut self, count: Option<i128>, spot: Spot<'_>) -> Result<()> {
+    pub fn unread(&mut self, count: Option<i128>, sink: NoteSink<'_>) -> Result<()> {
         let size = count.map_or(Ok(self.remaining()), |count| self.length(count))?;
-        let bytes = self.take(size)?;
+        let (start, bytes) = (self.offset(), self.take(size)?);
         if self.state.views == 0 && bytes.iter().any(|&byte| byte != 0 || count.is_none()) {
             self.charge(size)?;
-            spot.keep(&[], bytes);
+            self.state.extents.push(Extent { start, end: start + size, is_placed: false });
+            sink.hiding(bytes).keep(&[start as i128], bytes);
         }
         Ok(())
     }
 
     /// `align`
-    pub fn align(&mut self, to: i128, fill: u8, spot: Spot<'_>) -> Result<()> {
+    pub fn align(&mut self, to: i128, fill: u8, sink: NoteSink<'_>) -> Result<()> {
         let padding = self.take(self.calc(ops::padding(self.position(), to))?)?;
         if padding.iter().any(|&byte| byte != fill) {
-            spot.keep(&[], padding);
+            sink.hiding(padding).keep(&[], padding);
         }
         Ok(())
     }

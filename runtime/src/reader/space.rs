@@ -1,12 +1,12 @@
 //! Starting and ending a space: the file or a decoded region, within which offsets count.
 
-use alloc::vec;
 use alloc::vec::Vec;
 
 use super::Reader;
 use crate::codec::extent::Extent;
 use crate::codec::{Codec, CodecError};
-use crate::layout::{GAPS_SITE, Notes, Spot};
+use crate::layout::{GAPS_SITE, NoteSink, Notes};
+use crate::place::Before;
 use crate::{ErrorKind, Layout, Result, ops};
 
 /// The decoded bytes of a region.
@@ -25,7 +25,7 @@ impl<'a> Reader<'a, '_> {
         extent: Extent,
         size: Option<usize>,
         plain_size: Option<usize>,
-        spot: Spot<'_>,
+        sink: NoteSink<'_>,
     ) -> Result<Unpacked> {
         let input =
             size.map_or(Ok(self.rest), |size| self.rest.get(..size).ok_or_else(|| self.short(size)))?;
@@ -49,7 +49,9 @@ impl<'a> Reader<'a, '_> {
         self.charge(decoded.bytes.len())?;
         self.state.credit = self.state.credit.saturating_add(decoded.bytes.len());
         let packed_at = self.packed_at.unwrap_or(self.position());
-        spot.keep(&[], self.take(decoded.used)?);
+        let packed = self.take(decoded.used)?;
+        let hidden = sink.is_in_item().then(|| codec.carry_over(&[], packed)).flatten();
+        sink.hiding(&hidden.unwrap_or_default()).keep(&[], packed);
         Ok(Unpacked { bytes: decoded.bytes, packed_at })
     }
 
@@ -58,11 +60,11 @@ impl<'a> Reader<'a, '_> {
         Reader::over(&unpacked.bytes, None, Some(unpacked.packed_at), self.state)
     }
 
-    /// Ends a decoded region. What nothing has read is kept as gaps, or is an error if there is no spot for them.
-    pub fn finish_unpacked(&mut self, gaps: Option<Spot<'_>>) -> Result<()> {
+    /// Ends a decoded region. What nothing has read is kept as gaps, or is an error if there is no sink for them.
+    pub fn finish_unpacked(&mut self, gaps: Option<NoteSink<'_>>) -> Result<()> {
         match gaps {
             Some(_) if self.state.views > 0 => {}
-            Some(spot) => self.keep_gaps(self.space.len(), spot),
+            Some(sink) => self.keep_gaps(self.space.len(), sink),
             None => self.used_up()?,
         }
         self.state.extents.truncate(self.outer_extents);
@@ -72,7 +74,7 @@ impl<'a> Reader<'a, '_> {
     /// Whether `at` has read a region of this file.
     #[inline]
     pub(crate) fn has_placed(&self) -> bool {
-        self.state.extents.len() > self.outer_extents
+        self.state.extents[self.outer_extents..].iter().any(|extent| extent.is_placed)
     }
 
     /// Ends the file, likewise.
@@ -85,7 +87,13 @@ impl<'a> Reader<'a, '_> {
 
     /// Ends the file after the last byte that was read, and returns that offset.
     pub fn finish_prefix(&mut self, gaps: Option<&mut Layout>) -> usize {
-        let end = self.state.extents.iter().map(|&(_, end)| end).fold(self.offset(), usize::max);
+        let end = self
+            .state
+            .extents
+            .iter()
+            .filter(|extent| extent.is_placed)
+            .map(|extent| extent.end)
+            .fold(self.offset(), usize::max);
         if let Some(layout) = gaps {
             self.keep_file_gaps(end, layout);
         }
@@ -98,19 +106,12 @@ impl<'a> Reader<'a, '_> {
         notes.add_to(layout);
     }
 
-    /// The note has the size of what was read in order, then the offset and size of each gap, and their bytes.
-    fn keep_gaps(&mut self, end: usize, spot: Spot<'_>) {
-        let mut covered = self.offset();
-        let (mut numbers, mut bytes) = (vec![covered as i128], Vec::new());
-        let extents = &mut self.state.extents[self.outer_extents..];
-        extents.sort_unstable();
-        for &(start, stop) in extents.iter().chain([&(end, end)]) {
-            if start > covered {
-                numbers.extend([covered as i128, (start - covered) as i128]);
-                bytes.extend_from_slice(&self.space[covered..start]);
-            }
-            covered = covered.max(stop);
+    fn keep_gaps(&mut self, end: usize, mut sink: NoteSink<'_>) {
+        let extents = &self.state.extents[self.outer_extents..];
+        let (numbers, bytes, gaps) = Before::note(&self.space[..end], self.offset(), extents);
+        if sink.is_in_item() {
+            sink = sink.hiding(&bytes[..gaps]);
         }
-        spot.keep(&numbers, &bytes);
+        sink.keep(&numbers, &bytes);
     }
 }

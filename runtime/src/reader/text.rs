@@ -8,7 +8,7 @@ use ascii::AsciiStr;
 use super::{Edge, Reader};
 use crate::Result;
 use crate::encoding::{Encoding, Fill};
-use crate::layout::Spot;
+use crate::layout::NoteSink;
 
 #[doc(hidden)]
 impl<'a> Reader<'a, '_> {
@@ -43,14 +43,14 @@ impl<'a> Reader<'a, '_> {
         encoding: Encoding,
         fill: Fill,
         constant: bool,
-        spot: Option<Spot<'_>>,
+        sink: Option<NoteSink<'_>>,
     ) -> Cow<'a, [u8]> {
         let len = encoding.value_len(&raw, fill);
         let (Fill::Pad(unit) | Fill::Until(unit)) = fill;
         let tail = &raw[len..];
         let implied = tail.is_empty() || constant && encoding.value_len(tail, Fill::Pad(unit)) == 0;
-        if let Some(spot) = spot.filter(|_| !implied) {
-            spot.keep(&[], tail);
+        if let Some(sink) = sink.filter(|_| !implied) {
+            sink.hiding(if matches!(fill, Fill::Pad(_)) { &[] } else { tail }).keep(&[], tail);
         }
         match raw {
             Cow::Borrowed(bytes) => Cow::Borrowed(&bytes[..len]),

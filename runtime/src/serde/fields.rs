@@ -12,6 +12,10 @@ use super::{
 /// The key of a struct's `_layout`, which is left out when it is empty.
 pub const LAYOUT_KEY: &str = "$layout";
 
+/// The error for that key in a struct that has no `_layout`.
+pub const NO_LAYOUT: &str = "this `$layout` was made by another spec, since this one keeps none here; \
+    write the value with that one, or remove the key to write the record afresh";
+
 /// A seed that takes one of these names, and gives its place.
 #[derive(Clone, Copy)]
 pub enum Names {
@@ -31,6 +35,7 @@ impl Visitor<'_> for Names {
     fn visit_str<E: Error>(self, name: &str) -> Result<usize, E> {
         let (Self::Keys(names) | Self::Labels(names)) = self;
         names.iter().position(|known| *known == name).ok_or_else(|| match self {
+            Self::Keys(_) if name == LAYOUT_KEY => E::custom(NO_LAYOUT),
             Self::Keys(_) => E::unknown_field(name, names),
             Self::Labels(_) => E::unknown_variant(name, names),
         })

@@ -1,6 +1,6 @@
 //! A layout: a list of notes such as `{"site": 1, "nth": 2, "numbers": [8, 3], "bytes": "00ff"}`.
 //!
-//! Keys whose value is zero or empty are left out.
+//! Keys whose value is zero or empty are left out. The first note also has the layout's signature, as `spec`.
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
@@ -29,45 +29,50 @@ impl Json<Short> for i128 {
     }
 }
 
-impl Serialize for Note {
+/// A note, and a signature or 0.
+struct Signed<N>(N, u32);
+
+const KEYS: [&str; 7] = ["spec", "list", "item", "site", "nth", "numbers", "bytes"];
+const SITE: usize = 3;
+
+impl Serialize for Signed<&Note> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let keys = [true, self.nth != 0, !self.numbers.is_empty(), !self.bytes.is_empty()];
-        let mut map = serializer.serialize_map(Some(keys.iter().filter(|&&key| key).count()))?;
-        map.serialize_entry("site", &self.site)?;
-        if self.nth != 0 {
-            map.serialize_entry("nth", &self.nth)?;
+        let Self(Note { list, item, site, nth, numbers, bytes }, signature) = self;
+        let small = [signature, list, item, site, nth].into_iter().enumerate();
+        let small = small.filter(|&(key, &number)| number != 0 || key == SITE);
+        let count = small.clone().count() + usize::from(!numbers.is_empty()) + usize::from(!bytes.is_empty());
+        let mut map = serializer.serialize_map(Some(count))?;
+        for (key, number) in small {
+            map.serialize_entry(KEYS[key], number)?;
         }
-        if !self.numbers.is_empty() {
-            map.serialize_entry("numbers", &spelled::<List<Short>, _>(&self.numbers))?;
+        if !numbers.is_empty() {
+            map.serialize_entry("numbers", &spelled::<List<Short>, _>(numbers))?;
         }
-        if !self.bytes.is_empty() {
-            map.serialize_entry("bytes", &spelled::<Hex, _>(&Cow::Borrowed(&self.bytes[..])))?;
+        if !bytes.is_empty() {
+            map.serialize_entry("bytes", &spelled::<Hex, _>(&Cow::Borrowed(&bytes[..])))?;
         }
         map.end()
     }
 }
 
-impl FromFields<Plain> for Note {
+impl FromFields<Plain> for Signed<Note> {
     fn from_fields<'de, A: MapAccess<'de>>(mut map: A) -> Result<Self, A::Error> {
-        let (mut site, mut nth, mut numbers, mut bytes) = (None, None, None, None::<Cow<[u8]>>);
-        while let Some(key) = map.next_key_seed(Names::Keys(&["site", "nth", "numbers", "bytes"]))? {
+        let (mut small, mut numbers, mut bytes) = ([None; 5], None, None::<Cow<[u8]>>);
+        while let Some(key) = map.next_key_seed(Names::Keys(&KEYS))? {
             match key {
-                0 => take::<Plain, _, _>(&mut map, "site", &mut site)?,
-                1 => take::<Plain, _, _>(&mut map, "nth", &mut nth)?,
-                2 => take::<List<Short>, _, _>(&mut map, "numbers", &mut numbers)?,
+                ..5 => take::<Plain, _, _>(&mut map, KEYS[key], &mut small[key])?,
+                5 => take::<List<Short>, _, _>(&mut map, "numbers", &mut numbers)?,
                 _ => take::<Hex, _, _>(&mut map, "bytes", &mut bytes)?,
             }
         }
-        Ok(Self {
-            site: required("site", site)?,
-            nth: nth.unwrap_or_default(),
-            numbers: numbers.unwrap_or_default(),
-            bytes: bytes.unwrap_or_default().into_owned(),
-        })
+        required("site", small[SITE])?;
+        let [signature, list, item, site, nth] = small.map(Option::unwrap_or_default);
+        let (numbers, bytes) = (numbers.unwrap_or_default(), bytes.unwrap_or_default().into_owned());
+        Ok(Self(Note { list, item, site, nth, numbers, bytes }, signature))
     }
 }
 
-impl<'de> Deserialize<'de> for Note {
+impl<'de> Deserialize<'de> for Signed<Note> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         from_fields::<Plain, _, _>(deserializer)
     }
@@ -75,14 +80,16 @@ impl<'de> Deserialize<'de> for Note {
 
 impl Serialize for Layout {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.notes())
+        let signed = |(place, note)| Signed(note, if place == 0 { self.signature() } else { 0 });
+        serializer.collect_seq(self.notes().iter().enumerate().map(signed))
     }
 }
 
 impl<'de> Deserialize<'de> for Layout {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut layout = Self::default();
-        layout.add(Vec::deserialize(deserializer)?);
+        let (mut layout, notes) = (Self::default(), Vec::<Signed<Note>>::deserialize(deserializer)?);
+        let signature = notes.iter().fold(0, |signature, note| note.1.max(signature));
+        layout.add(notes.into_iter().map(|note| note.0).collect(), signature);
         Ok(layout)
     }
 }

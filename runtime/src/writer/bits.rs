@@ -23,14 +23,14 @@ impl Writer {
 
     /// Ends it: writes its integer, or pads its stream.
     #[inline(always)]
-    pub fn end_bits(&mut self, hint: Option<&Note>) {
+    pub fn end_bits(&mut self, saved: Option<&Note>) {
         match self.bits {
             Cursor { container: Some(format), held, .. } => {
                 self.put(&format.encode(held as i128)[..format.width()])
             }
             Cursor { count: 0, .. } => {}
             Cursor { count, .. } => {
-                self.put_bits(8 - count, hint.and_then(Note::number).unwrap_or(0) as u128)
+                self.put_bits(8 - count, saved.and_then(Note::number).unwrap_or(0) as u128)
             }
         }
         self.bits = Cursor::default();

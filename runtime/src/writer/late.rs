@@ -131,7 +131,9 @@ impl Writer {
         index: Option<usize>,
         is_check: bool,
     ) -> usize {
-        self.lenient.set(self.strict.is_none());
+        // A field that cannot say its offset keeps a wrong guess, so other doubts would hide that cause.
+        let cause = self.strict.as_ref().map(|complaint| complaint.as_ref().map(|complaint| complaint.kind));
+        self.lenient.set(matches!(cause, None | Some(Some(ErrorKind::OutOfRange))));
         let guesses = &mut *self.guesses.borrow_mut();
         let (number, earlier) = (guesses.slots.len(), guesses.earlier[usize::from(is_check)].pop());
         let earlier = earlier.filter(|earlier| earlier.0 == format).map(|(_, value)| value);

@@ -26,9 +26,9 @@ impl Writer {
     }
 
     /// A LEB128 integer, as wide as it was if it still fits.
-    pub fn leb128(&mut self, format: IntFormat, value: i128, hint: Option<&Note>) -> Result<()> {
+    pub fn leb128(&mut self, format: IntFormat, value: i128, saved: Option<&Note>) -> Result<()> {
         self.check_fit(format, value)?;
-        let kept = hint.and_then(|note| note.size(0)).unwrap_or(0);
+        let kept = saved.and_then(|note| note.size(0)).unwrap_or(0);
         let width = format.leb128_width(value).max(kept).min(LONGEST_LEB128);
         self.out.extend((0..width).map(|i| (value >> (7 * i)) as u8 & 0x7F | u8::from(i + 1 < width) << 7));
         Ok(())

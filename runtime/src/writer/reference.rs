@@ -9,6 +9,7 @@ use crate::{ErrorKind, Result, ops};
 #[must_use]
 pub struct EntryStart {
     index: usize,
+    first_unread: usize,
     seal: Option<(u64, Ticket)>,
 }
 
@@ -29,7 +30,7 @@ impl Writer {
     /// Starts a `ref` into a table with a `new` key.
     #[inline]
     pub fn begin_entry(&mut self) -> EntryStart {
-        EntryStart { index: self.out.len(), seal: self.seal }
+        EntryStart { index: self.out.len(), first_unread: self.unread.len(), seal: self.seal }
     }
 
     /// Ends it, takes the block back if the table has it, and returns the key. `field` is what the key is solved
@@ -41,7 +42,7 @@ impl Writer {
         table: Numbering<'_>,
         by: &[i128],
         field: Option<(Late, i128, i128)>,
-        hint: Option<&Note>,
+        saved: Option<&Note>,
     ) -> i128 {
         self.guesses.get_mut().detach_from(start.index);
         let field = field.and_then(|(late, scale, rest)| {
@@ -57,7 +58,7 @@ impl Writer {
             let entry = table.index_of(key).and_then(|index| known.entries.get(index));
             key == table.new || entry.is_some_and(|entry| *entry.bytes == *bytes)
         };
-        let key = hint
+        let key = saved
             .and_then(Note::number)
             .filter(still_good)
             .filter(fits)
@@ -67,7 +68,7 @@ impl Writer {
             known.add(bytes, by);
         } else {
             self.out.truncate(start.index);
-            self.unread.truncate(self.unread.partition_point(|range| range.start < start.index));
+            self.unread.truncate(start.first_unread);
             self.seal = start.seal;
         }
         key
@@ -85,8 +86,8 @@ impl Writer {
 
     /// `uses`: checks that the table is numbered as it was when these bytes were read.
     #[inline]
-    pub fn uses(&mut self, table: &str, hint: Option<&Note>) -> Result<()> {
-        if !hint.is_some_and(|note| self.tables.get(table).is_renumbered(note.number(), &note.bytes)) {
+    pub fn uses(&mut self, table: &str, saved: Option<&Note>) -> Result<()> {
+        if !saved.is_some_and(|note| self.tables.get(table).is_renumbered(note.number(), &note.bytes)) {
             return Ok(());
         }
         let message =

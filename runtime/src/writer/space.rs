@@ -8,11 +8,7 @@ use super::{Region, Writer};
 use crate::codec::Codec;
 use crate::codec::extent::Extent;
 use crate::layout::Note;
-use crate::place::{self, Anchor, Options};
 use crate::{ErrorKind, Result, ops};
-
-/// After this many passes regions stop sharing bytes, since that can undo itself for ever.
-const SHARING_PASSES: usize = 12;
 
 /// After this many passes every one packs its own bytes, in case the guesses cannot settle on a stand-in's size.
 const DRAFT_PASSES: usize = 6;
@@ -21,6 +17,7 @@ const DRAFT_PASSES: usize = 6;
 #[must_use]
 pub struct Packing {
     region: Region,
+    first_unread: usize,
     outer_shift: u64,
     outer_first_piece: usize,
     outer_piece: Option<usize>,
@@ -31,7 +28,8 @@ impl Writer {
     /// Starts a `through`. Its `within`, if it has one, goes around it.
     pub fn begin_packed(&mut self) -> Packing {
         Packing {
-            region: self.enter(),
+            region: self.enter(None),
+            first_unread: self.unread.len(),
             outer_shift: core::mem::replace(&mut self.shift, (self.out.len() as u64).wrapping_neg()),
             outer_first_piece: core::mem::replace(&mut self.first_piece, self.pieces.len()),
             outer_piece: self.current_piece.take(),
@@ -44,12 +42,13 @@ impl Writer {
         packing: Packing,
         codec: &dyn Codec,
         extent: Extent,
-        hint: Option<&Note>,
+        saved: Option<&Note>,
         gaps: Option<&Note>,
     ) -> Result<usize> {
         let start = packing.region.start;
-        self.finish_space(start, packing.region.first_look, gaps)?;
+        self.finish_space(start, packing.region.first_look, packing.first_unread, gaps);
         let plain = self.out.split_off(start);
+        self.bounds = packing.region.outer_bounds;
         (self.seal, self.shift) = (packing.region.outer_seal, packing.outer_shift);
         (self.first_piece, self.current_piece) = (packing.outer_first_piece, packing.outer_piece);
 
@@ -62,7 +61,7 @@ impl Writer {
         };
         // Packing is slow, and a pass with a wrong guess is thrown away, so there any stream will do.
         let is_draft = self.guesses.get_mut().wrong && self.strict.is_none() && self.pass < DRAFT_PASSES;
-        let (original, was_packed) = (hint.map(|note| &*note.bytes), !self.packed[number].is_empty());
+        let (original, was_packed) = (saved.map(|note| &*note.bytes), !self.packed[number].is_empty());
         if let Some(original) = original.filter(|old| if is_draft { !was_packed } else { still_good(old) }) {
             self.out.extend_from_slice(original);
             return Ok(plain.len());
@@ -88,13 +87,15 @@ impl Writer {
         &mut self,
         start: usize,
         first_look: usize,
+        first_unread: usize,
         gaps: Option<&Note>,
-    ) -> Result<()> {
+    ) {
         self.guesses.get_mut().detach_from(start);
-        if gaps.is_some() || self.pieces.len() > self.first_piece {
-            self.place_pieces(start, gaps)?;
+        let is_filled = self.unread[first_unread..].iter().any(|unread| unread.own.is_some());
+        if gaps.is_some() || self.pieces.len() > self.first_piece || is_filled {
+            self.place_pieces(start, first_unread, gaps);
         }
-        self.unread.truncate(self.unread.partition_point(|range| range.start < start));
+        self.unread.truncate(first_unread);
         let end = self.position();
         if let Some((_, ticket)) = self.seal.take().filter(|seal| seal.0 != end) {
             self.complain(ticket, ErrorKind::Inconsistent, SWALLOWS);
@@ -104,38 +105,6 @@ impl Writer {
         for look in guesses.looks.split_off(first_look) {
             self.answer(&look, start);
         }
-        Ok(())
-    }
-
-    fn place_pieces(&mut self, start: usize, gaps: Option<&Note>) -> Result<()> {
-        let unread = self.take_unread(start);
-        let options = Options {
-            unread: &unread,
-            share: self.pass < SHARING_PASSES,
-            provisional: self.guesses.get_mut().wrong,
-            most_zeros: self.allowance(),
-        };
-        let pieces = self.pieces.split_off(self.first_piece);
-        let plan = place::lay_out(&self.out[start..], &pieces, gaps, options);
-        self.out.truncate(start);
-        self.out.extend_from_slice(&plan.image);
-        self.split_off -= pieces.iter().map(|piece| piece.bytes.len()).sum::<usize>();
-        for (piece, &offset) in pieces.iter().zip(&plan.offsets) {
-            if let (Anchor::Free { slot, .. }, Some(value)) = (piece.anchor, piece.field_value(offset)) {
-                self.set(slot, value);
-            }
-            if let Some((_, ticket)) =
-                piece.reaches_end.filter(|(size, _)| offset.saturating_add(*size) != plan.image.len())
-            {
-                self.complain(ticket, ErrorKind::Inconsistent, SWALLOWS);
-            }
-        }
-        if let Some(fault) = plan.fault {
-            // The layout's own fault is the cause of any other.
-            self.complaint = None;
-            self.complain(pieces[fault.piece].ticket, fault.kind, fault.message);
-        }
-        Ok(())
     }
 
     fn answer(&mut self, look: &Look, start: usize) {

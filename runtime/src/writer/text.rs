@@ -53,14 +53,14 @@ impl Writer {
         encoding: Encoding,
         fill: Fill,
         width: Option<i128>,
-        hint: Option<&Note>,
+        saved: Option<&Note>,
     ) -> Result<Vec<u8>> {
         let (Fill::Pad(filler) | Fill::Until(filler)) = fill;
         let (unit, value_len) = (encoding.unit(), encoding.value_len(raw, fill));
         if value_len != raw.len() {
             return Err(self.holds_terminator(filler.into(), value_len / unit));
         }
-        let kept = hint.map_or(&[][..], |note| &note.bytes[..note.bytes.len() / unit * unit]);
+        let kept = saved.map_or(&[][..], |note| &note.bytes[..note.bytes.len() / unit * unit]);
         let mut spare = match width {
             Some(width) => self.calc(ops::length(width))?.saturating_mul(unit).saturating_sub(raw.len()),
             None => kept.len(),

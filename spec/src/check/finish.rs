@@ -7,6 +7,7 @@ mod cells;
 #[cfg(feature = "text")]
 mod entries;
 mod guesses;
+mod items;
 #[cfg(feature = "text")]
 mod lets;
 mod nesting;

@@ -74,6 +74,7 @@ fn derived(spec: &Spec, draft: &mut Draft, id: StatementId, def: DefId, uses: &[
     if let (Role::LateArray { .. }, Wire::Run { length, .. }) = (&field.role, &field.wire) {
         let byte = IntWire { bits: 8, signed: false, encoding: IntEncoding::Bytes(Endian::Little) };
         field.wire = Wire::Array {
+            items: None,
             element: Box::new(Wire::Int(byte)),
             length: length.clone(),
             progress: Progress::Sure,

@@ -72,6 +72,7 @@ pub fn build(spec: &mut Spec, drafts: &mut [Draft], twins: &[RecordId], diagnost
 
 fn empty(record: RecordId, origin: Origin, declared_by: ShapeId) -> Shape {
     Shape {
+        sites: Default::default(),
         record,
         origin,
         slots: Vec::new(),

@@ -67,6 +67,8 @@ pub struct Loop {
     /// Keeps the number of passes of a loop that has neither a list nor a count. With no note the writer makes
     /// the fewest.
     pub passes: Option<Note>,
+    /// Set if its passes leave notes and their items are no structs.
+    pub items: Option<super::ItemNotes>,
     /// What a pass must do.
     pub progress: Progress,
     /// The least bytes that a pass takes.

@@ -16,6 +16,8 @@ pub struct Shape {
     pub form: Form,
     /// Whether it has a `_layout`. Only a struct does.
     pub layout: bool,
+    /// The statements that leave notes in that.
+    pub sites: Sites,
     /// Whether its Rust type has a lifetime. What type arguments borrow does not count.
     pub borrows: bool,
     /// The shape that stands for this one in Rust: itself, or its twin in the first instance of a generic
@@ -110,6 +112,44 @@ pub struct Note {
     pub shape: ShapeId,
     /// Its number there, from 1.
     pub site: u32,
+}
+
+/// The sites of one struct.
+#[derive(Clone, Debug, Default)]
+pub struct Sites {
+    /// What each keeps, from site 1.
+    pub kinds: Vec<SiteKind>,
+    /// A hash of the statements that they are for. Saved dumps hold it, so that another spec can refuse them.
+    pub signature: u32,
+}
+
+/// What the notes of a site hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    /// No bytes, and at most so many numbers.
+    Numbers(u8),
+    /// Bytes of the file that have no meaning: so many, if that is constant.
+    Hidden(Option<u64>),
+    /// Something else.
+    Other,
+}
+
+/// The site of a list whose items leave notes in the struct around it. By it, those follow their items through edits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ItemNotes {
+    /// That struct.
+    pub shape: ShapeId,
+    /// The site's number there.
+    pub site: u32,
+    /// Whether no later loop goes on with the list.
+    pub is_last: bool,
+}
+
+impl ItemNotes {
+    /// The site.
+    pub fn note(self) -> Note {
+        Note { shape: self.shape, site: self.site }
+    }
 }
 
 /// The type of a slot, a cell or an expression.

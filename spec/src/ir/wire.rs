@@ -30,6 +30,8 @@ pub enum Wire {
         length: Length,
         /// What an element must do.
         progress: super::Progress,
+        /// Set if the elements leave notes and are stored.
+        items: Option<super::ItemNotes>,
     },
     /// A record, with an argument for each of its inputs.
     Record(RecordId, Vec<Expr>),
@@ -264,6 +266,22 @@ impl Wire {
         match self {
             Self::Int(int) | Self::Enum(_, int) => Some(*int),
             _ => None,
+        }
+    }
+
+    /// Whether it has a site in the struct around it.
+    pub fn leaves_notes(&self) -> bool {
+        let is_noted = |int: &IntWire| matches!(int.encoding, IntEncoding::Leb128(Some(_)));
+        let has_noted_prefix = |length: &Length| matches!(length, Length::Prefix(int) if is_noted(int));
+        match self {
+            Self::Int(int) | Self::Bool(int) | Self::Enum(_, int) => is_noted(int),
+            Self::Run { length, fill, .. } => {
+                has_noted_prefix(length) || fill.is_some_and(|fill| fill.note.is_some())
+            }
+            Self::Array { element, length, .. } => has_noted_prefix(length) || element.leaves_notes(),
+            Self::Float(..) | Self::Record(..) | Self::Computed(_) | Self::Extern(..) | Self::Param(..) => {
+                false
+            }
         }
     }
 

@@ -91,17 +91,25 @@ impl<'e, S: Side> Body<'e, S> {
         }
     }
 
-    /// The statements of one pass of a loop, with its actions.
-    pub(crate) fn pass(&mut self, repeat: &Loop, start: Option<&Value>, pass: &Ident) {
+    /// The statements of one pass of a loop, with its actions. A writer gives the `owners` of its items' notes.
+    pub(crate) fn pass(
+        &mut self,
+        repeat: &Loop,
+        start: Option<&Value>,
+        pass: &Ident,
+        owners: Option<&Ident>,
+    ) {
         self.go_to(&repeat.pass_path);
         if let (LoopKind::Count { counter, .. }, Some(start)) = (&repeat.kind, start) {
             self.count_pass(*counter, start, pass);
         }
-        self.progressing(repeat.progress, |this| {
-            this.actions(&repeat.each_before);
-            this.block(&repeat.body);
-            this.go_to(&repeat.pass_path);
-            this.actions(&repeat.each_after);
+        self.in_item((repeat.items, owners), pass, |this| {
+            this.progressing(repeat.progress, |this| {
+                this.actions(&repeat.each_before);
+                this.block(&repeat.body);
+                this.go_to(&repeat.pass_path);
+                this.actions(&repeat.each_after);
+            });
         });
     }
 

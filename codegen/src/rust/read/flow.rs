@@ -7,6 +7,7 @@ use sniff_spec::ir::{Block, If, List, Loop, LoopKind, Match, Part, Patterns, Sta
 use super::Reading;
 use crate::rust::body::Body;
 use crate::rust::expr::{alternatives, bytes_of};
+use crate::rust::fingerprint::Items;
 use crate::rust::plain::Plain;
 use crate::rust::spell;
 use crate::rust::value::{Hold, Value};
@@ -57,6 +58,15 @@ impl Body<'_, Reading> {
             let note = self.note(note);
             self.emit(quote!(#note.seed(#pass as i128);));
         }
+        let made = repeat.list.and_then(|whole| {
+            let name = list.clone().or_else(|| self.frame().lists.get(&whole.slot).cloned())?;
+            Some((Value::place(name, self.slot(whole.slot).ty.clone()), whole.item))
+        });
+        let blank = || Items::Blank(count.unwrap_or_else(|| quote!(#pass)));
+        self.end_list(
+            repeat.items,
+            &made.as_ref().map_or_else(blank, |(list, item)| Items::Passes(list, *item)),
+        );
         if let Some((list, name)) = repeat.list.filter(|list| list.part == Part::Make).zip(list) {
             self.store_list(list, name);
         }
@@ -102,7 +112,7 @@ impl Body<'_, Reading> {
     ) -> Option<Ident> {
         let mut done = None;
         let statements = |this: &mut Self| {
-            this.pass(repeat, start, pass);
+            this.pass(repeat, start, pass, None);
             if let LoopKind::Until(condition) = &repeat.kind {
                 done = Some(this.pin("done", this.expr(&condition.test)));
             }

@@ -3,12 +3,14 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use sniff_spec::ir::{
-    Encoding, Endian, Expr, Fill, Import, IntEncoding, IntWire, Length, Prim, Progress, Range, Type, Wire,
+    Encoding, Endian, Expr, Fill, Import, IntEncoding, IntWire, ItemNotes, Length, Prim, Progress, Range,
+    Type, Wire,
 };
 
 use super::Reading;
 use crate::rust::body::Body;
 use crate::rust::convert::holds_bytes;
+use crate::rust::fingerprint::Items;
 use crate::rust::plain::{self, Plain};
 use crate::rust::spell;
 use crate::rust::value::{Hold, Precedence, Value};
@@ -21,6 +23,7 @@ struct Array<'w> {
     element: &'w Wire,
     length: &'w Length,
     progress: Progress,
+    items: Option<ItemNotes>,
     name: &'w str,
     imports: &'w [Import],
 }
@@ -34,16 +37,20 @@ impl Body<'_, Reading> {
             Wire::Float(bits, endian) => self.fixed(&Type::Float(*bits), *endian),
             Wire::Run { length, .. } if matches!(ty, Type::List(_) | Type::Array(..)) => {
                 let element = &Wire::Int(spell::BYTE);
-                self.array(&Array { element, length, progress: Progress::Sure, name, imports }, ty)
+                self.array(
+                    &Array { element, length, progress: Progress::Sure, items: None, name, imports },
+                    ty,
+                )
             }
             Wire::Run { encoding, length, fill } => self.units(*encoding, length, *fill, ty),
-            Wire::Array { element, length, progress } => match plain::leaf(wire, ty) {
+            Wire::Array { element, length, progress, items } => match plain::leaf(wire, ty) {
                 Some(Plain::Leaf { endian, .. }) => {
                     let (order, name) = (spell::order(endian), self.ty(ty));
                     let raw = self.ask(quote!(raw::<#name>()));
                     Value::temp(quote!(#raw.#order()), ty.clone())
                 }
-                _ => self.array(&Array { element, length, progress: *progress, name, imports }, ty),
+                _ => self
+                    .array(&Array { element, length, progress: *progress, items: *items, name, imports }, ty),
             },
             Wire::Computed(expr) => {
                 let value = self.pin(name, self.convert(self.expr(expr), ty).suffixed());
@@ -176,7 +183,9 @@ impl Body<'_, Reading> {
             });
             let count = spell::size(*count);
             let elements = self.bind(array.name, quote!($ops::try_array::<_, #count>(|#index| { #each })?));
-            return Value::place(elements, ty.clone());
+            let elements = Value::place(elements, ty.clone());
+            self.end_list(array.items, &Items::Elements(&elements));
+            return elements;
         }
         let count = self.given(array.length);
         let plain = self.emitter.plain(array.element, &held);
@@ -233,6 +242,8 @@ impl Body<'_, Reading> {
             (None, Length::Until(_)) => quote!(loop { #each }),
             (None, _) => quote!(while #reader.remaining() > 0 { #each }),
         });
+        let elements = Value::place(&list, Type::List(Box::new(held.clone())));
+        self.end_list(array.items, &Items::Elements(&elements));
         list
     }
 
@@ -240,8 +251,10 @@ impl Body<'_, Reading> {
         self.go_to_element(index);
         let mut code = TokenStream::new();
         self.progressing(array.progress, |this| {
-            let value = this.wire(array.element, held, "elements", &[]);
-            let value = if value.hold == Hold::Temp { this.pin("item", value) } else { value };
+            let value = this.in_item((array.items, None), index, |this| {
+                let value = this.wire(array.element, held, "elements", &[]);
+                if value.hold == Hold::Temp { this.pin("item", value) } else { value }
+            });
             this.import(array.imports, true);
             if let Length::Until(terminator) = array.length {
                 let ends = this.equals(&value, *terminator);

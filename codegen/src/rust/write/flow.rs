@@ -8,6 +8,7 @@ use super::Writing;
 use super::run::Gathered;
 use crate::rust::body::Body;
 use crate::rust::expr::alternatives;
+use crate::rust::fingerprint::Items;
 use crate::rust::shape::Opened;
 use crate::rust::spell;
 use crate::rust::value::Value;
@@ -128,6 +129,8 @@ impl Body<'_, Writing> {
         if let Some((list, items)) = repeat.list.zip(list) {
             self.expect_items(items, repeat, list.item);
         }
+        let items = repeat.list.zip(list).map(|(list, items)| Items::Passes(items, list.item));
+        let owners = self.begin_list(repeat.items, &items.unwrap_or_else(|| Items::Blank(count.clone())));
         let (each, header) = self.braced(|this| {
             let pass = this.local("pass");
             this.passes.insert(id, pass.clone());
@@ -136,20 +139,23 @@ impl Body<'_, Writing> {
                 let ends = this.expr(&condition.test).negated();
                 this.perform(quote!(check_ending(#ends, false, #text)));
             }
-            let statements = |this: &mut Self| this.checked_pass(repeat, start, &pass, count);
+            let statements = |this: &mut Self| {
+                this.pass(repeat, start, &pass, owners.as_ref());
+                this.check_until(repeat, &pass, count);
+            };
             let Some((list, items)) = repeat.list.zip(list) else {
                 statements(this);
                 return quote!(for #pass in 0..#count);
             };
             let (item, items) = (this.local("item"), items.receiver());
+            this.go_to(&repeat.pass_path);
             this.opened(list.item, this.emitter.open(list.item, &quote!(#item)), statements);
             quote!(for (#pass, #item) in #items.iter().enumerate())
         });
         self.emit(quote!(#header { #each }));
     }
 
-    fn checked_pass(&mut self, repeat: &Loop, start: Option<&Value>, pass: &Ident, count: &TokenStream) {
-        self.pass(repeat, start, pass);
+    fn check_until(&mut self, repeat: &Loop, pass: &Ident, count: &TokenStream) {
         if let LoopKind::Until(condition) = &repeat.kind {
             let (ends, text) = (self.expr(&condition.test), &repeat.text);
             self.perform(quote!(check_ending(#ends, #pass + 1 == #count, #text)));

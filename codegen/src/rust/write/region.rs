@@ -19,7 +19,13 @@ impl Body<'_, Writing> {
         let plain_owed =
             codec.and_then(|codec| codec.size.as_ref()).map_or(Owed::Nothing, |size| self.owe(size));
         let kind = codec.map(|codec| self.codec(&codec.kind));
-        let region = within.size.as_ref().map(|_| self.bind("region", quote!(#writer.enter())));
+        let settled = match &owed {
+            Owed::Check { wanted, .. } => quote!($Some(#wanted)),
+            Owed::Solve { late, scaling, .. } => self.ask(quote!(solved(#late, #scaling))),
+            _ if within.size == Some(Length::ToEnd) => quote!(#writer.room_left()),
+            Owed::Nothing | Owed::Patch { .. } => quote!($None),
+        };
+        let region = within.size.as_ref().map(|_| self.bind("region", quote!(#writer.enter(#settled))));
         let packing = codec.map(|_| self.bind("packing", quote!(#writer.begin_packed())));
         self.inner_block(id, &within.body);
         let plain_size = codec.map(|codec| {

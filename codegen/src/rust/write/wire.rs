@@ -3,13 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::ir::{
-    Amount, Duty, Encoding, Fill, Import, IntEncoding, IntWire, Length, Prim, Progress, Type, Wire,
+    Amount, Duty, Encoding, Fill, Import, IntEncoding, IntWire, ItemNotes, Length, Prim, Progress, Type, Wire,
 };
 
 use super::Writing;
 use super::amount::Owed;
 use crate::rust::body::Body;
 use crate::rust::expr::bytes_of;
+use crate::rust::fingerprint::Items;
 use crate::rust::plain::{self, Plain};
 use crate::rust::spell;
 use crate::rust::value::Value;
@@ -28,15 +29,15 @@ impl Body<'_, Writing> {
                 self.tell(quote!(#order(#value)));
             }
             Wire::Run { length, .. } if matches!(value.ty, Type::List(_) | Type::Array(..)) => {
-                self.array(&Wire::Int(spell::BYTE), length, Progress::Sure, value, imports);
+                self.array(&Wire::Int(spell::BYTE), length, (Progress::Sure, None), value, imports);
             }
             Wire::Run { encoding, length, fill } => self.units(*encoding, length, *fill, value),
-            Wire::Array { element, length, progress } => match plain::leaf(wire, &value.ty) {
+            Wire::Array { element, length, progress, items } => match plain::leaf(wire, &value.ty) {
                 Some(Plain::Leaf { endian, .. }) => {
                     let (order, value) = (spell::order(endian), value.copied());
                     self.tell(quote!(#order(#value)));
                 }
-                _ => self.array(element, length, *progress, value, imports),
+                _ => self.array(element, length, (*progress, *items), value, imports),
             },
             Wire::Computed(expr) => {
                 let wanted = self.pin("wanted", self.convert(self.expr(expr), &value.ty).suffixed());
@@ -128,7 +129,7 @@ impl Body<'_, Writing> {
         &mut self,
         element: &Wire,
         length: &Length,
-        progress: Progress,
+        (progress, items): (Progress, Option<ItemNotes>),
         list: &Value,
         imports: &[Import],
     ) {
@@ -155,17 +156,21 @@ impl Body<'_, Writing> {
         if !matches!(list.ty, Type::Array(..)) {
             self.expect_elements(list, element);
         }
+        let owners = self.begin_list(items, &Items::Elements(list));
         let (each, (index, item)) = self.braced(|this| {
             let (index, item) = (this.local("index"), this.local("item"));
             this.go_to_element(&index);
             this.progressing(progress, |this| {
-                this.wire(element, &list.element(&item), &[]);
+                this.in_item((items, owners.as_ref()), &index, |this| {
+                    this.wire(element, &list.element(&item), &[])
+                });
                 this.import(imports, true);
             });
             (index, item)
         });
         self.emit(quote!(for (#index, #item) in #elements.iter().enumerate() { #each }));
-        self.close(length, element);
+        let end = items.filter(|_| matches!(length, Length::Until(_)));
+        self.in_item((end, owners.as_ref()), &list.length(None), |this| this.close(length, element));
     }
 
     /// Writes a list of plain items, one of which is `element`.

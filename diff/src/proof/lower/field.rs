@@ -189,7 +189,9 @@ impl Lowering<'_> {
                 let kind = Kind::Run(encoding, ending, fill.map(|fill| (fill.unit, fill.until)));
                 self.read(kind, count.into_iter().collect(), Width::HANDLE)
             }
-            Wire::Array { element, length, progress } => return self.array(element, length, *progress, part),
+            Wire::Array { element, length, progress, .. } => {
+                return self.array(element, length, *progress, part);
+            }
             Wire::Record(id, arguments) => return self.call(*id, arguments, part),
             Wire::Extern(id, arguments) => {
                 let operands = arguments.iter().map(|argument| self.term(argument)).collect();

@@ -58,6 +58,7 @@ impl<'m> Lowerer<'m> {
         self.leave_loop(id);
         self.here_mut().weight = weight + LIST_WEIGHT;
         Ok(StatementKind::Loop(Loop {
+            items: None,
             kind: kind?,
             text: self.quote_loop(written),
             body,

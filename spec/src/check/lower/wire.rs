@@ -153,7 +153,7 @@ impl<'m> Lowerer<'m> {
             Length::ToEnd => Progress::InPlace,
             _ => Progress::Anywhere,
         };
-        Ok(Wire::Array { element: Box::new(wire), length, progress })
+        Ok(Wire::Array { element: Box::new(wire), length, progress, items: None })
     }
 
     /// Whether a count is a constant or that of a list already read, so that empty passes are harmless.

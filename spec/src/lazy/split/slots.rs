@@ -54,7 +54,16 @@ fn add_shape(spec: &mut Spec, record: RecordId, mut slots: Vec<Slot>) -> ShapeId
     slots.iter_mut().for_each(|slot| slot.boxed = false);
     let form = if matches!(&slots[..], [only] if !only.optional) { Form::Value } else { Form::Struct };
     let origin = Origin::Record;
-    spec.shapes.push(Shape { record, origin, slots, form, layout: false, borrows: false, declared_by: id });
+    spec.shapes.push(Shape {
+        record,
+        origin,
+        slots,
+        form,
+        layout: false,
+        sites: Default::default(),
+        borrows: false,
+        declared_by: id,
+    });
     id
 }
 

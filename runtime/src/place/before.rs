@@ -1,0 +1,157 @@
+//! What the reader keeps of a whole space, for the writer to lay it out again.
+//!
+//! The note's numbers are the size of what was read in order, and then three lists of offsets and sizes, with -1
+//! between them: the gaps, the overlaid ranges and the surroundings. Its bytes are those of the first and the last.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::{Gap, sort};
+use crate::layout::Note;
+
+/// How many bytes on each side of a piece tell it from equal bytes elsewhere.
+pub(super) const SURROUNDING: usize = 16;
+
+const NEXT_LIST: i128 = -1;
+
+/// A range that `at` or `unread` has read.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+    pub(crate) is_placed: bool,
+}
+
+/// A space as it was read.
+#[derive(Default)]
+pub(crate) struct Before<'n> {
+    /// The size of what was read in order.
+    pub(super) main: Option<usize>,
+    pub(super) gaps: Vec<Gap<'n>>,
+    /// The bytes of an `unread` that something else did read.
+    overlaid: Vec<Range<usize>>,
+    /// The bytes around both ends of each piece that lay in something larger.
+    surroundings: Vec<Gap<'n>>,
+}
+
+/// The bytes that nothing read, with their offsets, from the note of a file or a decoded region.
+pub fn gaps_of(note: &Note) -> Vec<(usize, &[u8])> {
+    Before::of(Some(note)).gaps
+}
+
+impl<'n> Before<'n> {
+    /// The numbers and the bytes of the note of `space`, whose first `main` bytes were read in order, and how
+    /// many of those bytes are gaps.
+    pub(crate) fn note(space: &[u8], main: usize, extents: &[Extent]) -> (Vec<i128>, Vec<u8>, usize) {
+        let placed = extents.iter().filter(|extent| extent.is_placed);
+        let mut placed: Vec<_> = placed.map(|extent| [extent.start, !extent.end, 0]).collect();
+        sort(&mut placed);
+        let (mut gaps, mut near, mut host) = (Vec::new(), Vec::new(), 0..main);
+        for [start, end, _] in placed {
+            let range = start..!end;
+            if lies_in(&range, &host) {
+                for edge in [range.start, range.end] {
+                    let end = edge.saturating_add(SURROUNDING).min(host.end);
+                    near.push([edge.saturating_sub(SURROUNDING).max(host.start), end, 0]);
+                }
+            } else if range.end > host.end {
+                gaps.push([host.end, range.start, 0]);
+                host = range;
+            }
+        }
+        gaps.push([host.end, space.len(), 0]);
+        let size = gaps.iter().map(|[start, end, _]| end.saturating_sub(*start)).sum();
+        let (mut numbers, mut bytes) = (vec![main as i128], Vec::new());
+        for (ranges, has_bytes) in [(gaps, true), (overlaid(main, extents), false), (near, true)] {
+            for range in joined(ranges) {
+                numbers.extend([range.start as i128, range.len() as i128]);
+                bytes.extend_from_slice(if has_bytes { &space[range] } else { &[] });
+            }
+            numbers.push(NEXT_LIST);
+        }
+        while numbers.pop_if(|number| *number == NEXT_LIST).is_some() {}
+        (numbers, bytes, size)
+    }
+
+    pub(crate) fn of(note: Option<&'n Note>) -> Self {
+        let Some(note) = note else { return Self::default() };
+        let mut lists = note.numbers.get(1..).unwrap_or_default().split(|&number| number == NEXT_LIST);
+        let mut next_list = || {
+            lists.next().unwrap_or_default().chunks_exact(2).map_while(|pair| {
+                let start = usize::try_from(pair[0]).ok()?;
+                Some(start..start.checked_add(usize::try_from(pair[1]).ok()?)?)
+            })
+        };
+        let mut bytes = &note.bytes[..];
+        let mut with_bytes = |range: Range<usize>| Some((range.start, bytes.split_off(..range.len())?));
+        Self {
+            main: note.size(0),
+            gaps: next_list().map_while(&mut with_bytes).collect(),
+            overlaid: next_list().collect(),
+            surroundings: next_list().map_while(&mut with_bytes).collect(),
+        }
+    }
+
+    /// The overlaid ranges that reach into this one.
+    pub(super) fn overlaid_in(&self, range: &Range<usize>) -> impl Iterator<Item = &Range<usize>> {
+        let (first, end) = (self.overlaid.partition_point(|other| other.end <= range.start), range.end);
+        self.overlaid[first..].iter().take_while(move |other| other.start < end)
+    }
+
+    pub(super) fn has_surroundings(&self) -> bool {
+        !self.surroundings.is_empty()
+    }
+
+    /// The bytes that were kept before `edge` and from there on, as far as they lie in `host`.
+    pub(super) fn around(&self, edge: usize, host: &Range<usize>) -> [&'n [u8]; 2] {
+        let later = self.surroundings.partition_point(|&(start, _)| start <= edge);
+        let kept = later.checked_sub(1).map(|index| self.surroundings[index]);
+        let parts = kept.and_then(|(start, bytes)| bytes.split_at_checked(edge.checked_sub(start)?));
+        let (left, right) = parts.unwrap_or_default();
+        let [most_left, most_right] = [edge.saturating_sub(host.start), host.end.saturating_sub(edge)]
+            .map(|most| most.min(SURROUNDING));
+        [&left[left.len().saturating_sub(most_left)..], &right[..right.len().min(most_right)]]
+    }
+}
+
+/// Whether a piece is a part of something larger. An empty one at an edge belongs to neither side.
+pub(super) fn lies_in(piece: &Range<usize>, host: &Range<usize>) -> bool {
+    let is_inside = host.start <= piece.start && piece.start < host.end && piece.end <= host.end;
+    is_inside && piece != host && piece.end > host.start
+}
+
+/// The unread ranges that more was read from than `unread` accounts for.
+fn overlaid(main: usize, extents: &[Extent]) -> Vec<[usize; 3]> {
+    let mut ranges = Vec::new();
+    if extents.iter().all(|extent| extent.is_placed) {
+        return ranges;
+    }
+    let mut edges = vec![[0, 1, 0], [main, 1, 1]];
+    for &Extent { start, end, is_placed } in extents {
+        edges.extend([[start, is_placed.into(), 0], [end, is_placed.into(), 1]]);
+    }
+    sort(&mut edges);
+    let (mut open, mut last) = ([0_isize; 2], 0);
+    for [offset, kind, ends] in edges {
+        let [unread, read] = open;
+        if 0 < unread && unread < read {
+            ranges.push([last, offset, 0]);
+        }
+        (open[kind], last) = (open[kind] + if ends == 0 { 1 } else { -1 }, offset);
+    }
+    ranges
+}
+
+/// The same bytes, in order and in as few ranges as will do.
+fn joined(mut ranges: Vec<[usize; 3]>) -> Vec<Range<usize>> {
+    sort(&mut ranges);
+    let mut joined = Vec::<Range<usize>>::new();
+    for [start, end, _] in ranges.into_iter().filter(|[start, end, _]| start < end) {
+        match joined.last_mut() {
+            Some(last) if start <= last.end => last.end = last.end.max(end),
+            _ => joined.push(start..end),
+        }
+    }
+    joined
+}

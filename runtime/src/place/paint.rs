@@ -1,0 +1,95 @@
+//! Copying everything to its place, and checking that each piece can be found and read there.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+use core::ops::Range;
+
+use super::follow::{Outcome, follow};
+use super::piece::firm_parts;
+use super::{Anchor, Fault, Gap, Host, Piece, Plan, Space, sort};
+use crate::budget::{OVER_BUDGET, can_allocate};
+use crate::error::Quoted;
+use crate::{ErrorKind, ops};
+
+impl Space<'_> {
+    /// Gives a plan its image, and its first fault.
+    pub(super) fn paint(&self, mut plan: Plan, gaps: &[Gap<'_>]) -> Plan {
+        let start = |host: Host| host.map_or(0, |piece| plan.offsets[piece]);
+        let parts = || gaps.iter().copied().chain(self.hosts().map(|host| (start(host), self.host(host).0)));
+        let end = parts().map(|(offset, bytes)| offset.saturating_add(bytes.len())).max().unwrap_or(0);
+        let zeros = end.saturating_sub(parts().map(|(_, bytes)| bytes.len()).sum());
+        // The image is made, and then copied to the output.
+        let room =
+            if zeros > self.most_zeros { Err(OVER_BUDGET) } else { can_allocate(zeros.saturating_mul(2)) };
+        if let Err(cause) = room {
+            let piece = (0..self.pieces.len()).max_by_key(|&piece| plan.offsets[piece]).unwrap_or(0);
+            let fault = Some(Fault { piece, kind: ErrorKind::Limit, message: format!("{cause}") });
+            return Plan { image: self.main.to_vec(), fault, resized: Vec::new(), ..plan };
+        }
+        let mut image = vec![0; end];
+        gaps.iter().for_each(|&(offset, bytes)| image[offset..][..bytes.len()].copy_from_slice(bytes));
+        for host in (0..self.pieces.len()).map(Some).chain([None]) {
+            let (bytes, unread) = self.host(host);
+            for part in firm_parts(bytes.len(), unread) {
+                image[start(host)..][part.clone()].copy_from_slice(&bytes[part]);
+            }
+        }
+        move_stranded_empties(self.pieces, &mut plan.offsets, end);
+        let fault = plan.fault.take().or_else(|| {
+            plan.offsets.iter().enumerate().find_map(|(piece, &offset)| {
+                let (kind, message) = self.fault_of(piece, offset, &image)?;
+                Some(Fault { piece, kind, message })
+            })
+        });
+        Plan { image, fault, ..plan }
+    }
+
+    fn fault_of(&self, index: usize, offset: usize, image: &[u8]) -> Option<(ErrorKind, String)> {
+        let piece = &self.pieces[index];
+        if let (Anchor::Free { format, .. }, None) = (piece.anchor, piece.field_value(offset)) {
+            let message = format!("it would lie at offset {offset}, which its `{format}` field cannot say");
+            return Some((ErrorKind::OutOfRange, message));
+        }
+        // Only a piece that was written for this offset has its final bytes and size.
+        let differs = |part: Range<usize>| image[offset..].get(part.clone()) != Some(&piece.bytes[part]);
+        if piece.size_at(offset) == piece.bytes.len()
+            && firm_parts(piece.bytes.len(), &piece.unread).any(differs)
+        {
+            let advice = match follow(self, &[index], true).pop().map(|followed| followed.outcome) {
+                Some(Outcome::Found(found)) if found != offset => {
+                    format!("; its bytes are now at offset {found}")
+                }
+                Some(Outcome::Gone) => "; make the same change in the field that they are a part of".into(),
+                _ => String::new(),
+            };
+            let message = format!("it must lie at offset {offset}, where other bytes are{advice}");
+            return Some((ErrorKind::Inconsistent, message));
+        }
+        let needle =
+            piece.found_by.as_ref().filter(|needle| ops::find_last(image, needle) != Some(offset))?;
+        Some((
+            ErrorKind::Inconsistent,
+            format!("it is found by the last {}, which is elsewhere", Quoted(needle)),
+        ))
+    }
+}
+
+/// An empty `until next` region must share its offset with a later one, or lie at the end.
+fn move_stranded_empties(pieces: &[Piece], offsets: &mut [usize], end: usize) {
+    let mut full = Vec::new();
+    for (index, piece) in pieces.iter().enumerate() {
+        if piece.until_next && !piece.bytes.is_empty() {
+            full.push([offsets[index], index, 0]);
+        }
+    }
+    sort(&mut full);
+    for (index, piece) in pieces.iter().enumerate() {
+        if piece.until_next && piece.bytes.is_empty() && piece.is_free() {
+            let later = full.get(full.partition_point(|&other| other < [offsets[index], index, 0]));
+            if later.is_none_or(|later| later[0] != offsets[index]) {
+                offsets[index] = end;
+            }
+        }
+    }
+}

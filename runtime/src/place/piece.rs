@@ -1,0 +1,155 @@
+//! What the writer hands over to be laid out.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::{Before, Gap, clamp};
+use crate::int::IntFormat;
+use crate::ops;
+
+/// The bytes of one `at` block, and what limits its place.
+#[derive(Default)]
+pub(crate) struct Piece {
+    pub(crate) bytes: Vec<u8>,
+    /// The parts of them that give way to other bytes.
+    pub(crate) unread: Vec<Unread>,
+    pub(crate) anchor: Anchor,
+    /// The offset that it was written for: given, or guessed.
+    pub(crate) wanted: i128,
+    /// Where it was read from.
+    pub(crate) was: Option<Range<usize>>,
+    /// Where the `within` that it is met in starts.
+    pub(crate) region: u64,
+    /// Whether it must be followed directly by the next such piece, or by the end.
+    pub(crate) until_next: bool,
+    /// Whether the offset that it was written for is that of the next in its list.
+    pub(crate) has_no_room: bool,
+    /// If it reads to the end of the space: after how many of its bytes, and the ticket of that place.
+    pub(crate) reaches_end: Option<(usize, usize)>,
+    /// The bytes of its `at last`.
+    pub(crate) found_by: Option<Vec<u8>>,
+    /// The piece that it is met in, if that is an `at last` or is met in one.
+    pub(crate) precedes: Option<usize>,
+    /// The free piece from which its given offset may count, while no pass has shown whether it does.
+    pub(crate) may_follow: Option<usize>,
+    /// How many pieces had been started when it ended.
+    pub(crate) ended: usize,
+    pub(crate) aligns: Vec<Align>,
+    pub(crate) ticket: usize,
+}
+
+/// What decides a piece's offset.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Anchor {
+    /// The value or the spec.
+    #[default]
+    Fixed,
+    /// The layout, which then sets the field in `field * scale + base`.
+    Free { slot: usize, format: IntFormat, scale: i128, base: i128, shuns_zero: bool },
+    /// An earlier piece: the two use the same field, or this one's offset counts from there.
+    Tied { owner: usize, distance: i128 },
+}
+
+/// An `align` in a piece, which makes its size depend on its offset.
+#[derive(Clone, Copy)]
+pub(crate) struct Align {
+    /// Where in the piece it stands.
+    pub(crate) index: usize,
+    pub(crate) to: i128,
+    pub(crate) padding: usize,
+}
+
+/// One run of an `unread`.
+#[derive(Default)]
+pub(crate) struct Unread {
+    /// Where it is among the bytes that hold it.
+    pub(crate) range: Range<usize>,
+    /// Which run of the pass it is.
+    pub(crate) number: usize,
+    /// Where it was read from.
+    pub(crate) was: Option<Range<usize>>,
+    /// Its own bytes, if what is written there is what the last layout put in it.
+    pub(crate) own: Option<Vec<u8>>,
+    /// Whether it is the rest of a region.
+    pub(crate) is_rest: bool,
+    /// Whether it can have any size.
+    pub(crate) stretches: bool,
+    /// Where its `within` starts.
+    pub(crate) region: u64,
+}
+
+impl Piece {
+    pub(crate) fn is_free(&self) -> bool {
+        matches!(self.anchor, Anchor::Free { .. })
+    }
+
+    /// What the field of a free piece must hold for `offset`, if it can.
+    pub(crate) fn field_value(&self, offset: usize) -> Option<i128> {
+        let Anchor::Free { format, scale, base, .. } = self.anchor else { return None };
+        ops::unscale(offset as i128, scale, base).filter(|&value| format.fits(value))
+    }
+
+    /// Its size once it is written for `offset`. Foreseeing this saves a pass for each aligned piece.
+    pub(super) fn size_at(&self, offset: usize) -> usize {
+        let growth = self.aligns.iter().fold(0, |growth: i128, align| {
+            let position = offset as i128 + align.index as i128 + growth;
+            growth + ops::padding(position as u64, align.to).unwrap_or(0) as i128 - align.padding as i128
+        });
+        clamp(self.bytes.len() as i128 + growth)
+    }
+
+    /// The multiple at which it starts with no padding.
+    pub(super) fn alignment(&self) -> i128 {
+        let (mut multiple, mut index) = (1_i128, 0);
+        for align in &self.aligns {
+            if align.index != index || align.to <= 0 {
+                break;
+            }
+            let (mut divisor, mut rest) = (multiple, align.to);
+            while rest != 0 {
+                (divisor, rest) = (rest, divisor % rest);
+            }
+            (multiple, index) = ((multiple / divisor).saturating_mul(align.to), index + align.padding);
+        }
+        multiple
+    }
+
+    /// Whether it may lie anywhere, whatever follows it.
+    pub(super) fn is_loose(&self) -> bool {
+        self.is_free() && !self.until_next && self.reaches_end.is_none() && self.found_by.is_none()
+    }
+}
+
+impl Unread {
+    /// What the file had here, fitted to the present size.
+    pub(super) fn own_bytes<'b>(&'b self, host: &'b [u8]) -> &'b [u8] {
+        self.own.as_deref().unwrap_or(&host[self.range.clone()])
+    }
+
+    /// The old offset of the first of those bytes. They keep their distance from the end.
+    pub(super) fn origin(&self, host: &[u8]) -> Option<i128> {
+        Some(self.was.as_ref()?.end as i128 - self.own_bytes(host).len() as i128)
+    }
+
+    /// Those of them that nothing else read, by their indexes. The rest belong to what did, and go with it.
+    pub(super) fn own_parts<'b>(&'b self, host: &'b [u8], before: &Before<'_>) -> Vec<Gap<'b>> {
+        let (bytes, mut parts, mut index) = (self.own_bytes(host), Vec::new(), 0);
+        if let Some((was, origin)) = self.was.as_ref().zip(self.origin(host)) {
+            for range in before.overlaid_in(was) {
+                let [start, end] = [range.start.max(was.start), range.end]
+                    .map(|offset| clamp(offset as i128 - origin).clamp(index, bytes.len()));
+                parts.push((index, &bytes[index..start]));
+                index = end;
+            }
+        }
+        parts.push((index, &bytes[index..]));
+        parts.retain(|(_, bytes)| !bytes.is_empty());
+        parts
+    }
+}
+
+/// The ranges of `size` bytes that lie around the unread ones.
+pub(super) fn firm_parts(size: usize, unread: &[Unread]) -> impl Iterator<Item = Range<usize>> {
+    let starts = [0].into_iter().chain(unread.iter().map(|part| part.range.end));
+    starts.zip(unread.iter().map(|part| part.range.start).chain([size])).map(|(start, end)| start..end)
+}

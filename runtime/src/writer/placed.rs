@@ -1,0 +1,212 @@
+//! Writing `at`: its block becomes a piece, which gets its place when the space is complete.
+
+use super::late::{Handle, State};
+use super::region::SWALLOWS;
+use super::{Late, Region, Writer};
+use crate::int::{IntFormat, Order};
+use crate::layout::Note;
+use crate::place::{Anchor, Before, Piece, Plan, Space};
+use crate::{ErrorKind, Result, ops};
+
+/// After this many passes regions stop sharing bytes, since that can undo itself for ever.
+const SHARING_PASSES: usize = 12;
+
+/// In this many passes a piece may be moved just to see what moves with it.
+const PROBING_PASSES: usize = 4;
+
+/// An `at` block that is being written.
+#[must_use]
+pub struct Placed {
+    region: Region,
+    piece: usize,
+    first_unread: usize,
+    outer_shift: u64,
+    outer_piece: Option<usize>,
+}
+
+/// A piece with a given offset that is met in one that can move, as `at marker - 1` is in a footer.
+///
+/// Any expression can give that offset, so only two passes tell whether it counts from the outer piece.
+#[derive(Clone, Copy)]
+pub(super) struct Nested {
+    offset: i128,
+    outer_offset: i128,
+    follows: Option<bool>,
+}
+
+/// Where a piece is written for.
+pub(super) fn start_for(offset: i128) -> usize {
+    offset.clamp(0, isize::MAX as i128 / 2) as usize
+}
+
+#[doc(hidden)]
+impl Writer {
+    /// Starts an `at` whose offset is given.
+    pub fn enter_at(&mut self, offset: i128, saved: Option<&Note>) -> Result<Placed> {
+        let owner = self.current_piece.and_then(|outer| match self.pieces[outer].anchor {
+            Anchor::Fixed => None,
+            Anchor::Free { .. } => Some(outer - self.first_piece),
+            Anchor::Tied { owner, .. } => Some(owner),
+        });
+        let Some(owner) = owner else { return self.start_piece(offset, Anchor::Fixed, saved) };
+        let outer_offset = self.pieces[self.first_piece + owner].wanted;
+        let distance = offset.saturating_sub(outer_offset);
+        let follows = self.earlier_nested.get(self.nested.len()).and_then(|earlier| {
+            let has_followed = earlier.offset.saturating_sub(earlier.outer_offset) == distance;
+            if earlier.outer_offset == outer_offset { earlier.follows } else { Some(has_followed) }
+        });
+        self.nested.push(Nested { offset, outer_offset, follows });
+        let anchor = if follows == Some(true) { Anchor::Tied { owner, distance } } else { Anchor::Fixed };
+        let placed = self.start_piece(offset, anchor, saved)?;
+        self.pieces[placed.piece].may_follow = follows.is_none().then_some(owner);
+        Ok(placed)
+    }
+
+    /// Starts an `at` whose offset is `late * scale + base`.
+    pub fn enter_at_late(
+        &mut self,
+        late: Late,
+        scale: i128,
+        base: i128,
+        saved: Option<&Note>,
+    ) -> Result<Placed> {
+        let offset =
+            self.calc(ops::mul(self.value(late), scale).and_then(|scaled| ops::add(scaled, base)))?;
+        let Handle::Slot(slot) = late.0 else { return self.enter_at(offset, saved) };
+        let field = &mut self.guesses.get_mut().slots[slot];
+        let anchor = match field.state {
+            State::Open => {
+                field.state = State::Claimed(self.pieces.len());
+                Anchor::Free { slot, format: field.format, scale, base, shuns_zero: field.shuns_zero }
+            }
+            State::Claimed(owner) if owner >= self.first_piece => {
+                let distance = offset.saturating_sub(self.pieces[owner].wanted);
+                Anchor::Tied { owner: owner - self.first_piece, distance }
+            }
+            _ => Anchor::Fixed,
+        };
+        self.start_piece(offset, anchor, saved)
+    }
+
+    /// Starts an `at last`.
+    pub fn enter_at_last(&mut self, needle: &[u8], saved: Option<&Note>) -> Result<Placed> {
+        let slot = self.new_slot(IntFormat::unsigned(64, Order::Little), saved, None);
+        let placed = self.enter_at_late(Late(Handle::Slot(slot)), 1, 0, saved)?;
+        self.pieces[placed.piece].found_by = Some(needle.to_vec());
+        Ok(placed)
+    }
+
+    fn start_piece(&mut self, wanted: i128, anchor: Anchor, saved: Option<&Note>) -> Result<Placed> {
+        let (ticket, piece, region) = (self.ticket()?, self.pieces.len(), self.bounds.start);
+        self.calc(ops::length(wanted))?;
+        let was = saved.and_then(|note| Some(note.size(0)?..note.size(0)?.checked_add(note.size(1)?)?));
+        let is_from_end = |outer: &Piece| outer.found_by.is_some() || outer.precedes.is_some();
+        let precedes = self.current_piece.filter(|&outer| is_from_end(&self.pieces[outer]));
+        let precedes = precedes.map(|outer| outer - self.first_piece);
+        self.pieces.push(Piece { anchor, wanted, was, region, precedes, ticket, ..Piece::default() });
+        let shift = (start_for(wanted) as u64).wrapping_sub(self.out.len() as u64);
+        let placed = Placed {
+            outer_shift: core::mem::replace(&mut self.shift, shift),
+            region: self.enter(None),
+            piece,
+            first_unread: self.unread.len(),
+            outer_piece: self.current_piece.replace(piece),
+        };
+        self.bounds.start = region;
+        Ok(placed)
+    }
+
+    /// Ends an `at`. `length` is what the reader takes for its size, as for the reader's `enter_at`.
+    pub fn leave_at(&mut self, placed: Placed, length: Option<i128>) -> Result<()> {
+        let Placed { region, piece, first_unread, outer_shift, outer_piece } = placed;
+        let (start, end, size) = (region.start, self.position(), self.out.len() - region.start);
+        let mut reaches_end = None;
+        if let Some(length @ 0..) = length {
+            self.check_length(length, size, "until next")?;
+            self.leave(region);
+        } else {
+            if length.is_some() {
+                self.seal = self.seal.or(Some((end, self.pieces[piece].ticket)));
+            }
+            let seal = core::mem::replace(&mut self.seal, region.outer_seal);
+            reaches_end = seal.map(|(position, ticket)| (size - (end - position) as usize, ticket));
+            self.bounds = region.outer_bounds;
+            self.guesses.get_mut().bound_looks(region.first_look, None);
+        }
+        self.guesses.get_mut().detach_from(start);
+        self.pieces[piece].ended = self.pieces.len();
+        self.pieces[piece].unread = self.take_unread(first_unread, start);
+        let piece = &mut self.pieces[piece];
+        (piece.bytes, piece.until_next, piece.reaches_end) =
+            (self.out.split_off(start), length.is_some(), reaches_end);
+        piece.has_no_room = length == Some(0);
+        self.split_off += size;
+        (self.shift, self.current_piece) = (outer_shift, outer_piece);
+        Ok(())
+    }
+
+    /// Lays out `out[start..]` with the pieces of the current space, whose `unread` runs start at `first_unread`.
+    pub(super) fn place_pieces(&mut self, start: usize, first_unread: usize, saved: Option<&Note>) {
+        let (unread, most_zeros) = (self.take_unread(first_unread, start), self.allowance());
+        let (pieces, is_closed) = (self.pieces.split_off(self.first_piece), self.seal.is_some());
+        let (share, provisional) = (self.pass < SHARING_PASSES, self.guesses.get_mut().wrong);
+        let (mut out, before) = (core::mem::take(&mut self.out), Before::of(saved));
+        let (main, unread, pieces) = (&out[start..], &unread[..], &pieces[..]);
+        let mut plan =
+            Space { main, unread, is_closed, pieces, before, share, provisional, most_zeros }.lay_out();
+
+        let placed =
+            pieces.iter().zip(&plan.offsets).map(|(piece, &at)| (at, &piece.bytes[..], &piece.unread[..]));
+        plan.resized.sort_unstable();
+        for (offset, bytes, unread) in placed.chain([(0, main, unread)]) {
+            for part in unread {
+                let resized = plan.resized.binary_search_by_key(&part.number, |&(number, _)| number);
+                let size = resized.map_or(part.range.len(), |place| plan.resized[place].1);
+                let found = plan
+                    .image
+                    .get(offset.saturating_add(part.range.start)..)
+                    .and_then(|rest| rest.get(..size));
+                let written = &bytes[part.range.clone()];
+                self.check_filling(part, written, found.unwrap_or(written));
+            }
+        }
+        out.truncate(start);
+        out.extend_from_slice(&plan.image);
+        self.out = out;
+        self.split_off -= pieces.iter().map(|piece| piece.bytes.len()).sum::<usize>();
+        self.adopt(plan, pieces);
+    }
+
+    /// Sets the offsets that a layout has chosen, and complains of its faults.
+    fn adopt(&mut self, mut plan: Plan, pieces: &[Piece]) {
+        if !plan.is_unmoved && self.pass < PROBING_PASSES {
+            for owner in
+                pieces.iter().filter(|piece| !piece.bytes.is_empty()).filter_map(|piece| piece.may_follow)
+            {
+                if let (Anchor::Free { scale, .. }, offset) = (pieces[owner].anchor, &mut plan.offsets[owner])
+                    && *offset as i128 == pieces[owner].wanted
+                {
+                    let next = offset.saturating_add(start_for(scale.saturating_abs()));
+                    *offset = pieces[owner].field_value(next).map_or(*offset, |_| next);
+                }
+            }
+        }
+        for (piece, &offset) in pieces.iter().zip(&plan.offsets) {
+            if let (Anchor::Free { slot, .. }, Some(value)) = (piece.anchor, piece.field_value(offset)) {
+                self.set(slot, value);
+            }
+            if let Some((_, ticket)) =
+                piece.reaches_end.filter(|(size, _)| offset.saturating_add(*size) != plan.image.len())
+            {
+                self.complain(ticket, ErrorKind::Inconsistent, SWALLOWS);
+            }
+        }
+        self.moved.append(&mut plan.moved);
+        if let Some(fault) = plan.fault {
+            // The layout's own fault is the cause of any other.
+            self.complaint = None;
+            let ticket = pieces.get(fault.piece).map_or(usize::MAX, |piece| piece.ticket);
+            self.complain(ticket, fault.kind, fault.message);
+        }
+    }
+}
