@@ -6,7 +6,9 @@ mod diff;
 mod doc;
 mod dump;
 mod export;
+mod formats;
 mod generate;
+mod identify;
 mod pack;
 mod roundtrip;
 
@@ -37,6 +39,8 @@ enum Command {
     Roundtrip(roundtrip::Args),
     Diff(diff::Args),
     Export(export::Args),
+    Formats(formats::Args),
+    Identify(identify::Args),
     Completions(completions::Args),
 }
 
@@ -51,6 +55,8 @@ impl Command {
             Self::Roundtrip(args) => args.run(),
             Self::Diff(args) => args.run(),
             Self::Export(args) => args.run(),
+            Self::Formats(args) => args.run(),
+            Self::Identify(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

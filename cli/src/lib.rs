@@ -3,6 +3,7 @@
 
 pub mod commands;
 pub mod files;
+pub mod library;
 pub mod load;
 pub mod report;
 pub mod target;

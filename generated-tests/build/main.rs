@@ -1,7 +1,9 @@
 //! Compiles the shipped specs, the specs of the tests and the language cases.
 
 mod cases;
+mod library;
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -9,24 +11,36 @@ use std::{env, fs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+/// The shipped specs that the tests name in Rust. The others are compiled only with the feature `library`.
+const TYPED: [&str; 6] = ["abx", "glb", "png", "snf", "wad", "zip"];
+
 /// The specs that are read piece by piece too.
 const LAZY: [&str; 2] = ["snf", "wad"];
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    let shipped = |name: &str| Path::new("../formats").join(format!("{name}.sniff"));
+    let mut paths = BTreeSet::new();
+    if is_enabled("formats") {
+        paths.extend(TYPED.map(shipped).into_iter().chain(files_in("../docs/tutorial", "sniff")?));
+    }
+    if is_enabled("gbx") {
+        paths.insert(shipped("gbx"));
+    }
+    if is_enabled("cases") {
+        paths.extend(files_in("specs", "sniff")?);
+    }
+    if is_enabled("library") {
+        let chosen = library::chosen()?;
+        fs::write(out.join("library.rs"), library::table(&chosen)?)?;
+        paths.extend(chosen);
+    }
     let mut modules = String::new();
-    for (folder, feature) in [("../formats", "formats"), ("../docs/tutorial", "formats"), ("specs", "cases")]
-    {
-        for path in files_in(folder, "sniff")? {
-            let stem = stem(&path);
-            if is_enabled(if stem == "gbx" { "gbx" } else { feature }) {
-                sniff_codegen::Config::new().serde(true).lazy(LAZY.contains(&&*stem)).compile(&path)?;
-                writeln!(
-                    modules,
-                    "/// `{stem}.sniff`\npub mod {stem} {{ sniff_runtime::include_spec!({stem:?}); }}"
-                )?;
-            }
-        }
+    for path in paths {
+        let stem = stem(&path);
+        sniff_codegen::Config::new().serde(true).lazy(LAZY.contains(&&*stem)).compile(&path)?;
+        let include = format!("sniff_runtime::include_spec!({stem:?});");
+        writeln!(modules, "/// `{stem}.sniff`\n#[deny(warnings)]\npub mod {stem} {{ {include} }}")?;
     }
     if is_enabled("cases") {
         modules += &cases::compile(&out)?;

@@ -1,7 +1,7 @@
 //! The code that sniff generates, for the tests, examples and benchmarks of this package.
 //!
-//! Each of `formats/*.sniff` and of this package's `specs/*.sniff` is a module here, and each language case is
-//! one in `cases`. The crate has no `std`, so none of that code can lean on it.
+//! The shipped specs that the features choose and this package's `specs/*.sniff` are modules here, and each
+//! language case is one in `cases`. The crate has no `std`, so none of that code can lean on it.
 
 #![no_std]
 

@@ -63,7 +63,7 @@ impl Args {
 }
 
 /// Whether a file has this text, but for the line ends that a checkout may have changed.
-fn holds(path: &Path, text: &str) -> anyhow::Result<bool> {
+pub(super) fn holds(path: &Path, text: &str) -> anyhow::Result<bool> {
     match fs::read(path) {
         Ok(old) => Ok(String::from_utf8_lossy(&old).replace("\r\n", "\n") == text),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),

@@ -8,6 +8,7 @@ mod dump;
 mod export;
 mod generate;
 mod kaitai;
+mod library;
 mod manual;
 mod pack;
 mod prefixes;
