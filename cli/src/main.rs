@@ -1,5 +1,5 @@
 //! The `sniff` command.
 
 fn main() -> std::process::ExitCode {
-    sniff_tool::commands::main()
+    sniff_spec::stack::with_room(sniff_tool::commands::main)
 }

@@ -5,12 +5,13 @@ mod expr;
 mod print;
 mod statement;
 
-pub use expr::{BinaryOp, Expr, ExprKind, UnaryOp};
+pub use expr::{Expr, ExprKind};
 pub use statement::{
     Arm, Block, Call, Field, FieldValue, Fill, Length, LoopKind, Pattern, Position, Statement, StatementKind,
     Type, TypeKind,
 };
 
+pub use crate::operators::{BinaryOp, Endian, UnaryOp};
 use crate::source::Span;
 
 /// A name as the spec spells it.
@@ -20,15 +21,6 @@ pub struct Name {
     pub text: String,
     /// Its place.
     pub span: Span,
-}
-
-/// A byte order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Endian {
-    /// The lowest byte first.
-    Little,
-    /// The highest byte first.
-    Big,
 }
 
 /// A spec with all that it imports. They share one namespace.

@@ -1,62 +1,109 @@
-//! From a syntax tree to the checked IR.
-//!
-//! 1. [`lower`] resolves names, types and expressions.
-//! 2. [`derive`](mod@derive) proves which fields the writer can work out.
-//! 3. [`shapes`] gives the rest their slots, and [`paths`] names them for errors.
-//! 4. [`plan`] says how the writer gets each derived field.
-//! 5. [`finish`] adds what follows from the IR alone: sizes, notes, boxes and the types of cells.
+//! From a syntax tree to the checked IR. `passes` lists the passes in order.
 
-#![cfg_attr(not(feature = "text"), allow(dead_code, reason = "some facts serve only what text can say"))]
-
+mod body;
+mod builtin;
 mod cycles;
+mod declare;
 mod derive;
-mod draft;
-pub(crate) mod finish;
-mod graph;
+mod explain;
+mod habits;
 mod logic;
 mod lower;
-#[cfg(feature = "text")]
 mod members;
+mod mentions;
+mod outline;
 mod paths;
 mod plan;
+mod references;
+mod report;
+mod resolve;
 mod scope;
 mod shapes;
-mod types;
+mod symbols;
 
 use std::collections::HashSet;
 
 use crate::ast::Module;
-use crate::diagnostic::Diagnostic;
-use crate::ir::Spec;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::finish;
+use crate::index::Index;
+use crate::ir::{RecordId, Spec};
+use report::Diagnostics;
 
 /// Checks a spec. There is an IR unless a diagnostic is an error.
 pub fn check(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
-    crate::stack::with_room(|| passes(module))
+    run(module, &|| false, None)
 }
 
-fn passes(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
-    let lower::Lowered { mut spec, mut drafts, twins, logic, mut diagnostics } = lower::lower(module);
-    #[cfg(feature = "text")]
-    members::keep(&mut drafts);
-    derive::derive(&mut drafts, &twins, &logic);
-    shapes::build(&mut spec, &mut drafts, &twins, &mut diagnostics);
-    for draft in drafts.iter_mut().filter(|draft| !draft.broken) {
-        paths::assign(&spec, draft);
-        diagnostics.extend(plan::plan(&spec, draft));
-        diagnostics.extend(cycles::among_computed_fields(draft));
-    }
-    let is_sound = |diagnostics: &[Diagnostic]| !diagnostics.iter().any(Diagnostic::is_error);
-    if is_sound(&diagnostics) {
-        assert!(drafts.iter().all(|draft| !draft.broken), "every mistake is reported");
-        #[cfg(feature = "text")]
-        members::name(&spec, &mut drafts);
-        spec.records = drafts.into_iter().map(|draft| draft.record).collect();
-        diagnostics.extend(finish::finish(&mut spec));
-    }
+/// The same, with an index. It asks between records whether to give up, and its results then mean nothing.
+pub fn analyze(
+    module: &Module,
+    is_cancelled: &(dyn Fn() -> bool + Sync),
+) -> (Option<Spec>, Vec<Diagnostic>, Index) {
+    let mut index = Index::default();
+    let (spec, diagnostics) = run(module, is_cancelled, Some(&mut index));
+    (spec, diagnostics, index)
+}
+
+fn run(
+    module: &Module,
+    is_cancelled: &(dyn Fn() -> bool + Sync),
+    index: Option<&mut Index>,
+) -> (Option<Spec>, Vec<Diagnostic>) {
+    let mut report = Diagnostics::default();
+    let spec = crate::stack::with_room(|| passes(module, is_cancelled, index, &mut report));
     // Each instance of a generic record repeats its mistakes.
-    let mut seen = HashSet::new();
+    let (mut diagnostics, mut seen) = (report.list, HashSet::new());
     diagnostics
         .retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.code, diagnostic.message.clone())));
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    (is_sound(&diagnostics).then_some(spec), diagnostics)
+    (spec.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)), diagnostics)
+}
+
+fn passes(
+    module: &Module,
+    is_cancelled: &dyn Fn() -> bool,
+    mut index: Option<&mut Index>,
+    report: &mut Diagnostics,
+) -> Option<Spec> {
+    let declared = lower::constants(declare::declare(module, report), report);
+    let lowered = lower::lower(&declared, is_cancelled, report);
+    if is_cancelled() {
+        return None;
+    }
+    if let Some(index) = &mut index {
+        let symbols = symbols::Symbols::of(module);
+        (index.references, index.symbols) = (references::references(&symbols, &lowered), symbols.list);
+    }
+    // Records that were cut short at a limit do not fit one another.
+    if report.list.iter().any(|diagnostic| diagnostic.code == Code::TooDeep) {
+        return None;
+    }
+    report.list.extend(habits::habits(module, &lowered.bodies));
+    let certain = report.list.len();
+    let derived = derive::derive(&lowered);
+    let shapes = shapes::shapes(&declared.spec, &lowered, &derived, report);
+    let mut records = Vec::new();
+    for (id, body) in lowered.bodies.iter().enumerate() {
+        records.push(plan::plan(body, &derived[id], &shapes, RecordId(id), report));
+        report.list.extend(cycles::among_computed_fields(body));
+    }
+    let is_sound = !report.list.iter().any(Diagnostic::is_error);
+    assert!(!is_sound || lowered.bodies.iter().all(|body| !body.broken), "every mistake is reported");
+    if is_sound {
+        members::name(&mut records, &lowered.bodies, &shapes, &declared.spec);
+    }
+    let shapes::Shapes { shapes, unions, slots } = shapes;
+    let mut spec = Spec { root: lowered.root, records, shapes, unions, ..declared.spec };
+    report.list.extend(finish::examine(&mut spec));
+    if is_sound {
+        finish::complete(&mut spec);
+    }
+    if let Some(index) = index {
+        index.fields = explain::explain(&lowered, &derived, &slots, &spec);
+    }
+    let doubtful: HashSet<_> = lowered.bodies.iter().flat_map(|body| body.doubtful_spans()).collect();
+    let later = report.list.split_off(certain);
+    report.list.extend(later.into_iter().filter(|diagnostic| !doubtful.contains(&diagnostic.span)));
+    Some(spec)
 }

@@ -1,10 +1,13 @@
 //! What `check` has to say about a spec.
 
+pub(crate) mod allow;
 mod code;
+mod fix;
 #[cfg(feature = "text")]
 mod render;
 
 pub use code::Code;
+pub use fix::Fix;
 #[cfg(feature = "text")]
 pub use render::render;
 
@@ -23,12 +26,14 @@ pub struct Diagnostic {
     pub related: Vec<(Span, String)>,
     /// What to write instead.
     pub hint: Option<String>,
+    /// The same as edits, each of which is one way to mend it.
+    pub fixes: Vec<Fix>,
 }
 
 impl Diagnostic {
     /// A diagnostic with no hint.
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), span, related: Vec::new(), hint: None }
+        Self { code, message: message.into(), span, related: Vec::new(), hint: None, fixes: Vec::new() }
     }
 
     /// Adds what to write instead.
@@ -36,6 +41,20 @@ impl Diagnostic {
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self
+    }
+
+    /// Adds a way to mend it.
+    #[must_use]
+    pub fn fix(mut self, fix: Fix) -> Self {
+        self.fixes.push(fix);
+        self
+    }
+
+    /// Offers the name that `written`, which stands in its span, may have been meant as.
+    #[must_use]
+    pub fn suggest(self, written: &str, meant: Option<&str>) -> Self {
+        let Some(meant) = meant else { return self };
+        self.hint(format!("did you mean `{meant}`?")).fix(Fix::Rename(written.to_owned(), meant.to_owned()))
     }
 
     /// Points at a second place.

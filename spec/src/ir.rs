@@ -24,8 +24,6 @@ mod statement;
 mod walk;
 mod wire;
 
-use std::ops::{Index, IndexMut};
-
 pub use expr::{Checksum, Constant, Expr, Function, Look, Operation};
 pub use field::{Early, Field, Import, Role, Source};
 pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Progress, Steer, Tag};
@@ -35,27 +33,35 @@ pub use shape::{Form, ItemNotes, Note, Origin, Prim, Shape, SiteKind, Sites, Slo
 pub use statement::{Action, Block, Condition, Path, Statement, StatementKind};
 pub use wire::{Amount, Duty, Encoding, Fill, IntEncoding, IntWire, Length, Size, Solve, Wire};
 
-pub use crate::ast::{BinaryOp, Endian, UnaryOp};
+pub use crate::operators::{BinaryOp, Endian, UnaryOp};
 use crate::source::Span;
 
-macro_rules! ids {
-    ($($id:ident: $owner:ident.$list:ident -> $item:ident,)*) => {$(
-        #[doc = concat!("An index into [`", stringify!($owner), "::", stringify!($list), "`].")]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $id(pub usize);
-
-        impl Index<$id> for $owner {
+/// Lets a table be indexed by the ids of its lists.
+macro_rules! indexes {
+    ($($owner:ident.$list:ident[$id:ident] -> $item:ident),*) => {$(
+        impl std::ops::Index<$id> for $owner {
             type Output = $item;
             fn index(&self, id: $id) -> &$item {
                 &self.$list[id.0]
             }
         }
 
-        impl IndexMut<$id> for $owner {
+        impl std::ops::IndexMut<$id> for $owner {
             fn index_mut(&mut self, id: $id) -> &mut $item {
                 &mut self.$list[id.0]
             }
         }
+    )*};
+}
+pub(crate) use indexes;
+
+macro_rules! ids {
+    ($($id:ident: $owner:ident.$list:ident -> $item:ident,)*) => {$(
+        #[doc = concat!("An index into [`", stringify!($owner), "::", stringify!($list), "`].")]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $id(pub usize);
+
+        indexes!($owner.$list[$id] -> $item);
     )*};
 }
 
@@ -101,7 +107,7 @@ pub struct Spec {
 }
 
 /// A record. A generic one appears once for each list of type arguments that it is used with.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Record {
     /// The declared name. The root's is [`Spec::name`].
     pub name: String,

@@ -9,20 +9,25 @@ pub mod checksums;
 pub mod diagnostic;
 pub mod encodings;
 pub mod files;
+mod finish;
 #[cfg(feature = "text")]
 mod front_end;
 pub mod functions;
+mod graph;
+pub mod index;
 pub mod ir;
 #[cfg(feature = "kaitai")]
 mod ksy;
 pub mod lazy;
 #[cfg(feature = "text")]
 pub mod load;
+mod operators;
 pub mod source;
 pub mod stack;
 #[cfg(feature = "text")]
 mod syntax;
+mod types;
 
-pub use check::check;
+pub use check::{analyze, check};
 #[cfg(feature = "text")]
 pub use syntax::page;

@@ -8,6 +8,7 @@ use crate::ast::{Module, Name};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::files::{Disk, Files, Memory};
 use crate::front_end::FrontEnd;
+use crate::index::Index;
 use crate::ir::Spec;
 use crate::source::{Source, Sources, Span};
 use crate::syntax;
@@ -39,7 +40,19 @@ pub struct Checked {
 impl Parsed {
     /// Runs the passes. They run after a syntax error too, so that all mistakes show at once.
     pub fn check(self) -> Checked {
-        let (mut spec, mut found) = crate::check(&self.module);
+        let (spec, found) = crate::check(&self.module);
+        self.join(spec, found)
+    }
+
+    /// The same, with an index of all that parsed. See [`analyze`](crate::analyze).
+    pub fn analyze(self, is_cancelled: &(dyn Fn() -> bool + Sync)) -> (Checked, Index) {
+        let (spec, found, index) = crate::analyze(&self.module, is_cancelled);
+        let imports = self.imports.clone();
+        (self.join(spec, found), Index { imports, ..index })
+    }
+
+    /// Adds what the passes have found to what the front end has.
+    fn join(self, mut spec: Option<Spec>, mut found: Vec<Diagnostic>) -> Checked {
         if self.diagnostics.iter().any(Diagnostic::is_error) {
             spec = None;
             let lost = self.lost_words();
@@ -50,6 +63,7 @@ impl Parsed {
             found.retain(|diagnostic| diagnostic.is_error() && !self.module.files.is_empty());
         }
         let mut diagnostics = [self.diagnostics, found].concat();
+        diagnostics.retain(|diagnostic| !diagnostic.is_allowed(&self.sources));
         diagnostics.sort_by_key(|diagnostic| diagnostic.span);
         Checked { sources: self.sources, spec, diagnostics }
     }

@@ -35,7 +35,7 @@ pub fn with_room<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// Whether recursion must stop. A quarter of the budget is kept for what runs between two such questions.
-pub fn is_spent() -> bool {
+pub(crate) fn is_spent() -> bool {
     BUDGET.get().is_some_and(|(base, bytes)| base.abs_diff(here()) > bytes - bytes / 4)
 }
 

@@ -74,7 +74,7 @@ impl FrontEnd for Sniff {
         let names = names.iter().map(String::as_str);
         let with_extension = names.clone().find(|name| name.strip_suffix(".sniff") == Some(&wanted));
         match with_extension.or_else(|| nearest(&wanted, names)) {
-            Some(name) => mistake.hint(format!("did you mean `{name}`?")),
+            meant @ Some(_) => mistake.suggest(&wanted, meant),
             None => {
                 let tried: Vec<String> =
                     candidates.iter().map(|path| format!("`{}`", path.display())).collect();

@@ -3,25 +3,32 @@
 //! Shapes rest on these decisions, so the rules must stay as they are between releases.
 
 mod cover;
+mod derivation;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::draft::{DefId, DefKind, Draft, Target, UseKind};
-use super::graph::Components;
+use super::body::{Body, DefKind, Given, Target, UseKind};
 use super::logic::Logic;
-use crate::ir::{RecordId, Role, StatementId, Wire};
-use cover::{Cover, Question};
+use super::lower::Lowered;
+use super::scope::DefId;
+use crate::graph::Components;
+use crate::ir::{RecordId, StatementId};
+use cover::DerivingUses;
+pub use cover::Question;
 
-pub use cover::{like_list, slot_of_early};
+pub use derivation::Derivation;
 
 /// The uses that can mean a definition or, with an export, that field of the record in it.
 type UsesOf = HashMap<(DefId, Option<(RecordId, usize)>), Vec<usize>>;
 
 /// How each user of a record derives one of its exports.
-type Covers = Vec<(RecordId, Cover)>;
+type Covers = Vec<(RecordId, DerivingUses)>;
 
 struct Deriver<'d> {
-    drafts: &'d mut [Draft],
+    bodies: &'d [Body],
+    derived: Vec<Derivation<'d>>,
+    /// The fields that stay stored, since the instances of their record would differ.
+    kept: HashSet<(usize, StatementId)>,
     logic: &'d Logic,
     uses: Vec<UsesOf>,
     /// For each record, the fields that hold it.
@@ -30,40 +37,30 @@ struct Deriver<'d> {
     wanted: HashMap<(RecordId, usize), Option<Covers>>,
 }
 
-pub fn derive(drafts: &mut [Draft], twins: &[RecordId], logic: &Logic) {
-    let (mut users, mut edges) = (vec![Vec::new(); drafts.len()], vec![Vec::new(); drafts.len()]);
-    for (outer, draft) in drafts.iter().enumerate() {
-        for id in draft.ids() {
-            if let Some(Wire::Record(inner, _)) = draft.field(id).map(|field| field.wire.leaf()) {
-                users[inner.0].push((RecordId(outer), id));
-                edges[outer].push(inner.0);
-            }
-        }
-    }
+pub fn derive(lowered: &Lowered) -> Vec<Derivation<'_>> {
+    let (Lowered { bodies, first_instances, logic, .. }, users) = (lowered, lowered.users());
+    let edges: Vec<_> = bodies.iter().map(|body| body.held().map(|(_, inner)| inner.0).collect()).collect();
     let innermost_first = Components::of(&edges).groups.concat();
-    let uses = drafts.iter().map(uses_of).collect();
-    let mut deriver = Deriver { drafts, logic, uses, users, wanted: HashMap::new() };
+    let uses = bodies.iter().map(uses_of).collect();
+    let (derived, kept, wanted) = Default::default();
+    let mut deriver = Deriver { bodies, derived, kept, logic, uses, users, wanted };
     loop {
-        for &id in innermost_first.iter().rev() {
-            deriver.decide(RecordId(id));
+        (deriver.derived, deriver.wanted) = (bodies.iter().map(Derivation::new).collect(), HashMap::new());
+        innermost_first.iter().rev().for_each(|&id| deriver.decide(RecordId(id)));
+        let differing = where_instances_differ(&deriver.derived, first_instances);
+        if differing.is_empty() {
+            return deriver.derived;
         }
-        if !keep_where_twins_differ(deriver.drafts, twins) {
-            return;
-        }
-        deriver.wanted.clear();
-        for draft in deriver.drafts.iter_mut() {
-            draft.sites.iter_mut().for_each(|site| site.setters.clear());
-            draft.uses.iter_mut().for_each(|known| (known.sets, known.nulls) = (false, Vec::new()));
-        }
+        deriver.kept.extend(differing);
     }
 }
 
-fn uses_of(draft: &Draft) -> UsesOf {
+fn uses_of(body: &Body) -> UsesOf {
     let mut uses = UsesOf::new();
-    for (place, known) in draft.uses.iter().enumerate() {
+    for (place, known) in body.uses.iter().enumerate() {
         let Target { sources, steps, .. } = &known.linear.target;
         for (def, _) in sources {
-            let export = draft.imported.get(&(*def, steps.clone())).copied();
+            let export = body.imported.get(&(*def, steps.clone())).copied();
             uses.entry((*def, export)).or_default().push(place);
         }
     }
@@ -71,52 +68,51 @@ fn uses_of(draft: &Draft) -> UsesOf {
     uses
 }
 
-/// The instances of a generic record share one Rust type. Returns whether any field had to be kept for that.
-fn keep_where_twins_differ(drafts: &mut [Draft], twins: &[RecordId]) -> bool {
-    let mut differ = false;
-    for (own, &RecordId(first)) in twins.iter().enumerate() {
-        if own == first || drafts[own].broken || drafts[first].broken {
-            continue;
-        }
-        for id in 0..drafts[own].sites.len().min(drafts[first].sites.len()) {
-            if drafts[own].sites[id].setters.is_empty() != drafts[first].sites[id].setters.is_empty() {
-                (drafts[own].sites[id].keep, drafts[first].sites[id].keep, differ) = (true, true, true);
-            }
+/// The instances of a generic record share one Rust type, so they must agree on what is derived.
+fn where_instances_differ(derived: &[Derivation], first_instances: &[RecordId]) -> Vec<(usize, StatementId)> {
+    let mut differing = Vec::new();
+    for (own, &RecordId(first)) in first_instances.iter().enumerate() {
+        let (a, b) = (&derived[own], &derived[first]);
+        if own != first && !a.body.broken && !b.body.broken {
+            let ids = a.body.ids().take(b.setters.len()).filter(|&id| a.is_derived(id) != b.is_derived(id));
+            differing.extend(ids.flat_map(|id| [(own, id), (first, id)]));
         }
     }
-    differ
+    differing
 }
 
 impl Deriver<'_> {
     /// Later fields come first, as a count is only derived from a list that stores something.
     fn decide(&mut self, record: RecordId) {
-        if self.drafts[record.0].broken {
-            return;
-        }
-        for def in (0..self.drafts[record.0].defs.len()).rev().map(DefId) {
-            let draft = &self.drafts[record.0];
-            let DefKind::Field(id) = draft.def(def).kind else { continue };
-            if draft.site(id).keep
-                || !draft.field(id).is_some_and(|field| matches!(field.role, Role::Stored(_)))
+        for def in (0..self.bodies[record.0].defs.len()).rev().map(DefId) {
+            let body = &self.bodies[record.0];
+            let DefKind::Field(id) = body.def(def).kind else { continue };
+            if self.kept.contains(&(record.0, id))
+                || body.field(id).is_none_or(|field| field.keep || field.given != Given::Nothing)
             {
                 continue;
             }
             if let Some(cover) = self.cover(record, def, None) {
-                self.drafts[record.0].sites[id.0].setters.clone_from(&cover.setters);
+                self.derived[record.0].setters[id.0].clone_from(&cover.setters);
                 self.commit(record, cover);
             }
         }
     }
 
     /// The uses that derive a field or, given an export, that field of the record in it.
-    fn cover(&mut self, record: RecordId, def: DefId, export: Option<(RecordId, usize)>) -> Option<Cover> {
+    fn cover(
+        &mut self,
+        record: RecordId,
+        def: DefId,
+        export: Option<(RecordId, usize)>,
+    ) -> Option<DerivingUses> {
         let mut uses = self.uses[record.0].get(&(def, export))?.clone();
-        uses.retain(|&place| match self.drafts[record.0].uses[place].kind {
+        uses.retain(|&place| match self.bodies[record.0].uses[place].kind {
             UseKind::Export(index) => self.is_wanted(record, index),
             _ => true,
         });
-        Question { draft: &self.drafts[record.0], logic: self.logic, def, is_own: export.is_none() }
-            .cover(uses)
+        let (body, derived) = (&self.bodies[record.0], &self.derived[record.0]);
+        Question { body, derived, logic: self.logic, def, is_own: export.is_none() }.cover(uses)
     }
 
     fn is_wanted(&mut self, record: RecordId, index: usize) -> bool {
@@ -125,7 +121,7 @@ impl Deriver<'_> {
         }
         self.wanted.insert((record, index), None);
         let covers = self.users[record.0].clone().into_iter().map(|(user, id)| {
-            let def = self.drafts[user.0].site(id).def.filter(|_| !self.drafts[user.0].broken)?;
+            let def = self.bodies[user.0].field(id)?.def;
             Some((user, self.cover(user, def, Some((record, index)))?))
         });
         let covers = covers.collect::<Option<Vec<_>>>().filter(|covers| !covers.is_empty());
@@ -134,13 +130,13 @@ impl Deriver<'_> {
         is_wanted
     }
 
-    fn commit(&mut self, record: RecordId, cover: Cover) {
+    fn commit(&mut self, record: RecordId, cover: DerivingUses) {
         for (place, null) in cover.nulls {
-            self.drafts[record.0].uses[place].nulls.push(null);
+            self.derived[record.0].nulls[place].push(null);
         }
         for place in cover.setters {
-            let known = &mut self.drafts[record.0].uses[place];
-            if let (false, UseKind::Export(index)) = (std::mem::replace(&mut known.sets, true), known.kind) {
+            let was_set = std::mem::replace(&mut self.derived[record.0].sets[place], true);
+            if let (false, UseKind::Export(index)) = (was_set, self.bodies[record.0].uses[place].kind) {
                 let covers = self.wanted[&(record, index)].clone().unwrap_or_default();
                 covers.into_iter().for_each(|(user, cover)| self.commit(user, cover));
             }

@@ -1,261 +1,172 @@
 //! From the syntax tree to records whose names, types and expressions are resolved.
+//!
+//! [`Lowerer`] walks the tree: [`statement`] calls [`expr`], which calls [`lookup`]. A field whose type is a record
+//! lowers that record on demand, since its context is typed from its users. The state that they work on is in parts
+//! that know nothing of the walk: [`builder`], [`names`], [`facts`] and [`instances`].
 
-mod access;
-mod aspect;
-mod branch;
-mod builtin;
-mod call;
-mod choice;
-mod column;
-mod computed;
-mod declaration;
+mod builder;
+mod constants;
 mod expr;
-mod field;
-mod instance;
-mod linear;
+mod facts;
+mod fold;
+mod instances;
 mod lookup;
-mod meaning;
-mod merge;
 mod names;
-mod operation;
-mod operator;
-mod quote;
-mod region;
-mod repeat;
-mod resolve;
+mod record;
+mod rounds;
+mod slots;
 mod statement;
-#[cfg_attr(not(feature = "text"), path = "lower/no_text.rs")]
-mod text;
-mod value_type;
-mod wire;
+mod value;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::mem;
 
-use super::draft::{BranchId, DefId, Draft, Extent, Linear};
-use super::logic::{Formula, Logic};
-use super::scope::Scope;
+use super::body::Body;
+use super::declare::Declarations;
+use super::logic::Logic;
+use super::members;
+use super::report::{Diagnostics, Lowering, Reported};
+use super::resolve::{Bindings, Resolved, Resolver};
+use super::scope::Key;
 use crate::ast;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{self, Expr, RecordId, StatementId, Type};
+use crate::diagnostic::Code;
+use crate::ir::{self, RecordId, StatementId};
 use crate::source::Span;
-use instance::Instance;
+use builder::BodyBuilder;
+use facts::Facts;
+use instances::Instances;
+use names::Names;
 
-/// What lowering gives the passes. The spec has no records yet.
+pub use constants::constants;
+
+/// What lowering gives the later passes.
 pub struct Lowered {
-    pub spec: ir::Spec,
-    pub drafts: Vec<Draft>,
+    /// One for each [`RecordId`].
+    pub bodies: Vec<Body>,
+    pub root: Option<RecordId>,
     /// For each record, the first instance of its declaration.
-    pub twins: Vec<RecordId>,
+    pub first_instances: Vec<RecordId>,
     pub logic: Logic,
-    pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Each hint compares a name with all the others, so only so many mistakes get one.
-const MOST_HINTS: usize = 100;
-
-/// A mistake has been reported.
-#[derive(Clone, Copy, Debug)]
-struct Reported;
-
-type Lowering<T> = Result<T, Reported>;
-
-/// An expression, with its type as the spec has it: an enum is still one.
-#[derive(Clone, Debug)]
-struct Value {
-    expr: Expr,
-    ty: Type,
+impl Lowered {
+    /// For each record, the fields that hold it.
+    pub fn users(&self) -> Vec<Vec<(RecordId, StatementId)>> {
+        let mut users = vec![Vec::new(); self.bodies.len()];
+        for (outer, body) in self.bodies.iter().enumerate() {
+            for (id, inner) in body.held() {
+                users[inner.0].push((RecordId(outer), id));
+            }
+        }
+        users
+    }
 }
 
 struct Lowerer<'m> {
-    module: &'m ast::Module,
-    spec: ir::Spec,
-    declared: HashMap<&'m str, declaration::Declared<'m>>,
-    instances: Vec<Instance<'m>>,
-    rounds: text::Rounds,
-    logic: Logic,
-    diagnostics: Vec<Diagnostic>,
-    /// This round's work on each instance.
-    work: Vec<Option<Box<Work<'m>>>>,
-    /// The records being lowered, innermost last.
-    stack: Vec<RecordId>,
-    /// Stands in for a record while declarations are lowered.
-    outside: Work<'m>,
-    /// The aliases being expanded.
-    expanding: Vec<&'m str>,
-    /// The files that have been warned of their lack of a byte order.
-    warned_of_endian: Vec<u32>,
+    is_cancelled: &'m dyn Fn() -> bool,
+    declared: &'m Declarations<'m>,
+    /// That of the declarations.
+    spec: &'m ir::Spec,
+    report: Diagnostics,
+    instances: Instances<'m>,
+    // These three are those of the innermost record, or empty outside any.
+    body: BodyBuilder,
+    names: Names<'m>,
+    facts: Facts,
 }
 
-/// The state of lowering one record.
-struct Work<'m> {
-    draft: Draft,
-    finished: bool,
-    scope: Scope,
-    /// Every name that it declares, wherever that is.
-    declares: HashMap<String, names::Declaration>,
-    branch: BranchId,
-    /// The statements being lowered, innermost last.
-    open: Vec<StatementId>,
-    space: Option<StatementId>,
-    in_bits: Option<region::BitsKind>,
-    /// Whether this stands under `if reading()`, where nothing matters to the writer.
-    in_view: bool,
-    /// Every loop that has been begun.
-    loop_bodies: Vec<(StatementId, &'m [ast::Statement])>,
-    field_lines: usize,
-    /// About how many bytes its value takes in memory.
-    weight: usize,
-    /// What the operands before the current one have shown.
-    assumed: Vec<Formula>,
-    asserted: Vec<(BranchId, Formula)>,
-    /// The computed field or `let` whose value is being lowered.
-    computing: Option<StatementId>,
-    waiting: computed::Queue<'m>,
-    /// The parts of a deferred value that were lowered at its field, by their address.
-    captured: HashMap<*const ast::Expr, Value>,
-    aspects: aspect::Cells,
-    meanings: meaning::Meanings,
-    merges: merge::Merges,
-    /// The fields behind each expression that names one, as of its latest use.
-    targets: HashMap<Expr, Linear>,
-    lets: HashMap<DefId, linear::Let>,
-    /// The extents of the lists read so far.
-    extents: HashSet<Extent>,
-    whole: Option<DefId>,
-    links: text::Links,
-}
-
-pub fn lower(module: &ast::Module) -> Lowered {
-    let mut lowerer = Lowerer {
-        module,
-        spec: ir::Spec::default(),
-        declared: HashMap::new(),
-        instances: Vec::new(),
-        rounds: text::Rounds::default(),
-        logic: Logic::default(),
-        diagnostics: Vec::new(),
-        work: Vec::new(),
-        stack: Vec::new(),
-        outside: Work::new(instance::empty_record("", "", Span::default(), RecordId(0))),
-        expanding: Vec::new(),
-        warned_of_endian: Vec::new(),
-    };
-    lowerer.declarations();
-    let twins = lowerer.records();
-    let drafts = lowerer.work.into_iter().flatten().map(|work| work.into_draft()).collect();
-    Lowered { spec: lowerer.spec, drafts, twins, logic: lowerer.logic, diagnostics: lowerer.diagnostics }
-}
-
-impl Work<'_> {
-    fn new(record: ir::Record) -> Self {
-        Self {
-            draft: Draft::new(record),
-            finished: false,
-            scope: Scope::default(),
-            declares: HashMap::new(),
-            branch: BranchId::default(),
-            open: Vec::new(),
-            space: None,
-            in_bits: None,
-            in_view: false,
-            loop_bodies: Vec::new(),
-            field_lines: 0,
-            weight: 0,
-            assumed: Vec::new(),
-            asserted: Vec::new(),
-            computing: None,
-            waiting: computed::Queue::default(),
-            captured: HashMap::new(),
-            aspects: aspect::Cells::default(),
-            meanings: meaning::Meanings::default(),
-            merges: merge::Merges::default(),
-            targets: HashMap::new(),
-            lets: HashMap::new(),
-            extents: HashSet::new(),
-            whole: None,
-            links: text::Links::default(),
-        }
+pub fn lower(declared: &Declarations, is_cancelled: &dyn Fn() -> bool, report: &mut Diagnostics) -> Lowered {
+    let mut lowerer = Lowerer { is_cancelled, ..Lowerer::new(declared, mem::take(report)) };
+    let root = lowerer.records();
+    *report = lowerer.report;
+    let (mut firsts, mut first_instances, mut bodies) = (HashMap::new(), Vec::new(), Vec::new());
+    for (id, instance) in lowerer.instances.list.into_iter().enumerate() {
+        first_instances.push(*firsts.entry(instance.source.id).or_insert(RecordId(id)));
+        bodies.extend(instance.work.map(|work| work.body.built));
     }
-
-    fn into_draft(self) -> Draft {
-        let mut draft = self.draft;
-        for (id, facts) in &mut draft.loops {
-            if let ir::StatementKind::Loop(repeat) = &mut draft.record[*id].kind {
-                repeat.each_before = std::mem::take(&mut facts.each_before);
-                repeat.each_after = std::mem::take(&mut facts.each_after);
-            }
-        }
-        draft
-    }
-
-    /// What is known to hold here.
-    fn guard(&self) -> Formula {
-        Formula::all(self.assumed.iter().chain([&self.draft.branch(self.branch).guard]).cloned())
-    }
-
-    /// The loops that are open here, outermost first.
-    fn loops(&self) -> &[StatementId] {
-        &self.draft.branch(self.branch).loops
-    }
+    members::keep(&mut bodies);
+    Lowered { bodies, root, first_instances, logic: lowerer.facts.logic }
 }
 
 impl<'m> Lowerer<'m> {
-    /// The record being lowered.
-    fn here(&self) -> &Work<'m> {
-        self.stack.last().map_or(&self.outside, |&id| self.work_on(id))
-    }
-
-    fn here_mut(&mut self) -> &mut Work<'m> {
-        match self.stack.last() {
-            Some(&id) => self.work_on_mut(id),
-            None => &mut self.outside,
+    fn new(declared: &'m Declarations<'m>, report: Diagnostics) -> Self {
+        let (body, (instances, names, facts)) = (BodyBuilder::new(ir::Record::default()), Default::default());
+        Self {
+            is_cancelled: &|| false,
+            declared,
+            spec: &declared.spec,
+            report,
+            instances,
+            body,
+            names,
+            facts,
         }
     }
 
-    fn draft(&mut self) -> &mut Draft {
-        &mut self.here_mut().draft
+    /// Changes which records are open, and goes on in the innermost.
+    fn switch<T>(&mut self, change: impl FnOnce(&mut Vec<RecordId>) -> T) -> T {
+        self.body.broken = self.report.has_failed;
+        self.swap_with_innermost();
+        let result = change(&mut self.instances.stack);
+        self.swap_with_innermost();
+        self.report.has_failed = self.body.broken;
+        result
     }
 
-    fn work_on(&self, id: RecordId) -> &Work<'m> {
-        self.work[id.0].as_ref().expect("a record is begun before it is used")
+    fn swap_with_innermost(&mut self) {
+        let Some(&id) = self.instances.stack.last() else { return };
+        let work = self.instances[id].work.as_mut().expect("a record is begun before it is entered");
+        mem::swap(&mut self.body, &mut work.body);
+        mem::swap(&mut self.names, &mut work.names);
+        mem::swap(&mut self.facts, &mut work.facts);
+        mem::swap(&mut self.facts.logic, &mut work.facts.logic);
     }
 
-    fn work_on_mut(&mut self, id: RecordId) -> &mut Work<'m> {
-        self.work[id.0].as_mut().expect("a record is begun before it is used")
+    fn inside<T>(&mut self, id: RecordId, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.switch(|stack| stack.push(id));
+        let result = lower(self);
+        self.switch(Vec::pop);
+        result
     }
 
-    fn report(&mut self, diagnostic: Diagnostic) -> Reported {
-        self.draft().broken |= diagnostic.is_error();
-        self.diagnostics.push(diagnostic);
-        Reported
+    /// The body of a record that has been begun.
+    fn body_of(&self, id: RecordId) -> &Body {
+        let parked = self.instances[id].work.as_ref().filter(|_| self.instances.stack.last() != Some(&id));
+        parked.map_or(&self.body, |work| &work.body)
     }
 
-    fn error(&mut self, code: Code, span: Span, message: impl Into<String>) -> Reported {
-        self.report(Diagnostic::new(code, span, message))
+    fn is_broken(&self, id: RecordId) -> bool {
+        if self.instances.stack.last() == Some(&id) {
+            self.report.has_failed
+        } else {
+            self.body_of(id).broken
+        }
     }
 
-    fn hinted(
-        &mut self,
-        code: Code,
-        span: Span,
-        message: impl Into<String>,
-        hint: impl Into<String>,
-    ) -> Reported {
-        self.report(Diagnostic::new(code, span, message).hint(hint))
+    /// The open records, innermost first.
+    fn open_records(&self) -> impl Iterator<Item = (&BodyBuilder, &Names<'m>)> {
+        [(&self.body, &self.names)]
+            .into_iter()
+            .chain(self.instances.outer().map(|work| (&work.body, &work.names)))
     }
 
-    fn gives_hints(&self) -> bool {
-        self.diagnostics.len() <= MOST_HINTS
+    /// Asks about a type as it stands here.
+    fn types<T>(&mut self, ask: impl FnOnce(&mut Resolver<'_, 'm>, &Bindings<'m>) -> T) -> T {
+        let is_field = &|name: &str| {
+            let mut open = self.instances.outer().map(|work| &work.names).chain([&self.names]);
+            open.any(|names| names.scope.get(&Key::value(name)).is_some())
+        };
+        let (declared, report) = (self.declared, &mut self.report);
+        ask(&mut Resolver { declared, report, is_field, expanding: Vec::new() }, &self.instances.bindings())
     }
 
-    /// Reports an unknown name, with the nearest known one if there is any.
-    fn unknown(&mut self, code: Code, name: &ast::Name, message: String, known: &[String]) -> Reported {
-        let hint = crate::diagnostic::nearest(
-            &name.text,
-            known.iter().map(String::as_str).take_while(|_| self.gives_hints()),
-        );
-        let hint = hint.map(|near| format!("did you mean `{near}`?"));
-        self.report(Diagnostic { hint, ..Diagnostic::new(code, name.span, message) })
+    fn resolve(&mut self, ty: &'m ast::Type) -> Lowering<Resolved<'m>> {
+        self.types(|types, bindings| types.resolve(ty, bindings))
+    }
+
+    fn has_stack(&mut self, span: Span) -> Lowering<()> {
+        let message = "this nests too deeply for the stack that the checker has";
+        if crate::stack::is_spent() { Err(self.report.error(Code::TooDeep, span, message)) } else { Ok(()) }
     }
 
     /// Lowers every item, so that all their mistakes are reported.
@@ -271,11 +182,5 @@ impl<'m> Lowerer<'m> {
             }
         }
         if lowered.len() == items.len() { Ok(lowered) } else { Err(Reported) }
-    }
-
-    /// The result, or a placeholder that lets lowering go on to find more mistakes.
-    fn or_placeholder<T>(&mut self, result: Lowering<T>, placeholder: T) -> T {
-        self.draft().broken |= result.is_err();
-        result.unwrap_or(placeholder)
     }
 }

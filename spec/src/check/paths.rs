@@ -1,15 +1,33 @@
 //! The path that an error in each statement gets.
 
-use super::draft::Draft;
-use crate::ir::{Block, Form, Path, ShapeId, Spec, StatementId, StatementKind};
+use super::body::{Body, Construct, Given};
+use super::shapes::{Shapes, Slots};
+use crate::ir::{Block, Form, Path, Shape, StatementId, StatementKind};
 
-pub fn assign(spec: &Spec, draft: &mut Draft) {
-    block(spec, draft, &draft.record.body.clone(), &Path::default());
+/// For each statement of a record.
+pub struct Paths {
+    pub own: Vec<Path>,
+    /// That of the current shape.
+    pub base: Vec<Path>,
+    /// That of an iteration, for a loop.
+    pub iteration: Vec<Path>,
+}
+
+pub fn paths(body: &Body, shapes: &Shapes, slots: &Slots) -> Paths {
+    let empty = vec![Path::default(); body.statements.len()];
+    let mut walk = Walk {
+        body,
+        shapes,
+        slots,
+        paths: Paths { own: empty.clone(), base: empty.clone(), iteration: empty },
+    };
+    walk.block(&body.record.body, &Path::default());
+    walk.paths
 }
 
 /// The path of a slot, given that of its shape.
-pub fn of_slot(spec: &Spec, shape: ShapeId, slot: usize, base: &Path) -> Path {
-    if spec[shape].form == Form::Value { base.clone() } else { base.field(&spec[shape].slots[slot].name) }
+pub fn of_slot(shape: &Shape, slot: usize, base: &Path) -> Path {
+    if shape.form == Form::Value { base.clone() } else { base.field(&shape.slots[slot].name) }
 }
 
 /// As much of a path as is known where only these loops are open.
@@ -19,41 +37,52 @@ pub fn inside(path: &Path, open: &[StatementId]) -> Path {
     Path { pattern: path.pattern[..end].to_owned(), loops: path.loops[..known].to_vec() }
 }
 
-/// Returns the path of the first stored field.
-fn block(spec: &Spec, draft: &mut Draft, statements: &Block, base: &Path) -> Option<Path> {
-    statements.iter().map(|&id| statement(spec, draft, id, base)).reduce(Option::or).flatten()
+struct Walk<'w> {
+    body: &'w Body,
+    shapes: &'w Shapes,
+    slots: &'w Slots,
+    paths: Paths,
 }
 
-fn statement(spec: &Spec, draft: &mut Draft, id: StatementId, base: &Path) -> Option<Path> {
-    let site = &mut draft.sites[id.0];
-    site.base = base.clone();
-    let own = site.slot.map(|slot| of_slot(spec, site.shape, slot, base));
-    let blocks: Vec<_> = draft.record[id].kind.blocks().into_iter().cloned().collect();
-    let (mut path, mut bases) =
-        (own.clone().unwrap_or_else(|| base.clone()), vec![base.clone(); blocks.len()]);
-    match &mut draft.record[id].kind {
-        StatementKind::Field(field) if own.is_none() && !field.name.is_empty() && !field.is_hidden() => {
-            path = base.field(&field.name)
-        }
-        StatementKind::Loop(repeat) => {
-            repeat.pass_path = if own.is_some() { path.pass(id) } else { base.clone() };
-            bases = vec![repeat.pass_path.clone()];
-        }
-        StatementKind::Match(choice) => {
-            bases = spec[choice.union].variants.iter().map(|variant| path.field(&variant.label)).collect()
-        }
-        _ => {}
+impl Walk<'_> {
+    /// Returns the path of the first stored field.
+    fn block(&mut self, statements: &Block, base: &Path) -> Option<Path> {
+        statements.iter().map(|&id| self.statement(id, base)).reduce(Option::or).flatten()
     }
-    let first = blocks
-        .iter()
-        .zip(&bases)
-        .map(|(inner, base)| block(spec, draft, inner, base))
-        .reduce(Option::or)
-        .flatten();
-    let is_region = matches!(
-        draft.record[id].kind,
-        StatementKind::Within(_) | StatementKind::At(_) | StatementKind::Shared(_) | StatementKind::Bits(_)
-    );
-    draft.record[id].path = first.clone().filter(|_| is_region).unwrap_or(path);
-    own.or(first)
+
+    fn statement(&mut self, id: StatementId, base: &Path) -> Option<Path> {
+        let (kind, shape) = (&self.body[id].kind, &self.shapes[self.slots.shape[id.0]]);
+        let own = self.slots.filled.get(&id).map(|&slot| of_slot(shape, slot, base));
+        let (mut path, mut bases) =
+            (own.as_ref().unwrap_or(base).clone(), vec![base.clone(); kind.blocks().len()]);
+        match (kind, self.slots.unions.get(&id)) {
+            (Construct::Field(field), _)
+                if own.is_none() && !field.name.is_empty() && field.given != Given::Discarded =>
+            {
+                path = base.field(&field.name)
+            }
+            (Construct::Loop(_), _) => {
+                bases[0] = if own.is_some() { path.pass(id) } else { base.clone() };
+                self.paths.iteration[id.0] = bases[0].clone();
+            }
+            (_, Some(&union)) => {
+                bases = self.shapes[union].variants.iter().map(|variant| path.field(&variant.label)).collect()
+            }
+            _ => {}
+        }
+        let blocks = kind.blocks().into_iter().zip(&bases);
+        let first = blocks.map(|(inner, base)| self.block(inner, base)).reduce(Option::or).flatten();
+        let is_region = matches!(
+            kind,
+            Construct::Ready(
+                StatementKind::Within(_)
+                    | StatementKind::At(_)
+                    | StatementKind::Shared(_)
+                    | StatementKind::Bits(_)
+            )
+        );
+        self.paths.own[id.0] = first.clone().filter(|_| is_region).unwrap_or(path);
+        self.paths.base[id.0] = base.clone();
+        own.or(first)
+    }
 }

@@ -2,12 +2,40 @@
 
 use std::collections::HashMap;
 
-use super::draft::DefId;
 use crate::ir::StatementId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DefId(pub usize);
+
+/// A name in its namespace.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub name: String,
+    /// Whether it is that of a list or a match, which may share its name with a field.
+    pub is_group: bool,
+}
+
+/// The name of the field that `within u32` reads, which no spec can spell.
+pub const PREFIX: &str = "#size";
+
+impl Key {
+    pub fn value(name: &str) -> Self {
+        Self { name: name.to_owned(), is_group: false }
+    }
+
+    pub fn group(name: &str) -> Self {
+        Self { name: name.to_owned(), is_group: true }
+    }
+
+    /// Its name, if a spec gives that to a value.
+    pub fn of_value(&self) -> Option<&str> {
+        (!self.is_group && self.name != PREFIX).then_some(&self.name)
+    }
+}
 
 /// What can be the latest definition of a name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Reach {
+pub struct ReachingDefs {
     /// Those that stand earlier in the text, in order.
     pub defs: Vec<DefId>,
     /// Open loops whose earlier passes can have defined it.
@@ -16,7 +44,7 @@ pub struct Reach {
     pub certain: bool,
 }
 
-impl Reach {
+impl ReachingDefs {
     pub fn only(def: DefId) -> Self {
         Self { defs: vec![def], carried: Vec::new(), certain: true }
     }
@@ -37,34 +65,39 @@ impl Reach {
 }
 
 /// The names that a block has defined, as they stood at its end.
-pub type Changes = HashMap<String, Reach>;
+pub type Changes = HashMap<Key, ReachingDefs>;
 
 /// The names of one record.
 #[derive(Default)]
 pub struct Scope {
-    names: HashMap<String, Reach>,
+    names: HashMap<Key, ReachingDefs>,
     /// For each open block that may not run, what the names that it has defined meant before it.
-    open: Vec<HashMap<String, Option<Reach>>>,
+    open: Vec<HashMap<Key, Option<ReachingDefs>>>,
 }
 
 impl Scope {
-    pub fn get(&self, name: &str) -> Option<&Reach> {
-        self.names.get(name)
+    pub fn get(&self, key: &Key) -> Option<&ReachingDefs> {
+        self.names.get(key)
     }
 
-    /// The last definition of `name` that stands earlier in the text.
+    /// The last value called `name` that stands earlier in the text.
     pub fn latest(&self, name: &str) -> Option<DefId> {
-        self.get(name)?.defs.last().copied()
+        self.get(&Key::value(name))?.defs.last().copied()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &Reach)> {
-        self.names.iter().map(|(name, reach)| (name.as_str(), reach))
+    /// The same among lists and matches too.
+    pub fn latest_of_any(&self, name: &str) -> Option<DefId> {
+        self.latest(name).max(self.get(&Key::group(name)).and_then(|reach| reach.defs.last().copied()))
     }
 
-    pub fn set(&mut self, name: &str, reach: Reach) {
-        let before = self.names.insert(name.to_owned(), reach);
+    pub fn iter(&self) -> impl Iterator<Item = (&Key, &ReachingDefs)> {
+        self.names.iter()
+    }
+
+    pub fn set(&mut self, key: Key, reach: ReachingDefs) {
+        let before = self.names.insert(key.clone(), reach);
         if let Some(block) = self.open.last_mut() {
-            block.entry(name.to_owned()).or_insert(before);
+            block.entry(key).or_insert(before);
         }
     }
 
@@ -88,7 +121,7 @@ impl Scope {
 
     /// Goes on after one of several blocks has run.
     pub fn join(&mut self, blocks: Vec<Changes>) {
-        let (count, mut paths) = (blocks.len(), HashMap::<String, Vec<Reach>>::new());
+        let (count, mut paths) = (blocks.len(), HashMap::<Key, Vec<ReachingDefs>>::new());
         for block in blocks {
             for (name, reach) in block {
                 paths.entry(name).or_default().push(reach);
@@ -98,7 +131,7 @@ impl Scope {
             if paths.len() < count {
                 paths.push(self.get(&name).cloned().unwrap_or_default());
             }
-            self.set(&name, Reach::either(paths));
+            self.set(name, ReachingDefs::either(paths));
         }
     }
 }

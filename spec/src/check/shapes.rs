@@ -5,19 +5,48 @@ mod list;
 
 use std::collections::{HashMap, HashSet};
 
-use super::draft::Draft;
-use super::types::{mentions_parameter, wider};
-use crate::diagnostic::{Code, Diagnostic};
+use super::body::{Body, Branching, Construct, Field, Given};
+use super::derive::Derivation;
+use super::lower::Lowered;
+use super::report::Diagnostics;
+use crate::diagnostic::Code;
 use crate::ir::{
-    Block, Form, Origin, RecordId, Role, Shape, ShapeId, Slot, Spec, StatementId, StatementKind, Type,
-    UnionId,
+    Block, Form, List, Origin, RecordId, Shape, ShapeId, Slot, Spec, StatementId, Type, Union, UnionId,
+    indexes,
 };
+use crate::types::{mentions_parameter, wider};
+
+#[derive(Default)]
+pub struct Shapes {
+    pub shapes: Vec<Shape>,
+    pub unions: Vec<Union>,
+    /// For each record.
+    pub slots: Vec<Slots>,
+}
+
+/// Where the statements of one record put their values.
+#[derive(Default)]
+pub struct Slots {
+    /// For each statement, the current shape.
+    pub shape: Vec<ShapeId>,
+    /// The slot that a statement fills, or that shows its value.
+    pub filled: HashMap<StatementId, usize>,
+    pub lists: HashMap<StatementId, List>,
+    pub unions: HashMap<StatementId, UnionId>,
+    /// For a branch, the slots that only its first block fills, and those of the second.
+    pub exclusive: HashMap<StatementId, [Vec<usize>; 2]>,
+}
+
+indexes!(Shapes.shapes[ShapeId] -> Shape, Shapes.unions[UnionId] -> Union);
 
 struct Builder<'b> {
-    spec: &'b mut Spec,
-    draft: &'b mut Draft,
+    spec: &'b Spec,
+    body: &'b Body,
+    derived: &'b Derivation<'b>,
     record: RecordId,
-    diagnostics: &'b mut Vec<Diagnostic>,
+    made: &'b mut Shapes,
+    slots: Slots,
+    report: &'b mut Diagnostics,
     lists: HashMap<StatementId, Vec<StatementId>>,
     /// The use by which each match sets a field.
     tags: HashMap<StatementId, usize>,
@@ -45,42 +74,33 @@ struct Filled {
     always: Vec<usize>,
 }
 
-pub fn build(spec: &mut Spec, drafts: &mut [Draft], twins: &[RecordId], diagnostics: &mut Vec<Diagnostic>) {
-    spec.shapes = twins
-        .iter()
-        .enumerate()
-        .map(|(id, first)| empty(RecordId(id), Origin::Record, ShapeId(first.0)))
-        .collect();
-    let mut made = Vec::new();
-    for (id, draft) in drafts.iter_mut().enumerate() {
-        let start = (spec.shapes.len(), spec.unions.len());
-        if !draft.broken {
-            let setters = draft.uses.iter().enumerate().filter(|(_, known)| known.sets);
-            let tags = setters.filter_map(|(place, known)| Some((known.statement?, place))).collect();
-            let (lists, body, reported) = (draft.lists(), draft.record.body.clone(), diagnostics.len());
-            Builder { spec, draft, record: RecordId(id), diagnostics, lists, tags }
-                .fill(Open::new(ShapeId(id)), &[body]);
-            draft.broken = diagnostics.len() > reported;
-        }
-        made.push((start.0..spec.shapes.len(), start.1..spec.unions.len()));
-        let (own, first) = (made[id].clone(), made[twins[id].0].clone());
-        own.0.zip(first.0).for_each(|(own, first)| spec.shapes[own].declared_by = ShapeId(first));
-        own.1.zip(first.1).for_each(|(own, first)| spec.unions[own].declared_by = UnionId(first));
+pub fn shapes(spec: &Spec, lowered: &Lowered, derived: &[Derivation], report: &mut Diagnostics) -> Shapes {
+    let firsts = lowered.first_instances.iter().enumerate();
+    let shapes = firsts.map(|(id, first)| empty(RecordId(id), ShapeId(first.0))).collect();
+    let (mut made, mut ranges) = (Shapes { shapes, ..Shapes::default() }, Vec::new());
+    for (id, derived @ Derivation { body, .. }) in derived.iter().enumerate() {
+        let start = (made.shapes.len(), made.unions.len());
+        let setters = body.uses.iter().enumerate().filter(|(place, _)| derived.sets[*place]);
+        let tags = setters.filter_map(|(place, known)| Some((known.statement?, place))).collect();
+        let slots = Slots { shape: vec![ShapeId(id); body.statements.len()], ..Slots::default() };
+        let (record, lists) = (RecordId(id), body.lists());
+        let mut builder =
+            Builder { spec, body, derived, record, made: &mut made, slots, report, lists, tags };
+        builder.fill(Open::new(ShapeId(id)), &[&body.record.body]);
+        let slots = builder.slots;
+        made.slots.push(slots);
+        ranges.push((start.0..made.shapes.len(), start.1..made.unions.len()));
+        let (own, first) = (ranges[id].clone(), ranges[lowered.first_instances[id].0].clone());
+        own.0.zip(first.0).for_each(|(own, first)| made.shapes[own].declared_by = ShapeId(first));
+        own.1.zip(first.1).for_each(|(own, first)| made.unions[own].declared_by = UnionId(first));
     }
-    list::widen_items(spec);
+    list::widen_items(&mut made);
+    made
 }
 
-fn empty(record: RecordId, origin: Origin, declared_by: ShapeId) -> Shape {
-    Shape {
-        sites: Default::default(),
-        record,
-        origin,
-        slots: Vec::new(),
-        form: Form::Struct,
-        layout: false,
-        borrows: false,
-        declared_by,
-    }
+fn empty(record: RecordId, declared_by: ShapeId) -> Shape {
+    let (origin, form, (slots, sites)) = (Origin::Record, Form::Struct, Default::default());
+    Shape { record, origin, slots, sites, form, layout: false, borrows: false, declared_by }
 }
 
 /// `name`, or the first of `name_2`, `name_3` and so on that is not taken.
@@ -122,13 +142,13 @@ impl Filled {
 
 impl Builder<'_> {
     fn new_shape(&mut self) -> Open {
-        let id = ShapeId(self.spec.shapes.len());
-        self.spec.shapes.push(empty(self.record, Origin::Record, id));
+        let id = ShapeId(self.made.shapes.len());
+        self.made.shapes.push(empty(self.record, id));
         Open::new(id)
     }
 
     /// Adds the slots of some blocks to those that a shape starts with. Returns the slots of each block.
-    fn fill(&mut self, mut shape: Open, blocks: &[Block]) -> Vec<Vec<usize>> {
+    fn fill(&mut self, mut shape: Open, blocks: &[&Block]) -> Vec<Vec<usize>> {
         let first = shape.given.len();
         let (mut ever, mut always) = (Vec::new(), HashSet::new());
         for block in blocks {
@@ -136,7 +156,7 @@ impl Builder<'_> {
             always.extend(filled.always);
             ever.push(filled.ever);
         }
-        for (place, slot) in self.spec[shape.id].slots.iter_mut().enumerate().skip(first) {
+        for (place, slot) in self.made[shape.id].slots.iter_mut().enumerate().skip(first) {
             slot.optional |= !always.contains(&place);
         }
         ever
@@ -145,81 +165,61 @@ impl Builder<'_> {
     fn block(&mut self, shape: &mut Open, block: &Block) -> Filled {
         let mut filled = Filled::default();
         for &id in block {
-            self.draft.sites[id.0].shape = shape.id;
-            filled.add(match &self.draft.record[id].kind {
-                StatementKind::Field(_) => self.field(shape, id),
-                StatementKind::If(_) => self.branch(shape, id),
-                StatementKind::Loop(_) => self.list(shape, id),
-                StatementKind::Match(_) => self.choice(shape, id),
-                other => other
-                    .blocks()
-                    .first()
-                    .map(|&body| body.clone())
-                    .map_or_else(Filled::default, |body| self.block(shape, &body)),
+            self.slots.shape[id.0] = shape.id;
+            filled.add(match &self.body[id].kind {
+                Construct::Field(field) => self.field(shape, id, field),
+                Construct::If(branch) => self.branch(shape, id, [&branch.then, &branch.otherwise]),
+                Construct::Loop(_) => self.list(shape, id),
+                Construct::Match(choice) => self.choice(shape, id, choice),
+                other => other.blocks().first().map_or_else(Filled::default, |body| self.block(shape, body)),
             });
         }
         filled
     }
 
-    fn field(&mut self, shape: &mut Open, id: StatementId) -> Filled {
-        let site = self.draft.site(id);
-        let value = site.def.and_then(|def| self.draft.def(def).value.as_ref());
-        let (Some((_, ty)), Some(field)) = (value, self.draft.field(id)) else { return Filled::default() };
-        if !self.draft.is_stored(id) {
-            if !self.spec.plain || field.name.is_empty() || field.is_hidden() {
-                return Filled::default();
-            }
-            let slot = Slot { shown: true, ..self.slot(id, &field.name, ty.clone(), site.declared.clone()) };
-            let place = self.add(shape, id, slot, true);
-            self.draft.field_mut(id).shown = Some(place);
-            return Filled { ever: vec![place], always: Vec::new() };
-        }
-        let optional = !matches!(field.role, Role::Stored(_));
-        let slot = Slot { optional, ..self.slot(id, &field.name, ty.clone(), site.declared.clone()) };
+    fn field(&mut self, shape: &mut Open, id: StatementId, field: &Field) -> Filled {
+        let shown = !self.derived.is_stored(id);
+        let is_left_out =
+            shown && (!self.spec.plain || field.name.is_empty() || field.given == Given::Discarded);
+        let (false, Some((_, ty))) = (is_left_out, &self.body.def(field.def).value) else {
+            return Filled::default();
+        };
+        let optional = !shown && field.given != Given::Nothing;
+        let slot = Slot { optional, shown, ..self.slot(id, &field.name, ty.clone(), field.declared.clone()) };
         let place = self.add(shape, id, slot, true);
-        if let Role::Stored(slot) | Role::Default(slot, _) | Role::Deferred { slot: Some(slot), .. } =
-            &mut self.draft.field_mut(id).role
-        {
-            *slot = place;
-        }
-        Filled::one(place)
+        if shown { Filled { ever: vec![place], always: Vec::new() } } else { Filled::one(place) }
     }
 
-    fn branch(&mut self, shape: &mut Open, id: StatementId) -> Filled {
-        let blocks: Vec<_> = self.draft.record[id].kind.blocks().into_iter().cloned().collect();
+    fn branch(&mut self, shape: &mut Open, id: StatementId, blocks: [&Block; 2]) -> Filled {
         let free = shape.free.clone();
         let was_in_view = shape.in_view;
-        shape.in_view |= matches!(&self.draft.record[id].kind, StatementKind::If(branch) if branch.is_view());
-        let then = self.block(shape, &blocks[0]);
+        let is = |sort: fn(&Branching) -> bool| matches!(&self.body[id].kind, Construct::If(branch) if sort(branch));
+        let is_trial = is(Branching::is_trial);
+        shape.in_view |= is(Branching::is_view);
+        let then = self.block(shape, blocks[0]);
         shape.in_view = was_in_view;
         shape.free = [&free[..], &without(&then.ever, &free)].concat();
-        let otherwise = self.block(shape, &blocks[1]);
+        let otherwise = self.block(shape, blocks[1]);
         shape.free = without(&without(&free, &then.ever), &otherwise.ever);
         let otherwise_only = without(&otherwise.ever, &then.ever);
         let ever = [&then.ever[..], &otherwise_only].concat();
-        let span = self.draft.record[id].span;
-        if let StatementKind::If(branch) = &mut self.draft.record[id].kind {
-            let shows = then.always.iter().any(|&slot| !self.spec[shape.id].slots[slot].optional);
-            // The front end of a `.ksy` sees to this in ways that cannot be told here.
-            if branch.is_trial() && !(shows || was_in_view || self.spec.plain) {
-                let message =
-                    "this block need not store anything, so the writer cannot tell whether it is there";
-                let hint = "store a field in it, or write a `try` with an empty arm";
-                self.diagnostics.push(Diagnostic::new(Code::Unwritable, span, message).hint(hint));
-            }
-            branch.then_only = without(&then.ever, &otherwise.ever);
-            branch.otherwise_only = otherwise_only;
-            for slots in [&mut branch.then_only, &mut branch.otherwise_only] {
-                slots.retain(|&slot| !self.spec[shape.id].slots[slot].shown);
-            }
+        let shows = then.always.iter().any(|&slot| !self.made[shape.id].slots[slot].optional);
+        // The front end of a `.ksy` sees to this in ways that cannot be told here.
+        if is_trial && !(shows || was_in_view || self.spec.plain) {
+            let message = "this block need not store anything, so the writer cannot tell whether it is there";
+            let hint = "store a field in it, or write a `try` with an empty arm";
+            self.report.hinted(Code::Unwritable, self.body[id].span, message, hint);
         }
+        let mut exclusive = [without(&then.ever, &otherwise.ever), otherwise_only];
+        exclusive.iter_mut().for_each(|slots| slots.retain(|&slot| !self.made[shape.id].slots[slot].shown));
+        self.slots.exclusive.insert(id, exclusive);
         let mut always = then.always;
         always.retain(|slot| otherwise.always.contains(slot));
         Filled { ever, always }
     }
 
     fn slot(&self, id: StatementId, name: &str, ty: Type, declared: Type) -> Slot {
-        let statement = &self.draft.record[id];
+        let statement = &self.body[id];
         let (name, doc) = (name.to_owned(), statement.doc.clone());
         Slot { name, ty, declared, optional: false, boxed: false, shown: false, doc, span: statement.span }
     }
@@ -227,7 +227,7 @@ impl Builder<'_> {
     /// Adds a slot for a statement, or shares one of its name with another branch.
     fn add(&mut self, shape: &mut Open, id: StatementId, mut slot: Slot, can_widen: bool) -> usize {
         slot.shown |= shape.in_view;
-        let slots = &mut self.spec[shape.id].slots;
+        let slots = &mut self.made[shape.id].slots;
         let shared = shape.free.iter().enumerate().find_map(|(free, &place)| {
             let (known, (name, is_flexible)) = (&slots[place], &shape.given[place]);
             let is_generic = mentions_parameter(&known.declared) || mentions_parameter(&slot.declared);
@@ -255,13 +255,13 @@ impl Builder<'_> {
             slots.push(slot);
             slots.len() - 1
         };
-        self.draft.sites[id.0].slot = Some(place);
+        self.slots.filled.insert(id, place);
         place
     }
 
     /// The one slot of a shape, if it has just one and that is always there.
     fn only_value(&self, id: ShapeId) -> Option<&Slot> {
-        match &self.spec[id].slots[..] {
+        match &self.made[id].slots[..] {
             [only] if !only.optional => Some(only),
             _ => None,
         }

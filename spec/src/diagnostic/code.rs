@@ -61,4 +61,7 @@ codes! {
     MaybeUnread = "W003": "A name may be used where no field of that name was read.",
     NotExported = "W004": "Kaitai Struct cannot say something, so `export` leaves it out.",
     LeftOut = "W005": "sniff cannot work out an instance of a `.ksy` file, so values lack it.",
+    LeadingZero = "W006": "A number has a leading zero, and is read as decimal all the same.",
+    OtherEndian = "W007": "A remark names one byte order, and the field is read in the other.",
+    LoopComment = "W008": "A comment reads like a loop, and repeats nothing.",
 }

@@ -27,12 +27,6 @@ pub struct If {
 }
 
 impl If {
-    /// One of which the later passes have said nothing yet.
-    pub(crate) fn new(condition: Condition, (then, otherwise): (Block, Block)) -> Self {
-        let (then_only, otherwise_only, nulls) = Default::default();
-        Self { condition, then, otherwise, then_only, otherwise_only, steer: None, nulls }
-    }
-
     /// Whether it is `if reading()`. The writer skips that, and ignores the slots that it fills.
     pub fn is_view(&self) -> bool {
         matches!(self.condition.test, Expr::Apply(super::Operation::Reading, _))

@@ -7,7 +7,7 @@ mod values;
 use std::collections::HashSet;
 
 use super::{Lazy, Part};
-use crate::check::finish::{children, evaluates, reached, record_in, refresh};
+use crate::finish::{children, evaluates, reached, record_in, refresh};
 use crate::ir::{
     Expr, ExternId, Length, Look, LoopKind, Operation, Record, RecordId, ShapeId, Spec, Statement,
     StatementId, StatementKind, Type, Wire,

@@ -3,6 +3,7 @@
 use super::grammar::{Role, Rule};
 use super::page::Prose;
 use super::split::{Comment, Opener, Piece, PieceKind, width};
+use crate::diagnostic::allow::allowed_by;
 
 /// Fills in the pieces' docs, and returns the file's. `as_markdown` converts the words of a comment.
 pub(super) fn attach(
@@ -29,6 +30,9 @@ pub(super) fn attach(
         let new_paragraph = gap.trim().is_empty() && gap.matches('\n').count() > 1;
         previous_end = comment.range.end;
         let raw = &text[comment.range.clone()];
+        if allowed_by(&without_markers(raw)).next().is_some() {
+            continue;
+        }
         let words = as_markdown(&without_markers(raw));
         if raw.starts_with("//!") {
             append(&mut file_doc, &words, new_paragraph);

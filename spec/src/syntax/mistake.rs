@@ -57,7 +57,12 @@ pub(super) fn explain(failure: &Failure) -> Diagnostic {
         None => format!("{} cannot start with {found}", subject(rule)),
     };
     let hint = foreign.or_else(|| token_hint(failure, token)).map_or_else(|| form(failure), str::to_owned);
-    Diagnostic::new(Code::Syntax, Span::new(span.file, start..start + token.len()), message).hint(hint)
+    let mistake = Diagnostic::new(Code::Syntax, Span::new(span.file, start..start + token.len()), message);
+    if misspelt_keyword(text).is_some_and(|guess| guess == hint) {
+        mistake.suggest(first_word(text), meant_keyword(text))
+    } else {
+        mistake.hint(hint)
+    }
 }
 
 fn first_token(text: &str) -> &str {
@@ -160,9 +165,12 @@ fn form(failure: &Failure) -> String {
     }
 }
 
+fn meant_keyword(text: &str) -> Option<&'static str> {
+    nearest(first_word(text), KEYWORDS.iter().map(|keyword| keyword.word))
+}
+
 fn misspelt_keyword(text: &str) -> Option<String> {
-    let word = nearest(first_word(text), KEYWORDS.iter().map(|keyword| keyword.word))?;
-    Some(format!("did you mean `{word}`?"))
+    Some(format!("did you mean `{}`?", meant_keyword(text)?))
 }
 
 /// Whether a line starts as only wiki text, Markdown or a C directive does.

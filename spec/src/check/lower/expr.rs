@@ -1,33 +1,35 @@
 //! Expressions, and their conversion to what a place needs.
 
-use super::operator::{float, truth};
-use super::{Lowerer, Lowering, Reported, Value};
+mod call;
+mod iterations;
+mod member;
+mod operation;
+mod operator;
+
+use super::Lowerer;
+use super::fold::{float, truth};
+use super::value::{Value, like_text};
 use crate::ast::{self, ExprKind};
-use crate::check::types::{Kind, describe, holds_match, wider_cell};
+use crate::check::declare::Declared;
+use crate::check::habits;
+use crate::check::report::{Lowering, Reported};
 use crate::diagnostic::Code;
 use crate::ir::{Condition, Constant, Encoding, Expr, Function, Prim, Range, Type};
 use crate::source::Span;
-
-impl Value {
-    pub fn int(expr: Expr) -> Self {
-        Self { expr, ty: Type::Int(Prim::I128) }
-    }
-
-    pub fn bool(expr: Expr) -> Self {
-        Self { expr, ty: Type::Bool }
-    }
-}
+use crate::types::{Kind, describe, holds_match, wider_cell};
 
 impl<'m> Lowerer<'m> {
     pub fn value(&mut self, written: &'m ast::Expr) -> Lowering<Value> {
-        if let Some(captured) = self.here().captured.get(&std::ptr::from_ref(written)) {
+        if let Some((_, captured)) = self.names.captured.iter().find(|(part, _)| *part == written) {
             return Ok(captured.clone());
         }
+        self.has_stack(written.span)?;
+        self.report.list.extend(habits::leading_zero(self.declared.module, written));
         let constant = |constant, ty| Ok(Value { expr: Expr::Const(constant), ty });
         match &written.kind {
             ExprKind::Int(value) => match i128::try_from(*value) {
                 Ok(value) => Ok(Value::int(Expr::int(value))),
-                Err(_) => Err(self.error(
+                Err(_) => Err(self.report.error(
                     Code::OutOfRange,
                     written.span,
                     format!("{value} is too large for an expression, which has 127 bits and a sign"),
@@ -42,24 +44,16 @@ impl<'m> Lowerer<'m> {
                 let value = self.access(written, None)?;
                 if holds_match(&value.ty) {
                     let message = format!("`{written}` is a `match`, which has no value of its own");
-                    return Err(self.hinted(
-                        Code::NotStored,
-                        written.span,
-                        message,
-                        "name one of its arms after a dot",
-                    ));
+                    let hint = "name one of its arms after a dot";
+                    return Err(self.report.hinted(Code::NotStored, written.span, message, hint));
                 }
                 Ok(value)
             }
             ExprKind::Call(name, arguments) => self.call(name, arguments, written.span),
             ExprKind::Run(..) => {
                 let hint = "give it to `sizeof` or to a checksum";
-                Err(self.hinted(
-                    Code::Misplaced,
-                    written.span,
-                    format!("the run `{written}` has no value"),
-                    hint,
-                ))
+                let message = format!("the run `{written}` has no value");
+                Err(self.report.hinted(Code::Misplaced, written.span, message, hint))
             }
             ExprKind::Unary(op, operand) => self.unary(*op, operand, written.span),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, written),
@@ -75,28 +69,19 @@ impl<'m> Lowerer<'m> {
     pub fn int(&mut self, written: &'m ast::Expr) -> Lowering<Expr> {
         let value = self.value(written)?;
         match Kind::of(&value.ty) {
-            Kind::Int => Ok(self.narrowed(value.expr)),
-            _ => Err(self.mismatch(written, &value.ty, "an integer")),
+            Kind::Int => Ok(self.body.narrowed(value.expr)),
+            _ => Err(self.report.mismatch(written, &value.ty, "an integer")),
         }
     }
 
     /// An operand of arithmetic, where a `bool` is 0 or 1.
     pub fn number(&mut self, value: Value, written: &ast::Expr) -> Lowering<Expr> {
         match (Kind::of(&value.ty), value.expr) {
-            (Kind::Int, expr) => Ok(self.narrowed(expr)),
+            (Kind::Int, expr) => Ok(self.body.narrowed(expr)),
             (Kind::Bool, Expr::Const(Constant::Bool(value))) => Ok(Expr::int(value.into())),
             (Kind::Bool, expr) => Ok(Expr::Call(Function::ToInt, Box::new(expr))),
-            _ => Err(self.mismatch(written, &value.ty, "an integer")),
+            _ => Err(self.report.mismatch(written, &value.ty, "an integer")),
         }
-    }
-
-    pub fn is_u128(&self, expr: &Expr) -> bool {
-        self.here().draft.record.type_of(expr) == Type::Int(Prim::U128)
-    }
-
-    /// An integer that arithmetic can take.
-    pub fn narrowed(&self, expr: Expr) -> Expr {
-        if self.is_u128(&expr) { Expr::Fit(Box::new(expr), Prim::I128) } else { expr }
     }
 
     pub fn float(&mut self, value: Value, written: &ast::Expr) -> Lowering<Expr> {
@@ -104,9 +89,9 @@ impl<'m> Lowerer<'m> {
             Kind::Float => Ok(value.expr),
             Kind::Int => Ok(match value.expr.as_int() {
                 Some(value) => float(value as f64),
-                None => Expr::Call(Function::ToFloat, Box::new(self.narrowed(value.expr))),
+                None => Expr::Call(Function::ToFloat, Box::new(self.body.narrowed(value.expr))),
             }),
-            _ => Err(self.mismatch(written, &value.ty, "a number")),
+            _ => Err(self.report.mismatch(written, &value.ty, "a number")),
         }
     }
 
@@ -115,12 +100,12 @@ impl<'m> Lowerer<'m> {
         match Kind::of(&value.ty) {
             Kind::Bool => Ok(value.expr),
             Kind::Int => Ok(truth(value.expr)),
-            _ => Err(self.mismatch(written, &value.ty, "a condition")),
+            _ => Err(self.report.mismatch(written, &value.ty, "a condition")),
         }
     }
 
     pub fn written_condition(&mut self, written: &'m ast::Expr) -> Lowering<Condition> {
-        Ok(Condition { test: self.condition(written)?, text: self.quote(written) })
+        Ok(Condition { test: self.condition(written)?, text: self.declared.quote(written) })
     }
 
     /// A value for a parameter, a computed field or a pattern of type `ty`.
@@ -135,7 +120,7 @@ impl<'m> Lowerer<'m> {
         self.same_enum(&value.ty, ty, written.span)?;
         let prim = match ty {
             Type::Float(_) => return self.float(value, written),
-            Type::Int(Prim::U128) if self.is_u128(&value.expr) => return Ok(value.expr),
+            Type::Int(Prim::U128) if self.body.is_u128(&value.expr) => return Ok(value.expr),
             Type::Int(prim) => *prim,
             Type::Enum(id) => self.spec[*id].base.prim(),
             _ => {
@@ -146,15 +131,17 @@ impl<'m> Lowerer<'m> {
                 return if fits {
                     Ok(value.expr)
                 } else {
-                    Err(self.mismatch(written, &value.ty, describe(ty)))
+                    Err(self.report.mismatch(written, &value.ty, describe(ty)))
                 };
             }
         };
         let number = self.number(value, written)?;
         match number.as_int() {
-            Some(value) if !prim.range().contains(value) => {
-                Err(self.error(Code::OutOfRange, written.span, format!("{value} does not fit `{prim}`")))
-            }
+            Some(value) if !prim.range().contains(value) => Err(self.report.error(
+                Code::OutOfRange,
+                written.span,
+                format!("{value} does not fit `{prim}`"),
+            )),
             None if prim != Prim::I128 => Ok(Expr::Fit(Box::new(number), prim)),
             _ => Ok(number),
         }
@@ -166,27 +153,14 @@ impl<'m> Lowerer<'m> {
             (Type::Enum(a), Type::Enum(b)) if a != b => {
                 let message =
                     format!("`{}` and `{}` are different enums", self.spec[*a].name, self.spec[*b].name);
-                Err(self.error(Code::Mismatch, span, message))
+                Err(self.report.error(Code::Mismatch, span, message))
             }
             _ => Ok(()),
         }
     }
 
-    pub fn mismatch(&mut self, written: &ast::Expr, found: &Type, wanted: &str) -> Reported {
-        let also = if describe(found) == wanted { " of another type" } else { "" };
-        self.error(
-            Code::Mismatch,
-            written.span,
-            format!("`{written}` is {}, where {wanted}{also} is needed", describe(found)),
-        )
-    }
-
-    pub fn not_constant(&mut self, written: &ast::Expr) -> Reported {
-        self.error(Code::Mismatch, written.span, format!("`{written}` must be a constant"))
-    }
-
     pub fn int_constant(&mut self, written: &'m ast::Expr) -> Lowering<i128> {
-        self.int(written)?.as_int().ok_or_else(|| self.not_constant(written))
+        self.int(written)?.as_int().ok_or_else(|| self.report.not_constant(written))
     }
 
     pub fn constant_in(&mut self, written: &'m ast::Expr, range: Range) -> Lowering<i128> {
@@ -195,25 +169,29 @@ impl<'m> Lowerer<'m> {
         if range.contains(value) {
             Ok(value)
         } else {
-            Err(self.error(Code::OutOfRange, written.span, message()))
+            Err(self.report.error(Code::OutOfRange, written.span, message()))
         }
     }
-}
 
-/// A constant as the sort of text or bytes that `ty` is, where it can be.
-pub fn like_text(value: Value, ty: &Type) -> Value {
-    let Expr::Const(constant) = &value.expr else { return value };
-    let character = |code: &i128| u32::try_from(*code).ok().and_then(char::from_u32);
-    let converted = match (Kind::of(ty), constant) {
-        (Kind::Raw, Constant::Text(text)) => Some(Constant::Bytes(text.clone().into_bytes())),
-        (Kind::Raw, Constant::Int(code)) if *ty == Type::Text(Encoding::Char) => {
-            u8::try_from(*code).ok().map(|byte| Constant::Bytes(vec![byte]))
+    pub fn enum_member(&mut self, of: &ast::Name, name: &ast::Name) -> Lowering<Value> {
+        let id = match self.declared.get(&of.text) {
+            Some(Declared::Enum(id)) => id,
+            Some(Declared::Broken) => return Err(Reported),
+            _ => {
+                let (known, message) = (
+                    self.spec.enums.iter().map(|known| &*known.name),
+                    format!("there is no enum `{}`", of.text),
+                );
+                return Err(self.report.unknown(Code::UnknownType, (&of.text, of.span), message, known));
+            }
+        };
+        match self.spec[id].members.iter().find(|member| member.name == name.text) {
+            Some(member) => Ok(Value { expr: Expr::int(member.value), ty: Type::Enum(id) }),
+            None => {
+                let known = self.spec[id].members.iter().map(|member| &*member.name);
+                let message = format!("`{}` has no member `{}`", of.text, name.text);
+                Err(self.report.unknown(Code::UnknownName, (&name.text, name.span), message, known))
+            }
         }
-        (Kind::Unicode, Constant::Bytes(bytes)) => String::from_utf8(bytes.clone()).ok().map(Constant::Text),
-        (Kind::Unicode, Constant::Int(code)) => {
-            character(code).map(|character| Constant::Text(character.into()))
-        }
-        _ => None,
-    };
-    converted.map_or(value, |constant| Value { expr: Expr::Const(constant), ty: ty.clone() })
+    }
 }

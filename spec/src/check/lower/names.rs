@@ -1,132 +1,123 @@
-//! What the text alone says about names: which a block declares, and what a count calls its list.
+//! What the names of one record mean, and the cells that have been made for them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use crate::ast::{self, ExprKind, LoopKind, StatementKind, TypeKind};
-use crate::source::Span;
+use super::value::Value;
+use crate::ast;
+use crate::check::body::{AccessPath, Body, DefKind, Step};
+use crate::check::outline;
+use crate::check::scope::{DefId, Key, ReachingDefs, Scope};
+use crate::ir::{CellId, Expr, StatementId, Type};
+use crate::types::Kind;
 
-/// How a block declares one name.
-#[derive(Clone, Copy)]
-pub struct Declaration {
-    /// The first place.
-    pub span: Span,
-    /// How many fields and `let`s have the name.
-    pub values: usize,
-    /// Whether a field has it.
-    pub is_field: bool,
-    /// The last loop whose list has it.
-    pub last_loop: Option<Span>,
+#[derive(Default)]
+pub struct Names<'m> {
+    pub scope: Scope,
+    /// Every name that the record declares, wherever that is.
+    pub declares: HashMap<String, outline::Declaration>,
+    /// What `self` means.
+    pub whole: Option<DefId>,
+    pub merges: Merges,
+    /// The cell of each property that has been asked for.
+    pub properties: HashMap<(DefId, Vec<Step>), CellId>,
+    pub pass_counts: HashMap<StatementId, CellId>,
+    /// Every loop that has been begun.
+    pub loop_bodies: Vec<(StatementId, &'m [ast::Statement])>,
+    pub collected: Vec<Collected>,
+    pub waiting: Queue<'m>,
+    /// Those of the deferred value that is being settled.
+    pub captured: Captured<'m>,
 }
 
-/// Calls `visit` with every statement of a block, at any depth.
-pub fn walk<'m>(block: &'m [ast::Statement], visit: &mut impl FnMut(&'m ast::Statement)) {
-    for statement in block {
-        visit(statement);
-        match &statement.kind {
-            StatementKind::If { then, otherwise, .. } => {
-                walk(then, visit);
-                otherwise.iter().for_each(|(_, block)| walk(block, visit));
-            }
-            StatementKind::Match { arms, .. } | StatementKind::Try { arms, .. } => {
-                arms.iter().for_each(|arm| walk(&arm.body, visit))
-            }
-            StatementKind::Loop { body, .. }
-            | StatementKind::Within { body, .. }
-            | StatementKind::At { body, .. }
-            | StatementKind::Bits { body, .. }
-            | StatementKind::Ref { body, .. }
-            | StatementKind::Once(_, body)
-            | StatementKind::Scope(_, body) => walk(body, visit),
-            _ => {}
-        }
+/// The parts of a deferred value that were lowered at its field.
+pub type Captured<'m> = Vec<(&'m ast::Expr, Value)>;
+
+#[derive(Default)]
+pub struct Merges {
+    pub by_name: HashMap<Key, Vec<Merge>>,
+    /// Each merged cell, with a value that is assigned to it.
+    pub fed: HashSet<(CellId, Expr)>,
+}
+
+#[derive(Clone)]
+pub struct Merge {
+    pub cell: CellId,
+    pub steps: Vec<Step>,
+    /// The loop at the start of whose passes it is cleared.
+    pub pass: Option<StatementId>,
+    /// Whether a later pass reads it, so that definitions still to come assign it too.
+    pub is_carried: bool,
+}
+
+/// The list that `passes(name)` gives for a loop.
+pub struct Collected {
+    pub of: StatementId,
+    pub name: String,
+    pub cell: CellId,
+    pub item: Type,
+}
+
+/// The fields of a record that are not settled yet.
+#[derive(Default)]
+pub struct Queue<'m> {
+    /// In the order of the text, with a gap for each that has been settled.
+    pub fields: Vec<Option<Waiting<'m>>>,
+    /// The places of those that wait for a name.
+    pub by_name: HashMap<&'m str, Vec<usize>>,
+}
+
+/// A field whose value names what has not been read yet.
+pub struct Waiting<'m> {
+    pub field: StatementId,
+    pub value: &'m ast::Expr,
+    pub ty: Type,
+    /// The names that it waits for.
+    pub later: Vec<&'m str>,
+    pub captured: Captured<'m>,
+}
+
+impl Names<'_> {
+    /// Whether a value has this name here, or anything has it anywhere in the record.
+    pub fn has(&self, name: &str) -> bool {
+        self.scope.get(&Key::value(name)).is_some() || self.declares.contains_key(name)
+    }
+
+    /// The same, or a list or a match has it here.
+    pub fn knows(&self, name: &str) -> bool {
+        self.has(name) || self.scope.latest_of_any(name).is_some()
     }
 }
 
-pub fn declared_in(block: &[ast::Statement]) -> HashMap<String, Declaration> {
-    let mut names = HashMap::new();
-    walk(block, &mut |statement| {
-        let (name, is_value, is_field) = match &statement.kind {
-            StatementKind::Field(ast::Field { name: Some(name), .. }) => (name.text.clone(), true, true),
-            StatementKind::Let(name, _) => (name.text.clone(), true, false),
-            StatementKind::Match { name: Some(name), .. }
-            | StatementKind::Try { name: Some(name), .. }
-            | StatementKind::Loop { name: Some(name), .. } => (name.text.clone(), false, false),
-            StatementKind::Loop { kind: LoopKind::Range { end, .. }, .. } => match list_counted_by(end) {
-                Some(name) if Some(&*name) != count_in(end) => (name, false, false),
-                _ => return,
-            },
-            _ => return,
-        };
-        let known = names.entry(name).or_insert(Declaration {
-            span: statement.span,
-            values: 0,
-            is_field: false,
-            last_loop: None,
-        });
-        known.values += usize::from(is_value);
-        known.is_field |= is_field;
-        if let StatementKind::Loop { .. } = statement.kind {
-            known.last_loop = Some(statement.span);
+/// Picks between the field and the list or match of a name.
+pub fn named_in<'r>(
+    body: &Body,
+    get: impl Fn(&Key) -> Option<&'r ReachingDefs>,
+    path: &AccessPath,
+    open: &[StatementId],
+) -> Option<(Key, ReachingDefs)> {
+    let named = |key: Key| {
+        get(&key)
+            .filter(|reach| !reach.defs.is_empty() || !reach.carried.is_empty())
+            .map(|reach| (key, reach.clone()))
+    };
+    let (field, group) = (named(Key::value(&path.root)), named(Key::group(&path.root)));
+    let latest =
+        |named: &Option<(Key, ReachingDefs)>| named.as_ref()?.1.defs.last().map(|&def| (def, body.def(def)));
+    let Some(((field_id, field_def), (group_id, group_def))) = latest(&field).zip(latest(&group)) else {
+        return if group.is_some() && (field.is_none() || !path.steps.is_empty()) { group } else { field };
+    };
+    let is_named = group_def.kind.statements().is_some_and(|(id, _)| body[id].name.is_some());
+    let is_scalar = field_def
+        .value
+        .as_ref()
+        .is_some_and(|(_, ty)| matches!(Kind::of(ty), Kind::Int | Kind::Bool | Kind::Float));
+    let is_count = is_scalar && open.starts_with(&body.branch(field_def.branch).loops);
+    let is_group = match path.steps.first() {
+        None | Some(Step::Member(_)) => false,
+        Some(Step::Each | Step::Len) => {
+            matches!(group_def.kind, DefKind::List(_)) && (is_count || (is_named && group_id > field_id))
         }
-    });
-    names
-}
-
-/// The names of the types that `ty` is made of.
-pub fn types_in<'m>(ty: &'m ast::Type, found: &mut impl Extend<&'m ast::Name>) {
-    match &ty.kind {
-        TypeKind::Named { name, generics, .. } => {
-            found.extend([name]);
-            generics.iter().for_each(|argument| types_in(argument, found));
-        }
-        TypeKind::Array { element, .. } => types_in(element, found),
-    }
-}
-
-pub fn operands(expr: &ast::Expr) -> Vec<&ast::Expr> {
-    match &expr.kind {
-        ExprKind::Member(a, _) | ExprKind::Unary(_, a) => vec![a],
-        ExprKind::Index(a, b) | ExprKind::Run(a, b) | ExprKind::Binary(_, a, b) => vec![a, b],
-        ExprKind::If(a, b, c) => vec![a, b, c],
-        ExprKind::Call(_, arguments) => arguments.iter().collect(),
-        _ => Vec::new(),
-    }
-}
-
-/// The name of the one field that a count is made from.
-pub fn count_in(count: &ast::Expr) -> Option<&str> {
-    let is_number = |expr: &ast::Expr| matches!(expr.kind, ExprKind::Int(_));
-    match &count.kind {
-        ExprKind::Name(name) | ExprKind::Member(_, ast::Name { text: name, .. }) => Some(name),
-        ExprKind::Index(list, _) => count_in(list),
-        ExprKind::Binary(_, a, b) if is_number(b) => count_in(a),
-        ExprKind::Binary(_, a, b) if is_number(a) => count_in(b),
-        _ => None,
-    }
-}
-
-pub fn list_counted_by(count: &ast::Expr) -> Option<String> {
-    without_count(count_in(count)?)
-}
-
-/// `frames` for `numFrames`, `nb_frames` or `frames`; `frame` for `frame_count`.
-pub fn without_count(name: &str) -> Option<String> {
-    let lower = name.to_ascii_lowercase();
-    let starts_word = |at: usize| name[at..].chars().next().is_none_or(|c| c == '_' || c.is_uppercase());
-    // `numlumps` has the affix too, but `number` and `country` do not.
-    let joined =
-        |affix: &str| affix != "count" && !["number", "numer"].iter().any(|word| lower.starts_with(word));
-    let rest = ["num", "nb", "count"].into_iter().find_map(|affix| {
-        let before = name.len().checked_sub(affix.len())?;
-        if lower.starts_with(affix) && (starts_word(affix.len()) || joined(affix)) {
-            return Some(&name[affix.len()..]);
-        }
-        let ends = lower.ends_with(affix) && (starts_word(before) || name[..before].ends_with('_'));
-        ends.then(|| &name[..before])
-    });
-    let rest = rest.map_or(name, |rest| rest.trim_matches('_'));
-    let mut letters = rest.chars();
-    let first = letters.next().filter(|c| !c.is_ascii_digit())?;
-    let was_lower = name.starts_with(char::is_lowercase);
-    Some(if was_lower { first.to_lowercase().chain(letters).collect() } else { rest.to_owned() })
+        Some(_) => is_named && group_id > field_id,
+    };
+    if is_group { group } else { field }
 }

@@ -1,16 +1,16 @@
 //! The list that a loop fills, alone or with those that continue it.
 
-use super::{Builder, Filled, Open};
-use crate::check::types::{list_of, mentions_parameter, wider};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Form, List, Origin, Part, ShapeId, Slot, Spec, StatementId, StatementKind, Type};
+use super::{Builder, Filled, Open, Shapes};
+use crate::check::body::Construct;
+use crate::ir::{Form, List, Origin, Part, ShapeId, Slot, StatementId, Type};
+use crate::types::{list_of, mentions_parameter, wider};
 
 impl Builder<'_> {
     pub(super) fn list(&mut self, shape: &mut Open, id: StatementId) -> Filled {
         // The first loop of a list sees to all of them.
         let Some(loops) = self.lists.remove(&id) else { return Filled::default() };
-        let bodies: Vec<_> = loops.iter().map(|&id| self.draft.record[id].kind.blocks()[0].clone()).collect();
-        if !loops.iter().any(|&id| self.draft.stores(id)) {
+        let bodies: Vec<_> = loops.iter().map(|&id| self.body[id].kind.blocks()[0]).collect();
+        if !loops.iter().any(|&id| self.derived.stores(id)) {
             bodies.iter().for_each(|body| drop(self.block(shape, body)));
             return Filled::default();
         }
@@ -18,35 +18,32 @@ impl Builder<'_> {
         let item = open.id;
         let filled = self.fill(open, &bodies);
         let only = self.only_value(item).cloned();
-        let given = loops.iter().find_map(|&id| self.draft.site(id).name.clone());
-        let counted = || loops.iter().find_map(|id| self.draft.loops[id].counted_name.clone());
+        let given = loops.iter().find_map(|&id| self.body[id].name.clone());
+        let counted = || loops.iter().find_map(|id| self.body.loops[id].counted_name.clone());
         let name = given
             .or_else(|| only.as_ref().map(|only| only.name.clone()))
             .or_else(counted)
             .unwrap_or_else(|| self.ask_for_name(id));
-        let is_flat = item.0 + 1 == self.spec.shapes.len();
+        let is_flat = item.0 + 1 == self.made.shapes.len();
         let item =
             if is_flat && only.is_none() { self.shared_item(shape, &name, item, &loops) } else { item };
         let (ty, declared) = only.as_ref().map_or((Type::Struct(item), Type::Struct(item)), |only| {
             (only.ty.clone(), only.declared.clone())
         });
         let mut slot = self.slot(id, &name, list_of(ty), list_of(declared));
-        let docs =
-            loops.iter().map(|&id| &self.draft.record[id].doc).chain(only.as_ref().map(|only| &only.doc));
+        let docs = loops.iter().map(|&id| &self.body[id].doc).chain(only.as_ref().map(|only| &only.doc));
         slot.doc = docs.into_iter().find(|doc| !doc.is_empty()).cloned().unwrap_or_default();
         let slot = self.add(shape, id, slot, is_flat);
-        self.spec[item].origin = Origin::Item(shape.id, slot);
-        self.spec[item].form = if only.is_some() { Form::Value } else { Form::Struct };
+        self.made[item].origin = Origin::Item(shape.id, slot);
+        self.made[item].form = if only.is_some() { Form::Value } else { Form::Struct };
         for (&own, filled) in loops.iter().zip(filled) {
             let part = match (only.is_some(), own == id) {
                 (true, _) if filled.is_empty() => Part::Beside,
                 (false, false) => Part::Update,
                 _ => Part::Make,
             };
-            self.draft.sites[own.0].slot = Some(slot);
-            if let StatementKind::Loop(repeat) = &mut self.draft.record[own].kind {
-                repeat.list = Some(List { slot, item, part });
-            }
+            self.slots.filled.insert(own, slot);
+            self.slots.lists.insert(own, List { slot, item, part });
         }
         Filled::one(slot)
     }
@@ -67,40 +64,38 @@ impl Builder<'_> {
             })
         };
         let shared = shape.free.iter().filter(|&&place| shape.given[place].0 == name).find_map(|&place| {
-            let list = &self.spec[shape.id].slots[place];
+            let list = &self.made[shape.id].slots[place];
             let Type::Struct(other) = list.declared.element().filter(|_| list.shown == shape.in_view)? else {
                 return None;
             };
-            let (known, slots) = (&self.spec[other], &self.spec[own].slots);
+            let (known, slots) = (&self.made[other], &self.made[own].slots);
             let is_alike = known.origin == Origin::Item(shape.id, place) && known.slots.len() == slots.len();
             let slots: Option<Vec<_>> =
                 known.slots.iter().zip(slots).map(|(known, slot)| merged(known, slot)).collect();
             Some((other, slots.filter(|_| is_alike)?))
         });
         let Some((other, slots)) = shared else { return own };
-        self.spec[other].slots = slots;
-        self.spec.shapes.pop();
-        let statements = loops[0].0..loops.last().map_or(0, |&last| self.draft.site(last).end);
-        self.draft.sites[statements]
+        self.made[other].slots = slots;
+        self.made.shapes.pop();
+        let statements = loops[0].0..loops.last().map_or(0, |&last| self.body[last].end);
+        self.slots.shape[statements]
             .iter_mut()
-            .filter(|site| site.shape == own)
-            .for_each(|site| site.shape = other);
+            .filter(|shape| **shape == own)
+            .for_each(|shape| *shape = other);
         other
     }
 
     fn ask_for_name(&mut self, id: StatementId) -> String {
-        let statement = &self.draft.record[id];
-        let header = if let StatementKind::Loop(repeat) = &statement.kind { &*repeat.text } else { "loop" };
+        let statement = &self.body[id];
+        let header = if let Construct::Loop(repeat) = &statement.kind { &*repeat.text } else { "loop" };
         let message = "this loop makes a list of records, which needs a name";
-        self.diagnostics.push(
-            Diagnostic::new(Code::NoName, statement.span, message).hint(format!("write `{header} as NAME`")),
-        );
+        self.report.no_name(statement.span, message, header, "items");
         String::new()
     }
 }
 
 /// Where another branch has made a list of values wider, its items follow.
-pub(super) fn widen_items(spec: &mut Spec) {
+pub(super) fn widen_items(spec: &mut Shapes) {
     for id in (0..spec.shapes.len()).map(ShapeId) {
         let (Origin::Item(holder, slot), Form::Value) = (&spec[id].origin, spec[id].form) else { continue };
         let list = &spec[*holder].slots[*slot];

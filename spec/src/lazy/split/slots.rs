@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::check::finish::{children, fills};
+use crate::finish::{children, fills};
 use crate::ir::{
     Form, Origin, Record, RecordId, Role, Shape, ShapeId, Slot, Spec, Statement, StatementKind, Type,
 };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::cut::nothing;
-use crate::check::finish::assigned_by;
+use crate::finish::assigned_by;
 use crate::ir::{Action, Cell, CellId, Expr, Field, Input, Prim, Record, Role, StatementKind, Type};
 
 pub type Cells = BTreeSet<CellId>;

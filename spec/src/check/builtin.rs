@@ -1,0 +1,86 @@
+//! The types, functions and codecs that need no declaration.
+
+use crate::ir::Endian;
+
+pub const FUNCTIONS: &[&str] =
+    &["len", "min", "max", "peek", "position", "remaining", "sizeof", "startof", "endof"];
+
+/// Each codec, and whether it must be told the decoded size.
+pub const CODECS: &[(&str, bool)] =
+    &[("zlib", false), ("deflate", false), ("gzip", false), ("zstd", false), ("lz4", true), ("lzo", true)];
+
+/// The spellings that a hint may offer.
+pub const TYPES: &[&str] = &[
+    "u8", "u16", "u24", "u32", "u64", "u128", "i8", "i16", "i24", "i32", "i64", "i128", "uint8", "uint16",
+    "uint32", "uint64", "int8", "int16", "int32", "int64", "byte", "uleb128", "sleb128", "f32", "f64",
+    "float", "double", "bool", "bool32", "char", "utf8", "utf16", "latin1", "cstring",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Builtin {
+    Int { bits: u8, signed: bool },
+    Leb128 { signed: bool },
+    Float(u8),
+    Bool(u8),
+    Char,
+    Utf8,
+    Utf16,
+    Latin1,
+    CString,
+}
+
+/// The type called `name`, with the byte order that its suffix gives.
+pub fn type_named(name: &str) -> Option<(Builtin, Option<Endian>)> {
+    let name = name.to_ascii_lowercase();
+    let ordered = [("le", Endian::Little), ("be", Endian::Big)].into_iter().find_map(|(suffix, endian)| {
+        let builtin = plain(name.strip_suffix(suffix)?)?;
+        let has_order =
+            matches!(builtin, Builtin::Int { .. } | Builtin::Float(_) | Builtin::Bool(32) | Builtin::Utf16);
+        has_order.then_some((builtin, Some(endian)))
+    });
+    plain(&name).map(|builtin| (builtin, None)).or(ordered)
+}
+
+fn plain(name: &str) -> Option<Builtin> {
+    let unsigned = |bits| Builtin::Int { bits, signed: false };
+    Some(match name {
+        "byte" => unsigned(8),
+        "word" => unsigned(16),
+        "dword" => unsigned(32),
+        "qword" => unsigned(64),
+        "uleb128" => Builtin::Leb128 { signed: false },
+        "sleb128" => Builtin::Leb128 { signed: true },
+        "f32" | "float" | "float32" => Builtin::Float(32),
+        "f64" | "double" | "float64" => Builtin::Float(64),
+        "bool" => Builtin::Bool(8),
+        "bool32" => Builtin::Bool(32),
+        "char" => Builtin::Char,
+        "utf8" => Builtin::Utf8,
+        "utf16" => Builtin::Utf16,
+        "latin1" => Builtin::Latin1,
+        "cstring" => Builtin::CString,
+        _ => {
+            let name = name.strip_suffix("_t").unwrap_or(name);
+            let (prefix, digits) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
+            let signed = ["u", "uint", "i", "int"].iter().position(|known| *known == prefix)? >= 2;
+            let bits = digits.parse().ok().filter(|bits| matches!(bits, 1..=64 | 128))?;
+            Builtin::Int { bits, signed }
+        }
+    })
+}
+
+/// For a name that formats use for different things: what it most often means.
+pub fn usual_meaning(name: &str) -> Option<&'static str> {
+    Some(match name.to_ascii_lowercase().as_str() {
+        "int" | "s4" => "i32",
+        "uint" | "unsigned" | "u4" => "u32",
+        "long" | "s8" => "i64",
+        "ulong" => "u64",
+        "short" | "s2" => "i16",
+        "ushort" | "u2" => "u16",
+        "u1" => "u8",
+        "s1" => "i8",
+        "string" | "str" => "utf8[u32]",
+        _ => return None,
+    })
+}

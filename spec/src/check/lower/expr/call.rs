@@ -1,0 +1,171 @@
+//! Functions.
+
+use crate::ast::{self, ExprKind};
+use crate::check::body::{Step, Sum};
+use crate::check::builtin;
+use crate::check::declare::Declared;
+use crate::check::lower::Lowerer;
+use crate::check::lower::fold::{choose, fold};
+use crate::check::lower::value::Value;
+use crate::check::report::Lowering;
+use crate::checksums::CHECKSUMS;
+use crate::diagnostic::Code;
+use crate::ir::{BinaryOp, Checksum, Expr, IntEncoding, Look, Prim, StatementId, Type};
+use crate::source::Span;
+
+/// `min` and `max` repeat their operands, so nesting them doubles an expression.
+const MOST_PARTS: usize = 2000;
+
+impl<'m> Lowerer<'m> {
+    pub fn call(&mut self, name: &ast::Name, arguments: &'m [ast::Expr], span: Span) -> Lowering<Value> {
+        let function = &*name.text;
+        let checksum = match self.declared.get(function) {
+            Some(Declared::ExternFn(id)) => Some(Checksum::Extern(id)),
+            _ => CHECKSUMS
+                .iter()
+                .find(|(known, _)| *known == function)
+                .map(|&(known, bits)| Checksum::Builtin(known, bits)),
+        };
+        if checksum.is_none()
+            && let Some(value) = self.operation(name, arguments, span)
+        {
+            return value;
+        }
+        let wanted = match function {
+            _ if checksum.is_some() => 1,
+            "position" | "remaining" => 0,
+            "min" | "max" => 2,
+            _ if builtin::FUNCTIONS.contains(&function) => 1,
+            _ => {
+                let known = builtin::FUNCTIONS
+                    .iter()
+                    .chain(super::operation::OTHERS)
+                    .chain(crate::functions::FUNCTIONS.iter().map(|known| &known.name))
+                    .chain(CHECKSUMS.iter().map(|(known, _)| known))
+                    .copied()
+                    .chain(self.spec.externs.iter().map(|own| &*own.name));
+                let message = format!(
+                    "there is no function `{function}`; `extern fn {function}` declares your own checksum"
+                );
+                return Err(self.report.unknown(Code::UnknownType, (function, name.span), message, known));
+            }
+        };
+        self.report.count_arguments(function, name.span, "argument", wanted, arguments.len())?;
+        if self.body.in_bits.is_some() && ["position", "remaining", "peek"].contains(&function) {
+            let message = format!("`{function}` counts in bytes, so it has no meaning among bit fields");
+            return Err(self.report.error(Code::Misplaced, span, message));
+        }
+        let offset = |expr| Ok(Value { expr, ty: Type::Int(Prim::U64) });
+        if let Some(kind) = checksum {
+            return self.checksum(kind, &arguments[0]);
+        }
+        match (function, arguments) {
+            ("position", _) => offset(Expr::Position),
+            ("remaining", _) => offset(Expr::Look(Look::Remaining, None)),
+            ("peek", [ty]) => self.peek(ty),
+            ("len", [list]) => self.access(list, Some(Step::Len)),
+            ("startof", [run]) => self.access(ends_of(run).0, Some(Step::Start)),
+            ("endof", [run]) => self.access(ends_of(run).1, Some(Step::End)),
+            (_, [run]) => {
+                let (start, end) = (
+                    self.access(ends_of(run).0, Some(Step::Start))?,
+                    self.access(ends_of(run).1, Some(Step::End))?,
+                );
+                self.first_of_run(run)?;
+                Ok(Value::int(fold(BinaryOp::Sub, end.expr, start.expr)))
+            }
+            _ => self.extreme(if function == "min" { BinaryOp::Lt } else { BinaryOp::Gt }, arguments, span),
+        }
+    }
+
+    fn peek(&mut self, written: &'m ast::Expr) -> Lowering<Value> {
+        let int = match &written.kind {
+            ExprKind::Name(name) => match self.declared.get(&name) {
+                Some(Declared::Enum(id)) => Some((self.spec[id].base, Type::Enum(id))),
+                _ => {
+                    let int = self.types(|types, bindings| types.int_named(name, written.span, bindings))?;
+                    Some(self.int_wire(int, written.span).map(|int| (int, Type::Int(int.prim())))?)
+                }
+            },
+            _ => None,
+        };
+        match int {
+            Some((int, ty)) if matches!(int.encoding, IntEncoding::Bytes(_)) => {
+                Ok(Value { expr: Expr::Look(Look::Peek(int), None), ty })
+            }
+            _ => Err(self.report.error(
+                Code::Mismatch,
+                written.span,
+                format!("`peek` takes an integer type of 1 to 8 bytes, not `{written}`"),
+            )),
+        }
+    }
+
+    fn extreme(&mut self, op: BinaryOp, arguments: &'m [ast::Expr], span: Span) -> Lowering<Value> {
+        let (a, b) = (self.value(&arguments[0]), self.value(&arguments[1]));
+        let (a, b) = (a?, b?);
+        if a.ty == Type::Bool {
+            return Err(self.report.mismatch(&arguments[0], &a.ty, "a number"));
+        }
+        let (a, b, ty) = self.alike((a, &arguments[0]), (b, &arguments[1]))?;
+        let (expr, mut parts) = (choose(fold(op, a.clone(), b.clone()), a, b), 0);
+        if expr.any(&mut |_| {
+            parts += 1;
+            parts > MOST_PARTS
+        }) {
+            let message = "`min` and `max` nest too deeply here";
+            let hint = "name an operand with `let`";
+            return Err(self.report.hinted(Code::TooDeep, span, message, hint));
+        }
+        Ok(Value { expr, ty })
+    }
+
+    fn checksum(&mut self, kind: Checksum, run: &'m ast::Expr) -> Lowering<Value> {
+        let (first, last) = ends_of(run);
+        let from = match run.kind {
+            ExprKind::Run(..) => {
+                let (start, _) =
+                    (self.access(first, Some(Step::Start))?, self.access(last, Some(Step::End))?);
+                let hint = "name two fields of this record, as in `kind..=body`";
+                let first = self.first_of_run(run)?;
+                Some((
+                    start.expr,
+                    first.ok_or_else(|| {
+                        let message = format!("a checksum cannot run over `{run}`");
+                        self.report.hinted(Code::Mismatch, run.span, message, hint)
+                    })?,
+                ))
+            }
+            _ => None,
+        };
+        let field = self.instances.stack.last().copied().zip(self.body.computing);
+        self.access(last, Some(Step::Sum(Box::new(Sum { kind, from, field }))))
+    }
+
+    /// For a run between two names of this record: its first statement, if the bytes lie in that order.
+    fn first_of_run(&mut self, run: &ast::Expr) -> Lowering<Option<StatementId>> {
+        let ExprKind::Run(first, last) = &run.kind else { return Ok(None) };
+        let statements = |end: &ast::Expr| {
+            let ExprKind::Name(name) = &end.kind else { return None };
+            self.body.def(self.names.scope.latest_of_any(name)?).kind.statements()
+        };
+        let Some(((first, _), (_, last))) = statements(first).zip(statements(last)) else { return Ok(None) };
+        if self.body[first].space != self.body[last].space {
+            let hint = "`at`, `through` and `ref` put their fields elsewhere";
+            let message = format!("the ends of `{run}` do not lie in one stretch of bytes");
+            return Err(self.report.hinted(Code::Mismatch, run.span, message, hint));
+        }
+        if self.body[last].end <= first.0 {
+            let message = format!("the run `{run}` ends before it starts");
+            return Err(self.report.error(Code::Mismatch, run.span, message));
+        }
+        Ok(Some(first))
+    }
+}
+
+fn ends_of(run: &ast::Expr) -> (&ast::Expr, &ast::Expr) {
+    match &run.kind {
+        ExprKind::Run(first, last) => (first, last),
+        _ => (run, run),
+    }
+}

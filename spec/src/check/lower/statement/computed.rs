@@ -1,0 +1,229 @@
+//! `= e` and `default e`, which may name later fields.
+
+use crate::ast::{self, ExprKind, FieldValue};
+use crate::check::body::{Branch, DefKind, Given, Home};
+use crate::check::lower::Lowerer;
+use crate::check::lower::fold::truth;
+use crate::check::lower::names::{Captured, Waiting};
+use crate::check::lower::value::Value;
+use crate::check::outline;
+use crate::check::report::Lowering;
+use crate::diagnostic::Code;
+use crate::ir::{Action, Constant, Encoding, Expr, Function, Length, Prim, StatementId, Type, Wire};
+use crate::types::{Kind, describe};
+
+impl<'m> Lowerer<'m> {
+    pub fn given(
+        &mut self,
+        id: StatementId,
+        given: &'m FieldValue,
+        wire: &Wire,
+        ty: &Type,
+    ) -> Lowering<Given> {
+        let (FieldValue::Computed(written) | FieldValue::Default(written)) = given;
+        let is_default = matches!(given, FieldValue::Default(_));
+        let mut later = Vec::new();
+        self.later_names(written, &mut later);
+        let is_narrow_int = wire.int().is_some_and(|int| int.bits <= 64);
+        let refusal = match Kind::of(ty) {
+            Kind::Other => Some("only numbers, `bool`, bytes and text can be computed"),
+            _ if is_default && wire.int().is_none() => Some("only an integer can have a `default`"),
+            _ if !later.is_empty() && !is_narrow_int => {
+                Some("only an integer of at most 64 bits can be computed from later fields")
+            }
+            _ => None,
+        };
+        if let Some(refusal) = refusal {
+            let message = format!("{refusal}, and this field is {}", describe(ty));
+            return Err(self.report.error(Code::Mismatch, written.span, message));
+        }
+        self.body.computing = Some(id);
+        let role = if later.is_empty() {
+            let value =
+                self.converted(written, &loosened(ty)).and_then(|value| self.fitted(value, wire, written));
+            value.map(|value| if is_default { Given::Default(value) } else { Given::Computed(value) })
+        } else {
+            let (mut captures, mut captured) = (Vec::new(), Vec::new());
+            self.capture(written, &mut captures, &mut captured).map(|()| {
+                let queue = &mut self.names.waiting;
+                for name in &later {
+                    queue.by_name.entry(name).or_default().push(queue.fields.len());
+                }
+                queue.fields.push(Some(Waiting {
+                    field: id,
+                    value: written,
+                    ty: loosened(ty),
+                    later,
+                    captured,
+                }));
+                Given::Deferred { is_default, captures }
+            })
+        };
+        self.body.computing = None;
+        role
+    }
+
+    /// Refuses a constant that the wire cannot hold.
+    fn fitted(&mut self, value: Expr, wire: &Wire, written: &ast::Expr) -> Lowering<Expr> {
+        let units = |encoding| match (&value, encoding) {
+            (Expr::Const(Constant::Bytes(bytes)), _) => Some(bytes.len()),
+            (Expr::Const(Constant::Text(text)), Encoding::Utf16(_)) => Some(text.encode_utf16().count()),
+            (Expr::Const(Constant::Text(text)), Encoding::Latin1) => Some(text.chars().count()),
+            (Expr::Const(Constant::Text(text)), _) => Some(text.len()),
+            _ => None,
+        };
+        let fits = match (wire, &value) {
+            (Wire::Float(32, _), Expr::Const(Constant::Float(bits))) => {
+                return Ok(Expr::Const(Constant::Float(f64::from(f64::from_bits(*bits) as f32).to_bits())));
+            }
+            (Wire::Run { encoding, length: length @ Length::Exact(_), fill }, _) => {
+                let sizes = units(*encoding).zip(length.constant());
+                sizes.is_none_or(|(units, room)| {
+                    units as u64 == room || (fill.is_some() && (units as u64) < room)
+                })
+            }
+            _ => wire.int().zip(value.as_int()).is_none_or(|(int, value)| int.range().contains(value)),
+        };
+        if fits {
+            Ok(value)
+        } else {
+            let message = format!("`{}` does not fit this field", self.declared.quote(written));
+            Err(self.report.error(Code::OutOfRange, written.span, message))
+        }
+    }
+
+    fn later_names(&self, written: &'m ast::Expr, later: &mut Vec<&'m str>) {
+        match &written.kind {
+            ExprKind::Call(function, arguments)
+                if function.text == "peek" || (function.text == "startof" && is_self(arguments)) => {}
+            ExprKind::Name(name) => {
+                let is_read = self.names.scope.latest_of_any(name).is_some();
+                let is_later =
+                    self.names.declares.get(name).is_some_and(|how| how.is_field || !self.is_context(name));
+                if !is_read && (name == "self" || is_later) {
+                    later.push(name);
+                }
+            }
+            _ => outline::operands(written).into_iter().for_each(|operand| self.later_names(operand, later)),
+        }
+    }
+
+    /// Whether a record around this one has read something of this name.
+    fn is_context(&self, name: &str) -> bool {
+        self.open_records().any(|(_, names)| names.scope.latest(name).is_some())
+    }
+
+    /// Lowers the integers that a value takes from before its field, which may have changed when it is settled.
+    fn capture(
+        &mut self,
+        written: &'m ast::Expr,
+        captures: &mut Vec<Expr>,
+        captured: &mut Captured<'m>,
+    ) -> Lowering<()> {
+        let mut later = Vec::new();
+        self.later_names(written, &mut later);
+        let measures = matches!(&written.kind, ExprKind::Call(function, _) if !["min", "max"].contains(&&*function.text));
+        let is_path = measures
+            || matches!(written.kind, ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Index(..));
+        if !is_path {
+            return outline::operands(written)
+                .into_iter()
+                .try_for_each(|operand| self.capture(operand, captures, captured));
+        }
+        // An index may be out of range where the value does not use it, so it is left until then.
+        let indexes = outline::indexes_in(written);
+        if !later.is_empty() || !indexes.is_empty() {
+            return indexes.into_iter().try_for_each(|index| self.capture(index, captures, captured));
+        }
+        let Value { expr, ty } = self.value(written)?;
+        let kept = Expr::Captured(captures.len());
+        let expr = match Kind::of(&ty) {
+            _ if matches!(expr, Expr::Const(_)) || ty == Type::Int(Prim::U128) => expr,
+            Kind::Int => {
+                captures.push(expr);
+                kept
+            }
+            Kind::Bool => {
+                captures.push(Expr::Call(Function::ToInt, Box::new(expr)));
+                truth(kept)
+            }
+            _ => expr,
+        };
+        captured.push((written, Value { expr, ty }));
+        Ok(())
+    }
+
+    /// Settles the fields of the block that starts at `first` which waited for what `last` has defined, from
+    /// `first_def` on, and for nothing else.
+    pub fn settle_ready(&mut self, first: usize, last: StatementId, first_def: usize) {
+        let mut woken = Vec::<usize>::new();
+        for def in &self.body.defs[first_def..] {
+            if let Some(places) = self.names.waiting.by_name.get(&*def.name) {
+                woken.extend(places);
+            }
+        }
+        woken.sort_unstable();
+        for place in woken {
+            let Some(Waiting { field, ref later, .. }) = self.names.waiting.fields[place] else { continue };
+            let is_read = |name: &&str| {
+                let latest = self.names.scope.latest_of_any(name);
+                // A list that only its count names may go on in a later loop.
+                let goes_on = latest.is_some_and(|def| match self.body.def(def).kind {
+                    DefKind::List(id) if self.body[id].name.is_none() => {
+                        self.names.declares.get(*name).and_then(|how| how.last_loop)
+                            > Some(self.body[id].span)
+                    }
+                    _ => false,
+                });
+                latest >= self.body.field(field).map(|field| field.def) && !goes_on
+            };
+            if field.0 >= first
+                && later.iter().all(is_read)
+                && let Some(waiting) = self.names.waiting.fields[place].take()
+            {
+                let action = self.settle(waiting);
+                self.body[last].after.push(action);
+            }
+        }
+    }
+
+    /// Settles what waits for the end of the record.
+    pub fn settle_the_rest(&mut self) {
+        for waiting in std::mem::take(&mut self.names.waiting).fields.into_iter().flatten() {
+            let action = self.settle(waiting);
+            self.body.record.after.push(action);
+        }
+    }
+
+    fn settle(&mut self, Waiting { field, value: written, ty, captured, .. }: Waiting<'m>) -> Action {
+        (self.names.captured, self.body.computing) = (captured, Some(field));
+        let (Branch { guard, home, .. }, here) = (self.body.branch_of(field).clone(), self.body.branch);
+        let lowered = self.assuming(guard, |this| this.converted(written, &ty));
+        self.body.settled.insert(field, (here, self.report.or_placeholder(lowered, Expr::int(0))));
+        (self.names.captured, self.body.computing) = (Vec::new(), None);
+        let given = self.body.field(field).map(|field| &field.given);
+        if matches!(given, Some(Given::Deferred { is_default: true, .. }))
+            && home != self.body.branch(here).home
+        {
+            let place = if matches!(home, Home::Arm(_)) { "arm" } else { "loop" };
+            let message = format!("this `default` needs what is read after its {place}");
+            let hint = "compute the field with `=`, or store it";
+            self.report.hinted(Code::Unwritable, written.span, message, hint);
+        }
+        Action::Settle(field)
+    }
+}
+
+/// The type that a computed value is lowered to. The field itself checks that it fits.
+fn loosened(ty: &Type) -> Type {
+    match ty {
+        Type::Int(_) => Type::Int(Prim::I128),
+        Type::Float(_) => Type::Float(64),
+        Type::Bytes(_) => Type::Bytes(None),
+        _ => ty.clone(),
+    }
+}
+
+fn is_self(arguments: &[ast::Expr]) -> bool {
+    matches!(arguments, [ast::Expr { kind: ExprKind::Name(name), .. }] if name == "self")
+}

@@ -1,0 +1,99 @@
+//! The type of the values that a resolved type gives, and their weight in memory.
+
+use crate::ast::{self, ExprKind};
+use crate::check::lower::Lowerer;
+use crate::check::outline;
+use crate::check::report::Lowering;
+use crate::check::resolve::{Length, Resolved, TypeKind};
+use crate::ir::{Encoding, Prim, ShapeId, Type};
+use crate::types::list_of;
+
+/// An array of more bytes than this is a list, to spare the stack.
+const HEAVIEST_ARRAY: usize = 1 << 13;
+/// About what a list, text or a number takes in memory.
+pub const LIST_WEIGHT: usize = 24;
+
+impl<'m> Lowerer<'m> {
+    /// The type of its values.
+    pub fn value_type(&mut self, ty: &Resolved<'m>) -> Lowering<Type> {
+        Ok(match &ty.kind {
+            TypeKind::Int(int) => {
+                Type::Int(Prim { bits: int.bits.next_power_of_two().max(8), signed: int.signed })
+            }
+            TypeKind::Bool(_) => Type::Bool,
+            TypeKind::Float(bits, _) => Type::Float(*bits),
+            TypeKind::Unit(..) => {
+                Type::Text(Resolved { is_argument: false, ..ty.clone() }.unit().unwrap_or(Encoding::Char))
+            }
+            TypeKind::Enum(id, _) => Type::Enum(*id),
+            TypeKind::Record(source, generics, _) => {
+                Type::Struct(ShapeId(self.instance(*source, Some(generics.clone()), ty.span)?.0))
+            }
+            TypeKind::Extern(id, _) => Type::Extern(*id),
+            TypeKind::Open(place) => Type::Param(*place),
+            TypeKind::Array(element, length, fill) => {
+                let count = self.written_count(*length).filter(|_| fill.is_none());
+                match element.unit().filter(|_| self.body.in_bits.is_none()) {
+                    Some(Encoding::Bytes) => Type::Bytes(count.filter(|&count| count <= HEAVIEST_ARRAY)),
+                    Some(encoding) => Type::Text(encoding),
+                    None => {
+                        let inner = self.value_type(element)?;
+                        let fits = |count: &usize| {
+                            self.weight_of(&inner)
+                                .is_some_and(|weight| weight.saturating_mul(*count) <= HEAVIEST_ARRAY)
+                        };
+                        match count.filter(fits).filter(|_| !element.mentions_parameter()) {
+                            Some(count) => Type::Array(Box::new(inner), count),
+                            None => list_of(inner),
+                        }
+                    }
+                }
+            }
+        })
+    }
+
+    /// A length that names no field.
+    fn written_count(&mut self, length: Length<'m>) -> Option<usize> {
+        fn is_constant(expr: &ast::Expr) -> bool {
+            !matches!(expr.kind, ExprKind::Name(_) | ExprKind::Call(..))
+                && outline::operands(expr).into_iter().all(is_constant)
+        }
+        match length {
+            Length::Written(ast::Length::Expr(count)) if is_constant(count) => {
+                usize::try_from(self.int_constant(count).ok()?).ok()
+            }
+            _ => None,
+        }
+    }
+
+    /// About how many bytes a value takes in memory, outside its lists; none for a record that holds this one.
+    pub fn weight_of(&self, ty: &Type) -> Option<usize> {
+        Some(match ty {
+            Type::Bool => 1,
+            Type::Int(Prim { bits, .. }) | Type::Float(bits) => usize::from(bits / 8),
+            Type::Enum(id) => usize::from(self.spec[*id].base.prim().bits / 8),
+            Type::Bytes(Some(count)) => *count.max(&1),
+            Type::Array(element, count) => self.weight_of(element)? * count.max(&1),
+            Type::Struct(shape) => {
+                Some(&self.instances.list[shape.0].links).filter(|links| links.finished)?.weight.max(1)
+            }
+            _ => LIST_WEIGHT,
+        })
+    }
+
+    /// `value`, the type of its values, with the current record's type parameters in place of their arguments.
+    pub fn declared_type(&mut self, ty: &Resolved<'m>, value: &Type) -> Lowering<Type> {
+        Ok(match (&ty.kind, value) {
+            _ if !ty.mentions_parameter() => value.clone(),
+            _ if ty.parameter.is_some() => Type::Param(ty.parameter.unwrap_or_default()),
+            (TypeKind::Array(element, ..), Type::List(inner)) => list_of(self.declared_type(element, inner)?),
+            (TypeKind::Record(_, generics, _), Type::Struct(shape)) => {
+                let arguments = generics
+                    .iter()
+                    .map(|generic| self.value_type(generic).and_then(|ty| self.declared_type(generic, &ty)));
+                Type::Applied(*shape, arguments.collect::<Lowering<_>>()?)
+            }
+            _ => value.clone(),
+        })
+    }
+}

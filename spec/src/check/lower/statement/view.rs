@@ -1,0 +1,82 @@
+//! What has no bytes or no meaning: `if reading()`, `computed<T>(e)` and `unread[n]`.
+
+use crate::ast::{self, TypeKind};
+use crate::check::body::{Branching, Construct, Field, UNNUMBERED};
+use crate::check::lower::Lowerer;
+use crate::check::report::Lowering;
+use crate::diagnostic::Code;
+use crate::ir::{Condition, Expr, Operation, StatementId, StatementKind, Wire};
+
+impl<'m> Lowerer<'m> {
+    pub fn view(&mut self, body: &'m [ast::Statement]) -> Construct {
+        let test = Expr::Apply(Operation::Reading, Vec::new());
+        let holds = self.facts.formula(&self.body, &test);
+        let outer = std::mem::replace(&mut self.body.in_view, true);
+        let (then, otherwise) = self.either(&holds, body, &[]);
+        self.body.in_view = outer;
+        let condition = Condition { test, text: "reading()".into() };
+        Construct::If(Branching { condition, then, otherwise, holds, tested: Vec::new() })
+    }
+
+    /// The statement of a field whose type is one of these, unless the spec declares a type of that name.
+    pub fn special_field(&mut self, id: StatementId, field: &'m ast::Field) -> Option<Lowering<Construct>> {
+        let (named, length) = match &field.ty.kind {
+            TypeKind::Array { element, length, fill: None } => (&element.kind, Some(length)),
+            other => (other, None),
+        };
+        let TypeKind::Named { name, generics, arguments } = named else { return None };
+        if self.declared.get(&name.text).is_some() || self.instances.bindings().contains_key(&*name.text) {
+            return None;
+        }
+        let is_bare = field.value.is_none() && field.uses.is_empty();
+        let (lowered, usage) = match (&*name.text, length, &generics[..], &arguments[..]) {
+            ("unread", Some(length), [], [])
+                if is_bare && field.name.is_none() && !matches!(length, ast::Length::Until(_)) =>
+            {
+                (Some(self.unread(length, &field.ty)), "")
+            }
+            ("computed", None, [ty], [value]) if is_bare && field.name.is_some() => {
+                (Some(self.computed_field(id, field, ty, value)), "")
+            }
+            ("unread", ..) => (None, "`unread[4]` or `unread[..]`, with no name"),
+            ("computed", ..) => (None, "`computed<u32>(width * height) area`"),
+            _ => return None,
+        };
+        let message = || format!("`{}` cannot be used like this", name.text);
+        Some(lowered.unwrap_or_else(|| {
+            Err(self.report.hinted(Code::Arguments, field.ty.span, message(), format!("write {usage}")))
+        }))
+    }
+
+    fn unread(&mut self, length: &'m ast::Length, ty: &ast::Type) -> Lowering<Construct> {
+        if self.body.in_bits.is_some() {
+            let message = "`unread` counts in bytes, so it cannot stand among bit fields";
+            return Err(self.report.error(Code::Misplaced, ty.span, message));
+        }
+        let count = if let ast::Length::Expr(count) = length { Some(self.int(count)?) } else { None };
+        Ok(Construct::Ready(StatementKind::Unread { count, text: ty.to_string(), note: UNNUMBERED }))
+    }
+
+    fn computed_field(
+        &mut self,
+        id: StatementId,
+        written: &'m ast::Field,
+        ty: &'m ast::Type,
+        value: &'m ast::Expr,
+    ) -> Lowering<Construct> {
+        self.body.field_lines += 1;
+        let resolved = self.resolve(ty)?;
+        let ty = self.value_type(&resolved)?;
+        if self.declared_type(&resolved, &ty)? != ty {
+            let message = "a `computed` field cannot have a type parameter in its type";
+            return Err(self.report.error(Code::Mismatch, written.ty.span, message));
+        }
+        let (wire, name) = (
+            Wire::Computed(self.converted(value, &ty)?),
+            written.name.as_ref().map(|name| name.text.clone()),
+        );
+        self.body.weight += self.weight_of(&ty).unwrap_or(0);
+        let field = self.plain_field(id, name.unwrap_or_default(), written.ty.to_string(), wire, ty);
+        Ok(Construct::Field(Field { keep: true, ..field }))
+    }
+}

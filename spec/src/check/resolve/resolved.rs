@@ -1,0 +1,166 @@
+//! A type with its aliases and parameters put in.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::ast;
+use crate::check::builtin::Builtin;
+use crate::check::declare::{DeclId, RecordText};
+use crate::ir::{Encoding, Endian, EnumId, ExternId};
+use crate::source::Span;
+
+pub type Bindings<'m> = HashMap<&'m str, Resolved<'m>>;
+
+#[derive(Clone)]
+pub struct Resolved<'m> {
+    pub kind: TypeKind<'m>,
+    pub span: Span,
+    /// As written, but for type parameters.
+    pub text: String,
+    /// Whether a type parameter stands for it.
+    pub is_argument: bool,
+    /// That parameter's place, if it is the current record's.
+    pub parameter: Option<usize>,
+}
+
+#[derive(Clone)]
+pub enum TypeKind<'m> {
+    Int(Int),
+    Bool(Int),
+    Float(u8, Option<Endian>),
+    /// A code unit of text: `Char`, `Utf8`, `Utf16` or `Latin1`.
+    Unit(Builtin, Option<Endian>),
+    /// With the integer of `Mode<u8>`.
+    Enum(EnumId, Option<Int>),
+    Record(RecordText<'m>, Vec<Resolved<'m>>, &'m [ast::Expr]),
+    Extern(ExternId, &'m [ast::Expr]),
+    Array(Rc<Resolved<'m>>, Length<'m>, Option<&'m ast::Fill>),
+    /// A type parameter with no argument.
+    Open(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Int {
+    pub bits: u8,
+    pub signed: bool,
+    pub leb128: bool,
+    /// None if neither its name nor its file says.
+    pub endian: Option<Endian>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Length<'m> {
+    Written(&'m ast::Length),
+    Prefix(Int, Span),
+    /// That of a `char` alone.
+    One,
+    /// That of a `cstring`.
+    UntilZero,
+}
+
+/// The same for the same layout. The expressions in it are compared as text.
+#[derive(PartialEq, Eq, Hash)]
+pub enum TypeKey {
+    Int(Int),
+    Other(Builtin, Option<Endian>),
+    Enum(EnumId, Option<Int>),
+    Record(DeclId, Vec<TypeKey>, Vec<String>),
+    Extern(ExternId, Vec<String>),
+    /// With its prefix or its written length, and then whether its fill is `until`, and the unit.
+    Array(Box<TypeKey>, Result<Int, Option<String>>, Option<(bool, String)>),
+    Open(usize),
+}
+
+impl<'m> Resolved<'m> {
+    pub fn key(&self) -> TypeKey {
+        let texts = |arguments: &[ast::Expr]| arguments.iter().map(ToString::to_string).collect();
+        match self.kind {
+            TypeKind::Int(int) => TypeKey::Int(int),
+            TypeKind::Bool(int) => TypeKey::Other(Builtin::Bool(int.bits), int.endian),
+            TypeKind::Float(bits, endian) => TypeKey::Other(Builtin::Float(bits), endian),
+            TypeKind::Unit(unit, endian) => TypeKey::Other(unit, endian),
+            TypeKind::Enum(id, int) => TypeKey::Enum(id, int),
+            TypeKind::Record(text, ref generics, arguments) => {
+                TypeKey::Record(text.id, generics.iter().map(Self::key).collect(), texts(arguments))
+            }
+            TypeKind::Extern(id, arguments) => TypeKey::Extern(id, texts(arguments)),
+            TypeKind::Array(ref element, length, fill) => {
+                let length = match length {
+                    Length::Prefix(int, _) => Ok(int),
+                    Length::Written(length) => Err(Some(length.to_string())),
+                    Length::One | Length::UntilZero => Err(None),
+                };
+                let fill = fill.map(|fill @ (ast::Fill::Pad(unit) | ast::Fill::Until(unit))| {
+                    (matches!(fill, ast::Fill::Until(_)), unit.to_string())
+                });
+                TypeKey::Array(Box::new(element.key()), length, fill)
+            }
+            TypeKind::Open(place) => TypeKey::Open(place),
+        }
+    }
+
+    pub fn parts(&self) -> usize {
+        1 + match &self.kind {
+            TypeKind::Record(_, generics, _) => generics.iter().map(Self::parts).sum(),
+            TypeKind::Array(element, ..) => element.parts(),
+            _ => 0,
+        }
+    }
+
+    pub fn new(kind: TypeKind<'m>, span: Span, text: String) -> Self {
+        Self { kind, span, text, is_argument: false, parameter: None }
+    }
+
+    pub fn parameter(place: usize, name: &ast::Name, argument: Option<&Self>) -> Self {
+        let open = || Self::new(TypeKind::Open(place), name.span, name.text.clone());
+        Self {
+            is_argument: true,
+            parameter: Some(place),
+            ..argument.map_or_else(open, Self::without_parameters)
+        }
+    }
+
+    /// The same type, as another record sees it.
+    fn without_parameters(&self) -> Self {
+        let kind = match &self.kind {
+            TypeKind::Record(source, generics, arguments) => {
+                TypeKind::Record(*source, generics.iter().map(Self::without_parameters).collect(), arguments)
+            }
+            TypeKind::Array(element, length, fill) => {
+                TypeKind::Array(Rc::new(element.without_parameters()), *length, *fill)
+            }
+            other => other.clone(),
+        };
+        Self { kind, parameter: None, ..self.clone() }
+    }
+
+    /// The unit of an array of it that is bytes or text.
+    pub fn unit(&self) -> Option<Encoding> {
+        match self.kind {
+            _ if self.is_argument => None,
+            TypeKind::Int(Int { bits: 8, signed: false, leb128: false, .. }) => Some(Encoding::Bytes),
+            TypeKind::Unit(Builtin::Char, _) => Some(Encoding::Char),
+            TypeKind::Unit(Builtin::Utf8, _) => Some(Encoding::Utf8),
+            TypeKind::Unit(Builtin::Utf16, endian) => Some(Encoding::Utf16(endian.unwrap_or(Endian::Little))),
+            TypeKind::Unit(..) => Some(Encoding::Latin1),
+            _ => None,
+        }
+    }
+
+    pub fn dimensions(&self) -> usize {
+        match &self.kind {
+            TypeKind::Record(_, generics, _) => generics.iter().map(Self::dimensions).max().unwrap_or(0),
+            TypeKind::Array(element, ..) => 1 + element.dimensions(),
+            _ => 0,
+        }
+    }
+
+    pub fn mentions_parameter(&self) -> bool {
+        match &self.kind {
+            _ if self.parameter.is_some() => true,
+            TypeKind::Record(_, generics, _) => generics.iter().any(Self::mentions_parameter),
+            TypeKind::Array(element, ..) => element.mentions_parameter(),
+            _ => false,
+        }
+    }
+}
