@@ -116,3 +116,16 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// What to warn of when an edit has pushed bytes that the spec does not explain.
+pub fn moved_gaps(moved: &[sniff_runtime::__private::MovedGap]) -> Option<String> {
+    let (first, size) = (moved.first()?, moved.iter().map(|gap| gap.size).sum::<usize>());
+    let which = if moved.len() > 1 { format!(" in {} gaps, the first", moved.len()) } else { String::new() };
+    Some(format!(
+        "the edit moves {} that the spec does not explain{which} from offset {:#x} to {:#x}; \
+         anything that points at them still has the old offset",
+        counted(size, "byte"),
+        first.from,
+        first.to
+    ))
+}

@@ -102,12 +102,7 @@ impl<'s> Interpreter<'s> {
 
     /// The bytes of a value. One that would not read back equal is refused.
     pub fn write(&self, value: &Value) -> Result<Vec<u8>, Failure> {
-        Ok(self.write_and_reread(value)?.0)
-    }
-
-    /// The same, with what they read as, if the writer has skipped something that only reading can check.
-    pub fn write_and_reread(&self, value: &Value) -> Result<(Vec<u8>, Option<Value>), Failure> {
-        self.write_in_full(value).map(|written| (written.bytes, written.reread))
+        Ok(self.write_in_full(value)?.bytes)
     }
 
     /// The same, with all that there is to tell of them.

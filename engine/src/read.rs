@@ -88,6 +88,9 @@ impl<'s> Reading<'s> {
                 Some(Value::Layout(layout)) if what.spec[what.record].places => Some(layout),
                 _ => None,
             };
+            if let Some(tracer) = self.tracer.as_mut().filter(|_| gaps.is_some()) {
+                tracer.gaps(r, Site { record: what.record, statement: StatementId(0) });
+            }
             let finished = finish(r, gaps)?;
             Ok((value, finished))
         });

@@ -77,8 +77,10 @@ pub enum Kind<'s> {
     Missed(&'s str),
     /// A `through`. Its own range is that of the packed bytes.
     Decoded(&'s Codec),
-    /// An `align`.
+    /// An `align` or an `unread`.
     Padding,
+    /// Bytes between placed regions that nothing reads. These come after the other nodes of their file or region.
+    Gap,
 }
 
 impl<'s> Node<'s> {
@@ -277,6 +279,16 @@ impl<'s> Tracer<'s> {
             node.range.end = self.pinned.as_ref().map_or(r.position(), |range| range.end);
             (node.value, node.complete) = (value.clone(), true);
             self.adopt(node);
+        }
+    }
+
+    /// Adds a node for each gap of the space that has just been read.
+    pub fn gaps(&mut self, r: &Reader, site: Site) {
+        for gap in if self.is_watching() { r.gaps() } else { Vec::new() } {
+            let outer = self.pinned.replace(gap.start as u64..gap.end as u64);
+            self.open(r, site, Kind::Gap, "", std::iter::empty());
+            self.close(r, &Value::Absent);
+            self.pinned = outer;
         }
     }
 

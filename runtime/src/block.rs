@@ -91,6 +91,11 @@ pub trait SniffBlock<'a>: Sized {
         0
     }
 
+    /// Adds what tells it from other items of a list, if it needs context and so cannot just be written for that.
+    #[doc(hidden)]
+    #[inline]
+    fn fingerprint(_value: &Self, _fingerprint: &mut crate::layout::Fingerprint) {}
+
     /// Declares it in a spec, and gives its name there.
     #[doc(hidden)]
     fn describe(text: &mut SpecText) -> String {

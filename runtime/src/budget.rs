@@ -80,3 +80,31 @@ pub(crate) fn can_allocate(bytes: usize) -> Result<(), Fault> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn input_earns_more_and_a_refusal_spends_nothing() {
+        let mut budget = Budget::new(Limits::default().memory(100), 2);
+        assert!(budget.spend(200).is_ok());
+        assert_eq!(budget.spend(29).unwrap_err().kind(), ErrorKind::Limit);
+        assert!(budget.spend(28).is_ok());
+        assert_eq!(budget.left(), 0);
+    }
+
+    #[test]
+    fn instalments_add_up_to_the_whole() {
+        let mut budget = Budget::new(Limits::default().memory(6 * INSTALMENT + 1), 0);
+        assert!((0..4).all(|_| budget.spend(INSTALMENT + INSTALMENT / 2).is_ok()));
+        assert_eq!(budget.left(), 1);
+    }
+
+    #[test]
+    fn memory_that_the_process_cannot_have_is_refused() {
+        let mut budget = Budget::new(Limits::default().memory(usize::MAX), usize::MAX);
+        assert_eq!(budget.spend(usize::MAX / 2).unwrap_err().kind(), ErrorKind::Limit);
+        assert_eq!(budget.left(), usize::MAX);
+    }
+}

@@ -21,7 +21,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 pub use before::gaps_of;
-pub(crate) use before::{Before, Extent};
+pub(crate) use before::{Before, Extent, survey};
 pub(crate) use piece::{Align, Anchor, Piece, Unread};
 
 use crate::ErrorKind;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::anyhow;
+use sniff_engine::Written;
 
 use super::tell;
 use crate::load::SpecArgs;
@@ -36,14 +37,15 @@ impl Args {
         let bytes = self.target.limits.run(|| {
             let interpreter = self.target.interpreter(&loaded.spec)?;
             let value = interpreter.from_json(files::read_text(&self.json)?.as_bytes())?;
-            let (bytes, back) = interpreter
-                .write_and_reread(&value)
+            let Written { bytes, reread: back, moved } = interpreter
+                .write_in_full(&value)
                 .map_err(|failure| anyhow!(report::failure(&failure, &loaded.sources)))?;
             if let Some(path) = back.and_then(|back| interpreter.first_unwritten(&value, &back)) {
                 tell(format_args!(
                     "warning: `{path}` is only read, so the file holds another value there than the JSON"
                 ));
             }
+            report::moved_gaps(&moved).into_iter().for_each(|text| tell(format_args!("warning: {text}")));
             Ok(bytes)
         })?;
         files::write_or_print(Some(&self.output), &bytes)

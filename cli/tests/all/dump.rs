@@ -160,3 +160,14 @@ fn arrays_of_numbers_mean_the_same_whether_or_not_an_expression_reads_them() {
         assert!(tree.text().ends_with("-1, -1, … 4 more]\n"), "{}", tree.text());
     }
 }
+
+#[test]
+fn gaps_are_shown() {
+    let folder = Folder::with_spec(
+        "u8 offset\nat offset: within u8 through xor(b\"\\0\") { u8 inner; at inner: u8 value }\n",
+    );
+    let shown = folder.sniff_fed("dump a.sniff - --hex", bytes("03 dead 03 02 ee 07")).succeeds();
+    let gaps = shown.text().lines().filter(|line| line.contains("gap"));
+    let gaps: Vec<_> = gaps.map(|line| line.split_whitespace().take(3).collect::<Vec<_>>()).collect();
+    assert_eq!(gaps, [["0x1", "1", "ee"], ["0x1", "2", "de"]], "{}", shown.text());
+}

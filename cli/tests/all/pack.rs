@@ -103,3 +103,18 @@ fn a_replaced_file_keeps_its_mode_and_its_symbolic_links() {
     assert_eq!(fs::metadata(folder.path("a.bin")).unwrap().permissions().mode() & 0o777, 0o750);
     assert_eq!(fs::read_dir(folder.path(".")).unwrap().count(), 3);
 }
+
+#[test]
+fn unexplained_bytes_move_only_with_a_warning() {
+    let folder = Folder::with_spec("u8 offset\nat offset: cstring name\n");
+    let pack = |file: &str, name: &str| {
+        let mut value = folder.sniff_fed("dump a.sniff - --json", bytes(file)).succeeds().json();
+        value["name"] = json!(name);
+        folder.sniff_fed("pack a.sniff - -o -", value.to_string())
+    };
+    let pushed = pack("01 'a' 00 dead", "abc").exits(0, &["warning", "2 bytes", "from offset 0x3 to 0x5"]);
+    assert_eq!(pushed.stdout, bytes("01 'abc' 00 dead"));
+    for (file, name) in [("01 'a' 00 dead", ""), ("01 'a' 00 0000", "abc")] {
+        assert_eq!(pack(file, name).succeeds().stderr, "");
+    }
+}

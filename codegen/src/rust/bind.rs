@@ -159,9 +159,19 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
     let parts = emitter.users_parts(id);
     let (needs, checks) = (emitter.needs(id, &parts, &target), order::checks(&parts, &target));
     let (checks_beside, checks_within) = (checks.beside, checks.within);
+    let fingerprint = target.inputs.iter().any(Option::is_some).then(|| {
+        let feed = emitter.feed_record(id);
+        quote! {
+            #[inline]
+            fn fingerprint(value: &Self, fingerprint: &mut $Fingerprint) {
+                #feed
+            }
+        }
+    });
     let items = quote! {
         #facts
         #needs
+        #fingerprint
 
         #[inline]
         fn read(reader: &mut $Reader<'a, '_>, context: &<Self as $SniffBlock<'a>>::Context) -> $Result<Self> {

@@ -2,13 +2,14 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use sniff_spec::ir::{ItemNotes, Origin, RecordId, ShapeId, StatementKind, Type, Wire};
+use sniff_spec::ir::{Expr, ItemNotes, Origin, RecordId, ShapeId, StatementKind, Type, Wire};
 
 use super::Emitter;
 use super::body::{Body, Side};
 use super::expr::bytes_of;
 use super::names::ident;
 use super::shape::{Opened, Stored};
+use super::types::Within;
 use super::value::Value;
 use super::write::Writing;
 
@@ -118,21 +119,42 @@ impl Emitter<'_> {
                 quote!(match #scrutinee { #(#arms)* })
             }
             Type::Struct(_) | Type::Applied(..) | Type::Extern(_) | Type::Param(_) => {
-                let call = self
-                    .lone_wire(record, &value.ty)
-                    .map(|wire| Body::<Writing>::new(self, record).call_block(wire, Some(value)));
-                call.map(|call| quote!(fingerprint.written(&mut |writer| #call);)).unwrap_or_default()
+                self.feed_users(record, value)
             }
+        }
+    }
+
+    /// The same for a user's type. One that takes arguments cannot be written out of its turn, so it is asked.
+    fn feed_users(&self, record: RecordId, value: &Value) -> TokenStream {
+        let mut wires = self.spec[record].statements.iter().filter_map(|statement| match &statement.kind {
+            StatementKind::Field(field) => Some(field.wire.leaf()),
+            _ => None,
+        });
+        let wire = wires.find(|wire| match wire {
+            Wire::Extern(id, _) => self.is_use_of(*id, &value.ty),
+            Wire::Param(index, _) => value.ty == Type::Param(*index),
+            _ => false,
+        });
+        match wire {
+            Some(Wire::Extern(id, arguments))
+                if !arguments.iter().all(|argument| matches!(argument, Expr::Const(_))) =>
+            {
+                let (ty, value) = (self.ty(&Type::Extern(*id), Within::Instance(record)), value.borrowed());
+                let call = quote!(<#ty as $SniffBlock>::fingerprint(#value, fingerprint););
+                if self.has_users_functions(*id) { TokenStream::new() } else { call }
+            }
+            Some(wire) => {
+                let call = Body::<Writing>::new(self, record).call_block(wire, Some(value));
+                quote!(fingerprint.written(&mut |writer| #call);)
+            }
+            None => TokenStream::new(),
         }
     }
 
     fn feed_slots(&self, shape: ShapeId, opened: Opened) -> TokenStream {
         let slots = self.spec[shape].slots.iter().zip(opened.slots).enumerate();
         let each = slots.filter(|(_, (slot, _))| !slot.shown).map(|(index, (slot, own))| {
-            if self.is_lent(shape, index) {
-                return TokenStream::new();
-            }
-            let lent = None::<TokenStream>;
+            let lent = self.lent_slot(shape, index, &own);
             let stored = lent.as_ref().map_or(own, |_| Stored { code: quote!(element), is_ref: true });
             let feed = |stored: &Stored| self.feed(self.spec[shape].record, &stored.value(slot));
             let code = if slot.optional {
@@ -155,31 +177,23 @@ impl Emitter<'_> {
         each.collect()
     }
 
-    /// The wire by which a record writes a user's type with no help from around it, if it has one.
-    fn lone_wire(&self, record: RecordId, ty: &Type) -> Option<&Wire> {
-        let mut wires = self.spec[record].statements.iter().filter_map(|statement| match &statement.kind {
-            StatementKind::Field(field) => Some(field.wire.leaf()),
-            _ => None,
-        });
-        wires.find(|wire| match wire {
-            Wire::Extern(id, arguments) => {
-                arguments.is_empty() && self.bound.is_none() && *ty == Type::Extern(*id)
-            }
-            Wire::Param(index, _) => *ty == Type::Param(*index),
-            _ => false,
-        })
+    /// Statements that add `value`, a reference to a record, to `fingerprint`.
+    pub(super) fn feed_record(&self, id: RecordId) -> TokenStream {
+        let shape = self.spec[id].shape;
+        let slots = self.feed_slots(shape, self.open(shape, &quote!(value)));
+        quote!(fingerprint.nested(|fingerprint| { #slots });)
     }
 
     /// The function that adds a record to a fingerprint.
     #[cfg(feature = "module")]
     pub(super) fn fingerprint_function(&self, id: RecordId) -> TokenStream {
         let (shape, name) = (self.spec[id].shape, self.names.function("fingerprint", id));
-        let (ty, slots) = (self.record_type(id), self.feed_slots(shape, self.open(shape, &quote!(value))));
-        let open = self.parameters_in(&Type::Struct(shape), super::types::Within::Instance(id));
+        let (ty, feed) = (self.record_type(id), self.feed_record(id));
+        let open = self.parameters_in(&Type::Struct(shape), Within::Instance(id));
         let open = open.into_iter().map(|index| self.names.parameter(id, index));
         quote! {
             fn #name<'a #(, #open: $Argument<'a>)*>(value: &#ty, fingerprint: &mut $Fingerprint) {
-                fingerprint.nested(|fingerprint| { #slots });
+                #feed
             }
         }
     }

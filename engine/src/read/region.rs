@@ -55,6 +55,9 @@ impl<'s> Reading<'s> {
         }
         let outer = self.tracer.as_mut().map(|tracer| tracer.enter_space(packed, inner.space()));
         self.block(inner, body)?;
+        if let Some(tracer) = self.tracer.as_mut().filter(|_| codec.gaps.is_some()) {
+            tracer.gaps(inner, crate::Site { record: self.frames.top.id, statement: id });
+        }
         inner.finish_unpacked(codec.gaps.map(|note| self.sink(note)))?;
         if let (Some(tracer), Some(outer)) = (&mut self.tracer, outer) {
             tracer.leave_space(outer);

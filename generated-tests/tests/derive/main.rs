@@ -4,6 +4,7 @@ mod conversions;
 mod enums;
 mod held;
 mod hygiene;
+mod items;
 mod orders;
 mod placed;
 mod printing;

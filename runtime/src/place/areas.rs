@@ -191,7 +191,7 @@ fn hollows<'s>(space: &Space<'s>, is_evicted: &[bool]) -> (Vec<Hollow<'s>>, Vec<
     // Rows of old ranges, outer ones first: the `unread`s that held something, and then the pieces.
     let (mut rows, mut by_region, first_piece) = (Vec::new(), Vec::new(), hollows.len());
     for (index, Hollow { host, unread, .. }) in hollows.iter().enumerate() {
-        if let Some(was) = unread.was.as_ref().filter(|was| space.before.overlaid_in(was).next().is_some()) {
+        if let Some(was) = unread.was.as_ref().filter(|was| !space.before.lent_parts(was).is_empty()) {
             rows.push([was.start, !was.end, index]);
             by_region.extend((unread.is_rest && old_size(*host) > 0).then_some([
                 unread.region as usize,

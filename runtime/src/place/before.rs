@@ -1,7 +1,7 @@
 //! What the reader keeps of a whole space, for the writer to lay it out again.
 //!
-//! The note's numbers are the size of what was read in order, and then three lists of offsets and sizes, with -1
-//! between them: the gaps, the overlaid ranges and the surroundings. Its bytes are those of the first and the last.
+//! The note's numbers are the size of what was read in order, and then four lists of offsets and sizes, with -1
+//! between them: the gaps, the surroundings, the overlaid ranges and the nested ones. Its bytes are those of the first two.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -31,6 +31,8 @@ pub(crate) struct Before<'n> {
     pub(super) gaps: Vec<Gap<'n>>,
     /// The bytes of an `unread` that something else did read.
     overlaid: Vec<Range<usize>>,
+    /// The pieces that lay in an `unread` and have one of their own.
+    nested: Vec<Range<usize>>,
     /// The bytes around both ends of each piece that lay in something larger.
     surroundings: Vec<Gap<'n>>,
 }
@@ -44,29 +46,14 @@ impl<'n> Before<'n> {
     /// The numbers and the bytes of the note of `space`, whose first `main` bytes were read in order, and how
     /// many of those bytes are gaps.
     pub(crate) fn note(space: &[u8], main: usize, extents: &[Extent]) -> (Vec<i128>, Vec<u8>, usize) {
-        let placed = extents.iter().filter(|extent| extent.is_placed);
-        let mut placed: Vec<_> = placed.map(|extent| [extent.start, !extent.end, 0]).collect();
-        sort(&mut placed);
-        let (mut gaps, mut near, mut host) = (Vec::new(), Vec::new(), 0..main);
-        for [start, end, _] in placed {
-            let range = start..!end;
-            if lies_in(&range, &host) {
-                for edge in [range.start, range.end] {
-                    let end = edge.saturating_add(SURROUNDING).min(host.end);
-                    near.push([edge.saturating_sub(SURROUNDING).max(host.start), end, 0]);
-                }
-            } else if range.end > host.end {
-                gaps.push([host.end, range.start, 0]);
-                host = range;
-            }
-        }
-        gaps.push([host.end, space.len(), 0]);
-        let size = gaps.iter().map(|[start, end, _]| end.saturating_sub(*start)).sum();
+        let [gaps, near] = survey(space.len(), main, extents);
+        let size = gaps.iter().map(|gap| gap.len()).sum();
         let (mut numbers, mut bytes) = (vec![main as i128], Vec::new());
-        for (ranges, has_bytes) in [(gaps, true), (overlaid(main, extents), false), (near, true)] {
-            for range in joined(ranges) {
+        let lists = [gaps, near, joined(overlaid(main, extents)), nested(extents)];
+        for (place, ranges) in lists.into_iter().enumerate() {
+            for range in ranges {
                 numbers.extend([range.start as i128, range.len() as i128]);
-                bytes.extend_from_slice(if has_bytes { &space[range] } else { &[] });
+                bytes.extend_from_slice(if place < 2 { &space[range] } else { &[] });
             }
             numbers.push(NEXT_LIST);
         }
@@ -88,15 +75,20 @@ impl<'n> Before<'n> {
         Self {
             main: note.size(0),
             gaps: next_list().map_while(&mut with_bytes).collect(),
-            overlaid: next_list().collect(),
             surroundings: next_list().map_while(&mut with_bytes).collect(),
+            overlaid: next_list().collect(),
+            nested: next_list().collect(),
         }
     }
 
-    /// The overlaid ranges that reach into this one.
-    pub(super) fn overlaid_in(&self, range: &Range<usize>) -> impl Iterator<Item = &Range<usize>> {
-        let (first, end) = (self.overlaid.partition_point(|other| other.end <= range.start), range.end);
-        self.overlaid[first..].iter().take_while(move |other| other.start < end)
+    /// The parts of an old `unread` that belonged to something else, in order.
+    pub(super) fn lent_parts(&self, unread: &Range<usize>) -> Vec<Range<usize>> {
+        let overlaid = &self.overlaid[self.overlaid.partition_point(|other| other.end <= unread.start)..];
+        let nested = &self.nested[self.nested.partition_point(|other| other.start < unread.start)..];
+        let starts_in_it = |other: &&Range<usize>| other.start < unread.end;
+        let nested = nested.iter().take_while(starts_in_it).filter(|other| lies_in(other, unread));
+        let all = overlaid.iter().take_while(starts_in_it).chain(nested);
+        joined(all.map(|other| [other.start.max(unread.start), other.end, 0]).collect())
     }
 
     pub(super) fn has_surroundings(&self) -> bool {
@@ -113,6 +105,28 @@ impl<'n> Before<'n> {
             .map(|most| most.min(SURROUNDING));
         [&left[left.len().saturating_sub(most_left)..], &right[..right.len().min(most_right)]]
     }
+}
+
+/// The gaps of a space of this size, and the surroundings that are worth keeping.
+pub(crate) fn survey(size: usize, main: usize, extents: &[Extent]) -> [Vec<Range<usize>>; 2] {
+    let placed = extents.iter().filter(|extent| extent.is_placed);
+    let mut placed: Vec<_> = placed.map(|extent| [extent.start, !extent.end, 0]).collect();
+    sort(&mut placed);
+    let (mut gaps, mut near, mut host) = (Vec::new(), Vec::new(), 0..main);
+    for [start, end, _] in placed {
+        let range = start..!end;
+        if lies_in(&range, &host) {
+            for edge in [range.start, range.end] {
+                let end = edge.saturating_add(SURROUNDING).min(host.end);
+                near.push([edge.saturating_sub(SURROUNDING).max(host.start), end, 0]);
+            }
+        } else if range.end > host.end {
+            gaps.push([host.end, range.start, 0]);
+            host = range;
+        }
+    }
+    gaps.push([host.end, size, 0]);
+    [gaps, near].map(joined)
 }
 
 /// Whether a piece is a part of something larger. An empty one at an edge belongs to neither side.
@@ -141,6 +155,25 @@ fn overlaid(main: usize, extents: &[Extent]) -> Vec<[usize; 3]> {
         (open[kind], last) = (open[kind] + if ends == 0 { 1 } else { -1 }, offset);
     }
     ranges
+}
+
+/// The placed ranges that lie in unread ones and have one in them, by their starts.
+fn nested(extents: &[Extent]) -> Vec<Range<usize>> {
+    let rows = |is_placed| {
+        let of_kind = extents.iter().filter(move |extent| extent.is_placed == is_placed);
+        of_kind.map(|extent| [extent.start, extent.end, 0])
+    };
+    let mut unread: Vec<_> = rows(false).collect();
+    sort(&mut unread);
+    let around = joined(unread.clone());
+    let is_nested = |&[start, end, _]: &[usize; 3]| {
+        let outer = around.get(around.partition_point(|outer| outer.end < end));
+        let inner = unread.get(unread.partition_point(|inner| inner[0] < start));
+        outer.is_some_and(|outer| outer.start <= start) && inner.is_some_and(|inner| inner[0] < end)
+    };
+    let mut nested: Vec<_> = rows(true).filter(is_nested).collect();
+    sort(&mut nested);
+    nested.into_iter().map(|[start, end, _]| start..end).collect()
 }
 
 /// The same bytes, in order and in as few ranges as will do.

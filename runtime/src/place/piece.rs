@@ -135,8 +135,8 @@ impl Unread {
     pub(super) fn own_parts<'b>(&'b self, host: &'b [u8], before: &Before<'_>) -> Vec<Gap<'b>> {
         let (bytes, mut parts, mut index) = (self.own_bytes(host), Vec::new(), 0);
         if let Some((was, origin)) = self.was.as_ref().zip(self.origin(host)) {
-            for range in before.overlaid_in(was) {
-                let [start, end] = [range.start.max(was.start), range.end]
+            for range in before.lent_parts(was) {
+                let [start, end] = [range.start, range.end]
                     .map(|offset| clamp(offset as i128 - origin).clamp(index, bytes.len()));
                 parts.push((index, &bytes[index..start]));
                 index = end;

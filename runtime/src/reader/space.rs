@@ -1,12 +1,13 @@
 //! Starting and ending a space: the file or a decoded region, within which offsets count.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::Reader;
 use crate::codec::extent::Extent;
 use crate::codec::{Codec, CodecError};
 use crate::layout::{GAPS_SITE, NoteSink, Notes};
-use crate::place::Before;
+use crate::place::{Before, survey};
 use crate::{ErrorKind, Layout, Result, ops};
 
 /// The decoded bytes of a region.
@@ -98,6 +99,12 @@ impl<'a> Reader<'a, '_> {
             self.keep_file_gaps(end, layout);
         }
         end
+    }
+
+    /// The ranges of the file or the decoded region that nothing has read so far.
+    pub fn gaps(&self) -> Vec<Range<usize>> {
+        let [gaps, _] = survey(self.space.len(), self.offset(), &self.state.extents[self.outer_extents..]);
+        gaps
     }
 
     fn keep_file_gaps(&mut self, end: usize, layout: &mut Layout) {

@@ -1,5 +1,8 @@
 //! Late values: reserved, guessed at, and set.
 
+#[cfg(test)]
+mod tests;
+
 use alloc::vec::Vec;
 
 use super::{Ticket, Writer};

@@ -50,7 +50,7 @@ impl<'t> Collector<'_, 't> {
                 }
                 self.add(node, path, range, format!("through {}", codec.text));
             }
-            (Kind::Padding, _) if !range.is_empty() => self.add(node, path, range, String::new()),
+            (Kind::Padding | Kind::Gap, _) if !range.is_empty() => self.add(node, path, range, String::new()),
             (_, Some(Wire::Array { length: Length::Prefix(_), .. })) => {
                 let end = node.children.first().map_or(range.end, |first| first.range.start);
                 self.add(node, format!("len({path})"), range.start..end, node.items.to_string());
@@ -84,6 +84,7 @@ fn label(node: &Node, outer: &str) -> String {
         Kind::Field(field) if field.name.is_empty() => field.value_text.as_deref().unwrap_or("(size)"),
         Kind::Field(field) => &field.name,
         Kind::Padding => "padding",
+        Kind::Gap => "gap",
         _ => return node.path.clone(),
     };
     if outer.is_empty() { own.to_owned() } else { format!("{outer}.{own}") }

@@ -30,7 +30,8 @@ pub fn select<'t, 's>(nodes: &'t [Node<'s>], path: &str) -> Vec<&'t Node<'s>> {
     let is_wanted = |node: &Node| {
         // A region or padding only borrows the path of a neighbour.
         path.is_empty()
-            || is_within(&node.path, path) && !matches!(node.kind, Kind::Decoded(_) | Kind::Padding)
+            || is_within(&node.path, path)
+                && !matches!(node.kind, Kind::Decoded(_) | Kind::Padding | Kind::Gap)
     };
     nodes
         .iter()
@@ -140,6 +141,7 @@ impl Tree<'_, '_> {
             Kind::Missed(name) => format!("not `{name}`"),
             Kind::Decoded(codec) => format!("through {}", codec.text),
             Kind::Padding => "padding".to_owned(),
+            Kind::Gap => "gap".to_owned(),
         }
     }
 
@@ -205,6 +207,7 @@ fn remark(node: &Node) -> Option<&'static str> {
         Kind::Field(field) => field.role.slot().is_none().then_some("derived"),
         Kind::Decoded(_) => Some("offsets inside count decoded bytes"),
         Kind::Padding => Some("layout"),
+        Kind::Gap => Some("nothing reads these bytes"),
         _ => None,
     }
 }

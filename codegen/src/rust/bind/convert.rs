@@ -94,6 +94,22 @@ impl Emitter<'_> {
         self.bound.is_some_and(|bound| bound.converted.contains_key(&(shape, slot)))
     }
 
+    /// The code that converts a slot to what is written, if it needs any. It may use `?`.
+    pub(in crate::rust) fn lent_slot(
+        &self,
+        shape: ShapeId,
+        index: usize,
+        stored: &Stored,
+    ) -> Option<TokenStream> {
+        let ((user, _), slot) = (self.bound?.converted.get(&(shape, index))?, &self.spec[shape].slots[index]);
+        let reference = stored.borrowed();
+        if !slot.optional {
+            return lend(user, &slot.ty, &quote!((#reference)));
+        }
+        let value = lend(user, &slot.ty, &quote!(element))?;
+        Some(quote!(match #reference { $Some(element) => $Some(#value), $None => $None }))
+    }
+
     /// Whether it must be converted before it can be written.
     pub(in crate::rust) fn is_lent(&self, shape: ShapeId, slot: usize) -> bool {
         let converted = self.bound.and_then(|bound| bound.converted.get(&(shape, slot)));
@@ -133,14 +149,8 @@ impl<S: Side> Body<'_, S> {
         let Some(bound) = self.emitter.bound else { return slots };
         let place = self.place.clone();
         for (index, (stored, slot)) in slots.iter_mut().zip(&self.spec[shape].slots).enumerate() {
-            let Some((user, path)) = bound.converted.get(&(shape, index)) else { continue };
-            let reference = stored.borrowed();
-            let present = if slot.optional { quote!(element) } else { quote!((#reference)) };
-            let Some(mut value) = lend(user, &slot.ty, &present) else { continue };
-            if slot.optional {
-                value = quote!(match #reference { $Some(element) => $Some(#value), $None => $None });
-            }
-            self.go_to(path);
+            let Some(value) = self.emitter.lent_slot(shape, index, stored) else { continue };
+            self.go_to(&bound.converted[&(shape, index)].1);
             let name = self.bind(&slot.name, self.ask(quote!(converted(|| $Ok(#value)))));
             *stored = Stored { code: quote!(#name), is_ref: false };
         }

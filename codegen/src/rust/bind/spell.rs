@@ -27,6 +27,20 @@ impl Emitter<'_> {
         foreign.map(|foreign| &foreign.ty).or(bound.paths.get(ty)).cloned()
     }
 
+    /// Whether a use of a user's type is one of `ty`, from which no expression takes anything.
+    pub(in crate::rust) fn is_use_of(&self, id: ExternId, ty: &Type) -> bool {
+        let Some(foreign) = self.bound.and_then(|bound| bound.foreign.get(&id)) else {
+            return *ty == Type::Extern(id);
+        };
+        foreign.taps.is_empty()
+            && self.bound_type(ty).is_some_and(|own| own.to_string() == foreign.ty.to_string())
+    }
+
+    /// Whether the user's own functions read and write it.
+    pub(in crate::rust) fn has_users_functions(&self, id: ExternId) -> bool {
+        self.bound.and_then(|bound| bound.foreign.get(&id)).is_some_and(|foreign| foreign.functions.is_some())
+    }
+
     /// A codec or a function is looked for where the derive stands.
     pub(in crate::rust) fn bound_extern(&self, id: ExternId) -> Option<TokenStream> {
         let name = || ident(&self.spec[id].name);
