@@ -30,4 +30,4 @@ mod types;
 
 pub use check::{analyze, check};
 #[cfg(feature = "text")]
-pub use syntax::page;
+pub use syntax::{format, page, tokens};

@@ -12,6 +12,7 @@ use crate::index::Index;
 use crate::ir::Spec;
 use crate::source::{Source, Sources, Span};
 use crate::syntax;
+pub use crate::syntax::Cache;
 
 /// A spec as far as it parses.
 #[derive(Clone, Debug, Default)]
@@ -106,6 +107,11 @@ impl Parsed {
 ///
 /// Imports are found beside their importer, then in the `include` folders.
 pub fn parse(files: &dyn Files, path: &Path, include: &[PathBuf]) -> Parsed {
+    parse_again(files, path, include, None)
+}
+
+/// The same, without parsing a file whose text the cache has seen.
+pub fn parse_again(files: &dyn Files, path: &Path, include: &[PathBuf], cache: Option<&mut Cache>) -> Parsed {
     let mut loader = Loader { files, include, parsed: Parsed::default(), seen: HashMap::new() };
     let text = loader.read(path, Span::default()).map_err(|mistake| loader.parsed.diagnostics.push(mistake));
     loader.push(path, text.as_deref().unwrap_or_default());
@@ -122,7 +128,7 @@ pub fn parse(files: &dyn Files, path: &Path, include: &[PathBuf]) -> Parsed {
                     );
             Parsed { diagnostics: vec![mistake], ..loader.parsed }
         }
-        Ok(_) => loader.run(syntax::Sniff::default()),
+        Ok(_) => loader.run(syntax::Sniff { module: Module::default(), cache }),
     }
 }
 

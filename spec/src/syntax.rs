@@ -7,6 +7,7 @@ mod block;
 mod comments;
 mod declaration;
 mod expr;
+pub mod format;
 mod grammar;
 mod literal;
 mod mistake;
@@ -15,8 +16,11 @@ pub mod page;
 mod scan;
 mod split;
 mod statement;
+pub mod tokens;
 mod types;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::iter;
 use std::path::{Path, PathBuf};
 
@@ -26,6 +30,7 @@ use crate::files::Files;
 use crate::front_end::FrontEnd;
 use crate::source::{Source, Sources, Span};
 use page::{Kind, Page};
+use tokens::{Leaves, Tokens};
 
 /// How deeply blocks nest. This and the other limits keep every later recursion within the stack.
 const MAX_BLOCK_DEPTH: usize = 100;
@@ -39,10 +44,32 @@ const MAX_BRACKET_DEPTH: usize = 64;
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// The files read so far, without the statements that hold mistakes.
-#[derive(Default)]
-pub struct Sniff(ast::Module);
+pub struct Sniff<'c> {
+    pub module: ast::Module,
+    pub cache: Option<&'c mut Cache>,
+}
 
-impl FrontEnd for Sniff {
+/// The trees of files that were parsed before, for whoever parses one spec again after each edit.
+#[derive(Default)]
+pub struct Cache(HashMap<(PathBuf, u32), (String, ParsedFile)>);
+
+#[derive(Clone)]
+struct ParsedFile {
+    file: ast::File,
+    imports: Vec<ast::Name>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Cache {
+    fn parse(&mut self, file: u32, source: &Source) -> ParsedFile {
+        let key = (source.path.clone(), file);
+        let known = self.0.remove(&key).filter(|(text, _)| *text == source.text);
+        let known = known.unwrap_or_else(|| (source.text.clone(), parse(file, source, None)));
+        self.0.entry(key).or_insert(known).1.clone()
+    }
+}
+
+impl FrontEnd for Sniff<'_> {
     fn add(
         &mut self,
         file: u32,
@@ -50,11 +77,14 @@ impl FrontEnd for Sniff {
         importer: Option<u32>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Vec<ast::Name> {
-        let (parsed, imports) = parse(file, source, diagnostics);
+        let parsed =
+            self.cache.as_mut().map_or_else(|| parse(file, source, None), |cache| cache.parse(file, source));
+        diagnostics.extend(parsed.diagnostics);
         let stem = source.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let endian = parsed.endian.or(importer.and_then(|importer| self.0.files[importer as usize].endian));
-        self.0.files.push(ast::File { stem, endian, ..parsed });
-        imports
+        let endian =
+            parsed.file.endian.or(importer.and_then(|importer| self.module.files[importer as usize].endian));
+        self.module.files.push(ast::File { stem, endian, ..parsed.file });
+        parsed.imports
     }
 
     fn candidates(import: &str, beside: &Path, include: &[PathBuf]) -> Vec<PathBuf> {
@@ -87,12 +117,12 @@ impl FrontEnd for Sniff {
     }
 
     fn finish(self, _: &Sources, _: &mut Vec<Diagnostic>) -> ast::Module {
-        self.0
+        self.module
     }
 }
 
-/// The tree of file number `file`, which may be a page, and the paths that it imports.
-fn parse(file: u32, source: &Source, reported: &mut Vec<Diagnostic>) -> (ast::File, Vec<ast::Name>) {
+/// The tree of file number `file`, which may be a page. `tokens` are filled in if they are wanted.
+fn parse(file: u32, source: &Source, tokens: Option<&mut Tokens>) -> ParsedFile {
     let kind = Kind::of(&source.path);
     let page = kind.map(|kind| Page::read(kind, &source.text));
     let (text, prose) =
@@ -101,13 +131,17 @@ fn parse(file: u32, source: &Source, reported: &mut Vec<Diagnostic>) -> (ast::Fi
     let mut split = split::split(file, &text, &mut diagnostics);
     diagnostics.extend(kind.filter(|_| split.pieces.is_empty()).map(|kind| kind.no_spec(file)));
     let as_markdown = if kind == Some(Kind::Wiki) { page::wiki::markdown } else { str::to_owned };
-    let mut doc = comments::attach(&mut split.pieces, &split.comments, &text, as_markdown);
+    let mut doc = comments::attach(&mut split.pieces, &mut split.comments, &text, as_markdown);
     comments::attach_prose(&mut split.pieces, &prose, &split.code, &mut doc);
     let nodes = nest::nest(&split.pieces, &mut diagnostics);
-    let mut builder = Builder { code: &split.code, diagnostics, else_ifs: 0 };
+    let leaves = tokens.is_some().then(RefCell::default);
+    let mut builder = Builder { code: &split.code, diagnostics, else_ifs: 0, leaves };
     let (parsed, imports) = builder.file(&nodes, doc);
-    reported.extend(first_of_each_line(builder.diagnostics, &text));
-    (ast::File { text, ..parsed }, imports)
+    if let Some((tokens, leaves)) = tokens.zip(builder.leaves) {
+        tokens.fill(&split, &nodes, &leaves.into_inner());
+    }
+    let diagnostics = first_of_each_line(builder.diagnostics, &text);
+    ParsedFile { file: ast::File { text, ..parsed }, imports, diagnostics }
 }
 
 /// Turns nested pieces into the syntax tree.
@@ -117,6 +151,8 @@ struct Builder<'a> {
     diagnostics: Vec<Diagnostic>,
     /// How many `else if` lead to the current block.
     else_ifs: usize,
+    /// Kept only for whoever wants the tokens.
+    leaves: Option<RefCell<Leaves>>,
 }
 
 impl Builder<'_> {

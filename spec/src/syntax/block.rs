@@ -17,7 +17,11 @@ impl Piece<'_> {
 
 impl<'a> Builder<'a> {
     pub(super) fn parse(&self, rule: Rule, piece: &Piece) -> Result<Parts<'a>> {
-        grammar::parse(rule, self.code, piece.span)
+        let parts = grammar::parse(rule, self.code, piece.span)?;
+        if let Some(leaves) = &self.leaves {
+            leaves.borrow_mut().insert(piece.span.start as usize, parts.leaves());
+        }
+        Ok(parts)
     }
 
     pub(super) fn text(&self, piece: &Piece) -> &'a str {

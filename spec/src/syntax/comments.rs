@@ -8,7 +8,7 @@ use crate::diagnostic::allow::allowed_by;
 /// Fills in the pieces' docs, and returns the file's. `as_markdown` converts the words of a comment.
 pub(super) fn attach(
     pieces: &mut [Piece],
-    comments: &[Comment],
+    comments: &mut [Comment],
     text: &str,
     as_markdown: fn(&str) -> String,
 ) -> String {
@@ -44,7 +44,7 @@ pub(super) fn attach(
             (Some(indent), Some(above))
                 if previous_target != Some(following) && hangs_under(indent, &pieces[above..]) =>
             {
-                pieces[above].commented_block = true;
+                (pieces[above].commented_block, comment.hangs) = (true, true);
                 owners[above]
             }
             _ => following,

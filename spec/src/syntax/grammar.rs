@@ -136,6 +136,14 @@ impl<'a> Parts<'a> {
         self.next().expect("the grammar requires this part")
     }
 
+    /// The parts, at any depth, that have none of their own.
+    pub fn leaves(&self) -> Vec<(Rule, std::ops::Range<usize>)> {
+        let leaves = self.pairs.clone().flatten().filter(|pair| pair.clone().into_inner().next().is_none());
+        let parts =
+            leaves.map(|pair| Part { pair, origin: self.origin }).filter(|part| !part.text().is_empty());
+        parts.map(|part| (part.rule(), part.span().range())).collect()
+    }
+
     pub fn peek(&self) -> Option<Part<'a>> {
         self.pairs.peek().map(|pair| Part { pair, origin: self.origin })
     }

@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 
 /// The words inside a field that an expression follows, so that a `(` after them is no remark.
-const OPERATOR_WORDS: &[&str] = &["and", "or", "not", "if", "default", "pad", "until"];
+pub(super) const OPERATOR_WORDS: &[&str] = &["and", "or", "not", "if", "default", "pad", "until"];
 
 pub(super) fn line_end(text: &str, from: usize) -> usize {
     text[from..].find('\n').map_or(text.len(), |length| from + length)
@@ -136,7 +136,7 @@ impl<'a> Scan<'a> {
     }
 
     fn follows_brace(&self) -> bool {
-        self.text[..self.end].ends_with('}')
+        self.text[self.start..self.end].ends_with('}')
     }
 
     /// Where the comment or the remark that starts here ends.

@@ -44,9 +44,12 @@ pub(super) struct Comment<'a> {
     pub range: Range<usize>,
     /// The white space before it, if no piece is before it on its line.
     pub indent: Option<&'a str>,
+    /// Whether it stands on a line of its own, and still documents the piece above.
+    pub hangs: bool,
 }
 
 pub(super) struct Split<'a> {
+    pub text: &'a str,
     pub pieces: Vec<Piece<'a>>,
     pub comments: Vec<Comment<'a>>,
     /// The text, with comments and remarks blanked out.
@@ -81,7 +84,7 @@ pub(super) fn split<'a>(file: u32, text: &'a str, diagnostics: &mut Vec<Diagnost
         code.extend(std::iter::repeat_n(' ', range.len()));
     }
     code.push_str(&text[code.len()..]);
-    Split { pieces, comments, code: code.replace(BLANK, " ") }
+    Split { text, pieces, comments, code: code.replace(BLANK, " ") }
 }
 
 struct Splitter<'a, 'd> {
@@ -149,7 +152,11 @@ impl Splitter<'_, '_> {
             self.at = self.text.len();
             return;
         };
-        self.comments.push(Comment { range: start..end, indent: self.starts_line.then_some(self.indent) });
+        self.comments.push(Comment {
+            range: start..end,
+            indent: self.starts_line.then_some(self.indent),
+            hangs: false,
+        });
         // What follows a comment of several lines starts a line, as deep as the comment's first.
         self.starts_line |= self.text[start..end].contains('\n');
         self.at = end;
@@ -189,7 +196,11 @@ impl Splitter<'_, '_> {
         });
         match result {
             Ok(()) => {
-                self.comments.extend(notes.into_iter().map(|range| Comment { range, indent: None }));
+                self.comments.extend(notes.into_iter().map(|range| Comment {
+                    range,
+                    indent: None,
+                    hangs: false,
+                }));
                 self.push(PieceKind::Text, start..end);
                 self.at = at;
             }

@@ -1,6 +1,7 @@
 //! The `.sniff` front end: texts in, trees or messages out.
 
 mod corpus;
+mod format;
 mod imports;
 mod mistakes;
 mod pages;
