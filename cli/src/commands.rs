@@ -1,16 +1,19 @@
 //! The command line. Each subcommand is one file with an `Args` and its `run`.
 
 mod check;
+mod compare;
 mod completions;
 mod diff;
 mod doc;
 mod dump;
 mod export;
+mod fix;
 mod formats;
 mod generate;
 mod identify;
 mod pack;
 mod roundtrip;
+mod set;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -36,6 +39,9 @@ enum Command {
     Doc(doc::Args),
     Dump(dump::Args),
     Pack(pack::Args),
+    Set(set::Args),
+    Compare(compare::Args),
+    Fix(fix::Args),
     Roundtrip(roundtrip::Args),
     Diff(diff::Args),
     Export(export::Args),
@@ -52,6 +58,9 @@ impl Command {
             Self::Doc(args) => args.run(),
             Self::Dump(args) => args.run(),
             Self::Pack(args) => args.run(),
+            Self::Set(args) => args.run(),
+            Self::Compare(args) => args.run(),
+            Self::Fix(args) => args.run(),
             Self::Roundtrip(args) => args.run(),
             Self::Diff(args) => args.run(),
             Self::Export(args) => args.run(),

@@ -6,7 +6,8 @@ use sniff_runtime::Limits;
 use sniff_spec::ir::{Encoding, Type};
 
 use crate::edit::{Change, Editor, Make};
-use crate::{Error, Format, Interpreter, Json, JsonError, Value, parse_setting};
+use crate::near::nearest_path;
+use crate::{Error, Format, Interpreter, Json, JsonError, Value, Written, parse_setting};
 
 /// The content of one file. A clone is cheap, and shares all that neither edits.
 ///
@@ -77,9 +78,41 @@ impl Document {
         self.change(path, Change::Remove)
     }
 
+    /// Adds an item with its type's default value, as [`insert`](Self::insert) does.
+    pub fn insert_initial(&mut self, path: &str) -> Result<(), Error> {
+        let spec = self.format.spec().clone();
+        self.change(path, Change::Insert(Box::new(move |ty| Ok(Value::initial(&spec, ty)))))
+    }
+
+    /// Puts a copy of an item after it.
+    pub fn duplicate(&mut self, path: &str) -> Result<(), Error> {
+        self.change(path, Change::Duplicate)
+    }
+
+    /// Gives an item the index `to` in its list, or else the last.
+    pub fn move_item(&mut self, path: &str, to: usize) -> Result<(), Error> {
+        self.change(path, Change::Move(to))
+    }
+
+    /// Gives a `match` the arm with this label, and that arm's default value.
+    pub fn choose_arm(&mut self, path: &str, label: &str) -> Result<(), Error> {
+        self.change(path, Change::Arm(label))
+    }
+
+    /// The path that is most like one which leads nowhere, if any is much like it.
+    pub fn nearest_path(&self, path: &str) -> Option<String> {
+        nearest_path(self.format.spec(), &self.ty, &self.value, path)
+    }
+
+    /// As `to_bytes`, with all that there is to tell of them.
+    #[doc(hidden)]
+    pub fn write(&self) -> Result<Written, Error> {
+        Ok(self.format.interpreter()?.write_in_full(&self.value)?)
+    }
+
     /// Its bytes, with counts, sizes, offsets and checksums worked out. A value that would not read back equal is refused.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        Ok(self.format.interpreter()?.write(&self.value)?)
+        Ok(self.write()?.bytes)
     }
 
     fn spelled<'t>(
@@ -103,7 +136,11 @@ impl Document {
     }
 
     fn change(&mut self, path: &str, change: Change<'_>) -> Result<(), Error> {
-        Editor { spec: self.format.spec(), path }.apply(&self.ty, &mut self.value, change)
+        Editor { spec: self.format.spec(), path, lost: Default::default() }.apply(
+            &self.ty,
+            &mut self.value,
+            change,
+        )
     }
 }
 

@@ -1,11 +1,14 @@
 //! Changing the part of a value that a path names.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use sniff_spec::diagnostic::nearest;
 use sniff_spec::ir::{Form, ShapeId, Spec, StatementKind, Type, Union};
 
 use crate::error::suggestion;
+use crate::initial::initial_slots;
+use crate::near::nearest_path;
 use crate::{Error, Value};
 
 /// One step of a path.
@@ -33,21 +36,46 @@ pub(crate) enum Change<'c> {
     Set(Make<'c>),
     Insert(Make<'c>),
     Remove,
+    /// Puts a copy of an item after it.
+    Duplicate,
+    /// Gives an item this index.
+    Move(usize),
+    /// Gives a match the arm with this label.
+    Arm(&'c str),
 }
 
 pub(crate) struct Editor<'e> {
     pub spec: &'e Spec,
     pub path: &'e str,
+    /// Whether the path has led nowhere, and then any name that it may misspell.
+    pub lost: Cell<Option<Option<String>>>,
 }
 
 impl Editor<'_> {
     pub fn apply(&self, ty: &Type, value: &mut Value, change: Change<'_>) -> Result<(), Error> {
         let steps = steps(self.path).ok_or_else(|| self.refuse("an index is a number, from 0"))?;
-        self.walk(ty, value, &steps, change)
+        self.walk(ty, value, &steps, change).map_err(|error| match (error, self.lost.take()) {
+            (Error::Path { reason, .. }, Some(name)) => {
+                let near = nearest_path(self.spec, ty, value, self.path).or(name);
+                self.refuse(reason + &suggestion(near.as_deref()))
+            }
+            (error, _) => error,
+        })
     }
 
     fn refuse(&self, reason: impl Into<String>) -> Error {
         Error::Path { path: self.path.to_owned(), reason: reason.into() }
+    }
+
+    /// Refuses a path that leads nowhere.
+    fn lost(&self, reason: String) -> Error {
+        self.misspelled(reason, None)
+    }
+
+    /// Likewise, with a name that may be meant if no whole path is near, as that of an absent field.
+    fn misspelled(&self, reason: String, name: Option<&str>) -> Error {
+        self.lost.set(Some(name.map(String::from)));
+        self.refuse(reason)
     }
 
     fn walk(&self, ty: &Type, value: &mut Value, steps: &[Step], change: Change<'_>) -> Result<(), Error> {
@@ -55,6 +83,14 @@ impl Editor<'_> {
             ([], _) => match change {
                 Change::Set(make) => make(ty).map(|new| *value = new),
                 Change::Insert(_) => Err(self.refuse("only an item of a list can be inserted")),
+                Change::Duplicate | Change::Move(_) => Err(self.refuse("it is no item of a list")),
+                Change::Arm(label) => {
+                    let Type::Union(union) = ty else { return Err(self.refuse("it is no `match`")) };
+                    let place = self.arm_called(&self.spec[*union], label)?;
+                    let slots = initial_slots(self.spec, self.spec[*union].variants[place].shape);
+                    *value = Value::Variant(place as u32, slots);
+                    Ok(())
+                }
                 Change::Remove => {
                     Err(self.refuse("only an item of a list or an optional field can be removed"))
                 }
@@ -63,7 +99,7 @@ impl Editor<'_> {
                 self.item(ty, value, *index, rest, change)
             }
             ([Step::Item(index), ..], _) => {
-                Err(self.refuse(format!("`[{index}]` follows something that is no list")))
+                Err(self.lost(format!("`[{index}]` follows something that is no list")))
             }
             ([Step::Member(name), rest @ ..], Type::Struct(shape)) => {
                 self.member(*shape, value.slots_mut(), name, rest, change)
@@ -75,7 +111,7 @@ impl Editor<'_> {
                 self.arm(&self.spec[*id], value, label, rest, change)
             }
             ([Step::Member(name), ..], _) => {
-                Err(self.refuse(format!("`{name}` follows something that has no fields")))
+                Err(self.lost(format!("`{name}` follows something that has no fields")))
             }
         }
     }
@@ -92,7 +128,8 @@ impl Editor<'_> {
             *value = Value::list(format.decode_all(bytes).collect());
         }
         let (element, items) = (list.element().unwrap_or(Type::Bool), value.items_mut());
-        let resizes = rest.is_empty() && !matches!(change, Change::Set(_));
+        let resizes =
+            rest.is_empty() && matches!(change, Change::Insert(_) | Change::Remove | Change::Duplicate);
         match change {
             _ if resizes && matches!(list, Type::Array(..)) => {
                 Err(self.refuse(format!("the array always has {} items", items.len())))
@@ -100,7 +137,17 @@ impl Editor<'_> {
             Change::Insert(make) if resizes && index <= items.len() => {
                 make(&element).map(|new| items.insert(index, new))
             }
-            _ if index >= items.len() => Err(self.refuse(format!("the list has {} items", items.len()))),
+            _ if index >= items.len() => Err(self.lost(format!("the list has {} items", items.len()))),
+            Change::Duplicate if resizes => {
+                // What has no meaning, such as its place in the file, stays with the original.
+                items.insert(index + 1, items[index].without_layout());
+                Ok(())
+            }
+            Change::Move(to) if rest.is_empty() => {
+                let item = items.remove(index);
+                items.insert(to.min(items.len()), item);
+                Ok(())
+            }
             Change::Remove if resizes => {
                 items.remove(index);
                 Ok(())
@@ -135,13 +182,21 @@ impl Editor<'_> {
         let is_derived = self.spec[shape.record].statements.iter().any(|statement| {
             matches!(&statement.kind, StatementKind::Field(field) if field.name == name && field.role.slot().is_none())
         });
-        let near = suggestion(nearest(name, shape.slots.iter().map(|slot| slot.name.as_str())));
+        let near = nearest(name, shape.slots.iter().map(|slot| slot.name.as_str()));
         let name = name.escape_debug();
-        self.refuse(if is_derived {
-            format!("`{name}` is worked out when the file is written")
+        if is_derived {
+            self.refuse(format!("`{name}` is worked out when the file is written"))
         } else {
-            format!("there is no field `{name}`{near}")
-        })
+            self.misspelled(format!("there is no field `{name}`"), near)
+        }
+    }
+
+    fn arm_called(&self, union: &Union, label: &str) -> Result<usize, Error> {
+        let labels = || union.variants.iter().map(|variant| variant.label.as_str());
+        let reason = || format!("there is no arm `{}`", label.escape_debug());
+        labels()
+            .position(|known| known == label)
+            .ok_or_else(|| self.misspelled(reason(), nearest(label, labels())))
     }
 
     fn arm(
@@ -152,14 +207,7 @@ impl Editor<'_> {
         rest: &[Step],
         change: Change<'_>,
     ) -> Result<(), Error> {
-        let labels = || union.variants.iter().map(|variant| variant.label.as_str());
-        let place = labels().position(|known| known == label).ok_or_else(|| {
-            self.refuse(format!(
-                "there is no arm `{}`{}",
-                label.escape_debug(),
-                suggestion(nearest(label, labels()))
-            ))
-        })?;
+        let place = self.arm_called(union, label)?;
         let shape = union.variants[place].shape;
         match (change, self.spec.held(shape)) {
             (Change::Set(make), Some(ty)) if rest.is_empty() => {
@@ -172,7 +220,7 @@ impl Editor<'_> {
             }
             (change, _) => match *value {
                 Value::Variant(taken, _) if taken as usize != place => {
-                    Err(self.refuse(format!("the arm is `{}`", union.variants[taken as usize].label)))
+                    Err(self.lost(format!("the arm is `{}`", union.variants[taken as usize].label)))
                 }
                 _ => self.held(union, value, rest, change),
             },

@@ -5,7 +5,8 @@ use sniff_runtime::Limits;
 use sniff_spec::ir::{RecordId, Spec, Type};
 
 use crate::{
-    Blob, Coverage, Failure, Json, JsonError, Misses, Shorten, Trace, Value, parse_json, read, trace, write,
+    Blob, Coverage, Failure, Json, JsonError, Misses, Outline, Shorten, Trace, Value, parse_json, read,
+    trace, write,
 };
 
 /// A file that has been written.
@@ -71,6 +72,18 @@ impl<'s> Interpreter<'s> {
     /// As `trace`, in the way of `read_shared`.
     pub fn trace_shared(&self, bytes: &Blob, shorten: &Shorten) -> Trace<'s> {
         self.trace_with(bytes, shorten, true)
+    }
+
+    /// Reads all of `bytes`, and tells where every field lay, however many there are.
+    pub fn outline(&self, bytes: &Blob) -> Outline {
+        let mut tracer = trace::Tracer::new(Shorten::default(), Budget::new(self.limits, bytes.len()));
+        tracer.outliner = Some(Default::default());
+        let mut reading = read::Reading::new(self.spec, bytes, true);
+        reading.tracer = Some(tracer);
+        let result = reading.file(self);
+        let mut tracer = reading.tracer.unwrap_or_default();
+        let trace = tracer.finish(result, reading.misses);
+        tracer.outliner.unwrap_or_default().finish(self.spec, trace, bytes.len())
     }
 
     fn trace_with(&self, bytes: &Blob, shorten: &Shorten, compact: bool) -> Trace<'s> {

@@ -15,6 +15,7 @@
 //! tools: they expose the IR, and may change in any release.
 
 mod blob;
+mod compare;
 mod coverage;
 mod document;
 mod edit;
@@ -25,11 +26,17 @@ mod fingerprint;
 mod format;
 mod frame;
 mod functions;
+mod initial;
 mod interpreter;
 mod json;
+mod mend;
 mod misses;
+mod near;
 mod numbers;
+mod outline;
 mod read;
+#[doc(hidden)]
+pub mod show;
 mod target;
 mod trace;
 mod unwritten;
@@ -46,10 +53,13 @@ pub use sniff_spec::files::{Disk, Files, Memory};
 #[doc(hidden)]
 pub use {
     blob::Blob,
+    compare::{Comparison, Difference},
     coverage::{Coverage, Site},
     interpreter::{Interpreter, Written},
     json::{parse_json, parse_setting},
     misses::{Miss, Misses},
+    near::nearest_path,
+    outline::{Class, Id, Outline, Sort},
     trace::{Kind, Node, Shorten, Space, Trace, is_within},
     value::Value,
 };

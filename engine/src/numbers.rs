@@ -37,8 +37,9 @@ impl NumberFormat {
         }
     }
 
+    /// The bytes of one.
     #[inline]
-    pub(super) fn width(self) -> usize {
+    pub fn width(self) -> usize {
         self.width.into()
     }
 

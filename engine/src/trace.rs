@@ -7,6 +7,7 @@ use sniff_runtime::__private::Budget;
 use sniff_runtime::Reader;
 use sniff_spec::ir::{Codec, Field, Loop, Match, Variant, Wire};
 
+use super::outline::{Entry, Outliner};
 use super::{Failure, Site, Value};
 
 /// A file's fields as a tree, in the order of reading.
@@ -134,6 +135,8 @@ pub(super) struct Tracer<'s> {
     space: Option<usize>,
     /// Stands in for the position of the cursor.
     pub pinned: Option<Range<u64>>,
+    /// Takes each node as it ends, in place of its parent. Nodes then get no paths.
+    pub outliner: Option<Outliner<'s>>,
 }
 
 /// A [`Tracer`] as it was before an arm of a `try`.
@@ -149,6 +152,7 @@ pub(super) struct Mark {
 impl<'s> Tracer<'s> {
     pub fn mark(&self) -> Mark {
         let siblings = self.open.last().map_or(&self.done, |parent| &parent.children).len();
+        let siblings = self.outliner.as_ref().map_or(siblings, |outliner| outliner.entries.len());
         let (open, spaces, pinned) = (self.open.len(), self.spaces.len(), self.pinned.clone());
         Mark { open, siblings, unseen: self.unseen, spaces, space: self.space, pinned }
     }
@@ -157,6 +161,7 @@ impl<'s> Tracer<'s> {
     pub fn rewind(&mut self, mark: Mark) {
         self.open.truncate(mark.open);
         self.open.last_mut().map_or(&mut self.done, |parent| &mut parent.children).truncate(mark.siblings);
+        self.outliner.iter_mut().for_each(|outliner| outliner.entries.truncate(mark.siblings));
         self.spaces.truncate(mark.spaces);
         (self.unseen, self.space, self.pinned) = (mark.unseen, mark.space, mark.pinned);
     }
@@ -174,7 +179,9 @@ impl<'s> Tracer<'s> {
     /// Whether the elements of the current array may be asked for: all are kept, or a path leads into it.
     pub fn wants_elements(&self) -> bool {
         let leads_in = |array: &Node| self.shorten.paths.iter().any(|kept| is_within(kept, &array.path));
-        self.is_watching() && (self.shorten.items.is_none() || self.open.last().is_some_and(leads_in))
+        self.is_watching()
+            && self.outliner.is_none()
+            && (self.shorten.items.is_none() || self.open.last().is_some_and(leads_in))
     }
 
     /// Counts items of the current list that get no node.
@@ -219,6 +226,9 @@ impl<'s> Tracer<'s> {
         if self.skips(kind) {
             return;
         }
+        if self.outliner.is_some() {
+            return self.start(r, site, kind, String::new());
+        }
         let mut path = self.open[..self.base].last().map(|node| node.path.clone()).unwrap_or_default();
         if !(path.is_empty() || pattern.is_empty() || pattern.starts_with('[')) {
             path.push('.');
@@ -236,7 +246,8 @@ impl<'s> Tracer<'s> {
         let kind = Kind::Element(index, wire);
         if !self.skips(kind) {
             let array = self.open.last().map_or("", |node| &node.path);
-            self.start(r, site, kind, format!("{array}[{index}]"));
+            let path = if self.outliner.is_some() { String::new() } else { format!("{array}[{index}]") };
+            self.start(r, site, kind, path);
         }
     }
 
@@ -266,7 +277,9 @@ impl<'s> Tracer<'s> {
             return;
         }
         // A list of children may have as much room again as it uses.
-        self.budget.take_if(|budget| budget.spend(2 * (size_of::<Node>() + path.len())).is_err());
+        let cost =
+            if self.outliner.is_some() { size_of::<Entry>() } else { 2 * (size_of::<Node>() + path.len()) };
+        self.budget.take_if(|budget| budget.spend(cost).is_err());
         let start = self.pinned.as_ref().map_or(r.progress(false) / 8, |range| range.start);
         let (range, space, value, children) = (start..start, self.space, Value::Absent, Vec::new());
         self.open.push(Node { kind, site, path, range, space, value, children, items: 0, complete: false });
@@ -305,17 +318,20 @@ impl<'s> Tracer<'s> {
     }
 
     fn adopt(&mut self, mut node: Node<'s>) {
+        if let Some(outliner) = &mut self.outliner {
+            return outliner.add(node, self.open.len());
+        }
         node.children.shrink_to_fit();
         self.open.last_mut().map_or(&mut self.done, |parent| &mut parent.children).push(node);
     }
 
-    pub fn finish(mut self, result: Result<Value, Failure>, misses: crate::Misses) -> Trace<'s> {
+    pub fn finish(&mut self, result: Result<Value, Failure>, misses: crate::Misses) -> Trace<'s> {
         while let Some(node) = self.open.pop() {
             self.adopt(node);
         }
         Trace {
-            nodes: self.done,
-            spaces: self.spaces,
+            nodes: std::mem::take(&mut self.done),
+            spaces: std::mem::take(&mut self.spaces),
             result,
             misses,
             failed_in: self.space,

@@ -136,6 +136,26 @@ impl Value {
         if let Self::List(items) = self { items } else { &[] }
     }
 
+    /// How many items a list has, be it a [`Value::Numbers`] or not.
+    pub fn count(&self) -> usize {
+        if let Self::Numbers(format, bytes) = self {
+            bytes.len() / format.width()
+        } else {
+            self.items().len()
+        }
+    }
+
+    /// One of those, or absent.
+    pub fn item(&self, index: usize) -> Value {
+        match self {
+            Self::Numbers(format, bytes) => {
+                bytes.chunks(format.width()).nth(index).map(|number| format.decode(number))
+            }
+            _ => self.items().get(index).cloned(),
+        }
+        .unwrap_or_default()
+    }
+
     /// The slots of a struct or a variant, with any layout last, or else none.
     #[inline]
     pub fn slots(&self) -> &[Value] {
@@ -198,8 +218,7 @@ impl Value {
     /// The elements of a list, or the code units of bytes or text.
     pub(super) fn length(&self, encoding: Option<Encoding>) -> usize {
         match (self, encoding) {
-            (Self::List(items), _) => items.len(),
-            (Self::Numbers(format, bytes), _) => bytes.len() / format.width(),
+            (Self::List(_) | Self::Numbers(..), _) => self.count(),
             (Self::Text(text), Some(encoding)) => super::frame::encoding(encoding).units_in(text),
             _ => self.as_bytes().len(),
         }

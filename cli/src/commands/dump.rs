@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
-use sniff_engine::{Blob, Failure, Interpreter, Misses, Shorten, Trace, Value};
+use sniff_engine::{Blob, Failure, Interpreter, Misses, Shorten, Trace, Value, nearest_path};
 use sniff_spec::source::Sources;
 
 use super::tell;
@@ -69,8 +69,10 @@ impl Args {
         self.part.as_deref().unwrap_or_default().trim_start_matches('.')
     }
 
-    fn no_part(&self) -> String {
-        format!("the file has nothing at `{}`", self.part())
+    fn no_part(&self, interpreter: &Interpreter, value: &Value) -> String {
+        let near = nearest_path(interpreter.spec, &interpreter.ty(), value, self.part());
+        let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+        format!("the file has nothing at `{}`{hint}", self.part())
     }
 
     fn print_json(&self, interpreter: &Interpreter, bytes: &Blob, loaded: &Loaded) -> anyhow::Result<()> {
@@ -80,7 +82,10 @@ impl Args {
             let trace = failure.error.packed_at().map(|_| interpreter.trace_shared(bytes, &outline));
             explain(&failure, trace.as_ref(), bytes, &loaded.sources)
         })?;
-        let json = interpreter.to_json(&value).select(self.part()).with_context(|| self.no_part())?;
+        let json = interpreter
+            .to_json(&value)
+            .select(self.part())
+            .with_context(|| self.no_part(interpreter, &value))?;
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         serde_json::to_writer_pretty(&mut out, &json).map_err(io::Error::from)?;
         writeln!(out)?;
@@ -102,7 +107,9 @@ impl Args {
             return Err(explain(failure, Some(&trace), bytes, &loaded.sources));
         }
         anyhow::ensure!(!trace.cut_short, CUT_SHORT);
-        anyhow::ensure!(self.part().is_empty() || !nodes.is_empty(), self.no_part());
+        if let (Ok(value), true) = (&trace.result, nodes.is_empty() && !self.part().is_empty()) {
+            anyhow::bail!(self.no_part(interpreter, value));
+        }
         // The tree says it too, but it may leave that item out.
         if !self.all {
             misses(&trace.misses, loaded).iter().for_each(|line| tell(format_args!("note: {line}")));

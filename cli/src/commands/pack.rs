@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::anyhow;
-use sniff_engine::Written;
+use sniff_engine::{Interpreter, Value, Written};
+use sniff_spec::source::Sources;
 
 use super::tell;
 use crate::load::SpecArgs;
@@ -37,17 +38,21 @@ impl Args {
         let bytes = self.target.limits.run(|| {
             let interpreter = self.target.interpreter(&loaded.spec)?;
             let value = interpreter.from_json(files::read_text(&self.json)?.as_bytes())?;
-            let Written { bytes, reread: back, moved } = interpreter
-                .write_in_full(&value)
-                .map_err(|failure| anyhow!(report::failure(&failure, &loaded.sources)))?;
-            if let Some(path) = back.and_then(|back| interpreter.first_unwritten(&value, &back)) {
-                tell(format_args!(
-                    "warning: `{path}` is only read, so the file holds another value there than the JSON"
-                ));
-            }
-            report::moved_gaps(&moved).into_iter().for_each(|text| tell(format_args!("warning: {text}")));
-            Ok(bytes)
+            write(&interpreter, &value, &loaded.sources)
         })?;
         files::write_or_print(Some(&self.output), &bytes)
     }
+}
+
+/// The bytes of a value, after any warnings about them.
+pub(super) fn write(interpreter: &Interpreter, value: &Value, sources: &Sources) -> anyhow::Result<Vec<u8>> {
+    let Written { bytes, reread: back, moved } =
+        interpreter.write_in_full(value).map_err(|failure| anyhow!(report::failure(&failure, sources)))?;
+    if let Some(path) = back.and_then(|back| interpreter.first_unwritten(value, &back)) {
+        tell(format_args!(
+            "warning: `{path}` is only read, so the file holds another value there than the JSON"
+        ));
+    }
+    report::moved_gaps(&moved).into_iter().for_each(|text| tell(format_args!("warning: {text}")));
+    Ok(bytes)
 }

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod check;
+mod compare;
 mod diff;
 mod doc;
 mod dump;
@@ -13,6 +14,7 @@ mod manual;
 mod pack;
 mod prefixes;
 mod roundtrip;
+mod set;
 mod sparing;
 mod support;
 mod text;

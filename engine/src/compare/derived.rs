@@ -1,0 +1,88 @@
+//! Comparing what values do not hold: counts, sizes, offsets and checksums.
+
+use rustc_hash::FxHashMap;
+use sniff_spec::ir::{Length, Prim, StatementKind, Type, Wire};
+
+use super::{Comparison, Difference, Side};
+use crate::Value;
+use crate::outline::{Id, Outline, Sort};
+
+struct Walk<'w, 's> {
+    comparison: &'w mut Comparison<'s>,
+    outlines: [&'w Outline; 2],
+    /// The new index of each item of the old lists that have shifted.
+    shifted: FxHashMap<Id, &'w [Option<u32>]>,
+    most: usize,
+}
+
+impl Comparison<'_> {
+    /// Adds as many differences again, of the derived fields in the outlines of the two values.
+    pub fn add_derived(&mut self, outlines: [&Outline; 2]) {
+        let by_path = std::mem::take(&mut self.shifted);
+        let lists = by_path.iter().flat_map(|(path, partners)| {
+            outlines[0].find(path).into_iter().map(move |id| (id, &partners[..]))
+        });
+        let most = self.found.len().saturating_add(self.most);
+        Walk { comparison: self, outlines, shifted: lists.collect(), most }
+            .entries(outlines.map(Outline::root));
+    }
+}
+
+fn is_same(a: &Sort, b: &Sort) -> bool {
+    (a.site, a.class) == (b.site, b.class) && a.text == b.text
+}
+
+impl Walk<'_, '_> {
+    fn entries(&mut self, ids: [Id; 2]) {
+        let [old, new] = self.outlines;
+        let (sort, values) = (old.sort(ids[0]), [&old[ids[0]].value, &new[ids[1]].value]);
+        if self.comparison.found.len() >= self.most {
+            return;
+        }
+        if sort.is_derived {
+            let record = &self.comparison.spec[sort.site.record];
+            if let (StatementKind::Field(field), true) =
+                (&record[sort.site.statement].kind, values[0] != values[1])
+            {
+                self.note(ids, &record[field.cell].ty, values.map(Value::clone), |label| label);
+            }
+            return;
+        }
+        if let Some(
+            Wire::Array { length: Length::Prefix(_), .. } | Wire::Run { length: Length::Prefix(_), .. },
+        ) = &sort.wire
+        {
+            let encoding =
+                if let Some(Wire::Run { encoding, .. }) = sort.wire { Some(encoding) } else { None };
+            let [a, b] = values.map(|value| value.length(encoding));
+            if a != b {
+                self.note(ids, &Type::Int(Prim::U64), [a, b].map(|n| Value::int(n as i128)), |label| {
+                    format!("len({label})")
+                });
+            }
+        }
+        let (children, mut theirs) = (old.children(ids[0]), new.children(ids[1]));
+        let shifted = self.shifted.get(&ids[0]).copied();
+        for (index, &child) in children.iter().enumerate() {
+            let partner = if sort.is_list() {
+                let place = shifted.map_or(Some(index), |partners| Some((*partners.get(index)?)? as usize));
+                place.and_then(|place| theirs.get(place).copied())
+            } else {
+                let place = theirs.iter().position(|&other| is_same(old.sort(child), new.sort(other)));
+                place.and_then(|place| theirs.split_off(..=place)?.last().copied())
+            };
+            partner.into_iter().for_each(|partner| self.entries([child, partner]));
+        }
+    }
+
+    fn note(&mut self, ids: [Id; 2], ty: &Type, values: [Value; 2], name: fn(String) -> String) {
+        let side = |side: usize| {
+            Some(Side { path: name(self.outlines[side].label(ids[side])), value: values[side].clone() })
+        };
+        self.comparison.found.push(Difference {
+            sides: [side(0), side(1)],
+            ty: ty.clone(),
+            is_derived: true,
+        });
+    }
+}
