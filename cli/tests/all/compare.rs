@@ -40,8 +40,8 @@ fn items_are_matched_up() {
 
 #[test]
 fn numbers_that_change_in_place_are_no_shift() {
-    assert_eq!(compared("u8 n[..]", "00 00 01 00", "00 01 00 00", ""), "~ n[1]: 0 -> 1\n~ n[2]: 1 -> 0\n");
-    assert_eq!(compared("u8 n[..]", "01 02 03 04", "01 09 02 03 04", ""), "+ n[1]: 9\n");
+    assert_eq!(compared("i8 n[..]", "00 00 01 00", "00 01 00 00", ""), "~ n[1]: 0 -> 1\n~ n[2]: 1 -> 0\n");
+    assert_eq!(compared("i8 n[..]", "01 02 03 04", "01 09 02 03 04", ""), "+ n[1]: 9\n");
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn derived_fields_are_listed_when_asked_for() {
     assert!(!compared(spec, old, new, "").contains("derived"));
     let said = compared(spec, "02 01 'a' 62 01 'b' 63", "03 00 00 01 'a' 62 02 'bb' c6", "--derived");
     let derived: Vec<_> = said.lines().filter_map(|line| line.strip_suffix(" (derived)")).collect();
-    assert_eq!(derived, ["~ numRows: 2 -> 3", "~ len(rows[2].name): 1 -> 2", "~ rows[2].sum: 99 -> 198"]);
+    assert_eq!(derived, ["~ numRows: 2 -> 3", "~ len(name[2]): 1 -> 2", "~ name[2].sum: 99 -> 198"]);
 }
 
 #[test]
