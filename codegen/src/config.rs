@@ -30,6 +30,7 @@ pub fn compile(spec: impl AsRef<Path>) -> Result<(), Error> {
 #[must_use]
 pub struct Config {
     options: rust::Options,
+    fit: rust::Fit,
     include: Vec<PathBuf>,
     docs: Option<PathBuf>,
     out_dir: Option<PathBuf>,
@@ -51,6 +52,37 @@ impl Config {
     /// Whether there is a module `lazy` too, whose types read `at` blocks and lists to the end on demand.
     pub fn lazy(mut self, lazy: bool) -> Self {
         self.options.lazy = lazy;
+        self
+    }
+
+    /// Derives more traits, such as `"Eq, Hash"`, for the type at `path` and those of the loops and matches in it.
+    ///
+    /// A path is `"."` for every type, `"Header"`, `"Header.cost"` or `"Action.Jump"`, as the spec or Rust spells
+    /// them. Cargo gets a warning about one that names nothing in a spec that is compiled.
+    pub fn derive(mut self, path: impl Into<String>, traits: impl Into<String>) -> Self {
+        self.fit.derives.push((path.into(), traits.into()));
+        self
+    }
+
+    /// Puts an attribute, such as `"#[non_exhaustive]"`, on the type, the field or the variant at `path`.
+    pub fn attribute(mut self, path: impl Into<String>, text: impl Into<String>) -> Self {
+        self.fit.attributes.push((path.into(), text.into()));
+        self
+    }
+
+    /// Gives the field at `path`, or every field that holds the type at `path`, your own type.
+    ///
+    /// That needs `From` or `TryFrom` to and from the generated type, with `String` for text and `Vec<u8>` for bytes,
+    /// and the traits that generated types have.
+    pub fn map_type(mut self, path: impl Into<String>, rust_type: impl Into<String>) -> Self {
+        self.fit.types.push((path.into(), rust_type.into()));
+        self
+    }
+
+    /// Takes the types of an imported spec, such as `"common.sniff"`, from the module that has them, such as
+    /// `"crate::common"`. All the specs that import it then share one Rust type for each of its records.
+    pub fn extern_path(mut self, spec: impl AsRef<Path>, module: impl Into<String>) -> Self {
+        self.fit.externs.push((spec.as_ref().to_string_lossy().into_owned(), module.into()));
         self
     }
 
@@ -89,7 +121,15 @@ impl Config {
         let page =
             self.docs.as_ref().filter(|dir| !is_frozen(dir)).map(|dir| dir.join(name.with_extension("md")));
         page.iter().chain([&output]).try_for_each(|output| claim(output, path))?;
-        update(&output, &rust::source(&spec, self.options))?;
+        // The options may serve several specs, and the one that the others import has no imports itself.
+        let own = |(file, _): &(String, String)| Path::new(file).file_stem() == path.file_stem();
+        let mut fit = self.fit.clone();
+        fit.externs.retain(|request| !own(request));
+        for problem in fit.unmatched(&spec) {
+            instruct("warning", &format!("{}: {problem}", path.display()));
+        }
+        let source = rust::fitted_source(&spec, self.options, &fit);
+        update(&output, &source.map_err(|reason| Error(Cause::Unfit(path.into(), reason)))?)?;
         page.map_or(Ok(()), |page| update(&page, &doc::markdown(&spec)))
     }
 

@@ -14,6 +14,8 @@ pub(crate) enum Cause {
     /// Two specs with one file stem.
     SameName(PathBuf, PathBuf),
     NoOutDir,
+    /// The spec, and why an option cannot apply to it.
+    Unfit(PathBuf, String),
     /// An output that would replace a file which sniff did not write.
     Foreign(PathBuf),
     Write(PathBuf, io::Error),
@@ -37,6 +39,7 @@ impl fmt::Display for Error {
                 first.display(),
                 second.display()
             ),
+            Cause::Unfit(path, reason) => write!(f, "cannot compile `{}`: {reason}", path.display()),
             Cause::NoOutDir => f.write_str(
                 "`OUT_DIR` is not set; outside a build script, name a folder with `Config::out_dir`",
             ),

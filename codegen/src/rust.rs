@@ -40,6 +40,9 @@ pub(crate) struct Emitter<'s> {
     bound: Option<&'s bind::Binding>,
     /// What is read on demand, if `spec` is a lazy form.
     parts: Option<handle::Parts<'s>>,
+    /// What the user asks of a whole module.
+    #[cfg(feature = "module")]
+    fit: Option<&'s module::fit::Fitted>,
 }
 
 /// A struct or a `match` enum that the generated module declares.
@@ -74,5 +77,25 @@ impl Declared {
                 shapes.filter(|&shape| spec[shape].form == Form::Value).collect()
             }
         }
+    }
+}
+
+impl Emitter<'_> {
+    /// Whether another module has a record's types, so that only its functions are generated.
+    fn is_in_another_module(&self, #[allow(unused_variables)] id: RecordId) -> bool {
+        #[cfg(feature = "module")]
+        if let Some(fit) = self.fit {
+            return fit.is_elsewhere(self.spec, id);
+        }
+        false
+    }
+
+    /// The slots whose type is the user's, and not that of the wire.
+    fn conversions(&self) -> Option<&bind::Conversions> {
+        #[cfg(feature = "module")]
+        if let Some(fit) = self.fit {
+            return Some(&fit.mapped.conversions);
+        }
+        self.bound.map(|bound| &bound.converted)
     }
 }

@@ -27,11 +27,13 @@ pub fn derive_into_owned(input: TokenStream) -> TokenStream {
 /// ```text
 /// mod wad { sniff_runtime::spec!("formats/wad.sniff"); }
 /// mod map { sniff_runtime::spec!("formats/map.sniff", serde, include = "formats/common"); }
+/// mod pair { sniff_runtime::spec! { r"format pair; u8 left; u8 right", derive("Pair", "Eq, Hash") } }
 /// ```
 ///
-/// Paths start at the folder of the package's `Cargo.toml`. `serde` gives the types `Serialize` and
-/// `Deserialize`, and each `include` adds a folder in which to look for imports. An edit to the spec or to an
-/// import rebuilds the crate. A macro cannot warn: `sniff check` shows a spec's warnings.
+/// A raw string is the spec itself, and any other is its path. Paths start at the folder of the package's
+/// `Cargo.toml`. The options are those of `sniff_codegen::Config`: `serde`, `lazy`, `include = "DIR"`, and `derive`,
+/// `attribute`, `map_type` and `extern_path` with two strings each. An edit to the spec or to an import rebuilds the
+/// crate. The spec's warnings come as the lint `deprecated`.
 #[cfg(feature = "text")]
 #[proc_macro]
 pub fn spec(input: TokenStream) -> TokenStream {

@@ -31,6 +31,22 @@ pub struct Args {
     /// Add a module `lazy`, for reading a file piece by piece
     #[arg(long)]
     lazy: bool,
+    /// Derive more traits for a type, or with the path `.` for all: Header=Eq,Hash
+    #[arg(long, value_name = "PATH=TRAITS", value_parser = pair)]
+    derive: Vec<(String, String)>,
+    /// Put an attribute on a type, a field or a variant: 'Header=#[non_exhaustive]'
+    #[arg(long, value_name = "PATH=TEXT", value_parser = pair)]
+    attribute: Vec<(String, String)>,
+    /// Use your own type for a field or a record: Peer.address=std::net::Ipv4Addr
+    #[arg(long, value_name = "PATH=TYPE", value_parser = pair)]
+    map_type: Vec<(String, String)>,
+    /// Take the types of an imported spec from another module: common.sniff=crate::common
+    #[arg(long, value_name = "SPEC=MODULE", value_parser = pair)]
+    extern_path: Vec<(String, String)>,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(path, rust)| (path.to_owned(), rust.to_owned())).ok_or("it has no `=`")
 }
 
 impl Args {
@@ -38,10 +54,17 @@ impl Args {
         let spec = self.spec.load()?.spec;
         let stem = self.spec.path.file_stem().filter(|_| !files::is_standard(&self.spec.path));
         let name = stem.map_or(spec.name.as_str().into(), |stem| stem.to_string_lossy());
-        let outputs = [
-            ("rs", rust::source(&spec, rust::Options { serde: self.serde, lazy: self.lazy })),
-            ("md", doc::markdown(&spec)),
-        ];
+        let fit = rust::Fit {
+            derives: self.derive,
+            attributes: self.attribute,
+            types: self.map_type,
+            externs: self.extern_path,
+        };
+        let source = match fit.unmatched(&spec).into_iter().next() {
+            Some(problem) => Err(problem),
+            None => rust::fitted_source(&spec, rust::Options { serde: self.serde, lazy: self.lazy }, &fit),
+        };
+        let outputs = [("rs", source.map_err(anyhow::Error::msg)?), ("md", doc::markdown(&spec))];
         let mut stale = Vec::new();
         for (extension, text) in outputs {
             let path = self.output.join(format!("{name}.{extension}"));

@@ -105,13 +105,15 @@ pub struct Tap {
     pub span: Span,
 }
 
+/// The slots whose type is not that of the wire, each with its path.
+pub(super) type Conversions = HashMap<(ShapeId, usize), (RustType, Path)>;
+
 /// What the back end must know to spell a record for a [`Target`].
 #[derive(Default)]
 pub(super) struct Binding {
     /// The structs and the variants.
     fields: HashMap<ShapeId, Fields>,
-    /// The slots whose type is not that of the wire, each with its path.
-    converted: HashMap<(ShapeId, usize), (RustType, Path)>,
+    pub(super) converted: Conversions,
     /// The paths of structs, unions and parameters, without arguments.
     paths: HashMap<Type, TokenStream>,
     foreign: HashMap<ExternId, Foreign>,
@@ -149,7 +151,15 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
             code.clone().map_or(Value::int(0), |code| Value::place(code, record[input.cell].ty.clone()))
         })
         .collect();
-    let emitter = Emitter { spec: &spec, names, parameters, bound: Some(&binding), parts: None };
+    let emitter = Emitter {
+        spec: &spec,
+        names,
+        parameters,
+        bound: Some(&binding),
+        parts: None,
+        #[cfg(feature = "module")]
+        fit: None,
+    };
     let mut read = emitter.read_body(id, inputs.clone(), &reserved);
     if record.statements.iter().any(|statement| matches!(statement.kind, StatementKind::Loop(_))) {
         read = quote!(reader.in_registers(|reader| { #read }));

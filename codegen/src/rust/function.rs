@@ -28,7 +28,9 @@ impl Emitter<'_> {
     /// Those can borrow their inputs, and can differ for instances that are one type in Rust.
     pub(super) fn has_functions(&self, id: RecordId) -> bool {
         let is_lazy = self.parts.as_ref().is_some_and(|parts| parts.is_changed(id));
-        is_lazy || !(self.spec[id].inputs.is_empty() && self.spec[id].generics.is_empty())
+        is_lazy
+            || self.is_in_another_module(id)
+            || !(self.spec[id].inputs.is_empty() && self.spec[id].generics.is_empty())
     }
 }
 

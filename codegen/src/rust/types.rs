@@ -25,8 +25,17 @@ impl Within {
     pub(super) fn slot_type(self, slot: &Slot) -> &Type {
         match self {
             Self::Declaration(_) => &slot.declared,
+            Self::Instance(_) if is_mapped(&slot.declared, &slot.ty) => &slot.declared,
             Self::Instance(_) => &slot.ty,
         }
+    }
+}
+
+/// Whether a slot is declared with a user's type in place of the spec's.
+fn is_mapped(declared: &Type, ty: &Type) -> bool {
+    match (declared, ty) {
+        (Type::List(a) | Type::Array(a, _), Type::List(b) | Type::Array(b, _)) => is_mapped(a, b),
+        _ => matches!(declared, Type::Extern(_)) && declared != ty,
     }
 }
 

@@ -28,8 +28,9 @@ pub fn implement(
     places: &Places,
     expansion: &mut Expansion,
 ) -> Result<TokenStream> {
-    let (spec, tracking) = load(path, &item.attrs.includes().collect::<Vec<_>>())?;
-    expansion.beside = tracking;
+    let loaded = load(path, &item.attrs.includes().collect::<Vec<_>>())?;
+    expansion.beside = loaded.tracking();
+    let spec = loaded.spec;
     let (block, blame) = match item.attrs.text("block") {
         Some(block) => (block.value(), quote!(#block)),
         None => (item.name(), item.input.ident.clone().into_token_stream()),

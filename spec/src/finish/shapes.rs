@@ -95,6 +95,13 @@ struct Takes {
     parameters: BTreeSet<usize>,
 }
 
+impl Spec {
+    /// Works out again which types have a lifetime, after a back end has changed how slots are declared.
+    pub fn find_borrows(&mut self) {
+        find_borrows(self);
+    }
+}
+
 fn find_borrows(spec: &mut Spec) {
     let edges = graph(spec, |slot| nodes_in(spec, &slot.declared));
     let (mut all, shapes) = (vec![Takes::default(); edges.len()], spec.shapes.len());

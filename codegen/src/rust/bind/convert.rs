@@ -91,7 +91,7 @@ fn lend(user: &RustType, ty: &Type, reference: &TokenStream) -> Option<TokenStre
 impl Emitter<'_> {
     /// Whether a slot's value differs from the user's.
     pub(in crate::rust) fn is_converted(&self, shape: ShapeId, slot: usize) -> bool {
-        self.bound.is_some_and(|bound| bound.converted.contains_key(&(shape, slot)))
+        self.conversions().is_some_and(|all| all.contains_key(&(shape, slot)))
     }
 
     /// The code that converts a slot to what is written, if it needs any. It may use `?`.
@@ -101,7 +101,7 @@ impl Emitter<'_> {
         index: usize,
         stored: &Stored,
     ) -> Option<TokenStream> {
-        let ((user, _), slot) = (self.bound?.converted.get(&(shape, index))?, &self.spec[shape].slots[index]);
+        let ((user, _), slot) = (self.conversions()?.get(&(shape, index))?, &self.spec[shape].slots[index]);
         let reference = stored.borrowed();
         if !slot.optional {
             return lend(user, &slot.ty, &quote!((#reference)));
@@ -112,7 +112,7 @@ impl Emitter<'_> {
 
     /// Whether it must be converted before it can be written.
     pub(in crate::rust) fn is_lent(&self, shape: ShapeId, slot: usize) -> bool {
-        let converted = self.bound.and_then(|bound| bound.converted.get(&(shape, slot)));
+        let converted = self.conversions().and_then(|all| all.get(&(shape, slot)));
         converted.is_some_and(|(user, _)| {
             lend(user, &self.spec[shape].slots[slot].ty, &TokenStream::new()).is_some()
         })
@@ -134,7 +134,7 @@ impl<S: Side> Body<'_, S> {
         start: Option<TokenStream>,
         code: TokenStream,
     ) -> TokenStream {
-        let converted = self.emitter.bound.and_then(|bound| bound.converted.get(&(shape, slot)));
+        let converted = self.emitter.conversions().and_then(|all| all.get(&(shape, slot)));
         let ty = &self.spec[shape].slots[slot].ty;
         let Some(value) = converted.and_then(|(user, _)| adopt(user, ty, &quote!(other))) else {
             return code;
@@ -146,11 +146,11 @@ impl<S: Side> Body<'_, S> {
 
     /// The slots of a shape as they are written.
     pub(in crate::rust) fn lent(&mut self, shape: ShapeId, mut slots: Vec<Stored>) -> Vec<Stored> {
-        let Some(bound) = self.emitter.bound else { return slots };
+        let Some(all) = self.emitter.conversions() else { return slots };
         let place = self.place.clone();
         for (index, (stored, slot)) in slots.iter_mut().zip(&self.spec[shape].slots).enumerate() {
             let Some(value) = self.emitter.lent_slot(shape, index, stored) else { continue };
-            self.go_to(&bound.converted[&(shape, index)].1);
+            self.go_to(&all[&(shape, index)].1);
             let name = self.bind(&slot.name, self.ask(quote!(converted(|| $Ok(#value)))));
             *stored = Stored { code: quote!(#name), is_ref: false };
         }

@@ -151,7 +151,7 @@ impl RustType {
     }
 
     /// The type that owns a value made of numbers, bytes or text.
-    fn owning(ty: &Type, spec: &Spec, span: Span) -> Option<Self> {
+    pub(in crate::rust) fn owning(ty: &Type, spec: &Spec, span: Span) -> Option<Self> {
         let (tokens, kind) = match ty {
             Type::Text(encoding) if !encoding.is_raw() => (quote!($String), Kind::Text(Keeping::Owned)),
             Type::Text(_) | Type::Bytes(None) => (quote!($Vec<u8>), Kind::Bytes(Keeping::Owned)),

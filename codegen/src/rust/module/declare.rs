@@ -5,17 +5,22 @@ use quote::quote;
 use sniff_spec::ir::{Constant, EnumId, Form, Origin, ShapeId, Type, UnionId};
 
 use super::docs::{self, Presence};
+use super::fit::Item;
 use crate::rust::convert::holds_bytes;
 use crate::rust::types::{Within, angled};
 use crate::rust::value::{Value, is_scalar};
 use crate::rust::{Declared, Emitter, spell};
+
+/// The traits of an `enum`. Every type has the first four.
+const TRAITS: [&str; 7] = ["Debug", "Clone", "PartialEq", "Default", "Copy", "Eq", "Hash"];
 
 impl Emitter<'_> {
     pub(super) fn declare(&self, declared: Declared, presence: &Presence) -> TokenStream {
         let (name, generics) = (self.names.declared(declared), self.declared_generics(declared, &quote!()));
         let compare = self.derives_compare(declared).then(|| quote!(, PartialEq));
         let default = self.derives_default(declared).then(|| quote!(, Default));
-        let derives = quote!(#[derive(Debug, Clone #compare #default)]);
+        let derives =
+            self.derives(Item::Type(declared), &quote!(Debug, Clone #compare #default), &TRAITS[..4]);
         match declared {
             Declared::Struct(id) => {
                 let (doc, fields) = (self.struct_doc(id), self.fields(id, presence));
@@ -76,7 +81,8 @@ impl Emitter<'_> {
         let fields = shape.slots.iter().enumerate().map(|(index, slot)| {
             let (doc, name) = (presence.of(self.spec, id, index), self.names.slot(id, index));
             let ty = self.slot_type(slot, Within::Declaration(shape.record));
-            quote!(#doc pub #name: #ty,)
+            let attributes = self.attributes(Item::Field(id, index));
+            quote!(#doc #attributes pub #name: #ty,)
         });
         let layout = shape.layout.then(|| {
             let doc = docs::own(
@@ -107,7 +113,8 @@ impl Emitter<'_> {
             };
             let (doc, name) = (docs::comment_or(text, &ours), self.names.variant(id, index));
             let held = (shape.form != Form::Unit).then(|| self.held_type(variant.shape, within)).into_iter();
-            quote!(#doc #name #((#held))*,)
+            let attributes = self.attributes(Item::Variant(id, index));
+            quote!(#doc #attributes #name #((#held))*,)
         });
         variants.collect()
     }
@@ -147,16 +154,18 @@ impl Emitter<'_> {
                 docs::comment_or(&member.doc, &format!("The number {}.", member.value)),
                 self.names.member(id, index),
             );
-            quote!(#doc #name,)
+            let attributes = self.attributes(Item::Member(id, index));
+            quote!(#doc #attributes #name,)
         });
         let doc = docs::comment_or(&listed.doc, &format!("The enum {}.", docs::code(&listed.name)));
         let other_doc = docs::own(
             "A number that the spec does not list. With one that it does, this equals that member.",
         );
         let (other, base) = (self.names.member(id, listed.members.len()), spell::prim(listed.base.prim()));
+        let derives = self.derives(Item::Enum(id), &quote!(Debug, Clone, Copy), &TRAITS);
         quote! {
             #doc
-            #[derive(Debug, Clone, Copy)]
+            #derives
             pub enum #name {
                 #(#members)*
                 #other_doc

@@ -6,15 +6,15 @@ use sniff_spec::ir::{EnumId, RecordId};
 use sniff_spec::lazy::{Lazy, Part};
 
 use super::docs;
+use super::fit::Fitted;
 use crate::rust::handle::Parts;
 use crate::rust::names::{self, Namer};
 use crate::rust::types::Within;
 use crate::rust::{Emitter, paths, spell};
 
 impl Emitter<'_> {
-    pub(super) fn lazy_module(&self) -> TokenStream {
-        let form = Lazy::of(self.spec);
-        let (mut lazy, mut namer) = (Emitter::new(&form.spec), Namer::default());
+    pub(super) fn lazy_module(&self, form: &Lazy, fit: Option<&Fitted>) -> TokenStream {
+        let (mut lazy, mut namer) = (Emitter { fit, ..Emitter::new(&form.spec) }, Namer::default());
         let name_of = |part: &Part| loop {
             let name = namer.claim(names::camel(&format!("{}_part", form.spec[part.handle].name)), "");
             if !lazy.names.is_type(&name) {
@@ -22,8 +22,8 @@ impl Emitter<'_> {
             }
         };
         let names: Vec<_> = form.parts.iter().map(name_of).collect();
-        lazy.parts = Some(Parts { form: &form, names: names.clone() });
-        let (imports, items) = (lazy.imports(self, &form), lazy.lazy_items(&form));
+        lazy.parts = Some(Parts { form, names: names.clone() });
+        let (imports, items) = (lazy.imports(self, form), lazy.lazy_items(form));
         let items =
             paths::short(items, |name| lazy.names.is_type(name) || names.iter().any(|own| own == name));
         let doc = docs::own(
