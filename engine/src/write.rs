@@ -246,7 +246,7 @@ impl<'s, 'v> Writing<'s, 'v> {
     }
 }
 
-impl<'s> Engine<'s, Writer> for Writing<'s, '_> {
+impl<'s> Engine<'s, Writer<'_>> for Writing<'s, '_> {
     #[inline]
     fn frames(&mut self) -> &mut Frames<'s> {
         &mut self.frames
@@ -261,7 +261,7 @@ impl<'s> Engine<'s, Writer> for Writing<'s, '_> {
         w.position()
     }
 
-    fn tables(w: &mut Writer) -> &mut Tables {
+    fn tables<'w>(w: &'w mut Writer) -> &'w mut Tables {
         w.tables()
     }
 

@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::derive::{self, Count, Facts, Filling, Needs, SpecText};
-use crate::{Layout, Limits, Reader, Result, Writer};
+use crate::{Layout, Limits, Reader, Result, Writer, writing};
 
 /// A value with a binary form. `'a` is the lifetime of the input that it may borrow from.
 ///
@@ -140,7 +140,7 @@ pub trait SniffBlock<'a>: Sized {
         })
     }
 
-    /// Reads all that `source` has into a value that borrows nothing.
+    /// Reads all that `source` has, up to [`Limits::input`], into a value that borrows nothing.
     #[cfg(feature = "std")]
     fn from_reader(source: impl std::io::Read) -> Result<Self>
     where
@@ -151,18 +151,35 @@ pub trait SniffBlock<'a>: Sized {
 
     /// As [`from_reader`](Self::from_reader), with context and limits.
     #[cfg(feature = "std")]
-    fn from_reader_with(
-        mut source: impl std::io::Read,
-        context: &Self::Context,
-        limits: Limits,
-    ) -> Result<Self> {
-        let mut bytes = Vec::new();
-        source.read_to_end(&mut bytes)?;
+    fn from_reader_with(source: impl std::io::Read, context: &Self::Context, limits: Limits) -> Result<Self> {
+        let bytes = crate::stream::read_all(source, limits)?;
         Reader::run_copying(&bytes, limits, |reader| {
             let mut value = Self::read(reader, context)?;
             derive::finish(reader, &mut value)?;
             Ok(value)
         })
+    }
+
+    /// Reads the next value of a stream, which borrows nothing; or `None` if the stream ends before it begins.
+    ///
+    /// It takes no byte past the value, so it asks for a few at a time: put a socket or a file in a `BufReader`.
+    /// After an error, the stream stands somewhere inside the value.
+    #[cfg(feature = "std")]
+    fn read_one(mut source: impl std::io::Read) -> Result<Option<Self>>
+    where
+        Self: SniffBlock<'a, Context = ()>,
+    {
+        Self::read_one_with(&mut source, &(), Limits::default())
+    }
+
+    /// As [`read_one`](Self::read_one), with context and limits.
+    #[cfg(feature = "std")]
+    fn read_one_with(
+        mut source: impl std::io::Read,
+        context: &Self::Context,
+        limits: Limits,
+    ) -> Result<Option<Self>> {
+        crate::stream::read_one(&mut source, context, limits)
     }
 
     /// The value's bytes. A value that would not read back equal is refused.
@@ -175,16 +192,51 @@ pub trait SniffBlock<'a>: Sized {
 
     /// As [`to_bytes`](Self::to_bytes), with context and limits.
     fn to_bytes_with(&self, context: &Self::Context, limits: Limits) -> Result<Vec<u8>> {
-        let mut arms = None;
-        let bytes = Writer::run(limits, self.gaps(), &mut |writer| {
-            self.write(writer, context)?;
-            arms = writer.arms_to_check(Self::REREADS);
-            Ok(())
-        })?;
-        if let Some(arms) = arms {
-            reread::<Self>(&bytes, arms, context, limits)?;
-        }
+        let mut bytes = Vec::new();
+        self.append_to_with(&mut bytes, context, limits)?;
         Ok(bytes)
+    }
+
+    /// Writes the value's bytes after what `out` has. Offsets count from where they start. If the value is refused,
+    /// `out` is as it was.
+    fn append_to(&self, out: &mut Vec<u8>) -> Result<()>
+    where
+        Self: SniffBlock<'a, Context = ()>,
+    {
+        self.append_to_with(out, &(), Limits::default())
+    }
+
+    /// As [`append_to`](Self::append_to), with context and limits.
+    fn append_to_with(&self, out: &mut Vec<u8>, context: &Self::Context, limits: Limits) -> Result<()> {
+        writing::append(self, out, context, limits)
+    }
+
+    /// Writes the value's bytes at the start of `buffer`, and returns how many they are. If they do not fit, the error
+    /// is an [`Overrun`](crate::ErrorKind::Overrun). After any error, `buffer` may have been written to.
+    fn write_into(&self, buffer: &mut [u8]) -> Result<usize>
+    where
+        Self: SniffBlock<'a, Context = ()>,
+    {
+        self.write_into_with(buffer, &(), Limits::default())
+    }
+
+    /// As [`write_into`](Self::write_into), with context and limits.
+    fn write_into_with(&self, buffer: &mut [u8], context: &Self::Context, limits: Limits) -> Result<usize> {
+        let size = writing::fill(self, buffer, context, limits)?;
+        if size <= buffer.len() { Ok(size) } else { Err(writing::too_small(size, buffer.len())) }
+    }
+
+    /// How many bytes the value has. One that would be refused is refused here too.
+    fn encoded_len(&self) -> Result<usize>
+    where
+        Self: SniffBlock<'a, Context = ()>,
+    {
+        self.encoded_len_with(&(), Limits::default())
+    }
+
+    /// As [`encoded_len`](Self::encoded_len), with context and limits.
+    fn encoded_len_with(&self, context: &Self::Context, limits: Limits) -> Result<usize> {
+        writing::fill(self, &mut [], context, limits)
     }
 
     /// Writes the value's bytes to `sink`. If the value is refused, nothing is written.
@@ -206,18 +258,4 @@ pub trait SniffBlock<'a>: Sized {
     ) -> Result<()> {
         Ok(sink.write_all(&self.to_bytes_with(context, limits)?)?)
     }
-}
-
-/// Reads the writer's output, as a check of what it could not see to.
-#[cold]
-fn reread<'a, T: SniffBlock<'a>>(
-    bytes: &[u8],
-    arms: Vec<usize>,
-    context: &T::Context,
-    limits: Limits,
-) -> Result<T> {
-    Reader::run_copying(bytes, limits, |reader| {
-        reader.expect_arms(arms);
-        T::read(reader, context)
-    })
 }

@@ -45,6 +45,11 @@ impl Budget {
         Self { drawn, undrawn: all - drawn }
     }
 
+    /// Adds what this much more input earns.
+    pub(crate) fn earn(&mut self, input: usize) {
+        self.undrawn += input.saturating_mul(FOR_A_BYTE).min(usize::MAX - self.left());
+    }
+
     pub(crate) fn left(&self) -> usize {
         self.drawn + self.undrawn
     }

@@ -70,6 +70,14 @@ pub trait Codec {
         self.decode(input, size, limit)
     }
 
+    /// For [`read_one`](crate::SniffBlock::read_one): takes the bytes of one stream from `next`, and no more, and says
+    /// whether it can. It stops at a fault, or once the stream decodes to more than `limit` bytes.
+    ///
+    /// Without this, the end of a stream with no size is found by decoding it again after each byte.
+    fn pass_over(&self, _next: &mut dyn FnMut() -> Option<u8>, _limit: usize) -> bool {
+        false
+    }
+
     /// Whether these bytes, which follow a stream, are only something that decoders pass over.
     fn skips(&self, _tail: &[u8]) -> bool {
         false

@@ -44,7 +44,7 @@ pub trait Open<'a>: Sized {
     fn open_with(source: impl std::io::Read, limits: Limits) -> Result<Self> {
         let window = Window { offset: 0, is_whole: false, limits };
         let first = if Self::NEEDS_END { u64::MAX } else { FIRST_FETCH };
-        fetch(source, first, true, |bytes| window.read(bytes, None, Self::read))
+        fetch(source, first, Some(limits), |bytes| window.read(bytes, None, Self::read))
     }
 }
 
@@ -69,23 +69,28 @@ pub trait Part: Default {
 #[cfg(feature = "std")]
 const FIRST_FETCH: u64 = 4096;
 
-/// Decodes the next `wanted` bytes. If it `may_grow`, it tries again with more until they are enough. The amount
+/// Decodes the next `wanted` bytes. Within the limits of `growth`, it tries again with more until they are enough. The amount
 /// at least doubles, so that all the tries cost no more than twice the last.
 #[cfg(feature = "std")]
 fn fetch<T>(
     mut source: impl std::io::Read,
     mut wanted: u64,
-    may_grow: bool,
+    growth: Option<Limits>,
     decode: impl Fn(&[u8]) -> Result<T>,
 ) -> Result<T> {
     use std::io::Read;
 
     let mut bytes = alloc::vec::Vec::new();
     loop {
+        let room = growth.map_or(u64::MAX, |limits| (limits.input - bytes.len()) as u64);
+        wanted = wanted.min(room.saturating_add(1));
         let has_ended = (source.by_ref().take(wanted).read_to_end(&mut bytes)? as u64) < wanted;
+        if let Some(limits) = growth.filter(|limits| bytes.len() > limits.input) {
+            return Err(crate::stream::too_long(limits.input));
+        }
         let result = decode(&bytes);
         match result.as_ref().map_err(Error::kind) {
-            Err(crate::ErrorKind::Incomplete { needed }) if may_grow && !has_ended => {
+            Err(crate::ErrorKind::Incomplete { needed }) if growth.is_some() && !has_ended => {
                 wanted = needed.max(bytes.len() as u64);
             }
             _ => return result,

@@ -35,10 +35,15 @@ mod place;
 mod reader;
 #[cfg(feature = "serde")]
 mod serde;
+#[cfg(feature = "std")]
+mod stream;
 mod table;
+#[cfg(feature = "tokio")]
+pub mod tokio;
 mod transform;
 mod value;
 mod writer;
+mod writing;
 
 pub use block::SniffBlock;
 pub use derive::spec_of;

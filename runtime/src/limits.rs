@@ -17,11 +17,13 @@ pub struct Limits {
     pub memory: usize,
     /// How many bytes of stack nested records may use. The default is 1 MiB.
     pub stack: usize,
+    /// The most bytes that one value may take from a stream. The default is 128 MiB.
+    pub input: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { depth: 256, memory: 128 << 20, stack: 1 << 20 }
+        Self { depth: 256, memory: 128 << 20, stack: 1 << 20, input: 128 << 20 }
     }
 }
 
@@ -42,6 +44,12 @@ impl Limits {
     #[must_use]
     pub fn stack(self, stack: usize) -> Self {
         Self { stack, ..self }
+    }
+
+    /// Sets how much one value may take from a stream.
+    #[must_use]
+    pub fn input(self, input: usize) -> Self {
+        Self { input, ..self }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use smallvec::SmallVec;
+
 /// The runs of a deferred field that are not settled yet. The usual single one costs no allocation.
 pub struct Pending<T> {
     first: Option<T>,
@@ -31,26 +33,26 @@ impl<T> Pending<T> {
     }
 }
 
-/// What the record that has just ended hands to the field that holds it.
-pub struct Exports<T>(Vec<Vec<T>>);
+/// What the record that has just ended hands to the field that holds it. A few integers cost no allocation.
+pub struct Exports<T>(SmallVec<[SmallVec<[T; 1]>; 4]>);
 
 impl<T> Default for Exports<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self(SmallVec::new())
     }
 }
 
 impl<T: Copy + Default> Exports<T> {
     /// Sets an export: one integer, or a list.
     pub fn set(&mut self, index: usize, values: impl IntoIterator<Item = T>) {
-        self.0.resize_with(self.0.len().max(index + 1), Vec::new);
+        self.0.resize_with(self.0.len().max(index + 1), SmallVec::new);
         self.0[index].clear();
         self.0[index].extend(values);
     }
 
     /// An export that is a list.
     pub fn all(&self, index: usize) -> &[T] {
-        self.0.get(index).map_or(&[], Vec::as_slice)
+        self.0.get(index).map_or(&[], SmallVec::as_slice)
     }
 
     /// An export that is one integer.

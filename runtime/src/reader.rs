@@ -2,6 +2,7 @@
 
 mod bits;
 mod edge;
+mod feed;
 mod fixed;
 mod list;
 mod number;
@@ -17,6 +18,7 @@ use alloc::vec::Vec;
 use core::fmt::Display;
 
 pub(crate) use edge::Edge;
+pub(crate) use feed::Feed;
 pub use reference::Lookup;
 pub use region::Outer;
 pub use space::Unpacked;
@@ -53,6 +55,8 @@ pub struct Reader<'a, 'b> {
     /// How many of the state's extents belong to outer spaces.
     outer_extents: usize,
     bits: bits::Cursor,
+    /// Where more of the file comes from, if it is a stream. `space` is then empty.
+    feed: Option<&'b dyn Feed>,
     state: &'b mut State,
 }
 
@@ -62,6 +66,8 @@ struct State {
     budget: Budget,
     /// Memory for lists that are allocated before their items are seen. Running out only slows reading.
     credit: usize,
+    /// How many bytes of a stream have added to the budget.
+    received: usize,
     nesting: Nesting,
     /// Each region that `at` has read, and each `unread` that has left a note.
     extents: Vec<Extent>,
@@ -81,16 +87,21 @@ impl<'a, 'b> Reader<'a, 'b> {
         self.base.wrapping_add(self.offset() as u64)
     }
 
-    /// How many bytes the current region has left.
+    /// How many bytes the current region has left. In a stream, outside any region, this waits for its end.
     #[inline(always)]
     pub fn remaining(&self) -> usize {
-        self.rest.len()
+        match self.open_feed() {
+            None => self.rest.len(),
+            Some(feed) => feed.whole().len().saturating_sub(self.offset()),
+        }
     }
 
     /// The next `N` bytes.
     #[inline(always)]
     pub fn array<const N: usize>(&mut self) -> Result<&'b [u8; N]> {
-        let Some((head, rest)) = self.rest.split_first_chunk() else { return Err(self.short(N)) };
+        let Some((head, rest)) = self.rest.split_first_chunk() else {
+            return self.pull_array().map_err(|edge| edge.short(N));
+        };
         self.rest = rest;
         Ok(head)
     }
@@ -98,7 +109,9 @@ impl<'a, 'b> Reader<'a, 'b> {
     /// The next `count` bytes, to look at.
     #[inline(always)]
     pub fn take(&mut self, count: usize) -> Result<&'b [u8]> {
-        let Some((head, rest)) = self.rest.split_at_checked(count) else { return Err(self.short(count)) };
+        let Some((head, rest)) = self.rest.split_at_checked(count) else {
+            return self.pull(count).map_err(|edge| edge.short(count));
+        };
         self.rest = rest;
         Ok(head)
     }
@@ -109,7 +122,13 @@ impl<'a, 'b> Reader<'a, 'b> {
         // This is the same on each pass of a loop, which is left with one test.
         let lent = self.lender.unwrap_or_default().get(..self.end).unwrap_or_default();
         let start = lent.len().checked_sub(self.rest.len());
-        let bytes = self.take(count)?;
+        let Some((bytes, rest)) = self.rest.split_at_checked(count) else {
+            return self
+                .pull(count)
+                .map(|bytes| Cow::Owned(bytes.to_vec()))
+                .map_err(|edge| edge.short(count));
+        };
+        self.rest = rest;
         Ok(match start {
             Some(start) => Cow::Borrowed(&lent[start..][..count]),
             None => Cow::Owned(bytes.to_vec()),
@@ -162,6 +181,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             packed_at,
             outer_extents,
             bits: bits::Cursor::default(),
+            feed: None,
             state,
         }
     }
@@ -174,7 +194,7 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     /// The whole file or decoded region.
     pub fn space(&self) -> &'b [u8] {
-        self.space
+        self.feed.map_or(self.space, Feed::whole)
     }
 
     /// An error at an earlier position, such as the start of a field.
@@ -303,6 +323,7 @@ impl State {
             limits,
             budget: Budget::new(limits, input),
             credit: input.saturating_mul(16).saturating_add(1 << 16),
+            received: 0,
             nesting: Nesting::new(),
             extents: Vec::new(),
             placed: 0,

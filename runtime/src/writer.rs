@@ -9,6 +9,7 @@ mod bits;
 mod fixed;
 mod late;
 mod number;
+mod output;
 mod placed;
 mod reference;
 mod region;
@@ -30,7 +31,9 @@ pub use placed::Placed;
 pub use reference::EntryStart;
 pub use region::Region;
 pub use space::Packing;
+pub use text::Units;
 
+use self::output::Output;
 use crate::budget::{Budget, OVER_BUDGET, STEP_COST, can_allocate};
 use crate::layout::Note;
 use crate::limits::Nesting;
@@ -44,9 +47,11 @@ use crate::{Error, ErrorKind, Layout, Limits, Result};
 const MOST_PASSES: usize = 48;
 
 /// Collects the bytes of a value.
-pub struct Writer {
+pub struct Writer<'o> {
     /// The bytes so far. A placed or packed region grows at the end, and is split off when it is complete.
-    out: Vec<u8>,
+    out: Output<'o>,
+    /// How many bytes `out` had before the value.
+    start: usize,
     /// What to add to an index into `out`, wrapping, to get an offset in the current space.
     shift: u64,
     /// Where a read to the end of the current region has been written, and its ticket.
@@ -101,7 +106,7 @@ struct Complaint {
     message: String,
 }
 
-impl Writer {
+impl Writer<'_> {
     /// The offset of the next byte in the file, or in the decoded region.
     #[inline(always)]
     pub fn position(&self) -> u64 {
@@ -111,7 +116,7 @@ impl Writer {
     /// Appends bytes.
     #[inline(always)]
     pub fn put(&mut self, bytes: &[u8]) {
-        self.out.extend_from_slice(bytes);
+        self.out.put(bytes);
     }
 
     /// An error at the current position.
@@ -122,14 +127,14 @@ impl Writer {
 }
 
 #[doc(hidden)]
-impl Writer {
+impl<'o> Writer<'o> {
     /// Calls `write` until its guesses hold, and lays the file out around the gaps that `layout` keeps.
     pub fn run(
         limits: Limits,
         layout: Option<&Layout>,
         write: &mut dyn FnMut(&mut Writer) -> Result<()>,
     ) -> Result<Vec<u8>> {
-        Ok(Self::new(limits).settle_all(layout, write)?.out)
+        Self::run_telling(limits, layout, write).map(|(bytes, _)| bytes)
     }
 
     /// As `run`, and also gives the unexplained bytes that had to move.
@@ -138,46 +143,78 @@ impl Writer {
         layout: Option<&Layout>,
         write: &mut dyn FnMut(&mut Writer) -> Result<()>,
     ) -> Result<(Vec<u8>, Vec<MovedGap>)> {
-        Self::new(limits).settle_all(layout, write).map(|writer| (writer.out, writer.moved))
+        let mut writer = Self::new(limits, Output::default(), 0);
+        writer.settle_all(layout, write)?;
+        Ok((core::mem::take(writer.out.vec()), writer.moved))
+    }
+
+    /// As `run`, after what `out` has. A failure leaves that as it was.
+    pub(crate) fn append(
+        out: &mut Vec<u8>,
+        limits: Limits,
+        layout: Option<&Layout>,
+        write: &mut dyn FnMut(&mut Writer) -> Result<()>,
+    ) -> Result<()> {
+        let start = out.len();
+        let mut writer = Self::new(limits, Output::after(core::mem::take(out)), start);
+        let result = writer.settle_all(layout, write);
+        *out = core::mem::take(writer.out.vec());
+        result.inspect_err(|_| out.truncate(start))
+    }
+
+    /// As `run`, into as much of `buffer` as the bytes need, and returns their number; none if that takes a `Vec`.
+    pub(crate) fn fill_buffer(
+        buffer: &'o mut [u8],
+        limits: Limits,
+        layout: Option<&Layout>,
+        write: &mut dyn FnMut(&mut Writer) -> Result<()>,
+    ) -> Option<Result<usize>> {
+        let mut writer = Self::new(limits, Output::inside(buffer), 0);
+        let result = writer.settle_all(layout, write);
+        (!writer.out.is_spoilt()).then(|| result.map(|()| writer.out.len()))
     }
 
     /// What `write` gives on its own, if anything. No list in it takes fingerprints, which would double the work
     /// at each level.
     pub(crate) fn scratch(write: &mut dyn FnMut(&mut Writer) -> Result<()>) -> Vec<u8> {
-        let writer = Self { is_scratch: true, ..Self::new(Limits::default()) };
-        writer.settle_all(None, write).map(|writer| writer.out).unwrap_or_default()
+        let mut writer = Self { is_scratch: true, ..Self::new(Limits::default(), Output::default(), 0) };
+        writer.settle_all(None, write).map(|()| core::mem::take(writer.out.vec())).unwrap_or_default()
     }
 
     pub(crate) fn is_scratch(&self) -> bool {
         self.is_scratch
     }
 
-    #[inline]
     fn settle_all(
-        self,
+        &mut self,
         layout: Option<&Layout>,
         write: &mut dyn FnMut(&mut Writer) -> Result<()>,
-    ) -> Result<Self> {
-        let (mut writer, gaps) = (self, layout.and_then(Layout::file_note));
+    ) -> Result<()> {
+        let gaps = layout.and_then(Layout::file_note);
         loop {
-            write(&mut writer)?;
-            writer.finish_space(0, 0, 0, gaps);
-            let settled = !writer.guesses.get_mut().wrong;
-            if settled && !writer.doubted.get() {
-                return Ok(writer);
+            write(self)?;
+            if self.out.is_spoilt() {
+                return Ok(());
             }
-            if writer.strict.is_some() {
+            self.finish_space(self.start, 0, 0, gaps);
+            let settled = !self.guesses.get_mut().wrong;
+            if settled && !self.doubted.get() {
+                return Ok(());
+            }
+            if self.strict.is_some() {
                 let message = "its sizes and offsets depend on one another, and no choice of them fits";
                 return Err(Error::new(ErrorKind::Inconsistent, 0, message));
             }
-            writer = writer.next_pass(settled);
+            self.next_pass(settled);
         }
     }
 
-    fn new(limits: Limits) -> Self {
+    #[inline]
+    fn new(limits: Limits, out: Output<'o>, start: usize) -> Self {
         Self {
-            out: Vec::new(),
-            shift: 0,
+            out,
+            start,
+            shift: (start as u64).wrapping_neg(),
             seal: None,
             bounds: region::Bounds::NONE,
             bits: bits::Cursor::default(),
@@ -209,30 +246,28 @@ impl Writer {
         }
     }
 
-    fn next_pass(mut self, settled: bool) -> Self {
-        self.out.clear();
-        self.guesses.get_mut().restart();
-        let is_final = !self.fillings.restart(settled) && settled;
-        let strict = (is_final || self.pass >= MOST_PASSES).then_some(self.complaint);
-        let Self { out, guesses, packed, fillings, nested: earlier_nested, is_scratch, .. } = self;
-        let pass = self.pass + 1;
-        Self {
-            out,
-            guesses,
-            packed,
-            fillings,
-            earlier_nested,
-            is_scratch,
-            strict,
-            pass,
-            ..Self::new(self.limits)
-        }
+    fn next_pass(&mut self, settled: bool) {
+        let (mut out, start) = (core::mem::take(&mut self.out), self.start);
+        out.truncate(start);
+        let last = core::mem::replace(self, Self::new(self.limits, out, start));
+        let Self { mut guesses, packed, mut fillings, nested, is_scratch, complaint, pass, .. } = last;
+        guesses.get_mut().restart();
+        let is_final = !fillings.restart(settled) && settled;
+        self.strict = (is_final || pass >= MOST_PASSES).then_some(complaint);
+        (self.guesses, self.packed, self.fillings) = (guesses, packed, fillings);
+        (self.earlier_nested, self.is_scratch, self.pass) = (nested, is_scratch, pass + 1);
+    }
+
+    /// Whether only the number of the bytes is wanted.
+    #[inline]
+    pub fn is_measuring(&self) -> bool {
+        self.out.is_measuring()
     }
 
     /// Makes room for about this many more bytes.
     #[inline]
     pub fn expect(&mut self, bytes: usize) {
-        let _ = self.out.try_reserve(bytes);
+        self.out.expect(bytes);
     }
 
     /// Reports a failed check that may rest on a guess. Unless it returns the error, go on as best you can.
@@ -380,7 +415,7 @@ impl Writer {
         if amount > self.allowance() {
             return self.calc(Err(OVER_BUDGET));
         }
-        if amount > self.out.capacity() - self.out.len()
+        if amount > self.out.spare()
             && let Err(fault) = can_allocate(amount.max(self.out.len()).saturating_mul(2))
         {
             return self.calc(Err(fault));
@@ -390,7 +425,7 @@ impl Writer {
     }
 
     fn allowance(&self) -> usize {
-        let real = (self.out.len() + self.split_off).saturating_sub(self.made_up);
+        let real = (self.out.len() - self.start + self.split_off).saturating_sub(self.made_up);
         Budget::new(self.limits, real).left().saturating_sub(self.made_up)
     }
 

@@ -264,7 +264,11 @@ impl<S: Side> Body<'_, S> {
             quote!((#offset, #width))
         }));
         let (io, start) = (&self.io, self.expr(start).cast(Prim::U64));
-        Value::temp(quote!(#io.checksum(#start, #hole, #function)), Type::Int(Prim::U64))
+        let (sum, ty) = (quote!(#io.checksum(#start, #hole, #function)), Type::Int(Prim::U64));
+        if S::WRITES && super::write::sums_change_no_size(self.record) {
+            return Value::new(quote!(if #io.is_measuring() { 0 } else { #sum }), Precedence::Loose, ty);
+        }
+        Value::temp(sum, ty)
     }
 
     /// The subject of a `match`, as its patterns test it: an integer, a `&[u8]` or a `&str`.

@@ -6,6 +6,7 @@ mod flow;
 mod region;
 mod room;
 mod run;
+mod sums;
 mod wire;
 
 use proc_macro2::{Ident, TokenStream};
@@ -13,6 +14,7 @@ use quote::quote;
 use sniff_spec::ir::{RecordId, ShapeId, SiteKind, Slot, StatementId, StatementKind};
 
 pub(super) use room::generous_size;
+pub(super) use sums::sums_change_no_size;
 
 use super::body::{Body, Side};
 use super::shape::{Opened, Stored};

@@ -145,7 +145,7 @@ impl<'s> Reading<'s> {
         let coverage = self.coverage.take_if(|_| nowhere.is_some());
         let result = self.pinned(nowhere, |this| this.block(entry, &shared.body));
         self.coverage = self.coverage.take().or(coverage);
-        let left = result.map(|()| entry.remaining())?;
+        let left = result.map(|()| entry.entry_end())?;
         r.end_entry(table, key, &by, left, self.sink(shared.note))
     }
 

@@ -1,7 +1,6 @@
 //! Writing the bytes of a field.
 
-use std::borrow::Cow;
-
+use sniff_runtime::__private::Units;
 use sniff_runtime::__private::{IntFormat, ops};
 use sniff_runtime::{ErrorKind, Result, Writer};
 use sniff_spec::ir::{
@@ -75,7 +74,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         let units = frame::encoding(encoding);
         let mut raw = match value {
             Value::Text(text) => w.encode(text, units)?,
-            _ => Cow::Borrowed(value.as_bytes()),
+            _ => Units::Lent(value.as_bytes()),
         };
         let mut owed = None;
         if let Some(fill) = fill {
@@ -85,7 +84,7 @@ impl<'s, 'v> Writing<'s, 'v> {
             if let Some(Owed::Solve { late, scale, rest, .. }) = owed {
                 filled = w.fill_to_step(filled, units, frame::fill(fill), late, scale, rest)?;
             }
-            raw = filled.into();
+            raw = Units::Made(filled);
         }
         match owed {
             Some(owed) => owed.pay(w, raw.len() / units.unit())?,

@@ -38,6 +38,11 @@ impl Codec for Deflate {
         Ok(Decoded { used: input.len(), ..self.decode(input, size, limit)? })
     }
 
+    fn pass_over(&self, next: &mut dyn FnMut() -> Option<u8>, limit: usize) -> bool {
+        take_stream(next, limit, 0);
+        true
+    }
+
     fn carry_over(&self, fresh: &[u8], old: &[u8]) -> Option<Vec<u8>> {
         after_stream(old, 0).filter(|tail| !tail.is_empty()).map(|tail| [fresh, tail].concat())
     }
@@ -63,6 +68,11 @@ impl Codec for Zlib {
         Ok(Decoded { used: input.len(), ..self.decode(input, size, limit)? })
     }
 
+    fn pass_over(&self, next: &mut dyn FnMut() -> Option<u8>, limit: usize) -> bool {
+        take_stream(next, limit, inflate_flags::TINFL_FLAG_PARSE_ZLIB_HEADER);
+        true
+    }
+
     fn carry_over(&self, fresh: &[u8], old: &[u8]) -> Option<Vec<u8>> {
         after_stream(old, inflate_flags::TINFL_FLAG_PARSE_ZLIB_HEADER)
             .filter(|tail| !tail.is_empty())
@@ -80,6 +90,23 @@ pub(super) fn after_stream(mut input: &[u8], flags: u32) -> Option<&[u8]> {
             return (status == TINFLStatus::Done).then_some(input);
         }
     }
+}
+
+/// Takes the bytes of one stream, if it is sound and within the limit.
+pub(super) fn take_stream(next: &mut dyn FnMut() -> Option<u8>, limit: usize, flags: u32) -> Option<()> {
+    let (mut state, mut window, mut size) = (Box::<DecompressorOxide>::default(), vec![0; WINDOW], 0);
+    let (flags, mut byte) = (flags | inflate_flags::TINFL_FLAG_HAS_MORE_INPUT, None);
+    while size <= limit {
+        let (status, taken, written) =
+            decompress(&mut state, byte.as_slice(), &mut window, size % WINDOW, flags);
+        size += written;
+        byte = match status {
+            TINFLStatus::NeedsMoreInput => Some(next()?),
+            TINFLStatus::HasMoreOutput => byte.filter(|_| taken == 0),
+            _ => return (status == TINFLStatus::Done).then_some(()),
+        };
+    }
+    None
 }
 
 /// Inflates into a buffer that grows with the output, so a false size allocates nothing.

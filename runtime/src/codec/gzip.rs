@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::flate::{LEVEL, after_stream, inflate};
-use super::room::Room;
+use super::flate::{LEVEL, after_stream, inflate, take_stream};
+use super::room::{Room, take};
 use super::{Codec, CodecError, Decoded};
 use crate::checksum::crc32;
 
@@ -42,6 +42,11 @@ impl Codec for Gzip {
         Room::new(size, limit)?.series(input, member, |rest| !starts_member(rest))
     }
 
+    fn pass_over(&self, next: &mut dyn FnMut() -> Option<u8>, limit: usize) -> bool {
+        take_member(next, limit);
+        true
+    }
+
     fn carry_over(&self, fresh: &[u8], old: &[u8]) -> Option<Vec<u8>> {
         let mut tail = old;
         while starts_member(tail) {
@@ -64,6 +69,22 @@ fn member(input: &[u8], room: Room) -> Result<Decoded, CodecError> {
         return Err(CodecError::Invalid("the stream's CRC-32 or length does not match".into()));
     }
     Ok(Decoded { bytes, used: input.len() - rest.len() })
+}
+
+fn take_member(next: &mut dyn FnMut() -> Option<u8>, limit: usize) -> Option<()> {
+    SIGNATURE.iter().try_for_each(|&wanted| (next()? == wanted).then_some(()))?;
+    let flags = next()?;
+    take(next, PLAIN_FIELDS.len() - 1)?;
+    if flags & HAS_EXTRA != 0 {
+        let size = take(next, 2)?;
+        take(next, size)?;
+    }
+    for _ in 0..(flags & (HAS_NAME | HAS_COMMENT)).count_ones() {
+        while next()? != 0 {}
+    }
+    take(next, if flags & HAS_HEADER_CRC != 0 { 2 } else { 0 })?;
+    take_stream(next, limit, 0)?;
+    take(next, TRAILER).map(drop)
 }
 
 /// The header of a member, less what holds only for its packed bytes.

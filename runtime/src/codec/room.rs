@@ -68,3 +68,11 @@ impl Room {
         }
     }
 }
+
+/// Takes so many bytes, and gives the first four as a little-endian number.
+#[cfg(any(feature = "gzip", feature = "zstd"))]
+pub(super) fn take(next: &mut dyn FnMut() -> Option<u8>, count: usize) -> Option<usize> {
+    (0..count).try_fold(0, |number, place| {
+        next().map(|byte| if place < 4 { number | usize::from(byte) << (8 * place) } else { number })
+    })
+}

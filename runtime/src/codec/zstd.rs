@@ -8,7 +8,7 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use ruzstd::io::{Error, Read};
 
-use super::room::Room;
+use super::room::{Room, take};
 use super::{Codec, CodecError, Decoded};
 
 /// How many bytes are decoded between two drains.
@@ -51,6 +51,11 @@ impl Codec for Zstd {
             return room.accept(Vec::new(), input.len());
         }
         room.series(input, frame, |rest| rest.is_empty() || Self.skips(rest))
+    }
+
+    fn pass_over(&self, next: &mut dyn FnMut() -> Option<u8>, _: usize) -> bool {
+        take_frame(next);
+        true
     }
 
     fn skips(&self, tail: &[u8]) -> bool {
@@ -172,5 +177,27 @@ impl Read for Source<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Error> {
         self.ran_out |= buffer.len() > self.rest.len();
         self.rest.read(buffer)
+    }
+}
+
+/// Takes the bytes of one frame, with the skippable ones before it.
+fn take_frame(next: &mut dyn FnMut() -> Option<u8>) -> Option<()> {
+    let mut magic = take(next, 4)? as u32;
+    while magic & !0xf == SKIPPABLE {
+        let size = take(next, 4)?;
+        take(next, size)?;
+        magic = take(next, 4)? as u32;
+    }
+    let descriptor = (magic.to_le_bytes() == MAGIC).then(&mut *next)??;
+    let is_one_segment = usize::from(descriptor >> 5 & 1);
+    let content_size = [is_one_segment, 2, 4, 8][usize::from(descriptor >> 6)];
+    take(next, 1 - is_one_segment + [0, 1, 2, 4][usize::from(descriptor & 3)] + content_size)?;
+    loop {
+        let block = take(next, 3)?;
+        let is_one_byte_repeated = block >> 1 & 3 == 1;
+        take(next, if is_one_byte_repeated { 1 } else { block >> 3 })?;
+        if block & 1 == 1 {
+            return take(next, if descriptor & HAS_CHECKSUM != 0 { 4 } else { 0 }).map(drop);
+        }
     }
 }

@@ -148,7 +148,7 @@ impl FieldStart {
 }
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// Converts the value of a field.
     #[inline(always)]
     pub fn converted<T>(&self, convert: impl FnOnce() -> Result<T>) -> Result<T> {

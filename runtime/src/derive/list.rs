@@ -43,9 +43,10 @@ pub(crate) fn read<'a, T, I: Item<'a, T>>(
     kind: I,
 ) -> Result<Vec<T>> {
     if const { I::FACTS.plain && I::FACTS.least > 0 } {
-        let count = count.given().unwrap_or(reader.remaining().div_ceil(I::FACTS.least));
+        let count = count.given().unwrap_or_else(|| reader.remaining().div_ceil(I::FACTS.least));
+        reader.expect(count.saturating_mul(I::FACTS.least));
         // Input that is cut short is read one by one, which finds the field that it ends in.
-        if count <= reader.remaining() / I::FACTS.least {
+        if count <= reader.rest().len() / I::FACTS.least {
             return reader.plain_items(count, kind);
         }
     }

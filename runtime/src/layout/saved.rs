@@ -111,7 +111,7 @@ impl Sites<'_> {
 }
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// Hands out the notes of a struct's layout, which must be one that its `sites` could have left.
     #[inline]
     pub fn saved_notes<'l>(&self, layout: &'l Layout, sites: Sites<'l>) -> Result<SavedNotes<'l>> {

@@ -78,7 +78,8 @@ impl<P: Part> At<P> {
             Extent::Unknown if !P::NEEDS_END => super::FIRST_FETCH,
             Extent::Unknown | Extent::ToEnd => u64::MAX,
         };
-        super::fetch(source, wanted, self.extent == Extent::Unknown, |bytes| self.decode_lent(bytes, None))
+        let growth = (self.extent == Extent::Unknown).then_some(self.limits);
+        super::fetch(source, wanted, growth, |bytes| self.decode_lent(bytes, None))
     }
 
     fn decode_lent<'a>(&self, bytes: &[u8], lender: Option<&'a [u8]>) -> Result<P::Value<'a>> {

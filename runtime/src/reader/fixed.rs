@@ -26,7 +26,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     #[inline]
     pub fn raw<T: Fixed>(&mut self) -> Result<Raw<'b, T>> {
         let Some((head, rest)) = self.rest.split_at_checked(T::SIZE) else {
-            return Err(T::cut_short(self.edge()));
+            return self.pull(T::SIZE).map(|head| Raw(head, PhantomData)).map_err(T::cut_short);
         };
         self.rest = rest;
         Ok(Raw(head, PhantomData))
@@ -36,7 +36,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     #[inline]
     pub fn run_of<const N: usize>(&mut self, parts: &[Part]) -> Result<Run<'b, N>> {
         let Some((head, rest)) = self.rest.split_first_chunk() else {
-            return Err(self.edge().cut_run(parts));
+            return self.pull_array().map(Run).map_err(|edge| edge.cut_run(parts));
         };
         self.rest = rest;
         Ok(Run(head))
@@ -50,6 +50,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         parts: &[Part],
         item: impl Fn(Run<'b, N>) -> T,
     ) -> Result<Vec<T>> {
+        self.expect(count.saturating_mul(N));
         let Some(runs) = self.rest.as_chunks().0.get(..count) else {
             let mut edge = self.edge();
             let index = edge.skip_whole(N);

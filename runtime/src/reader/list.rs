@@ -15,7 +15,8 @@ impl<'a> Reader<'a, '_> {
     pub fn in_registers<T>(&mut self, read: impl FnOnce(&mut Reader<'a, '_>) -> Result<T>) -> Result<T> {
         let mut copy = Reader { state: self.state, ..*self };
         let value = read(&mut copy)?;
-        self.rest = &self.rest[self.rest.len() - copy.rest.len()..];
+        let (end, left) = (copy.end, copy.rest.len());
+        self.catch_up(end, left);
         Ok(value)
     }
 

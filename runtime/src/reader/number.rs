@@ -44,10 +44,12 @@ impl Reader<'_, '_> {
     /// `peek`
     #[inline(always)]
     pub fn peek(&self, format: IntFormat) -> Result<i128> {
-        self.rest
-            .get(..format.width())
-            .map(|bytes| format.decode(bytes))
-            .ok_or_else(|| self.short(format.width()))
+        let rest = match self.open_feed() {
+            Some(feed) => super::feed::ahead(feed, self.offset(), format.width()),
+            None => self.rest,
+        };
+        let bytes = rest.get(..format.width()).ok_or_else(|| self.short(format.width()))?;
+        Ok(format.decode(bytes))
     }
 
     /// The `bool` that was read from `at` as `value`.

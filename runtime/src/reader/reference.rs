@@ -33,7 +33,7 @@ impl<'a> Reader<'a, '_> {
         self.state.tables.claim(table, key)
     }
 
-    /// Starts a `ref`. Read its block from `entry(&lookup)`, then give that reader's `remaining()` to `end_entry`.
+    /// Starts a `ref`. Read its block from `entry(&lookup)`, then give that reader's `entry_end()` to `end_entry`.
     #[inline]
     pub fn look_up(&mut self, table: Numbering<'_>, key: i128) -> Result<Lookup> {
         if key == table.new {
@@ -54,7 +54,9 @@ impl<'a> Reader<'a, '_> {
     pub fn entry<'c>(&'c mut self, lookup: &'c Lookup) -> Reader<'a, 'c> {
         let mut inner = Reader::over(self.space, self.lender, self.packed_at, self.state);
         match &lookup.0 {
-            None => (inner.rest, inner.end, inner.open) = (self.rest, self.end, self.open),
+            None => {
+                (inner.rest, inner.end, inner.open, inner.feed) = (self.rest, self.end, self.open, self.feed)
+            }
             Some(bytes) => {
                 (inner.rest, inner.end, inner.open) = (bytes, bytes.len(), false);
                 (inner.space, inner.lender) = (bytes, None);
@@ -63,14 +65,20 @@ impl<'a> Reader<'a, '_> {
         inner
     }
 
-    /// Ends a `ref` whose block left `left` bytes. A key that the writer would not choose is kept.
+    /// Where the reader of an entry has come to, and how much it has left.
+    #[inline]
+    pub fn entry_end(&self) -> (usize, usize) {
+        (self.offset(), self.rest.len())
+    }
+
+    /// Ends a `ref`. A key that the writer would not choose is kept.
     #[inline]
     pub fn end_entry(
         &mut self,
         table: Numbering<'_>,
         key: i128,
         by: &[i128],
-        left: usize,
+        (end, left): (usize, usize),
         sink: NoteSink<'_>,
     ) -> Result<()> {
         let index = match table.index_of(key) {
@@ -79,7 +87,7 @@ impl<'a> Reader<'a, '_> {
                 return Err(self.error(ErrorKind::Reference, message));
             }
             Some(index) => index,
-            None => self.add_entry(table.name, by, left)?,
+            None => self.add_entry(table.name, by, end)?,
         };
         let entry = &self.state.tables.get(table.name).entries[index];
         if !(entry.is_first && entry.by.iter().eq(by)) {
@@ -91,8 +99,8 @@ impl<'a> Reader<'a, '_> {
     /// Takes the bytes of a new entry, and returns its index.
     #[cold]
     #[inline]
-    fn add_entry(&mut self, table: &str, by: &[i128], left: usize) -> Result<usize> {
-        let bytes = self.take(self.rest.len() - left)?;
+    fn add_entry(&mut self, table: &str, by: &[i128], end: usize) -> Result<usize> {
+        let bytes = self.take(end - self.offset())?;
         self.charge(bytes.len() + 2 * STEP_COST)?;
         let known = self.state.tables.get(table);
         known.add(bytes, by);

@@ -48,8 +48,9 @@ impl<'b> Reader<'_, 'b> {
 
     /// Starts an `at` block. A `length` makes it a region, which runs to the end if that is negative.
     pub fn enter_at(&mut self, offset: i128, length: Option<i128>) -> Result<Outer<'b>> {
-        let (start, size, open) = (self.length(offset)?, self.space.len(), self.packed_at.is_none());
-        let Some(rest) = self.space.get(start..) else {
+        let (start, open) = (self.length(offset)?, self.packed_at.is_none());
+        let size = self.feed.map_or(self.space.len(), |feed| feed.fetch(start).min(start));
+        let Some(rest) = (start <= size).then(|| self.space.get(start..).unwrap_or_default()) else {
             let kind = if open {
                 ErrorKind::Incomplete { needed: (start - size) as u64 }
             } else {
@@ -69,10 +70,10 @@ impl<'b> Reader<'_, 'b> {
 
     /// The offset for `at last`.
     pub fn find_last(&mut self, needle: &[u8]) -> Result<i128> {
-        let Some(offset) = ops::find_last(self.space, needle) else {
+        let Some(offset) = ops::find_last(self.space(), needle) else {
             return Err(self.mismatch(self.position(), format_args!("{} somewhere", Quoted(needle)), "none"));
         };
-        self.charge(self.space.len() - offset)?;
+        self.charge(self.space().len() - offset)?;
         Ok(offset as i128)
     }
 
@@ -104,7 +105,7 @@ impl<'b> Reader<'_, 'b> {
     /// `unread[count]`, or `unread[..]`
     #[inline]
     pub fn unread(&mut self, count: Option<i128>, sink: NoteSink<'_>) -> Result<()> {
-        let size = count.map_or(Ok(self.remaining()), |count| self.length(count))?;
+        let size = count.map_or_else(|| Ok(self.remaining()), |count| self.length(count))?;
         let (start, bytes) = (self.offset(), self.take(size)?);
         if self.state.views == 0 && bytes.iter().any(|&byte| byte != 0 || count.is_none()) {
             self.charge(size)?;

@@ -28,6 +28,10 @@ impl<'a> Reader<'a, '_> {
         plain_size: Option<usize>,
         sink: NoteSink<'_>,
     ) -> Result<Unpacked> {
+        match size {
+            Some(size) => self.expect(size),
+            None => self.widen_to_stream(codec, plain_size),
+        }
         let input =
             size.map_or(Ok(self.rest), |size| self.rest.get(..size).ok_or_else(|| self.short(size)))?;
         let decoded =
@@ -54,6 +58,29 @@ impl<'a> Reader<'a, '_> {
         let hidden = sink.is_in_item().then(|| codec.carry_over(&[], packed)).flatten();
         sink.hiding(&hidden.unwrap_or_default()).keep(&[], packed);
         Ok(Unpacked { bytes: decoded.bytes, packed_at })
+    }
+
+    /// Makes `rest` reach the end of the packed bytes that come next.
+    fn widen_to_stream(&mut self, codec: &dyn Codec, plain_size: Option<usize>) {
+        let (Some(feed), start, limit) = (self.open_feed(), self.offset(), self.state.budget.left()) else {
+            return;
+        };
+        let mut end = start;
+        let mut next_byte = || {
+            end += 1;
+            feed.fetch(end);
+            self.with_space(|space| space.get(end - 1).copied())
+        };
+        if codec.pass_over(&mut next_byte, limit) {
+            return self.widen(end - start);
+        }
+        // Any other codec is tried with each length, until the budget stops that.
+        let is_cut = |input| matches!(codec.decode(input, plain_size, limit), Err(CodecError::Truncated));
+        let mut length = self.rest.len();
+        while self.rest.len() == length && is_cut(self.rest) {
+            length += 1;
+            self.widen(length);
+        }
     }
 
     /// A reader of decoded bytes. End it with `finish_unpacked`.
@@ -115,7 +142,8 @@ impl<'a> Reader<'a, '_> {
 
     fn keep_gaps(&mut self, end: usize, mut sink: NoteSink<'_>) {
         let extents = &self.state.extents[self.outer_extents..];
-        let (numbers, bytes, gaps) = Before::note(&self.space[..end], self.offset(), extents);
+        let (numbers, bytes, gaps) =
+            self.with_space(|space| Before::note(&space[..end], self.offset(), extents));
         if sink.is_in_item() {
             sink = sink.hiding(&bytes[..gaps]);
         }

@@ -21,13 +21,14 @@ impl<'a> Reader<'a, '_> {
     /// The bytes of all the code units that the region has left.
     #[inline(always)]
     pub fn all_units(&mut self, encoding: Encoding) -> Result<Cow<'a, [u8]>> {
-        self.units(self.rest.len().div_ceil(encoding.unit()), encoding)
+        self.units(self.remaining().div_ceil(encoding.unit()), encoding)
     }
 
     /// The bytes before a terminator, which is taken too.
     #[inline]
     pub fn terminated(&mut self, terminator: u16, encoding: Encoding) -> Result<Cow<'a, [u8]>> {
         let unit = encoding.unit();
+        self.widen_until(unit, &|last| encoding.find(last, terminator).is_some());
         let Some(len) = encoding.find(self.rest, terminator) else {
             return Err(self.short((self.rest.len() / unit + 1) * unit));
         };

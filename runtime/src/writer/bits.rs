@@ -14,7 +14,7 @@ pub(super) struct Cursor {
 }
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// Starts a `bits` statement.
     #[inline(always)]
     pub fn begin_bits(&mut self, lsb: bool, container: Option<IntFormat>) {
@@ -44,7 +44,7 @@ impl Writer {
         count += width;
         while container.is_none() && count >= 8 {
             count -= 8;
-            self.out.push(if lsb { held } else { held >> count } as u8);
+            self.put(&[if lsb { held } else { held >> count } as u8]);
             held = if lsb { held >> 8 } else { held & ((1 << count) - 1) };
         }
         self.bits = Cursor { held, count, lsb, container };

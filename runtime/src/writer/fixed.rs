@@ -35,7 +35,7 @@ impl Filling<'_> {
 }
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// A little-endian number, or an array of them.
     #[inline]
     pub fn le<T: Fixed>(&mut self, value: T) {
@@ -63,9 +63,7 @@ impl Writer {
     pub(crate) fn small_items<T>(&mut self, items: &[T], size: usize, fill: impl Fn(&T, &mut [u8])) {
         // Filling zeroed room needs no check for each item, and a batch at a time keeps that room in the cache.
         for batch in items.chunks(BATCH_BYTES.div_ceil(size)) {
-            let start = self.out.len();
-            self.out.resize(start + batch.len() * size, 0);
-            for (room, item) in self.out[start..].chunks_exact_mut(size).zip(batch) {
+            for (room, item) in self.out.repeat(0, batch.len() * size).chunks_exact_mut(size).zip(batch) {
                 fill(item, room);
             }
         }

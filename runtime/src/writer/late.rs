@@ -5,6 +5,8 @@ mod tests;
 
 use alloc::vec::Vec;
 
+use smallvec::SmallVec;
+
 use super::{Ticket, Writer};
 use crate::error::Number;
 use crate::int::{IntFormat, Order};
@@ -35,20 +37,23 @@ impl Default for Late {
     }
 }
 
+/// So many late values cost no allocation.
+type Few<T> = SmallVec<[T; 8]>;
+
 /// The late values of a pass. Each pass reserves them in much the same order, and starts from the last one's.
 #[derive(Default)]
 pub(super) struct Guesses {
-    pub(super) slots: Vec<Slot>,
+    pub(super) slots: Few<Slot>,
     /// What the last pass came to, the next last: for the values that can change the bytes, and for the looks that
     /// are only checked. A right guess at one of those can lead to more of them, which must not shift the others.
-    earlier: [Vec<(IntFormat, i128)>; 2],
+    earlier: [Few<(IntFormat, i128)>; 2],
     /// Whether this pass acted on one that turned out wrong.
     pub(super) wrong: bool,
     pub(super) looks: Vec<Look>,
     /// The looks whose region has not ended.
     pub(super) unbounded: Vec<usize>,
     /// The slots that can still be patched, in order.
-    pub(super) in_place: Vec<usize>,
+    pub(super) in_place: Few<usize>,
 }
 
 pub(super) struct Slot {
@@ -85,7 +90,7 @@ pub(super) struct Look {
 
 impl Guesses {
     pub(super) fn restart(&mut self) {
-        self.earlier.iter_mut().for_each(Vec::clear);
+        self.earlier.iter_mut().for_each(Few::clear);
         for slot in self.slots.drain(..).rev() {
             self.earlier[usize::from(slot.is_check)].push((slot.format, slot.value));
         }
@@ -95,7 +100,8 @@ impl Guesses {
 
     /// Makes the slots from this index of the output on unpatchable, since their bytes are leaving it.
     pub(super) fn detach_from(&mut self, start: usize) {
-        while let Some(slot) = self.in_place.pop_if(|slot| self.slots[*slot].index >= Some(start)) {
+        while let Some(&slot) = self.in_place.last().filter(|&&slot| self.slots[slot].index >= Some(start)) {
+            self.in_place.pop();
             self.slots[slot].index = None;
         }
     }
@@ -109,7 +115,7 @@ impl Guesses {
 }
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// Writes a guess at an integer: the last pass's value, the `seed` or 0. `width` is for LEB128.
     pub fn reserve(&mut self, format: IntFormat, seed: Option<&Note>, width: Option<&Note>) -> Result<Late> {
         let patchable = matches!(format.order, Order::Little | Order::Big);
@@ -265,6 +271,6 @@ impl Writer {
             }
             slot.used |= slot.index != own;
         }
-        ops::sum_around(self.out.get(first..).unwrap_or_default(), start, hole, checksum)
+        ops::sum_around(self.out.since(first), start, hole, checksum)
     }
 }

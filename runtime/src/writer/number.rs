@@ -10,7 +10,7 @@ use crate::{ErrorKind, Result, ops};
 pub struct Room(usize);
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// Any integer, which must fit. An overlong LEB128 needs `leb128`.
     #[inline(always)]
     pub fn int(&mut self, format: IntFormat, value: i128) -> Result<()> {
@@ -30,7 +30,7 @@ impl Writer {
         self.check_fit(format, value)?;
         let kept = saved.and_then(|note| note.size(0)).unwrap_or(0);
         let width = format.leb128_width(value).max(kept).min(LONGEST_LEB128);
-        self.out.extend((0..width).map(|i| (value >> (7 * i)) as u8 & 0x7F | u8::from(i + 1 < width) << 7));
+        (0..width).for_each(|i| self.put(&[(value >> (7 * i)) as u8 & 0x7F | u8::from(i + 1 < width) << 7]));
         Ok(())
     }
 
@@ -108,6 +108,6 @@ impl Writer {
 
     #[inline(always)]
     pub(super) fn overwrite(&mut self, index: usize, format: IntFormat, value: i128) {
-        self.out[index..][..format.width()].copy_from_slice(&format.encode(value)[..format.width()]);
+        self.out.overwrite(index, &format.encode(value)[..format.width()]);
     }
 }

@@ -40,7 +40,7 @@ pub(super) fn start_for(offset: i128) -> usize {
 }
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// Starts an `at` whose offset is given.
     pub fn enter_at(&mut self, offset: i128, saved: Option<&Note>) -> Result<Placed> {
         let owner = self.current_piece.and_then(|outer| match self.pieces[outer].anchor {
@@ -138,7 +138,7 @@ impl Writer {
         self.pieces[piece].unread = self.take_unread(first_unread, start);
         let piece = &mut self.pieces[piece];
         (piece.bytes, piece.until_next, piece.reaches_end) =
-            (self.out.split_off(start), length.is_some(), reaches_end);
+            (self.out.vec().split_off(start), length.is_some(), reaches_end);
         piece.has_no_room = length == Some(0);
         self.split_off += size;
         (self.shift, self.current_piece) = (outer_shift, outer_piece);
@@ -150,7 +150,7 @@ impl Writer {
         let (unread, most_zeros) = (self.take_unread(first_unread, start), self.allowance());
         let (pieces, is_closed) = (self.pieces.split_off(self.first_piece), self.seal.is_some());
         let (share, provisional) = (self.pass < SHARING_PASSES, self.guesses.get_mut().wrong);
-        let (mut out, before) = (core::mem::take(&mut self.out), Before::of(saved));
+        let (mut out, before) = (core::mem::take(self.out.vec()), Before::of(saved));
         let (main, unread, pieces) = (&out[start..], &unread[..], &pieces[..]);
         let mut plan =
             Space { main, unread, is_closed, pieces, before, share, provisional, most_zeros }.lay_out();
@@ -172,7 +172,7 @@ impl Writer {
         }
         out.truncate(start);
         out.extend_from_slice(&plan.image);
-        self.out = out;
+        *self.out.vec() = out;
         self.split_off -= pieces.iter().map(|piece| piece.bytes.len()).sum::<usize>();
         self.adopt(plan, pieces);
     }

@@ -14,7 +14,7 @@ pub struct EntryStart {
 }
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// The tables in scope.
     #[inline]
     pub fn tables(&mut self) -> &mut Tables {
@@ -53,7 +53,7 @@ impl Writer {
                 ops::unscale(key, scale, rest).is_some_and(|n| format.fits(n))
             })
         };
-        let (bytes, known) = (&self.out[start.index..], self.tables.get(table.name));
+        let (bytes, known) = (self.out.since(start.index), self.tables.get(table.name));
         let still_good = |&key: &i128| {
             let entry = table.index_of(key).and_then(|index| known.entries.get(index));
             key == table.new || entry.is_some_and(|entry| *entry.bytes == *bytes)

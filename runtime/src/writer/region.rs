@@ -34,7 +34,7 @@ pub(super) const SWALLOWS: &str =
     "it runs to the end of its region, so it would swallow what is written after it";
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// Says that what was just written is read to the end of the region, so that nothing may follow.
     #[inline]
     pub fn seal(&mut self) -> Result<()> {
@@ -78,7 +78,7 @@ impl Writer {
 
     /// `align`. Other padding than `fill` keeps its distance from the end, as far as it fits.
     pub fn align(&mut self, to: i128, fill: u8, saved: Option<&Note>) -> Result<()> {
-        let (position, end) = (self.position(), self.out.len());
+        let position = self.position();
         let padding = self.calc(ops::padding(position, to))?;
         if let Some(piece) = self.current_piece.map(|piece| &mut self.pieces[piece]) {
             let index = position.wrapping_sub(super::placed::start_for(piece.wanted) as u64) as usize;
@@ -86,7 +86,7 @@ impl Writer {
         }
         let kept = saved.map_or(&[][..], |note| &note.bytes[note.bytes.len().saturating_sub(padding)..]);
         if self.make_up(padding - kept.len())? {
-            self.out.resize(end + padding - kept.len(), fill);
+            self.out.repeat(fill, padding - kept.len());
         }
         self.put(kept);
         Ok(())

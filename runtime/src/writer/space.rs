@@ -24,7 +24,7 @@ pub struct Packing {
 }
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// Starts a `through`. Its `within`, if it has one, goes around it.
     pub fn begin_packed(&mut self) -> Packing {
         Packing {
@@ -47,7 +47,7 @@ impl Writer {
     ) -> Result<usize> {
         let start = packing.region.start;
         self.finish_space(start, packing.region.first_look, packing.first_unread, gaps);
-        let plain = self.out.split_off(start);
+        let plain = self.out.vec().split_off(start);
         self.bounds = packing.region.outer_bounds;
         (self.seal, self.shift) = (packing.region.outer_seal, packing.outer_shift);
         (self.first_piece, self.current_piece) = (packing.outer_first_piece, packing.outer_piece);
@@ -63,7 +63,7 @@ impl Writer {
         let is_draft = self.guesses.get_mut().wrong && self.strict.is_none() && self.pass < DRAFT_PASSES;
         let (original, was_packed) = (saved.map(|note| &*note.bytes), !self.packed[number].is_empty());
         if let Some(original) = original.filter(|old| if is_draft { !was_packed } else { still_good(old) }) {
-            self.out.extend_from_slice(original);
+            self.put(original);
             return Ok(plain.len());
         }
         if !(was_packed && (is_draft || still_good(&self.packed[number]))) {
@@ -77,7 +77,7 @@ impl Writer {
         // A note may be of a region, while a stream here has no place for a tail.
         let kept =
             kept.filter(|kept| extent == Extent::Region || is_draft || kept == fresh || still_good(kept));
-        self.out.extend_from_slice(kept.as_ref().unwrap_or(fresh));
+        self.out.put(kept.as_ref().unwrap_or(fresh));
         Ok(plain.len())
     }
 
@@ -108,7 +108,7 @@ impl Writer {
     }
 
     fn answer(&mut self, look: &Look, start: usize) {
-        let space = &self.out[start..];
+        let space = self.out.since(start);
         let end = look.end.map_or(space.len(), |end| space.len().min(end as usize));
         let ahead = space.get(look.position as usize..end).unwrap_or_default();
         let format = self.guesses.get_mut().slots[look.slot].format;

@@ -1,27 +1,55 @@
 //! Writing bytes and text: first encoded, then filled out or terminated.
 
-use alloc::borrow::Cow;
-use alloc::vec::Vec;
+use core::ops::Deref;
+
+use smallvec::SmallVec;
 
 use super::{Late, Writer};
 use crate::encoding::{Encoding, Fill};
 use crate::layout::Note;
 use crate::{ErrorKind, Result, ops};
 
+/// Bytes that were made for one field. Those of a usual one cost no allocation.
+type Made = SmallVec<[u8; 256]>;
+
+/// The code units of bytes or text.
+#[allow(clippy::large_enum_variant, reason = "a box would allocate")]
+pub enum Units<'t> {
+    /// Those of the value itself.
+    Lent(&'t [u8]),
+    /// Encoded or filled out.
+    Made(Made),
+}
+
+impl Deref for Units<'_> {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Lent(bytes) => bytes,
+            Self::Made(bytes) => bytes,
+        }
+    }
+}
+
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// The bytes of `text`.
     #[inline(always)]
-    pub fn encode<'t>(&self, text: &'t str, encoding: Encoding) -> Result<Cow<'t, [u8]>> {
+    pub fn encode<'t>(&self, text: &'t str, encoding: Encoding) -> Result<Units<'t>> {
         match encoding {
             Encoding::Utf16Le | Encoding::Utf16Be => {
-                Ok(text.encode_utf16().flat_map(|unit| encoding.bytes_of(unit)).collect())
+                Ok(Units::Made(text.encode_utf16().flat_map(|unit| encoding.bytes_of(unit)).collect()))
             }
             Encoding::Latin1 if !text.is_ascii() => {
                 let unfit = |c: char| self.error(ErrorKind::OutOfRange, format_args!("Latin-1 has no {c:?}"));
-                text.chars().map(|c| u8::try_from(c).map_err(|_| unfit(c))).collect()
+                text.chars()
+                    .map(|c| u8::try_from(c).map_err(|_| unfit(c)))
+                    .collect::<Result<_>>()
+                    .map(Units::Made)
             }
-            _ => Ok(Cow::Borrowed(text.as_bytes())),
+            _ => Ok(Units::Lent(text.as_bytes())),
         }
     }
 
@@ -54,7 +82,7 @@ impl Writer {
         fill: Fill,
         width: Option<i128>,
         saved: Option<&Note>,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Made> {
         let (Fill::Pad(filler) | Fill::Until(filler)) = fill;
         let (unit, value_len) = (encoding.unit(), encoding.value_len(raw, fill));
         if value_len != raw.len() {
@@ -68,8 +96,8 @@ impl Writer {
         if !self.make_up(spare)? {
             spare = 0;
         }
-        let mut bytes = raw.to_vec();
-        bytes.extend(encoding.bytes_of(filler)[..unit].iter().cycle().take(spare));
+        let mut bytes = Made::from_slice(raw);
+        bytes.extend(encoding.bytes_of(filler)[..unit].iter().copied().cycle().take(spare));
         if let Fill::Until(_) = fill {
             // What followed the terminator stays where it was, at the end of the array.
             let (leftovers, end) = (kept.len().min(spare).saturating_sub(unit), bytes.len());
@@ -81,13 +109,13 @@ impl Writer {
     /// Fills `bytes` out further, to the next length that `late * scale + rest` can be, if nothing has set `late`.
     pub fn fill_to_step(
         &mut self,
-        mut bytes: Vec<u8>,
+        mut bytes: Made,
         encoding: Encoding,
         fill: Fill,
         late: Late,
         scale: i128,
         rest: i128,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Made> {
         let Some(slot) = self.open_slot(late) else { return Ok(bytes) };
         let (Fill::Pad(filler) | Fill::Until(filler)) = fill;
         let (unit, is_signed) = (encoding.unit(), self.guesses.get_mut().slots[slot].format.signed);
@@ -97,7 +125,7 @@ impl Writer {
         let missing = if is_below_zero { short } else { short.rem_euclid(scale.saturating_abs()) };
         let spare = self.calc(ops::length(missing))?.saturating_mul(unit);
         if self.make_up(spare)? {
-            bytes.extend(encoding.bytes_of(filler)[..unit].iter().cycle().take(spare));
+            bytes.extend(encoding.bytes_of(filler)[..unit].iter().copied().cycle().take(spare));
         }
         Ok(bytes)
     }

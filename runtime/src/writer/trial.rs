@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::Writer;
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// Says which arm is written next. The block of an `if readable()` is arm 0, and its absence arm 1.
     #[inline]
     pub fn take_arm(&mut self, arm: usize) {

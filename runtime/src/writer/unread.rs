@@ -42,7 +42,7 @@ impl Fillings {
 }
 
 #[doc(hidden)]
-impl Writer {
+impl Writer<'_> {
     /// `unread[count]`, or `unread[..]`. The bytes from before keep their distance from the end.
     pub fn unread(&mut self, count: Option<i128>, saved: Option<&Note>) -> Result<()> {
         let (kept, start) = (saved.map_or(&[][..], |note| &note.bytes), self.out.len());
@@ -62,13 +62,13 @@ impl Writer {
         let size = wanted.map_or(Ok(kept.len()), |count| self.calc(ops::length(count)))?;
         let zeros = size.saturating_sub(kept.len());
         if self.make_up(zeros)? {
-            self.out.resize(start + zeros, 0);
+            self.out.repeat(0, zeros);
         }
         self.put(&kept[kept.len().saturating_sub(size)..]);
 
         let filling = self.fillings.earlier.get_mut(number).and_then(Option::take);
         let own = filling.filter(|filling| stretches || filling.len() == size).map(|filling| {
-            let own = self.out.split_off(start);
+            let own = self.out.vec().split_off(start);
             self.put(&filling);
             own
         });
@@ -83,7 +83,8 @@ impl Writer {
                 .misfits
                 .extend((room != range.len() as i128).then_some((number, sizes[number] != size)));
         }
-        if stretches || !range.is_empty() {
+        // Only placing a region looks at these, and that spoils a buffer.
+        if (stretches || !range.is_empty()) && !self.out.is_buffer() {
             self.unread.push(Unread { range, number, was, own, is_rest, stretches, region });
         }
         if is_rest { self.seal() } else { Ok(()) }

@@ -72,7 +72,7 @@ impl Body<'_, Reading> {
         let outer = self.switch_to("entry", quote!(entry(&#lookup)));
         self.inner_block(id, &shared.body);
         let entry = std::mem::replace(&mut self.io, outer);
-        let (left, spot) = (self.bind("left", quote!(#entry.remaining())), self.note(shared.note));
+        let (left, spot) = (self.bind("left", quote!(#entry.entry_end())), self.note(shared.note));
         self.perform(quote!(end_entry(#table, #key, &#by, #left, #spot)));
     }
 }

@@ -1,0 +1,5 @@
+//! The public Rust API, on generated and derived types alike.
+
+mod buffers;
+mod fit;
+mod streams;
