@@ -4,6 +4,7 @@
 //! the grammar see each piece, so one mistake never hides the next.
 
 mod block;
+mod c_habits;
 mod comments;
 mod declaration;
 mod expr;

@@ -93,6 +93,7 @@ impl Builder<'_> {
         let parts = self.parse(Rule::record_line, node.piece);
         let body = if parts.is_ok() { self.block(body) } else { Block::new() };
         let mut parts = parts.map_err(|mistake| mistake::bit_field(self.code, node).unwrap_or(mistake))?;
+        parts.skip_if(Rule::struct_word);
         let name = parts.part().name();
         let generics = generics(&mut parts);
         let parameters = parts.repeated(Rule::parameter).map(|parameter| {

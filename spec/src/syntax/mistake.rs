@@ -1,5 +1,6 @@
 //! Says in our own words why a line does not parse, and what its writer likely meant.
 
+use super::c_habits::sniff_form;
 use super::grammar::{self, KEYWORDS, Rule};
 use super::nest::Node;
 use super::scan::first_word;
@@ -13,13 +14,10 @@ const RECORD_FORM: &str = "a record starts with `Name:`, `Name<T>:` or `Name(u32
 
 /// Words that start a statement in other languages, with what to write here.
 const FOREIGN_WORDS: &[(&[&str], &str)] = &[
-    (
-        &["struct", "typedef", "class", "record"],
-        "a record is its name and a block, as in `Header { u32 size }`",
-    ),
+    (&["struct", "class", "record"], "a record is its name and a block, as in `Header { u32 size }`"),
     (&["unsigned", "signed", "long", "short"], "name the width, as in `u32` or `i16`"),
-    (&["switch", "union"], "write `match tag as name:`, with arms such as `1: u8 key`"),
-    (&["case", "when"], "an arm is only its values, as in `1:` or `2, 3 as label:`"),
+    (&["union"], "write `match tag as name:`, with arms such as `1: u8 key`"),
+    (&["when"], "an arm is only its values, as in `1:` or `2, 3 as label:`"),
     (&["elif", "elsif", "elseif"], "write `else if`"),
     (&["foreach", "repeat", "do"], "write `for i in 0..count:`, `for each frame:` or `loop until last:`"),
     (&["const", "var", "static"], "a named value is `let name = 1`; a fixed field is `u32 = 1`"),
@@ -40,7 +38,7 @@ pub(super) struct Failure<'a> {
 
 pub(super) fn explain(failure: &Failure) -> Diagnostic {
     let Failure { rule, text, span, at, .. } = *failure;
-    let foreign = foreign_hint(text);
+    let foreign = sniff_form(text).or_else(|| foreign_hint(text).map(str::to_owned));
     if let Some(prose) = prose(text, span).filter(|_| foreign.is_none()) {
         return prose;
     }
@@ -56,7 +54,8 @@ pub(super) fn explain(failure: &Failure) -> Diagnostic {
         Some(wanted) => format!("expected {wanted}, found {found}"),
         None => format!("{} cannot start with {found}", subject(rule)),
     };
-    let hint = foreign.or_else(|| token_hint(failure, token)).map_or_else(|| form(failure), str::to_owned);
+    let hint =
+        foreign.unwrap_or_else(|| token_hint(failure, token).map_or_else(|| form(failure), str::to_owned));
     let mistake = Diagnostic::new(Code::Syntax, Span::new(span.file, start..start + token.len()), message);
     if misspelt_keyword(text).is_some_and(|guess| guess == hint) {
         mistake.suggest(first_word(text), meant_keyword(text))
@@ -118,7 +117,7 @@ fn token_hint(failure: &Failure, token: &str) -> Option<&'static str> {
     let after_operand = failure.expected.contains(&Rule::binary);
     Some(match (failure.rule, token) {
         _ if !token.is_ascii() => "outside comments and quotes, a spec is plain ASCII: retype this",
-        (Rule::for_line | Rule::arm_line, "=" | "=>") | (Rule::for_line, "(") => return None,
+        (Rule::for_line | Rule::arm_line, "=" | "=>") | (Rule::for_line, "(" | ";") => return None,
         (_, "=" | "=>") if before.ends_with(['<', '>', '!', '=']) || token == "=>" => {
             "the comparisons are `==`, `!=`, `<`, `<=`, `>` and `>=`"
         }
@@ -182,8 +181,8 @@ pub(super) fn is_markup(text: &str) -> bool {
 }
 
 pub(super) fn markup(line: &str, span: Span) -> Diagnostic {
-    let (what, hint) = if line.starts_with("#include") {
-        ("a C directive", "write `import \"common.sniff\"`".to_owned())
+    let (what, hint) = if let Some(form) = sniff_form(line) {
+        ("a C directive", form)
     } else if line.starts_with('#') {
         ("a heading or another language's comment", "a comment starts with `//`".to_owned())
     } else if line.starts_with(['*', '-', '•']) {

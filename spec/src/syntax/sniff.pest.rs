@@ -47,6 +47,11 @@ pub enum Rule {
     r#codec,
     r#pattern,
     r#constant,
+    r#c_integer,
+    r#c_space,
+    r#clause,
+    r#c_loop,
+    r#c_step,
     r#ty,
     r#filled_type,
     r#dimension,
@@ -103,6 +108,7 @@ pub enum Rule {
     r#next_word,
     r#pad_word,
     r#plain_word,
+    r#struct_word,
     r#through_word,
     r#until_word,
     r#uses_word,
@@ -152,6 +158,11 @@ impl Rule {
             Rule::r#codec,
             Rule::r#pattern,
             Rule::r#constant,
+            Rule::r#c_integer,
+            Rule::r#c_space,
+            Rule::r#clause,
+            Rule::r#c_loop,
+            Rule::r#c_step,
             Rule::r#ty,
             Rule::r#filled_type,
             Rule::r#dimension,
@@ -208,6 +219,7 @@ impl Rule {
             Rule::r#next_word,
             Rule::r#pad_word,
             Rule::r#plain_word,
+            Rule::r#struct_word,
             Rule::r#through_word,
             Rule::r#until_word,
             Rule::r#uses_word,
@@ -495,7 +507,19 @@ impl ::pest::Parser<Rule> for Grammar {
                             |state| {
                                 state
                                     .sequence(|state| {
-                                        self::r#name(state)
+                                        state
+                                            .optional(|state| {
+                                                state
+                                                    .sequence(|state| {
+                                                        self::r#struct_word(state)
+                                                            .and_then(|state| { super::hidden::skip(state) })
+                                                            .and_then(|state| {
+                                                                state.lookahead(true, |state| { self::r#name(state) })
+                                                            })
+                                                    })
+                                            })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#name(state) })
                                             .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| {
                                                 state.optional(|state| { self::r#generics(state) })
@@ -742,7 +766,40 @@ impl ::pest::Parser<Rule> for Grammar {
                             |state| {
                                 state
                                     .sequence(|state| {
-                                        self::r#ty(state)
+                                        self::r#c_integer(state)
+                                            .or_else(|state| {
+                                                state
+                                                    .sequence(|state| {
+                                                        state
+                                                            .optional(|state| {
+                                                                state
+                                                                    .sequence(|state| {
+                                                                        self::r#struct_word(state)
+                                                                            .and_then(|state| { super::hidden::skip(state) })
+                                                                            .and_then(|state| {
+                                                                                state
+                                                                                    .lookahead(
+                                                                                        true,
+                                                                                        |state| {
+                                                                                            state
+                                                                                                .sequence(|state| {
+                                                                                                    self::r#name(state)
+                                                                                                        .and_then(|state| { super::hidden::skip(state) })
+                                                                                                        .and_then(|state| {
+                                                                                                            state.lookahead(false, |state| { self::r#clause(state) })
+                                                                                                        })
+                                                                                                        .and_then(|state| { super::hidden::skip(state) })
+                                                                                                        .and_then(|state| { self::r#name(state) })
+                                                                                                })
+                                                                                        },
+                                                                                    )
+                                                                            })
+                                                                    })
+                                                            })
+                                                            .and_then(|state| { super::hidden::skip(state) })
+                                                            .and_then(|state| { self::r#ty(state) })
+                                                    })
+                                            })
                                             .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| {
                                                 state
@@ -914,20 +971,23 @@ impl ::pest::Parser<Rule> for Grammar {
                                             .match_string("for")
                                             .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| {
-                                                state
-                                                    .sequence(|state| {
-                                                        self::r#name(state)
-                                                            .and_then(|state| { super::hidden::skip(state) })
-                                                            .and_then(|state| { self::r#in_word(state) })
-                                                            .and_then(|state| { super::hidden::skip(state) })
-                                                            .and_then(|state| { self::r#expr(state) })
-                                                            .and_then(|state| { super::hidden::skip(state) })
-                                                            .and_then(|state| {
-                                                                self::r#dots_equals(state)
-                                                                    .or_else(|state| { self::r#dots(state) })
+                                                self::r#c_loop(state)
+                                                    .or_else(|state| {
+                                                        state
+                                                            .sequence(|state| {
+                                                                self::r#name(state)
+                                                                    .and_then(|state| { super::hidden::skip(state) })
+                                                                    .and_then(|state| { self::r#in_word(state) })
+                                                                    .and_then(|state| { super::hidden::skip(state) })
+                                                                    .and_then(|state| { self::r#expr(state) })
+                                                                    .and_then(|state| { super::hidden::skip(state) })
+                                                                    .and_then(|state| {
+                                                                        self::r#dots_equals(state)
+                                                                            .or_else(|state| { self::r#dots(state) })
+                                                                    })
+                                                                    .and_then(|state| { super::hidden::skip(state) })
+                                                                    .and_then(|state| { self::r#expr(state) })
                                                             })
-                                                            .and_then(|state| { super::hidden::skip(state) })
-                                                            .and_then(|state| { self::r#expr(state) })
                                                     })
                                                     .or_else(|state| {
                                                         state
@@ -1649,6 +1709,258 @@ impl ::pest::Parser<Rule> for Grammar {
                     ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
                 > {
                     state.rule(Rule::r#constant, |state| { self::r#operand(state) })
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#c_integer(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#c_integer,
+                            |state| {
+                                state
+                                    .atomic(
+                                        ::pest::Atomicity::Atomic,
+                                        |state| {
+                                            state
+                                                .sequence(|state| {
+                                                    state
+                                                        .match_string("unsigned")
+                                                        .or_else(|state| { state.match_string("signed") })
+                                                        .or_else(|state| { state.match_string("short") })
+                                                        .or_else(|state| { state.match_string("long") })
+                                                        .and_then(|state| {
+                                                            state
+                                                                .sequence(|state| {
+                                                                    self::r#c_space(state)
+                                                                        .and_then(|state| { self::r#word(state) })
+                                                                        .and_then(|state| {
+                                                                            state
+                                                                                .lookahead(
+                                                                                    true,
+                                                                                    |state| {
+                                                                                        state
+                                                                                            .sequence(|state| {
+                                                                                                self::r#c_space(state)
+                                                                                                    .and_then(|state| { self::r#word(state) })
+                                                                                            })
+                                                                                    },
+                                                                                )
+                                                                        })
+                                                                })
+                                                        })
+                                                        .and_then(|state| {
+                                                            state
+                                                                .repeat(|state| {
+                                                                    state
+                                                                        .sequence(|state| {
+                                                                            self::r#c_space(state)
+                                                                                .and_then(|state| { self::r#word(state) })
+                                                                                .and_then(|state| {
+                                                                                    state
+                                                                                        .lookahead(
+                                                                                            true,
+                                                                                            |state| {
+                                                                                                state
+                                                                                                    .sequence(|state| {
+                                                                                                        self::r#c_space(state)
+                                                                                                            .and_then(|state| { self::r#word(state) })
+                                                                                                    })
+                                                                                            },
+                                                                                        )
+                                                                                })
+                                                                        })
+                                                                })
+                                                        })
+                                                })
+                                        },
+                                    )
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#c_space(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .sequence(|state| {
+                            state
+                                .sequence(|state| {
+                                    state
+                                        .match_string(" ")
+                                        .or_else(|state| { state.match_string("\t") })
+                                        .and_then(|state| { super::hidden::skip(state) })
+                                        .and_then(|state| {
+                                            state
+                                                .sequence(|state| {
+                                                    state
+                                                        .optional(|state| {
+                                                            state
+                                                                .match_string(" ")
+                                                                .or_else(|state| { state.match_string("\t") })
+                                                                .and_then(|state| {
+                                                                    state
+                                                                        .repeat(|state| {
+                                                                            state
+                                                                                .sequence(|state| {
+                                                                                    super::hidden::skip(state)
+                                                                                        .and_then(|state| {
+                                                                                            state
+                                                                                                .match_string(" ")
+                                                                                                .or_else(|state| { state.match_string("\t") })
+                                                                                        })
+                                                                                })
+                                                                        })
+                                                                })
+                                                        })
+                                                })
+                                        })
+                                })
+                                .and_then(|state| { super::hidden::skip(state) })
+                                .and_then(|state| {
+                                    state.lookahead(false, |state| { self::r#clause(state) })
+                                })
+                        })
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#clause(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    let state = state.check_stack_limit()?;
+                    self::r#pad_word(state)
+                        .or_else(|state| { self::r#until_word(state) })
+                        .or_else(|state| { self::r#default_word(state) })
+                        .or_else(|state| { self::r#keep_word(state) })
+                        .or_else(|state| { self::r#uses_word(state) })
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#c_loop(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#c_loop,
+                            |state| {
+                                state
+                                    .sequence(|state| {
+                                        state
+                                            .match_string("(")
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| {
+                                                state
+                                                    .sequence(|state| {
+                                                        self::r#name(state)
+                                                            .and_then(|state| { super::hidden::skip(state) })
+                                                            .and_then(|state| {
+                                                                state
+                                                                    .sequence(|state| {
+                                                                        state
+                                                                            .optional(|state| {
+                                                                                self::r#name(state)
+                                                                                    .and_then(|state| {
+                                                                                        state
+                                                                                            .repeat(|state| {
+                                                                                                state
+                                                                                                    .sequence(|state| {
+                                                                                                        super::hidden::skip(state)
+                                                                                                            .and_then(|state| { self::r#name(state) })
+                                                                                                    })
+                                                                                            })
+                                                                                    })
+                                                                            })
+                                                                    })
+                                                            })
+                                                    })
+                                            })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#equals(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#expr(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { state.match_string(";") })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#expr(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { state.match_string(";") })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#c_step(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#close_paren(state) })
+                                    })
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#c_step(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#c_step,
+                            |state| {
+                                state
+                                    .atomic(
+                                        ::pest::Atomicity::Atomic,
+                                        |state| {
+                                            state
+                                                .sequence(|state| {
+                                                    state
+                                                        .sequence(|state| {
+                                                            state
+                                                                .lookahead(
+                                                                    false,
+                                                                    |state| {
+                                                                        state
+                                                                            .sequence(|state| {
+                                                                                state
+                                                                                    .repeat(|state| { self::r#WHITESPACE(state) })
+                                                                                    .and_then(|state| { state.match_string(")") })
+                                                                            })
+                                                                    },
+                                                                )
+                                                                .and_then(|state| { self::r#ANY(state) })
+                                                        })
+                                                        .and_then(|state| {
+                                                            state
+                                                                .repeat(|state| {
+                                                                    state
+                                                                        .sequence(|state| {
+                                                                            state
+                                                                                .lookahead(
+                                                                                    false,
+                                                                                    |state| {
+                                                                                        state
+                                                                                            .sequence(|state| {
+                                                                                                state
+                                                                                                    .repeat(|state| { self::r#WHITESPACE(state) })
+                                                                                                    .and_then(|state| { state.match_string(")") })
+                                                                                            })
+                                                                                    },
+                                                                                )
+                                                                                .and_then(|state| { self::r#ANY(state) })
+                                                                        })
+                                                                })
+                                                        })
+                                                })
+                                        },
+                                    )
+                            },
+                        )
                 }
                 #[inline]
                 #[allow(non_snake_case, unused_variables)]
@@ -3360,6 +3672,34 @@ impl ::pest::Parser<Rule> for Grammar {
                 }
                 #[inline]
                 #[allow(non_snake_case, unused_variables)]
+                pub fn r#struct_word(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#struct_word,
+                            |state| {
+                                state
+                                    .atomic(
+                                        ::pest::Atomicity::Atomic,
+                                        |state| {
+                                            state
+                                                .sequence(|state| {
+                                                    state
+                                                        .match_string("struct")
+                                                        .and_then(|state| {
+                                                            state.lookahead(false, |state| { self::r#letter(state) })
+                                                        })
+                                                })
+                                        },
+                                    )
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
                 pub fn r#through_word(
                     state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
                 ) -> ::pest::ParseResult<
@@ -3530,6 +3870,11 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#codec => rules::r#codec(state),
                     Rule::r#pattern => rules::r#pattern(state),
                     Rule::r#constant => rules::r#constant(state),
+                    Rule::r#c_integer => rules::r#c_integer(state),
+                    Rule::r#c_space => rules::r#c_space(state),
+                    Rule::r#clause => rules::r#clause(state),
+                    Rule::r#c_loop => rules::r#c_loop(state),
+                    Rule::r#c_step => rules::r#c_step(state),
                     Rule::r#ty => rules::r#ty(state),
                     Rule::r#filled_type => rules::r#filled_type(state),
                     Rule::r#dimension => rules::r#dimension(state),
@@ -3586,6 +3931,7 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#next_word => rules::r#next_word(state),
                     Rule::r#pad_word => rules::r#pad_word(state),
                     Rule::r#plain_word => rules::r#plain_word(state),
+                    Rule::r#struct_word => rules::r#struct_word(state),
                     Rule::r#through_word => rules::r#through_word(state),
                     Rule::r#until_word => rules::r#until_word(state),
                     Rule::r#uses_word => rules::r#uses_word(state),

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::grammar::{self, Keyword};
-use super::mistake;
 use super::page::BLANK;
 use super::scan::{self, Scan};
+use super::{c_habits, mistake};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 
@@ -217,7 +217,10 @@ impl Splitter<'_, '_> {
         let start = self.at;
         let end = scan::line_end(self.text, mistake.span.start as usize);
         let line = &self.text[start..end];
-        self.diagnostics.push(mistake::prose(line, Span::new(self.file, start..end)).unwrap_or(mistake));
+        let whole = Span::new(self.file, start..end);
+        let is_c = |form| Diagnostic::new(Code::Syntax, whole, "this line is C, not a statement").hint(form);
+        let better = c_habits::sniff_form(line).map(is_c).or_else(|| mistake::prose(line, whole));
+        self.diagnostics.push(better.unwrap_or(mistake));
         let code = line.split("//").next().unwrap_or(line).trim_end();
         let unbalanced = code.matches('{').count() != code.matches('}').count();
         let kept = if unbalanced && code.ends_with(['{', '}']) { start + code.len() - 1 } else { end };

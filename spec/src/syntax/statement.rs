@@ -2,7 +2,7 @@
 
 use super::expr::{arguments, expr, expr_after};
 use super::grammar::{Part, Parts, Rule};
-use super::{Result, literal, types};
+use super::{Result, c_habits, literal, types};
 use crate::ast::{BinaryOp, Block, Call, Expr, ExprKind, LoopKind, Pattern, Position, StatementKind};
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -72,17 +72,22 @@ fn loop_kind(rule: Rule, parts: &mut Parts) -> Result<LoopKind> {
     if let Some(item) = parts.after(Rule::each_word) {
         return Ok(LoopKind::Each(item.name()));
     }
+    if let Some(header) = parts.optional(Rule::c_loop) {
+        return c_habits::counting_loop(header);
+    }
     let counter = parts.part().name();
     parts.skip_if(Rule::in_word);
     let start = expr(parts.part())?;
     let inclusive = parts.part().rule() == Rule::dots_equals;
-    let mut end = expr(parts.part())?;
-    if inclusive {
-        let span = end.span;
-        let one = Expr { kind: ExprKind::Int(1), span };
-        end = Expr { kind: ExprKind::Binary(BinaryOp::Add, Box::new(end), Box::new(one)), span };
-    }
-    Ok(LoopKind::Range { counter, start, end })
+    let end = expr(parts.part())?;
+    Ok(LoopKind::Range { counter, start, end: if inclusive { successor(end) } else { end } })
+}
+
+/// The end of a range that includes `last`.
+pub(super) fn successor(last: Expr) -> Expr {
+    let span = last.span;
+    let one = Expr { kind: ExprKind::Int(1), span };
+    Expr { kind: ExprKind::Binary(BinaryOp::Add, Box::new(last), Box::new(one)), span }
 }
 
 fn codec(part: Part) -> Result<Call> {

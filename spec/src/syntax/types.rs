@@ -2,7 +2,7 @@
 
 use super::expr::{arguments, expr, expr_after};
 use super::grammar::{Part, Parts, Rule};
-use super::{MAX_BRACKET_DEPTH, Result, too_deep};
+use super::{MAX_BRACKET_DEPTH, Result, c_habits, too_deep};
 use crate::ast::{Field, FieldValue, Fill, Length, Type, TypeKind};
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -19,7 +19,9 @@ pub(super) fn filled_type(part: Part, depth: usize) -> Result<Type> {
 }
 
 pub(super) fn field(mut parts: Parts) -> Result<Field> {
-    let mut ty = ty(parts.part())?;
+    parts.skip_if(Rule::struct_word);
+    let first = parts.part();
+    let mut ty = if first.rule() == Rule::c_integer { c_habits::integer(&first)? } else { ty(first)? };
     let name = parts.optional(Rule::name).map(|part| part.name());
     ty = arrays(ty, parts.repeated(Rule::dimension).collect())?;
     fill(&mut ty, &mut parts)?;

@@ -134,3 +134,30 @@ fn comments_find_their_fields() {
         "//! The file.\n\n// before\n// beside\n// under\nu8 a\n// next\n// line\n// inside\nu8 b",
     );
 }
+
+#[test]
+fn c_that_has_one_meaning_is_taken() {
+    let c = "struct Header {
+    unsigned int count; // items
+    signed char a[2];
+    unsigned long long b;
+    short int c;
+    struct Point p;
+    for (int i = 0; i < count + 1; i++) { unsigned short d; }
+    for (j=1;j<=4;++j) { u8 e; }
+};
+";
+    let own = "Header:
+    u32 count // items
+    i8 a[2]
+    u64 b
+    i16 c
+    Point p
+    for i in 0..count + 1: u16 d
+    for j in 1..=4: u8 e
+";
+    assert_eq!(canonical(c), canonical(own));
+    // A spec may have types with such names.
+    let old = "short x default n\nlong y uses t\nstruct z keep\nunsigned int\n\nstruct:\n    u8 a\n";
+    assert_eq!(canonical(old), old);
+}
