@@ -8,9 +8,11 @@ mod doc;
 mod dump;
 mod export;
 mod fix;
+mod fmt;
 mod formats;
 mod generate;
 mod identify;
+mod lsp;
 mod pack;
 mod roundtrip;
 mod set;
@@ -35,6 +37,7 @@ const EXIT_STATUS: &str =
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Fmt(fmt::Args),
     Gen(generate::Args),
     Doc(doc::Args),
     Dump(dump::Args),
@@ -47,6 +50,7 @@ enum Command {
     Export(export::Args),
     Formats(formats::Args),
     Identify(identify::Args),
+    Lsp(lsp::Args),
     Completions(completions::Args),
 }
 
@@ -54,6 +58,7 @@ impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Check(args) => args.run(),
+            Self::Fmt(args) => args.run(),
             Self::Gen(args) => args.run(),
             Self::Doc(args) => args.run(),
             Self::Dump(args) => args.run(),
@@ -66,6 +71,7 @@ impl Command {
             Self::Export(args) => args.run(),
             Self::Formats(args) => args.run(),
             Self::Identify(args) => args.run(),
+            Self::Lsp(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

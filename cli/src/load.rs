@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use sniff_spec::index::Index;
 use sniff_spec::ir::Spec;
 use sniff_spec::source::Sources;
 use sniff_spec::{diagnostic, load};
@@ -28,20 +29,34 @@ pub struct Includes {
 impl Includes {
     /// Reads and checks a spec, printing its diagnostics.
     pub fn load(&self, path: &Path) -> anyhow::Result<Loaded> {
-        let parsed = if files::is_standard(path) {
-            let text = files::read_text(path)?;
-            load::parse_text(Path::new("stdin"), &text, &self.folders)
+        report(path, self.parse(path)?.check())
+    }
+
+    /// The same, with its index.
+    pub fn analyze(&self, path: &Path) -> anyhow::Result<(Loaded, Index)> {
+        let (checked, index) = self.parse(path)?.analyze(&|| false);
+        Ok((report(path, checked)?, index))
+    }
+
+    fn parse(&self, path: &Path) -> anyhow::Result<load::Parsed> {
+        Ok(if files::is_standard(path) {
+            load::parse_text(Path::new("stdin"), &files::read_text(path)?, &self.folders)
         } else {
             load::parse_file(path, &self.folders)
-        };
-        let load::Checked { sources, spec, diagnostics } = parsed.check();
-        // The text of standard input has a name, but no file.
-        sources.files.iter().skip(files::is_standard(path).into()).for_each(|file| files::spare(&file.path));
-        if !diagnostics.is_empty() {
-            tell(diagnostic::render(&diagnostics, &sources, true).trim_end());
-        }
-        Ok(Loaded { spec: spec.ok_or(Exit::Reported)?, sources })
+        })
     }
+}
+
+fn report(
+    path: &Path,
+    load::Checked { sources, spec, diagnostics }: load::Checked,
+) -> anyhow::Result<Loaded> {
+    // The text of standard input has a name, but no file.
+    sources.files.iter().skip(files::is_standard(path).into()).for_each(|file| files::spare(&file.path));
+    if !diagnostics.is_empty() {
+        tell(diagnostic::render(&diagnostics, &sources, true).trim_end());
+    }
+    Ok(Loaded { spec: spec.ok_or(Exit::Reported)?, sources })
 }
 
 /// The arguments of a command that takes one spec.

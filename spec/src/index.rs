@@ -68,6 +68,14 @@ pub enum SymbolKind {
     Arm,
 }
 
+impl SymbolKind {
+    /// Whether it stands at the left margin, and every file can name it.
+    pub fn is_declaration(self) -> bool {
+        use SymbolKind::{Arm, Field, Generic, Group, Member, Parameter, Variable};
+        !matches!(self, Member | Generic | Parameter | Field | Variable | Group | Arm)
+    }
+}
+
 /// The use of a name.
 #[derive(Clone, Debug)]
 pub struct Reference {

@@ -1,0 +1,6 @@
+//! The language server, through its protocol.
+
+mod client;
+mod features;
+mod names;
+mod session;
