@@ -7,8 +7,8 @@ use sniff_runtime::__private::ops::{self, Fault};
 use sniff_runtime::__private::transform::Transform;
 use sniff_runtime::{Result, checksum};
 use sniff_spec::ir::{
-    Action, Arm, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, Look, Note, Operation, Patterns,
-    Prim, ShapeId, StatementId, Type, UnaryOp,
+    Action, Arm, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, IfAbsent, Look, Note, Operation,
+    Patterns, Prim, ShapeId, StatementId, Type, UnaryOp,
 };
 
 use super::frame::{Frames, encoding_of};
@@ -179,13 +179,11 @@ pub(super) trait Engine<'s, C> {
         ty: &Type,
     ) -> Result<Value> {
         let base = self.eval(cursor, base)?;
-        let slots = &self.frames().spec[shape].slots;
-        let place = slots.iter().position(|slot| slot.name == name);
-        match place.and_then(|place| base.slots().get(place)) {
-            Some(value) if !value.is_absent() => Ok(value.clone()),
-            _ if matches!(ty, Type::Bool | Type::Int(_) | Type::Float(_)) => Ok(Value::zero(ty)),
-            _ if place.is_some_and(|place| !slots[place].optional) => Ok(Value::zero(ty)),
-            _ => Self::calc(cursor, Err(ops::ABSENT)),
+        let (slot, if_absent) = self.frames().spec.member(shape, name);
+        match (base.slots().get(slot).filter(|value| !value.is_absent()), if_absent) {
+            (Some(value), _) => Ok(value.clone()),
+            (None, IfAbsent::Never | IfAbsent::Zero) => Ok(Value::zero(ty)),
+            (None, IfAbsent::Fail) => Self::calc(cursor, Err(ops::ABSENT)),
         }
     }
 
@@ -214,7 +212,7 @@ pub(super) trait Engine<'s, C> {
         }
         let values = self.eval_all(cursor, operands)?;
         let result = match operation {
-            Operation::Builtin(signature) => functions::call(signature.name, &values),
+            Operation::Builtin(signature) => functions::call(*signature, &values),
             Operation::Space => Ok(Value::Bytes(Self::space(cursor).into())),
             Operation::List(_) => Ok(Value::list(values)),
             Operation::Extreme { greatest } => extreme(&values[0], *greatest),
@@ -231,9 +229,8 @@ pub(super) trait Engine<'s, C> {
         let base = self.eval(cursor, part.operands()[0])?;
         Ok(match part {
             Expr::Member { shape, name, .. } => {
-                let slots = &self.frames().spec[*shape].slots;
-                let place = slots.iter().position(|slot| slot.name == *name && slot.optional);
-                place.is_none_or(|place| base.slots().get(place).is_some_and(|value| !value.is_absent()))
+                let (slot, if_absent) = self.frames().spec.member(*shape, name);
+                if_absent == IfAbsent::Never || base.slots().get(slot).is_some_and(|value| !value.is_absent())
             }
             Expr::Apply(Operation::Case(_, variant, _), _) => base.held_by(*variant).is_some(),
             _ => true,
@@ -243,7 +240,7 @@ pub(super) trait Engine<'s, C> {
     /// The codec of a region, if it is one that takes arguments.
     fn transform(&mut self, cursor: &mut C, kind: &CodecKind) -> Result<Option<Transform>> {
         let CodecKind::Transform(signature, arguments) = kind else { return Ok(None) };
-        Ok(functions::codec(signature.name, &self.eval_all(cursor, arguments)?))
+        Ok(functions::codec(*signature, &self.eval_all(cursor, arguments)?))
     }
 
     fn sum(

@@ -32,38 +32,71 @@ pub struct Signature {
     pub result: Sort,
 }
 
+/// An enum of what the runtime has, with the signature of each.
 macro_rules! signatures {
-    ($($name:ident($($parameter:ident),*) -> $result:ident,)*) => {
-        &[$(Signature { name: stringify!($name), parameters: &[$(Sort::$parameter),*], result: Sort::$result },)*]
+    ($(#[$doc:meta])* $enum:ident { $($variant:ident $name:ident($($parameter:ident),*) -> $result:ident,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $enum {
+            $(#[doc = concat!("`", stringify!($name), "`")] $variant,)*
+        }
+
+        impl $enum {
+            /// All of them.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The one that a spec calls `name`.
+            pub fn named(name: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|known| known.name == name)
+            }
+        }
+
+        impl std::ops::Deref for $enum {
+            type Target = Signature;
+
+            fn deref(&self) -> &Signature {
+                match self {
+                    $(Self::$variant => &Signature {
+                        name: stringify!($name),
+                        parameters: &[$(Sort::$parameter),*],
+                        result: Sort::$result,
+                    },)*
+                }
+            }
+        }
     };
 }
 
-/// The functions.
-pub const FUNCTIONS: &[Signature] = signatures! {
-    floor_div(Int, Int) -> Int,
-    floor_mod(Int, Int) -> Int,
-    trunc(Float) -> Int,
-    to_text(Int) -> Text,
-    parse_int(Text, Int) -> Int,
-    is_int(Text, Int) -> Bool,
-    concat(Text, Text) -> Text,
-    char_count(Text) -> Int,
-    reverse(Text) -> Text,
-    substring(Text, Int, Int) -> Text,
-    compare(Bytes, Bytes) -> Int,
-    decode(Bytes, Encoding) -> Text,
-    to_bytes(Ints) -> Bytes,
-};
+signatures! {
+    /// A function.
+    Builtin {
+        FloorDiv floor_div(Int, Int) -> Int,
+        FloorMod floor_mod(Int, Int) -> Int,
+        Trunc trunc(Float) -> Int,
+        ToText to_text(Int) -> Text,
+        ParseInt parse_int(Text, Int) -> Int,
+        IsInt is_int(Text, Int) -> Bool,
+        Concat concat(Text, Text) -> Text,
+        CharCount char_count(Text) -> Int,
+        Reverse reverse(Text) -> Text,
+        Substring substring(Text, Int, Int) -> Text,
+        Compare compare(Bytes, Bytes) -> Int,
+        Decode decode(Bytes, Encoding) -> Text,
+        ToBytes to_bytes(Ints) -> Bytes,
+    }
+}
 
-/// The codecs.
-pub const TRANSFORMS: &[Signature] = signatures! {
-    xor(Bytes) -> Bytes,
-    given(Bytes) -> Bytes,
-    rotate_left(Int) -> Bytes,
-    charset(Encoding) -> Bytes,
-    terminated(Bytes, Bool, Bool, Bool) -> Bytes,
-    padded(Int, Bytes, Bytes, Bool) -> Bytes,
-};
+signatures! {
+    /// A codec that takes arguments.
+    Transform {
+        Xor xor(Bytes) -> Bytes,
+        Given given(Bytes) -> Bytes,
+        RotateLeft rotate_left(Int) -> Bytes,
+        Charset charset(Encoding) -> Bytes,
+        Terminated terminated(Bytes, Bool, Bool, Bool) -> Bytes,
+        Padded padded(Int, Bytes, Bytes, Bool) -> Bytes,
+    }
+}
 
 impl Sort {
     /// The type of such a value.

@@ -14,6 +14,7 @@
 
 #![allow(clippy::large_enum_variant, reason = "the IR is built once, and boxes would clutter every match")]
 
+mod decide;
 mod expr;
 mod field;
 mod flow;
@@ -24,6 +25,7 @@ mod statement;
 mod walk;
 mod wire;
 
+pub use decide::{ArmCheck, Compare, Count, IfAbsent};
 pub use expr::{Checksum, Constant, Expr, Function, Look, Operation};
 pub use field::{Early, Field, Import, Role, Source};
 pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Progress, Steer, Tag};

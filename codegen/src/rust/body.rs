@@ -3,10 +3,11 @@
 mod cells;
 mod shared;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use sniff_spec::ir::{Note, Path, Prim, Record, RecordId, ShapeId, Sites, Spec, StatementId, Type};
 
 use super::names::{Namer, ident, snake};
@@ -52,6 +53,8 @@ pub(super) struct Body<'e, S> {
     cells: Vec<Option<Value>>,
     /// Whether each cell is a variable that lives as long as the function.
     lasting: Vec<bool>,
+    /// The type of each value that stands in for one that a guess has missed.
+    empties: RefCell<Vec<TokenStream>>,
     locals: Namer,
     out: TokenStream,
 }
@@ -76,6 +79,7 @@ impl<'e, S: Side> Body<'e, S> {
             notes: Vec::new(),
             cells: vec![None; record.cells.len()],
             lasting: cells::lasting_cells(record),
+            empties: RefCell::default(),
             locals,
             out: TokenStream::new(),
         }
@@ -93,7 +97,20 @@ impl<'e, S: Side> Body<'e, S> {
     }
 
     pub(super) fn finish(self) -> TokenStream {
-        self.out
+        let (types, out) = (self.empties.take(), self.out);
+        let names = (0..types.len()).map(empty_name);
+        quote!(#(let #names = ::core::cell::OnceCell::<#types>::new();)* #out)
+    }
+
+    /// A reference to the default of a record or a `match`, if this is a writer and the type surely has one.
+    pub(super) fn empty(&self, ty: &Type) -> Option<TokenStream> {
+        let is_generated = matches!(ty, Type::Struct(_) | Type::Union(_)) && self.emitter.bound.is_none();
+        let is_open = self.record.generics.iter().any(|generic| generic.argument.is_none());
+        (S::WRITES && is_generated && !is_open).then(|| {
+            let (name, value) = (empty_name(self.empties.borrow().len()), self.default_of(ty));
+            self.empties.borrow_mut().push(self.ty(ty));
+            quote!(#name.get_or_init(|| #value))
+        })
     }
 
     pub(super) fn block(&mut self, mut rest: &[StatementId]) {
@@ -227,6 +244,11 @@ impl<'e, S: Side> Body<'e, S> {
     pub(super) fn default_of(&self, ty: &Type) -> TokenStream {
         self.emitter.default_of(ty, self.within())
     }
+}
+
+/// No name from a spec has a capital here.
+fn empty_name(index: usize) -> Ident {
+    format_ident!("Empty{index}_")
 }
 
 pub(super) const WIDE: Type = Type::Int(Prim::I128);

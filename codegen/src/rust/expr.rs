@@ -3,12 +3,12 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use sniff_spec::ir::{
-    BinaryOp, Checksum, Constant, Expr, Function, Look, Note, Patterns, Prim, Range, ShapeId, Type, UnaryOp,
+    BinaryOp, Checksum, Constant, Expr, Function, IfAbsent, Look, Note, Patterns, Prim, Range, ShapeId, Type,
+    UnaryOp,
 };
 
 use super::body::{Body, Side, WIDE};
 use super::convert::holds_bytes;
-use super::shape::Stored;
 use super::spell;
 use super::value::{Hold, Precedence, Value, is_scalar};
 
@@ -109,18 +109,18 @@ impl<S: Side> Body<'_, S> {
     }
 
     fn member(&self, base: &Value, shape: ShapeId, name: &str, ty: &Type) -> Value {
-        let slots = &self.spec[shape].slots;
-        let index = slots.iter().position(|slot| slot.name == name).expect("a member names a slot");
-        let (slot, stored) = (&slots[index], self.emitter.slot(shape, index, &base.receiver()));
+        let (index, if_absent) = self.spec.member(shape, name);
+        let (slot, stored) =
+            (&self.spec[shape].slots[index], self.emitter.slot(shape, index, &base.receiver()));
         let code = &stored.code;
-        match (slot.optional, is_scalar(ty)) {
-            (false, false) => stored.value(slot),
-            (false, true) => self.convert(stored.value(slot), ty),
-            (true, false) => {
-                let code = self.calc_strictly(quote!(#code.as_ref().ok_or($ops::ABSENT)));
-                Stored { code, is_ref: true }.value(slot)
+        match if_absent {
+            IfAbsent::Never if is_scalar(ty) => self.convert(stored.value(slot), ty),
+            IfAbsent::Never => stored.value(slot),
+            IfAbsent::Fail => {
+                let method = if slot.boxed { quote!(as_deref) } else { quote!(as_ref) };
+                self.found(quote!(#code.#method().ok_or($ops::ABSENT)), &slot.ty)
             }
-            (true, true) => {
+            IfAbsent::Zero => {
                 let present = self.convert(Value::place(quote!(element), slot.ty.clone()), ty);
                 let zero = self.default_of(ty);
                 Value::temp(quote!(#code.map_or(#zero, |element| #present)), ty.clone())
@@ -130,11 +130,22 @@ impl<S: Side> Body<'_, S> {
 
     fn index(&self, list: &Value, index: &Expr) -> Value {
         let (view, index) = (list.clone().viewed(), self.wide(index));
-        let element = list.element(self.calc_strictly(quote!($ops::index(#view, #index))));
-        if !element.is_scalar() {
-            return element;
+        self.found(quote!($ops::index(#view, #index)), &list.element(quote!()).ty).late_if(list.late)
+    }
+
+    /// What a reference in a `Result` leads to. A writer that is guessing goes on with zero or an empty value.
+    pub(super) fn found(&self, result: TokenStream, ty: &Type) -> Value {
+        if is_scalar(ty) {
+            return self.calc(quote!(#result.copied()), ty.clone());
         }
-        self.calc(quote!($ops::index(#view, #index).copied()), element.ty).late_if(list.late)
+        if S::WRITES && (ty.element().is_some() || matches!(ty, Type::Text(_))) {
+            return self.calc(quote!(#result.map(|element| &element[..])), ty.clone()).held(Hold::View);
+        }
+        let Some(empty) = self.empty(ty) else {
+            return Value::behind(self.calc_strictly(result), ty.clone());
+        };
+        let found = self.ask(quote!(calc(#result.map($Some))));
+        Value::behind(quote!(#found.unwrap_or_else(|| #empty)), ty.clone())
     }
 
     fn unary(&self, op: UnaryOp, operand: &Expr) -> Value {

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::functions::{Signature, Sort};
-use sniff_spec::ir::{Expr, Operation, Type, UnionId};
+use sniff_spec::ir::{Expr, IfAbsent, Operation, Type, UnionId};
 
 use super::body::{Body, Side};
 use super::expr::bytes_of;
@@ -26,7 +26,10 @@ impl<S: Side> Body<'_, S> {
                 let [a, b] = [quote!(a), quote!(b)].map(|item| self.emitter.number(list.element(item)));
                 let [a, b] = [a, b].map(|item| if item.is_scalar() { item } else { item.viewed() });
                 let view = list.clone().viewed();
-                list.element(self.calc_strictly(quote!($functions::extreme(#view, |a, b| #a #order #b))))
+                self.found(
+                    quote!($functions::extreme(#view, |a, b| #a #order #b)),
+                    &list.element(quote!()).ty,
+                )
             }
             (Operation::Space, _) => {
                 let reader = &self.io;
@@ -34,7 +37,10 @@ impl<S: Side> Body<'_, S> {
             }
             (Operation::Has, [part]) => Value::temp(self.presence(part), Type::Bool),
             (Operation::Case(union, variant, _), [base]) => self.case(*union, *variant, &self.expr(base)),
-            _ => {
+            (Operation::Extreme { .. } | Operation::Has | Operation::Case(..), _) => {
+                unreachable!("each has one operand")
+            }
+            (Operation::Reading | Operation::Readable, _) => {
                 let reading = !S::WRITES;
                 Value::temp(quote!(#reading), Type::Bool)
             }
@@ -55,8 +61,7 @@ impl<S: Side> Body<'_, S> {
     fn presence(&self, part: &Expr) -> TokenStream {
         match part {
             Expr::Member { base, shape, name, .. } => {
-                let slots = &self.spec[*shape].slots;
-                let Some(index) = slots.iter().position(|slot| slot.name == *name && slot.optional) else {
+                let (index, IfAbsent::Zero | IfAbsent::Fail) = self.spec.member(*shape, name) else {
                     return quote!(true);
                 };
                 let option = self.emitter.slot(*shape, index, &self.expr(base).receiver()).code;
@@ -75,8 +80,8 @@ impl<S: Side> Body<'_, S> {
     fn case(&self, union: UnionId, variant: usize, base: &Value) -> Value {
         let (pattern, base) =
             (self.emitter.variant_of(union, variant, quote!(element)), self.emitter.scrutinee(base));
-        let found = quote!(if let #pattern = #base { $Ok(element) } else { $Err($ops::ABSENT) });
-        let (shape, held) = (self.spec[union].variants[variant].shape, self.calc_strictly(found));
-        self.emitter.slot(shape, 0, &held).value(&self.spec[shape].slots[0])
+        let slot = &self.spec[self.spec[union].variants[variant].shape].slots[0];
+        let held = if slot.boxed { quote!(&**element) } else { quote!(element) };
+        self.found(quote!((if let #pattern = #base { $Ok(#held) } else { $Err($ops::ABSENT) })), &slot.ty)
     }
 }

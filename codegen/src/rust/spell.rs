@@ -93,9 +93,6 @@ pub(super) fn option(value: Option<TokenStream>) -> TokenStream {
     value.map_or(quote!($None), |value| quote!($Some(#value)))
 }
 
-pub(super) const BYTE: IntWire =
-    IntWire { bits: 8, signed: false, encoding: IntEncoding::Bytes(Endian::Little) };
-
 /// `if`, with an `else` only if that has statements.
 pub(super) fn branch(test: &TokenStream, then: &TokenStream, otherwise: &TokenStream) -> TokenStream {
     if otherwise.is_empty() {

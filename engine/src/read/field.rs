@@ -1,7 +1,8 @@
 //! Reading a field: where its value goes, and what it must be.
 
+use sniff_runtime::__private::Number;
 use sniff_runtime::{Reader, Result};
-use sniff_spec::ir::{Expr, Field, Note, Role, Statement, StatementId, StatementKind};
+use sniff_spec::ir::{Compare, Expr, Field, Note, Role, Statement, StatementId, StatementKind};
 
 use super::Reading;
 use super::wire::Holder;
@@ -84,7 +85,7 @@ impl<'s> Reading<'s> {
             *self.slot(slot) = found.clone();
         }
         match field.role {
-            Role::Computed(_) => verify(r, at, &wanted, &found)?,
+            Role::Computed(_) => verify(r, at, field, &wanted, &found)?,
             Role::Default(slot, _) if wanted != found => *self.slot(slot) = found.clone(),
             Role::Deferred { seed, .. } => {
                 self.seed(seed, found.as_int());
@@ -111,22 +112,22 @@ impl<'s> Reading<'s> {
 
     pub(super) fn settle_field(&mut self, r: &mut Reader, id: StatementId) -> Result<()> {
         let statement = &self.frames.top.record[id];
-        if let StatementKind::Field(Field { role: Role::Deferred { slot, value, blame, .. }, .. }) =
+        if let StatementKind::Field(field @ Field { role: Role::Deferred { value, blame, .. }, .. }) =
             &statement.kind
         {
             for run in self.frames.take_deferred(id) {
-                self.settle_run(r, run, *slot, value)
+                self.settle_run(r, run, field, value)
                     .map_err(|error| self.frames.blame(error, blame, statement.span))?;
             }
         }
         Ok(())
     }
 
-    fn settle_run(&mut self, r: &mut Reader, run: Deferred, slot: Option<usize>, value: &Expr) -> Result<()> {
+    fn settle_run(&mut self, r: &mut Reader, run: Deferred, field: &Field, value: &Expr) -> Result<()> {
         self.frames.captured = run.captures;
         let wanted = self.eval(r, value)?;
-        match slot {
-            None => verify(r, run.at, &wanted, &run.value)?,
+        match field.role.slot() {
+            None => verify(r, run.at, field, &wanted, &run.value)?,
             Some(slot) if wanted != run.value => *self.slot(slot) = run.value,
             Some(_) => {}
         }
@@ -134,19 +135,17 @@ impl<'s> Reading<'s> {
     }
 }
 
-fn verify(r: &Reader, at: u64, wanted: &Value, found: &Value) -> Result<()> {
-    match found {
+fn verify(r: &Reader, at: u64, field: &Field, wanted: &Value, found: &Value) -> Result<()> {
+    let wide = |value: &Value| match value {
+        Value::Huge(_) => Number(value.as_int() as u128).to_string(),
+        _ => Number(value.as_int()).to_string(),
+    };
+    match field.compare() {
         _ if wanted == found => Ok(()),
-        Value::Bytes(_) | Value::Text(_) => r.verify_bytes(at, wanted.as_bytes(), found.as_bytes()),
-        Value::Float(_) => Err(r.mismatch(at, wanted.as_float(), found.as_float())),
-        Value::Bool(found) => Err(r.mismatch(at, !found, found)),
-        _ if matches!((wanted, found), (Value::Huge(_), _) | (_, Value::Huge(_))) => {
-            let shown = |value: &Value| match value {
-                Value::Huge(_) => (value.as_int() as u128).to_string(),
-                _ => sniff_runtime::__private::Number(value.as_int()).to_string(),
-            };
-            Err(r.mismatch(at, shown(wanted), shown(found)))
-        }
-        _ => r.verify(at, wanted.as_int(), found.as_int()),
+        Compare::Bytes => r.verify_bytes(at, wanted.as_bytes(), found.as_bytes()),
+        Compare::Float => Err(r.mismatch(at, wanted.as_float(), found.as_float())),
+        Compare::Bool => Err(r.mismatch(at, found.as_int() == 0, found.as_int() != 0)),
+        Compare::Wide => Err(r.mismatch(at, wide(wanted), wide(found))),
+        Compare::Int => r.verify(at, wanted.as_int(), found.as_int()),
     }
 }

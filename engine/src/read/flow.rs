@@ -22,7 +22,7 @@ impl<'s> Reading<'s> {
             count = Some(r.length(passes)?);
         }
         let mut items = match repeat.list {
-            Some(List { part: Part::Make, .. }) => self.list(r, count, repeat.pass_size.min as usize)?,
+            Some(List { part: Part::Make, .. }) => self.list(r, count, repeat.pass_size.least_usize())?,
             Some(List { part: Part::Update, slot, .. }) => take(self.slot(slot).items_mut()),
             _ => Vec::new(),
         };

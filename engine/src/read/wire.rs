@@ -163,7 +163,7 @@ impl<'s> Reading<'s> {
         {
             return Ok(numbers);
         }
-        let least = element.size(self.frames.spec).min as usize;
+        let least = element.size(self.frames.spec).least_usize();
         let mut items = self.list(r, count, least)?;
         while count.map_or(terminator.is_some() || r.remaining() > 0, |count| items.len() < count) {
             let (site, index) = (self.site(holder.id), items.len());

@@ -2,7 +2,7 @@
 
 use sniff_runtime::__private::{IntFormat, Late, Room};
 use sniff_runtime::{ErrorKind, Result, Writer};
-use sniff_spec::ir::{Amount, Duty, Length, Solve, StatementId, StatementKind};
+use sniff_spec::ir::{Amount, Count, Duty, IntWire, Length, Solve, StatementId, StatementKind};
 
 use super::Writing;
 use crate::eval::Engine;
@@ -60,6 +60,24 @@ impl<'s> Writing<'s, '_> {
         let StatementKind::Field(patched) = &frame.record[field].kind else { return None };
         let place = self.rooms.iter().rposition(|&(record, id, _)| (record, id) == (frame.id, field))?;
         Some((self.rooms.remove(place).2, format(patched.wire.int()?)))
+    }
+
+    /// How many iterations or late items there are.
+    pub(super) fn count(&mut self, w: &mut Writer, source: Count<'_>) -> Result<usize> {
+        match source {
+            Count::OfList(slot) => Ok(self.slot(slot).map_or(0, |list| list.length(None))),
+            Count::Evaluate(count) => self.number(w, count).and_then(|count| w.passes(count)),
+            Count::Noted { note, fewest } => w.noted_passes(self.saved(note), fewest),
+        }
+    }
+
+    /// Does what a length needs after its elements.
+    pub(super) fn close(&mut self, w: &mut Writer, length: &Length, element: Option<IntWire>) -> Result<()> {
+        match (length, element) {
+            (Length::ToEnd, _) => w.seal(),
+            (Length::Until(terminator), Some(int)) => self.integer(w, int, *terminator),
+            _ => Ok(()),
+        }
     }
 
     /// Does what a length needs before its `count` elements: its duty, or its prefix.

@@ -1,17 +1,15 @@
 //! Writing a field: where its value comes from.
 
-use sniff_runtime::{ErrorKind, Result, Writer};
+use sniff_runtime::{Result, Writer};
 use sniff_spec::ir::{
-    Early, Endian, Expr, Field, IntEncoding, IntWire, Length, Note, Role, Source, StatementId, StatementKind,
-    Type, Variant, Wire,
+    Count, Early, Expr, Field, IntEncoding, IntWire, Note, Role, Source, StatementId, StatementKind, Type,
+    Variant,
 };
 
 use super::Writing;
 use crate::Value;
 use crate::eval::Engine;
 use crate::frame::{Deferred, format};
-
-const BYTE: IntWire = IntWire { bits: 8, signed: false, encoding: IntEncoding::Bytes(Endian::Little) };
 
 impl<'s, 'v> Writing<'s, 'v> {
     #[inline]
@@ -29,7 +27,7 @@ impl<'s, 'v> Writing<'s, 'v> {
 
     #[inline(never)]
     fn derived(&mut self, w: &mut Writer, id: StatementId, field: &'s Field) -> Result<()> {
-        let wire = &field.wire;
+        let (wire, int) = (&field.wire, field.derived_int());
         let value = match &field.role {
             Role::Stored(_) => return Ok(()),
             Role::Computed(value) => {
@@ -41,34 +39,36 @@ impl<'s, 'v> Writing<'s, 'v> {
                 let value = self.slot(*slot).cloned().unwrap_or(computed);
                 self.leaf(w, wire, &value).map(|()| value)?
             }
-            Role::Deferred { slot, captures, seed, .. } => self.defer(w, id, wire, *slot, captures, *seed)?,
+            Role::Deferred { slot, captures, seed, .. } => {
+                self.defer(w, id, field, *slot, captures, *seed)?
+            }
             Role::Early(early) => self
-                .early(w, wire, early)
+                .early(w, field, early)
                 .map_err(|error| self.frames.blame(error, &early.blame, self.frames.top.record[id].span))?,
             Role::Patched => {
-                let room = w.leave_room(format(integer_of(w, wire)?));
+                let room = w.leave_room(format(int));
                 self.rooms.push((self.frames.top.id, id, room));
                 return Ok(());
             }
-            Role::Late(seed) => self.reserve(w, integer_of(w, wire)?, *seed)?,
-            Role::LateArray { like, seed } => self.late_array(w, wire, *like, *seed)?,
+            Role::Late(seed) => self.reserve(w, int, *seed)?,
+            Role::LateArray { like, seed } => self.late_array(w, field, *like, *seed)?,
         };
         self.frames.offer(field.cell, &value);
         Ok(())
     }
 
-    fn early(&mut self, w: &mut Writer, wire: &'s Wire, early: &Early) -> Result<Value> {
+    fn early(&mut self, w: &mut Writer, field: &'s Field, early: &Early) -> Result<Value> {
         let ty = &self.frames.spec[self.current.id].slots[early.slot].ty;
         let value = match (self.slot(early.slot), early.source, ty) {
             (Some(value), Source::Length { encoding, scale, offset }, _) => {
-                Value::int(w.derive(format(integer_of(w, wire)?), value.length(encoding), scale, offset)?)
+                Value::int(w.derive(format(field.derived_int()), value.length(encoding), scale, offset)?)
             }
             (Some(Value::Variant(place, slots)), Source::Tag, Type::Union(union)) => {
                 tag_of(&self.frames.spec[*union].variants[*place as usize], slots)
             }
             _ => Value::Absent,
         };
-        self.leaf(w, wire, &value)?;
+        self.leaf(w, &field.wire, &value)?;
         Ok(value)
     }
 
@@ -82,29 +82,17 @@ impl<'s, 'v> Writing<'s, 'v> {
     fn late_array(
         &mut self,
         w: &mut Writer,
-        wire: &'s Wire,
+        field: &'s Field,
         like: Option<usize>,
         seed: Option<Note>,
     ) -> Result<Value> {
-        let (element, length) = match wire {
-            Wire::Array { element, length, .. } => (integer_of(w, element)?, length),
-            Wire::Run { length, .. } => (BYTE, length),
-            _ => return Err(no_integer(w)),
-        };
-        let count = match (like, length) {
-            (None, Length::Exact(amount)) => {
-                let count = self.number(w, &amount.value)?;
-                w.passes(count)?
-            }
-            _ => {
-                let count = like.and_then(|slot| self.slot(slot)).map_or(0, |list| list.length(None));
-                self.announce(w, length, count).map(|()| count)?
-            }
-        };
-        let lates = (0..count).map(|_| self.reserve(w, element, seed)).collect::<Result<_>>()?;
-        if *length == Length::ToEnd {
-            w.seal()?;
+        let (int, (length, source)) = (field.derived_int(), field.late_items(like));
+        let count = self.count(w, source)?;
+        if !matches!(source, Count::Evaluate(_)) {
+            self.announce(w, length, count)?;
         }
+        let lates = (0..count).map(|_| self.reserve(w, int, seed)).collect::<Result<_>>()?;
+        self.close(w, length, Some(int))?;
         Ok(Value::list(lates))
     }
 
@@ -112,7 +100,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         &mut self,
         w: &mut Writer,
         id: StatementId,
-        wire: &'s Wire,
+        field: &'s Field,
         slot: Option<usize>,
         captures: &[Expr],
         seed: Option<Note>,
@@ -122,10 +110,10 @@ impl<'s, 'v> Writing<'s, 'v> {
             Some(given) => {
                 // Each run takes its note, needed or not.
                 self.saved(seed);
-                self.leaf(w, wire, given)?;
+                self.leaf(w, &field.wire, given)?;
                 (given.clone(), Value::Absent)
             }
-            None => self.reserve(w, integer_of(w, wire)?, seed).map(|late| (late.clone(), late))?,
+            None => self.reserve(w, field.derived_int(), seed).map(|late| (late.clone(), late))?,
         };
         self.frames.defer(id, Deferred { value: awaited, at, captures });
         Ok(value)
@@ -157,17 +145,4 @@ pub(super) fn tag_of(variant: &Variant, slots: &[Value]) -> Value {
         Some(tag) if !variant.holds_tag => tag.into(),
         _ => slots.first().cloned().unwrap_or_default(),
     }
-}
-
-fn integer_of(w: &Writer, wire: &Wire) -> Result<IntWire> {
-    match wire {
-        Wire::Int(int) | Wire::Enum(_, int) | Wire::Bool(int) => Ok(*int),
-        _ => Err(no_integer(w)),
-    }
-}
-
-/// The passes never ask for this.
-#[cold]
-pub(super) fn no_integer(w: &Writer) -> sniff_runtime::Error {
-    w.error(ErrorKind::Inconsistent, "a field of this type cannot be derived")
 }

@@ -2,7 +2,7 @@
 
 use sniff_runtime::__private::{Owners, ops};
 use sniff_runtime::{Result, Writer};
-use sniff_spec::ir::{ArmTag, Form, If, ItemNotes, Loop, LoopKind, Match, StatementId};
+use sniff_spec::ir::{ArmCheck, Form, If, ItemNotes, Loop, LoopKind, Match, StatementId};
 
 use super::Writing;
 use super::field::tag_of;
@@ -59,7 +59,7 @@ impl<'s, 'v> Writing<'s, 'v> {
     #[inline(never)]
     pub(super) fn repeat(&mut self, w: &mut Writer, id: StatementId, repeat: &'s Loop) -> Result<()> {
         let items = repeat.list.map(|list| self.needed(w, list.slot).map(Value::items)).transpose()?;
-        let (first, count) = self.plan(w, repeat, items.map(<[Value]>::len))?;
+        let (first, count) = self.plan(w, repeat)?;
         let spec = self.frames.spec;
         let owners = self.owners(w, repeat.items, count, &mut |index, print| {
             if let Some((list, items)) = repeat.list.zip(items) {
@@ -88,16 +88,14 @@ impl<'s, 'v> Writing<'s, 'v> {
     }
 
     /// Where the counter starts, and how many passes there are.
-    fn plan(&mut self, w: &mut Writer, repeat: &'s Loop, items: Option<usize>) -> Result<(i128, usize)> {
+    fn plan(&mut self, w: &mut Writer, repeat: &'s Loop) -> Result<(i128, usize)> {
         let LoopKind::Count { count, start, .. } = &repeat.kind else {
-            let fewest = usize::from(matches!(repeat.kind, LoopKind::Until(_)));
-            return Ok((0, items.map_or_else(|| w.noted_passes(self.saved(repeat.passes), fewest), Ok)?));
+            return Ok((0, self.count(w, repeat.count())?));
         };
-        let first = self.number(w, start)?;
-        let passes = match items {
-            Some(items) => self.owe(w, count)?.pay(w, items).map(|()| items)?,
-            None => self.number(w, &count.value).and_then(|count| w.passes(count))?,
-        };
+        let (first, passes) = (self.number(w, start)?, self.count(w, repeat.count())?);
+        if repeat.list.is_some() {
+            self.owe(w, count)?.pay(w, passes)?;
+        }
         Ok((first, passes))
     }
 
@@ -161,13 +159,15 @@ impl<'s, 'v> Writing<'s, 'v> {
         } else if choice.falls_back {
             w.take_arm(0);
         }
-        if arm.tag == ArmTag::Check {
-            let picked = pick(&choice.arms, &self.eval(w, &choice.subject)?);
-            if union.is_ref {
-                w.check_ref(picked == Some(0), place == 0)?;
-            } else {
-                w.check_arm(picked == Some(place), &choice.text, &variant.label)?;
+        let mut picked =
+            |w: &mut Writer| self.eval(w, &choice.subject).map(|subject| pick(&choice.arms, &subject));
+        match union.check(place, arm) {
+            ArmCheck::None => {}
+            ArmCheck::Ref { is_new } => {
+                picked(w).and_then(|picked| w.check_ref(picked == Some(0), is_new))?
             }
+            ArmCheck::Picked => picked(w)
+                .and_then(|picked| w.check_arm(picked == Some(place), &choice.text, &variant.label))?,
         }
         self.with_shape(w, variant.shape, value.slots(), |this, w| this.block(w, &arm.body))
     }

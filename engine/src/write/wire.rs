@@ -9,7 +9,6 @@ use sniff_spec::ir::{
 
 use super::Writing;
 use super::amount::Owed;
-use super::field::no_integer;
 use crate::eval::Engine;
 use crate::numbers::NumberFormat;
 use crate::{Value, fingerprint, frame};
@@ -51,7 +50,7 @@ impl<'s, 'v> Writing<'s, 'v> {
             }
             Wire::Extern(id, _) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, w.position())),
             Wire::Param(place, _) => Err(self.frames.refuse_parameter(*place, w.position())),
-            Wire::Array { .. } | Wire::Record(..) => Err(no_integer(w)),
+            Wire::Array { .. } | Wire::Record(..) => unreachable!("only a stored field holds other values"),
         }
     }
 
@@ -94,7 +93,7 @@ impl<'s, 'v> Writing<'s, 'v> {
             return w.terminated(&raw, *terminator as u16, units);
         }
         w.put(&raw);
-        if matches!(length, Length::ToEnd) { w.seal() } else { Ok(()) }
+        self.close(w, length, None)
     }
 
     /// The duty of an exact length, and the width that it has a value filled out to.
@@ -103,10 +102,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         let owed = self.owe(w, amount)?;
         let width = match owed {
             Owed::Check { wanted, .. } => Some(wanted),
-            Owed::Solve { late, .. } if w.is_open(late) => None,
-            Owed::Solve { late, scale, rest, .. } => {
-                Some(w.calc(ops::mul(w.value(late), scale).and_then(|scaled| ops::add(scaled, rest)))?)
-            }
+            Owed::Solve { late, scale, rest, .. } => w.solved(late, scale, rest)?,
             _ => Some(self.number(w, &amount.value)?),
         };
         Ok((Some(owed), width))
@@ -147,10 +143,11 @@ impl<'s, 'v> Writing<'s, 'v> {
             })
             .map_err(|error| error.inside("[]", &[index]))?;
         }
-        match terminator {
-            Some(end) => self.in_item(&owners, items.len(), |this| this.leaf(w, element, &end)),
-            None if matches!(length, Length::ToEnd) => w.seal(),
-            None => Ok(()),
+        match length {
+            Length::Until(_) => {
+                self.in_item(&owners, items.len(), |this| this.close(w, length, element.int()))
+            }
+            _ => self.close(w, length, None),
         }
     }
 

@@ -4,9 +4,11 @@ use super::{
     BinaryOp, CellId, Encoding, ExternId, IntWire, Note, Prim, Record, ShapeId, TableId, Type, UnaryOp,
     UnionId,
 };
-use crate::functions::Signature;
+use crate::functions::Builtin;
 
 /// An expression whose operands have the right types. Integers are computed as `i128`, and nothing wraps.
+///
+/// While the writer is guessing, an operation that fails gives zero or an empty value, so that the next attempt decides.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
     /// A constant. Operators on constants alone have been folded.
@@ -79,8 +81,8 @@ pub enum Function {
 /// What an [`Expr::Apply`] does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
-    /// One of the [`FUNCTIONS`](crate::functions::FUNCTIONS).
-    Builtin(&'static Signature),
+    /// A function whose arguments have fixed types.
+    Builtin(Builtin),
     /// `reading()`: true in the reader. It is only ever the whole condition of an `if`.
     Reading,
     /// `readable()`, which is only ever the whole condition of an `if` too: see [`If::is_trial`](super::If::is_trial).

@@ -46,8 +46,8 @@ pub enum Extent {
 pub enum CodecKind {
     /// One that the runtime has under this name, behind the feature of that name.
     Builtin(&'static str),
-    /// One of the [`TRANSFORMS`](crate::functions::TRANSFORMS), with its arguments.
-    Transform(&'static crate::functions::Signature, Vec<Expr>),
+    /// One that the runtime makes from these arguments.
+    Transform(crate::functions::Transform, Vec<Expr>),
     /// The user's: a unit struct, or a tuple struct made from these arguments.
     Extern(ExternId, Vec<Expr>),
 }

@@ -66,6 +66,9 @@ pub enum IntEncoding {
 }
 
 impl IntWire {
+    /// `u8`
+    pub const BYTE: Self = Self { bits: 8, signed: false, encoding: IntEncoding::Bytes(Endian::Little) };
+
     /// Its values, as far as they fit an `i128`.
     pub fn range(self) -> Range {
         Range::of_bits(self.bits, self.signed)
@@ -116,7 +119,8 @@ impl Encoding {
 /// `pad 0` or `until 0` after the brackets.
 ///
 /// The writer fills the value out to a [`Length::Exact`], unless its duty is to solve a late value that is
-/// still open. In that case, and for other lengths, it adds only what the note kept.
+/// still open. In that case, and for other lengths, it adds only what the note kept. The runtime's `solved`
+/// gives the width that a late value stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fill {
     /// The code unit that fills.
@@ -210,6 +214,11 @@ impl Size {
     /// This many bytes or more.
     pub fn at_least(min: u64) -> Self {
         Self { min, exact: false }
+    }
+
+    /// The least, for setting room aside. It is the same on all targets, so that a cross-compiled reader agrees.
+    pub fn least_usize(self) -> usize {
+        self.min.min(u32::MAX.into()) as usize
     }
 
     /// The size, if it never varies.

@@ -2,7 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use sniff_spec::ir::{Encoding, Expr, Field, Note, Prim, Role, StatementId, StatementKind, Type, Wire};
+use sniff_spec::ir::{
+    Compare, Encoding, Expr, Field, Note, Prim, Role, StatementId, StatementKind, Type, Wire,
+};
 
 use super::Reading;
 use crate::rust::body::{Body, WIDE};
@@ -106,26 +108,26 @@ impl Body<'_, Reading> {
             _ => self.pin("wanted", self.convert(wanted.clone(), &wanted.ty)),
         };
         let (at, found) = (self.mark(), self.pinned(field));
-        self.verify(&at, wanted, found);
+        self.verify(&at, field.compare(), wanted, found);
     }
 
-    fn verify(&mut self, at: &TokenStream, wanted: Value, found: Value) {
-        if !found.is_scalar() {
-            let (wanted, found) = (bytes_of(&wanted).borrowed(), bytes_of(&found).borrowed());
-            return self.perform(quote!(verify_bytes(#at, #wanted, #found)));
-        }
-        let (differs, shown) = match found.ty {
-            Type::Bool => {
+    fn verify(&mut self, at: &TokenStream, compare: Compare, wanted: Value, found: Value) {
+        let (differs, shown) = match compare {
+            Compare::Bytes => {
+                let (wanted, found) = (bytes_of(&wanted).borrowed(), bytes_of(&found).borrowed());
+                return self.perform(quote!(verify_bytes(#at, #wanted, #found)));
+            }
+            Compare::Bool => {
                 let wanted = self.convert(wanted, &Type::Bool).operand(Precedence::Unary);
                 (quote!(#wanted != #found), quote!(#wanted, #found))
             }
-            Type::Float(_) => {
+            Compare::Float => {
                 let wanted = self.convert(wanted, &found.ty);
                 let bits = wanted.receiver();
                 let shown = [&wanted, &found].map(|side| self.convert(side.clone(), &Type::Float(64)));
                 (quote!(#bits.to_bits() != #found.to_bits()), quote!(#(#shown),*))
             }
-            Type::Int(Prim::U128) => {
+            Compare::Wide => {
                 let differs = match wanted.ty == found.ty {
                     true => quote!(#wanted != #found),
                     false => self.differs(&found, &self.widened(wanted.clone())),
@@ -133,7 +135,7 @@ impl Body<'_, Reading> {
                 let wanted = wanted.suffixed();
                 (differs, quote!($Number(#wanted), $Number(#found)))
             }
-            _ => {
+            Compare::Int => {
                 let (wanted, found) = (self.widened(wanted), self.widened(found));
                 return self.perform(quote!(verify(#at, #wanted, #found)));
             }
@@ -189,7 +191,7 @@ impl Body<'_, Reading> {
                     let given = this.unless_usual(*slot, &found, &wanted);
                     this.set_slot(*slot, given, false);
                 }
-                None => this.verify(&quote!(#at), wanted, found),
+                None => this.verify(&quote!(#at), field.compare(), wanted, found),
             }
             (at, name)
         });

@@ -95,7 +95,7 @@ impl Body<'_, Reading> {
                 let most =
                     count.cloned().or(matches!(repeat.kind, LoopKind::ToEnd).then(|| quote!(usize::MAX)));
                 let name = &self.slot(list.slot).name;
-                Some(self.new_list(name, most.as_ref(), repeat.pass_size.min))
+                Some(self.new_list(name, most.as_ref(), repeat.pass_size))
             }
             Part::Update => self.frame().lists.get(&list.slot).cloned(),
             Part::Beside => None,

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use sniff_spec::ir::{
     Encoding, Endian, Expr, Fill, Import, IntEncoding, IntWire, ItemNotes, Length, Prim, Progress, Range,
-    Type, Wire,
+    Size, Type, Wire,
 };
 
 use super::Reading;
@@ -36,7 +36,7 @@ impl Body<'_, Reading> {
             Wire::Bool(int) => self.boolean(*int),
             Wire::Float(bits, endian) => self.fixed(&Type::Float(*bits), *endian),
             Wire::Run { length, .. } if matches!(ty, Type::List(_) | Type::Array(..)) => {
-                let element = &Wire::Int(spell::BYTE);
+                let element = &Wire::Int(IntWire::BYTE);
                 self.array(
                     &Array { element, length, progress: Progress::Sure, items: None, name, imports },
                     ty,
@@ -213,9 +213,8 @@ impl Body<'_, Reading> {
     }
 
     /// An empty list, with room for `count` items of at least `size` bytes.
-    pub(super) fn new_list(&mut self, name: &str, count: Option<&TokenStream>, size: u64) -> Ident {
-        let (list, reader, size) =
-            (self.local(name), &self.io, spell::size(size.min(u32::MAX.into()) as usize));
+    pub(super) fn new_list(&mut self, name: &str, count: Option<&TokenStream>, size: Size) -> Ident {
+        let (list, reader, size) = (self.local(name), &self.io, spell::size(size.least_usize()));
         let value = count.map_or(quote!($Vec::new()), |count| quote!(#reader.list(#count, #size)));
         self.emit(quote!(let mut #list = #value;));
         list
@@ -227,7 +226,7 @@ impl Body<'_, Reading> {
             return self.bind(array.name, call);
         }
         let most = count.clone().or((*array.length == Length::ToEnd).then(|| quote!(usize::MAX)));
-        let list = self.new_list(array.name, most.as_ref(), array.element.size(self.spec).min);
+        let list = self.new_list(array.name, most.as_ref(), array.element.size(self.spec));
         let (each, index) = self.braced(|this| {
             let index =
                 if count.is_some() { this.local("index") } else { this.bind("index", quote!(#list.len())) };

@@ -1,8 +1,8 @@
 //! What the writer does about a count, a size or a key once it knows the true one.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use sniff_spec::ir::{Amount, Duty, IntEncoding, IntWire, Length, Solve};
+use sniff_spec::ir::{Amount, Count, Duty, IntEncoding, IntWire, Length, Solve};
 
 use super::Writing;
 use crate::rust::body::Body;
@@ -68,6 +68,22 @@ impl Body<'_, Writing> {
                 self.perform(quote!(solve(#late, #amount as i128, #scaling, #text)))
             }
         }
+    }
+
+    /// How many iterations or late items there are, as a `usize`.
+    pub(super) fn count(&mut self, source: Count<'_>) -> Ident {
+        let count = match source {
+            Count::OfList(slot) => self.slot_or(slot, &quote!(0), |list| Value::wide(list.length(None))).code,
+            Count::Evaluate(count) => {
+                let count = self.wide(count);
+                self.ask(quote!(passes(#count)))
+            }
+            Count::Noted { note, fewest } => {
+                let (note, fewest) = (self.optional_note(note), spell::size(fewest));
+                self.ask(quote!(noted_passes(#note, #fewest)))
+            }
+        };
+        self.bind("count", count)
     }
 
     /// Writes or checks what says how many elements follow.

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::ir::{
-    Early, Expr, Field, IntEncoding, IntWire, Length, Note, Prim, Role, Source, StatementId, StatementKind,
+    Count, Early, Expr, Field, IntEncoding, IntWire, Note, Prim, Role, Source, StatementId, StatementKind,
     Type, Wire,
 };
 
@@ -17,7 +17,7 @@ use crate::rust::value::Value;
 impl Body<'_, Writing> {
     pub(super) fn field(&mut self, id: StatementId, field: &Field) {
         self.begin_field(field);
-        let int = field.wire.leaf().int().unwrap_or(spell::BYTE);
+        let int = field.derived_int();
         let value = match &field.role {
             Role::Stored(slot) => self.slot(*slot),
             Role::Computed(expr) => self.computed(field, expr),
@@ -71,7 +71,7 @@ impl Body<'_, Writing> {
         self.go_to(&early.blame);
         let value = match (early.source, &self.stored(early.slot).0.ty) {
             (Source::Length { encoding, scale, offset }, _) => {
-                let int = field.wire.int().unwrap_or(spell::BYTE);
+                let int = field.derived_int();
                 let (format, scaling) = (spell::format(int), scaling(scale, spell::int(offset)));
                 self.slot_or(early.slot, &quote!(0), |list| {
                     let length = list.length(encoding);
@@ -105,17 +105,9 @@ impl Body<'_, Writing> {
     }
 
     fn late_array(&mut self, field: &Field, int: IntWire, like: Option<usize>, seed: Option<Note>) {
-        let (Wire::Array { length, .. } | Wire::Run { length, .. }) = &field.wire else { return };
-        let count = match (like, length) {
-            (Some(slot), _) => self.slot_or(slot, &quote!(0), |list| Value::wide(list.length(None))).code,
-            (None, Length::Exact(amount)) => {
-                let count = self.wide(&amount.value);
-                self.ask(quote!(passes(#count)))
-            }
-            (None, _) => quote!(0_usize),
-        };
-        let count = self.bind("count", count);
-        if like.is_some() || !matches!(length, Length::Exact(_)) {
+        let (length, source) = field.late_items(like);
+        let count = self.count(source);
+        if !matches!(source, Count::Evaluate(_)) {
             self.announce(length, &quote!(#count));
         }
         let (list, index) = (self.local(&field.name), self.local("index"));
@@ -162,7 +154,7 @@ impl Body<'_, Writing> {
         captures: &[Expr],
         seed: Option<Note>,
     ) {
-        let int = field.wire.int().unwrap_or(spell::BYTE);
+        let int = field.derived_int();
         let captures = captures.iter().map(|capture| self.wide(capture));
         let captured = self.bind("kept", quote!([#(#captures),*]));
         let seed = self.bind("seed", self.optional_note(seed));

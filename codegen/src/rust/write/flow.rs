@@ -1,8 +1,8 @@
 //! Writing branches, loops and matches, and checking that reading would take the same way.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
-use sniff_spec::ir::{ArmTag, If, Loop, LoopKind, Match, Patterns, StatementId};
+use quote::{ToTokens, quote};
+use sniff_spec::ir::{ArmCheck, If, Loop, LoopKind, Match, Patterns, StatementId};
 
 use super::Writing;
 use super::run::Gathered;
@@ -97,25 +97,14 @@ impl Body<'_, Writing> {
 
     /// How many passes there are, with the duty of a count done.
     fn passes_of(&mut self, repeat: &Loop, list: Option<&Value>) -> TokenStream {
-        let call = match (&repeat.kind, list.map(|list| list.length(None))) {
-            (LoopKind::Count { count, .. }, Some(length)) => {
-                let owed = self.owe(count);
-                self.pay(&owed, &length);
-                return length;
-            }
-            (_, Some(length)) => return length,
-            (LoopKind::Count { count, .. }, None) => {
-                let count = self.wide(&count.value);
-                quote!(passes(#count))
-            }
-            (kind, None) => {
-                let fewest = spell::size(matches!(kind, LoopKind::Until(_)).into());
-                let hint = self.optional_note(repeat.passes);
-                quote!(noted_passes(#hint, #fewest))
-            }
+        let Some(length) = list.map(|list| list.length(None)) else {
+            return self.count(repeat.count()).into_token_stream();
         };
-        let count = self.bind("count", self.ask(call));
-        quote!(#count)
+        if let LoopKind::Count { count, .. } = &repeat.kind {
+            let owed = self.owe(count);
+            self.pay(&owed, &length);
+        }
+        length
     }
 
     fn each_pass(
@@ -201,16 +190,18 @@ impl Body<'_, Writing> {
             }
             self.tell(quote!(take_arm(0)));
         }
-        if choice.arms[variant].tag == ArmTag::Met {
-            return;
+        match union.check(variant, &choice.arms[variant]) {
+            ArmCheck::None => {}
+            ArmCheck::Ref { is_new: holds_entry } => {
+                let is_new = self.bind("is_new", self.picks(choice, 0));
+                self.perform(quote!(check_ref(#is_new, #holds_entry)));
+            }
+            ArmCheck::Picked => {
+                let (picked, label) =
+                    (self.bind("picked", self.picks(choice, variant)), &union.variants[variant].label);
+                self.perform(quote!(check_arm(#picked, #text, #label)));
+            }
         }
-        if union.is_ref {
-            let (is_new, holds_entry) = (self.bind("is_new", self.picks(choice, 0)), variant == 0);
-            return self.perform(quote!(check_ref(#is_new, #holds_entry)));
-        }
-        let (picked, label) =
-            (self.bind("picked", self.picks(choice, variant)), &union.variants[variant].label);
-        self.perform(quote!(check_arm(#picked, #text, #label)));
     }
 
     fn picks(&self, choice: &Match, variant: usize) -> TokenStream {

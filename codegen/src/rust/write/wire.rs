@@ -29,7 +29,7 @@ impl Body<'_, Writing> {
                 self.tell(quote!(#order(#value)));
             }
             Wire::Run { length, .. } if matches!(value.ty, Type::List(_) | Type::Array(..)) => {
-                self.array(&Wire::Int(spell::BYTE), length, (Progress::Sure, None), value, imports);
+                self.array(&Wire::Int(IntWire::BYTE), length, (Progress::Sure, None), value, imports);
             }
             Wire::Run { encoding, length, fill } => self.units(*encoding, length, *fill, value),
             Wire::Array { element, length, progress, items } => match plain::leaf(wire, &value.ty) {
@@ -112,7 +112,7 @@ impl Body<'_, Writing> {
             (None, _) => {}
         }
         self.tell(quote!(put(#bytes)));
-        self.close(length, &Wire::Int(spell::BYTE));
+        self.close(length, &Wire::Int(IntWire::BYTE));
     }
 
     /// The code units that a value is filled out to, if that is settled.

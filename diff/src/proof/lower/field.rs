@@ -10,8 +10,6 @@ use super::{Lowering, term};
 use crate::proof::program::{Expansion, Kind, Opaque, Term, Var};
 use crate::proof::word::Width;
 
-const BYTE: IntWire = IntWire { bits: 8, signed: false, encoding: IntEncoding::Bytes(Endian::Little) };
-
 /// The fields whose values name later ones.
 pub fn deferred(record: &Record) -> impl Iterator<Item = StatementId> {
     (0..record.statements.len()).map(StatementId).filter(|&id| {
@@ -50,7 +48,7 @@ impl Lowering<'_> {
         let literal = literal(field);
         if let Some((bytes, value)) = literal.as_ref().filter(|_| self.is_expanded(expansion)) {
             for &expected in bytes {
-                let byte = self.integer(BYTE, Kind::Int);
+                let byte = self.integer(IntWire::BYTE, Kind::Int);
                 self.require(Term::binary(BinaryOp::Eq, Term::Var(byte), Term::int(expected.into())));
             }
             return self.set(cell, Term::Const((*value).clone()));
@@ -181,7 +179,7 @@ impl Lowering<'_> {
             }
             Wire::Float(bits, endian) => self.read(Kind::Float(*bits, *endian), Vec::new(), Width::HANDLE),
             Wire::Run { encoding, length, fill: None } if encoding.is_raw() => {
-                return self.array(&Wire::Int(BYTE), length, Progress::Sure, part);
+                return self.array(&Wire::Int(IntWire::BYTE), length, Progress::Sure, part);
             }
             Wire::Run { encoding, length, fill } => {
                 let (ending, count) = self.length(length);

@@ -1,6 +1,6 @@
 //! Expressions as terms.
 
-use sniff_spec::ir::{BinaryOp, Checksum, Expr, Function, Look, Operation, Type, UnaryOp};
+use sniff_spec::ir::{BinaryOp, Checksum, Expr, Function, IfAbsent, Look, Operation, Type, UnaryOp};
 
 use super::Lowering;
 use crate::proof::program::{Kind, Opaque, Term, Var};
@@ -70,12 +70,9 @@ impl Lowering<'_> {
             }
             Expr::Apply(operation, _) => Opaque::Function(format!("{operation:?}")),
             Expr::Index(..) => Opaque::Index,
-            Expr::Member { shape, name, ty, .. } => {
-                let slots = &self.spec()[*shape].slots;
-                let slot = slots.iter().position(|slot| slot.name == *name).expect("a member is a slot");
-                let can_fail =
-                    slots[slot].optional && !matches!(ty, Type::Bool | Type::Int(_) | Type::Float(_));
-                Opaque::Member(self.side.slot(*shape, slot).into(), can_fail)
+            Expr::Member { shape, name, .. } => {
+                let (slot, if_absent) = self.spec().member(*shape, name);
+                Opaque::Member(self.side.slot(*shape, slot).into(), if_absent == IfAbsent::Fail)
             }
             Expr::Look(look, _) => Opaque::Look(*look),
             Expr::Checksum { kind, hole, .. } => {

@@ -40,7 +40,7 @@ impl<'m> Lowerer<'m> {
                 let known = builtin::FUNCTIONS
                     .iter()
                     .chain(super::operation::OTHERS)
-                    .chain(crate::functions::FUNCTIONS.iter().map(|known| &known.name))
+                    .chain(crate::functions::Builtin::ALL.iter().map(|known| &known.name))
                     .chain(CHECKSUMS.iter().map(|(known, _)| known))
                     .copied()
                     .chain(self.spec.externs.iter().map(|own| &*own.name));

@@ -7,7 +7,7 @@ use crate::check::outline;
 use crate::check::report::{Lowering, Reported};
 use crate::diagnostic::Code;
 use crate::encodings;
-use crate::functions::{FUNCTIONS, Signature, Sort};
+use crate::functions::{Builtin, Signature, Sort};
 use crate::ir::{Constant, Encoding, Expr, Operation, Prim, Type};
 use crate::source::Span;
 use crate::types::{Kind, in_cell, list_of, wider};
@@ -24,9 +24,9 @@ impl<'m> Lowerer<'m> {
         arguments: &'m [ast::Expr],
         span: Span,
     ) -> Option<Lowering<Value>> {
-        if let Some(signature) = FUNCTIONS.iter().find(|known| known.name == name.text) {
+        if let Some(signature) = Builtin::named(&name.text) {
             let apply = |operands| Expr::Apply(Operation::Builtin(signature), operands);
-            let operands = self.operands(signature, name.span, arguments);
+            let operands = self.operands(&signature, name.span, arguments);
             return Some(operands.map(|operands| Value { expr: apply(operands), ty: signature.result.ty() }));
         }
         OTHERS.contains(&&*name.text).then(|| self.other(&name.text, arguments, span))

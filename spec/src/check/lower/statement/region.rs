@@ -12,7 +12,7 @@ use crate::check::resolve::TypeKind;
 use crate::check::scope::{Key, PREFIX, ReachingDefs};
 use crate::check::{builtin, outline};
 use crate::diagnostic::Code;
-use crate::functions::TRANSFORMS;
+use crate::functions::Transform;
 use crate::ir::{
     self, Action, Amount, At, BinaryOp, Bits, Block, Codec, CodecKind, Duty, Expr, Function, IntEncoding,
     IntWire, Length, Position, Prim, Range, StatementId, StatementKind, Type, Wire, Within,
@@ -82,9 +82,9 @@ impl<'m> Lowerer<'m> {
         if let Some(Declared::Extern(id)) = self.declared.get(&name.text) {
             return codec(CodecKind::Extern(id, self.values(arguments)?), None);
         }
-        if let Some(signature) = TRANSFORMS.iter().find(|known| known.name == name.text) {
+        if let Some(signature) = Transform::named(&name.text) {
             return codec(
-                CodecKind::Transform(signature, self.operands(signature, name.span, arguments)?),
+                CodecKind::Transform(signature, self.operands(&signature, name.span, arguments)?),
                 None,
             );
         }
@@ -92,7 +92,7 @@ impl<'m> Lowerer<'m> {
             let known = builtin::CODECS
                 .iter()
                 .map(|(known, _)| *known)
-                .chain(TRANSFORMS.iter().map(|known| known.name));
+                .chain(Transform::ALL.iter().map(|known| known.name));
             let message = format!("there is no codec `{0}`; `extern {0}` declares your own", name.text);
             return Err(self.report.unknown(Code::UnknownType, (&name.text, name.span), message, known));
         };
