@@ -14,6 +14,7 @@ mod frame;
 mod library;
 mod model;
 mod names;
+mod number;
 mod print;
 mod region;
 mod repeat;

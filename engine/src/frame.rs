@@ -5,8 +5,8 @@ use sniff_runtime::__private::{self as runtime, IntFormat, Numbering, Order};
 use sniff_runtime::codec::{self, Codec};
 use sniff_runtime::{Error, ErrorKind};
 use sniff_spec::ir::{
-    CellId, CodecKind, Encoding, Endian, Extent, Fill, Import, IntEncoding, IntWire, Path, Record, RecordId,
-    Spec, StatementId, Table, Type,
+    ByteOrder, CellId, CodecKind, Encoding, Extent, Fill, Import, IntEncoding, IntWire, Path, Record,
+    RecordId, Spec, Spelling, StatementId, Table, Type, Varint,
 };
 use sniff_spec::source::Span;
 
@@ -231,24 +231,47 @@ impl<'s> Frames<'s> {
     }
 }
 
+impl Frames<'_> {
+    #[inline]
+    pub fn is_big(&self, order: ByteOrder) -> bool {
+        order.is_big(|cell| self.cell(cell).as_int())
+    }
+
+    #[inline]
+    pub fn format(&self, wire: IntWire) -> IntFormat {
+        int_format(wire, |cell| self.cell(cell).as_int())
+    }
+
+    #[inline]
+    pub fn encoding(&self, text: Encoding) -> runtime::Encoding {
+        match text {
+            Encoding::Utf16(order) if self.is_big(order) => runtime::Encoding::Utf16Be,
+            _ => units(text),
+        }
+    }
+}
+
+/// The runtime's description of an integer, given the value of any cell.
 #[inline]
-pub(super) fn format(wire: IntWire) -> IntFormat {
+pub fn int_format(wire: IntWire, cell: impl FnOnce(CellId) -> i128) -> IntFormat {
     let order = match wire.encoding {
-        IntEncoding::Bytes(Endian::Little) => Order::Little,
-        IntEncoding::Bytes(Endian::Big) => Order::Big,
-        IntEncoding::Leb128(_) => Order::Leb128,
+        IntEncoding::Bytes(order) => Order::of(order.is_big(cell)),
         IntEncoding::Bits => Order::Bits,
+        IntEncoding::Spelled(Spelling::Varint(varint), _) => Order::Varint(match varint {
+            Varint::Uleb128 => runtime::Varint::Uleb128,
+            Varint::Sleb128 => runtime::Varint::Sleb128,
+        }),
     };
     IntFormat { bits: wire.bits, signed: wire.signed, order }
 }
 
+/// An encoding that has the same code units.
 #[inline]
-pub(super) fn encoding(encoding: Encoding) -> runtime::Encoding {
+pub(super) fn units(encoding: Encoding) -> runtime::Encoding {
     match encoding {
         Encoding::Bytes | Encoding::Char => runtime::Encoding::Raw,
         Encoding::Utf8 => runtime::Encoding::Utf8,
-        Encoding::Utf16(Endian::Little) => runtime::Encoding::Utf16Le,
-        Encoding::Utf16(Endian::Big) => runtime::Encoding::Utf16Be,
+        Encoding::Utf16(_) => runtime::Encoding::Utf16Le,
         Encoding::Latin1 => runtime::Encoding::Latin1,
     }
 }

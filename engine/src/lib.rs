@@ -55,6 +55,7 @@ pub use {
     blob::Blob,
     compare::{Comparison, Difference},
     coverage::{Coverage, Site},
+    frame::int_format,
     interpreter::{Interpreter, Written},
     json::{parse_json, parse_setting},
     misses::{Miss, Misses},

@@ -1,15 +1,16 @@
 //! Arrays of plain numbers, kept as their bytes rather than as a value each.
 
 use sniff_runtime::__private::ops;
-use sniff_spec::ir::{Endian, IntEncoding, IntWire, Wire};
+use sniff_spec::ir::{IntEncoding, IntWire, Wire};
 
 use super::Value;
+use super::frame::Frames;
 
 /// The layout of a number for which any bytes are valid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NumberFormat {
     width: u8,
-    endian: Endian,
+    big: bool,
     class: Class,
 }
 
@@ -23,18 +24,15 @@ enum Class {
 impl NumberFormat {
     /// That of a float, or of an integer of one to eight whole bytes.
     #[inline]
-    pub(super) fn of(wire: &Wire) -> Option<Self> {
-        match (wire, wire.int()) {
-            (&Wire::Float(bits, endian), _) => Some(Self { width: bits / 8, endian, class: Class::Float }),
-            (_, Some(IntWire { bits: bits @ ..=64, signed, encoding: IntEncoding::Bytes(endian) })) => {
-                Some(Self {
-                    width: bits / 8,
-                    endian,
-                    class: if signed { Class::Signed } else { Class::Unsigned },
-                })
+    pub(super) fn of(wire: &Wire, frames: &Frames) -> Option<Self> {
+        let (bits, order, class) = match (wire, wire.int()) {
+            (&Wire::Float(bits, order), _) => (bits, order, Class::Float),
+            (_, Some(IntWire { bits: bits @ ..=64, signed, encoding: IntEncoding::Bytes(order) })) => {
+                (bits, order, if signed { Class::Signed } else { Class::Unsigned })
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        Some(Self { width: bits / 8, big: frames.is_big(order), class })
     }
 
     /// The bytes of one.
@@ -47,10 +45,7 @@ impl NumberFormat {
     #[inline]
     pub(super) fn decode(self, bytes: &[u8]) -> Value {
         let append = |raw: u64, &byte: &u8| raw << 8 | u64::from(byte);
-        let raw = match self.endian {
-            Endian::Big => bytes.iter().fold(0, append),
-            Endian::Little => bytes.iter().rfold(0, append),
-        };
+        let raw = if self.big { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) };
         let spare = 64 - 8 * u32::from(self.width);
         match self.class {
             Class::Unsigned => Value::int(raw.into()),

@@ -17,7 +17,7 @@ use sniff_spec::ir::{
 
 use super::coverage::{Coverage, Site};
 use super::eval::Engine;
-use super::frame::{Frames, format};
+use super::frame::Frames;
 use super::trace::{Kind, Tracer};
 use super::{Blob, Failure, Interpreter, Value};
 
@@ -340,7 +340,7 @@ impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {
 
     fn look(&mut self, r: &mut Reader<'a, 'b>, look: Look, note: Option<Note>) -> Result<i128> {
         let found = match look {
-            Look::Peek(wire) => r.peek(format(wire))?,
+            Look::Peek(wire) => r.peek(self.frames.format(wire))?,
             Look::Remaining => r.remaining() as i128,
         };
         self.seed(note, found);

@@ -219,7 +219,7 @@ impl Value {
     pub(super) fn length(&self, encoding: Option<Encoding>) -> usize {
         match (self, encoding) {
             (Self::List(_) | Self::Numbers(..), _) => self.count(),
-            (Self::Text(text), Some(encoding)) => super::frame::encoding(encoding).units_in(text),
+            (Self::Text(text), Some(encoding)) => super::frame::units(encoding).units_in(text),
             _ => self.as_bytes().len(),
         }
     }

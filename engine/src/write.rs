@@ -16,7 +16,7 @@ use sniff_spec::ir::{
 };
 
 use super::eval::Engine;
-use super::frame::{Frames, format};
+use super::frame::Frames;
 use super::value::layout_in;
 use super::{Failure, Interpreter, Value};
 
@@ -216,7 +216,7 @@ impl<'s, 'v> Writing<'s, 'v> {
             StatementKind::Within(within) => self.within(w, within)?,
             StatementKind::At(at) => self.at(w, at)?,
             StatementKind::Bits(bits) => {
-                w.begin_bits(bits.lsb, bits.container.map(format));
+                w.begin_bits(bits.lsb, bits.container.map(|int| self.frames.format(int)));
                 self.block(w, &bits.body)?;
                 w.end_bits(self.saved(bits.note));
             }
@@ -277,7 +277,7 @@ impl<'s> Engine<'s, Writer<'_>> for Writing<'s, '_> {
     fn look(&mut self, w: &mut Writer, look: Look, note: Option<Note>) -> Result<i128> {
         let seed = note.map(|_| self.saved(note));
         match look {
-            Look::Peek(wire) => w.peek(format(wire), seed),
+            Look::Peek(wire) => w.peek(self.frames.format(wire), seed),
             Look::Remaining => w.remaining(seed),
         }
     }

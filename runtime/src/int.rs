@@ -1,6 +1,10 @@
 //! The layouts of integers.
 
+pub(crate) mod varint;
+
 use core::fmt;
+
+pub use varint::Varint;
 
 /// How an integer lies on the wire.
 ///
@@ -22,13 +26,27 @@ pub enum Order {
     Little,
     /// Whole bytes, the highest first.
     Big,
-    /// Seven bits a byte, the lowest first, in at most ten bytes.
-    Leb128,
+    /// Seven bits a byte.
+    Varint(Varint),
     /// The next bits of a `bits` statement.
     Bits,
 }
 
-pub(crate) const LONGEST_LEB128: usize = 10;
+impl Order {
+    /// Whole bytes, the highest first if `big`.
+    #[inline(always)]
+    pub const fn of(big: bool) -> Self {
+        if big { Self::Big } else { Self::Little }
+    }
+}
+
+/// Why bytes do not start with a number.
+pub(crate) enum Miss {
+    /// It needs at least so many.
+    Short(usize),
+    /// So many of them rule it out.
+    Invalid(usize),
+}
 
 impl IntFormat {
     /// An unsigned integer.
@@ -81,19 +99,15 @@ impl IntFormat {
             value.to_le_bytes()
         }
     }
-
-    /// The fewest bytes that hold `value` as LEB128.
-    pub(crate) fn leb128_width(self, value: i128) -> usize {
-        let bits = 128 - value.max(!value).leading_zeros() + u32::from(self.signed);
-        bits.div_ceil(7).max(1) as usize
-    }
 }
 
 impl fmt::Display for IntFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.order, self.signed) {
-            (Order::Leb128, signed) => f.write_str(if signed { "sleb128" } else { "uleb128" }),
-            (_, signed) => write!(f, "{}{}", if signed { 'i' } else { 'u' }, self.bits),
+            (Order::Varint(varint), _) => f.write_str(varint.name()),
+            (Order::Little | Order::Big | Order::Bits, signed) => {
+                write!(f, "{}{}", if signed { 'i' } else { 'u' }, self.bits)
+            }
         }
     }
 }

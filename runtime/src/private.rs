@@ -21,7 +21,7 @@ pub use crate::codec::extent::Extent;
 pub use crate::encoding::{Encoding, Fill};
 pub use crate::error::{Inside, Number, Quoted, ShortPath};
 pub use crate::fixed::{Argument, Fixed, Gather, Part, Run};
-pub use crate::int::{IntFormat, Order};
+pub use crate::int::{IntFormat, Order, Varint};
 pub use crate::layout::{Fingerprint, Note, NoteSink, Notes, Owners, SavedNotes, Site, Sites};
 pub use crate::lazy::{At, Items, Open, Part as LazyPart};
 pub use crate::limits::Nesting;

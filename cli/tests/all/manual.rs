@@ -249,3 +249,13 @@ fn the_readme_links_every_page() {
         assert!(name == "README.md" || links.contains(&name), "README.md does not link {name}");
     }
 }
+
+#[test]
+fn every_varint_is_in_the_reference_and_the_editors_grammar() {
+    for page in ["docs/language.md", "editors/sniff.tmLanguage.json"] {
+        let text = fs::read_to_string(repository(page)).unwrap();
+        for varint in sniff_spec::ir::Varint::ALL {
+            assert!(text.contains(varint.name()), "{page} lacks `{}`", varint.name());
+        }
+    }
+}

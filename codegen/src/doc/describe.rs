@@ -291,10 +291,10 @@ fn endian_of(wire: &Wire) -> Option<Endian> {
         | Wire::Bool(int)
         | Wire::Enum(_, int)
         | Wire::Run { length: Length::Prefix(int), .. } => match int.encoding {
-            IntEncoding::Bytes(endian) if int.bits > 8 => Some(endian),
+            IntEncoding::Bytes(order) if int.bits > 8 => order.fixed(),
             _ => None,
         },
-        Wire::Float(_, endian) | Wire::Run { encoding: Encoding::Utf16(endian), .. } => Some(*endian),
+        Wire::Float(_, order) | Wire::Run { encoding: Encoding::Utf16(order), .. } => order.fixed(),
         _ => None,
     }
 }

@@ -79,7 +79,7 @@ impl Frame<'_, '_> {
             Expr::Look(Look::Peek(wire), _) => {
                 let (position, id) = (self.mark(), self.spare(Place::Instance, "peeked"));
                 self.model()[id].set("pos", position);
-                self.integer(id, *wire)
+                self.integer(id, *wire)?
             }
             Expr::Apply(Operation::Reading, _) => true.into(),
             Expr::Apply(Operation::Readable, _) => {

@@ -1,15 +1,15 @@
 //! Fields, and the bit fields of one integer.
 
 use sniff_spec::ir::{
-    Bits, Constant, Encoding, Endian, Expr, Field, Fill, IntEncoding, IntWire, Length, RecordId, Role,
-    StatementId, StatementKind, Type, Wire,
+    Bits, ByteOrder, Constant, Encoding, Endian, Expr, Field, Fill, IntEncoding, IntWire, Length, RecordId,
+    Role, StatementId, StatementKind, Type, Wire,
 };
 
 use super::code::{Code, Part};
 use super::facts::Variable;
 use super::frame::Frame;
-use super::library::Helper;
-use super::model::{AttrId, ClassId, Place, Rank};
+
+use super::model::{AttrId, ClassId, Rank};
 use super::value::{Said, Value};
 
 /// What a field has read.
@@ -81,21 +81,20 @@ impl<'a> Frame<'a, '_> {
         match wire {
             Wire::Int(int) | Wire::Bool(int) | Wire::Enum(_, int) => {
                 let attr = self.read(name);
-                let value = self.number(attr, wire, *int);
+                let value = self.number(attr, wire, *int)?;
                 if !matches!(&value, Value::Plain(code) | Value::Enum(code, _) if code.is(attr)) {
                     self.model()[attr].name += "_raw";
                 }
                 Ok(Read::plain(attr, value))
             }
-            Wire::Float(bits, endian) => {
-                let (attr, ty) = (self.read(name), format!("f{}{}", bits / 8, self.order(*endian)));
-                self.model()[attr].set("type", ty);
-                Ok(Read::plain(attr, Value::Plain(attr.into())))
+            Wire::Float(bits, order) => {
+                let attr = self.read(name);
+                Ok(Read::plain(attr, Value::Plain(self.ordered(attr, &format!("f{}", bits / 8), *order)?)))
             }
             Wire::Run { encoding, length, fill } => self.run(name, *encoding, length, *fill),
             Wire::Array { element, length, .. } => self.array(name, element, length),
             Wire::Record(id, arguments) => self.nested(name, *id, arguments),
-            Wire::Extern(id, _) => {
+            Wire::Extern(id, ..) => {
                 Err(self.gap(format!("read the extern type `{}`", self.builder.spec[*id].name)))
             }
             Wire::Computed(expr) => {
@@ -107,70 +106,13 @@ impl<'a> Frame<'a, '_> {
         }
     }
 
-    /// The suffix for a byte order. The first one met becomes the file's default.
-    fn order(&mut self, endian: Endian) -> &'static str {
-        if *self.model().endian.get_or_insert(endian) == endian { "" } else { suffix(endian) }
-    }
-
-    fn number(&mut self, attr: AttrId, wire: &Wire, int: IntWire) -> Value {
-        let code = self.integer(attr, int);
-        match wire {
-            Wire::Bool(_) if int.bits == 1 => Value::Plain(attr.into()),
-            Wire::Bool(_) => {
-                if code.is(attr) {
-                    self.model()[attr].set("valid/max", 1);
-                }
-                Value::Plain(code.op("!=", 0))
-            }
-            Wire::Enum(id, _) => {
-                let named = if code.is(attr) { attr } else { self.spare(Place::Instance, "member") };
-                if named != attr {
-                    self.model()[named].set("value", code);
-                }
-                self.model()[named].set("enum", Part::Enum(*id));
-                Value::Enum(named.into(), *id)
-            }
-            _ => Value::Plain(code),
-        }
-    }
-
-    /// Has an attribute read an integer, and gives the integer.
-    pub fn integer(&mut self, attr: AttrId, int: IntWire) -> Code {
-        let (bits, own) = (int.bits, Code::from(attr));
-        let (ty, value) = match int.encoding {
-            IntEncoding::Leb128(_) => {
-                self.helper(Helper::Leb128Group);
-                (self.helper(Helper::Leb128), own.then(if int.signed { ".signed_value" } else { ".value" }))
-            }
-            IntEncoding::Bytes(endian) if bits == 128 => {
-                let gap = self.gap("hold a 128-bit integer in most languages");
-                self.builder.warn(&gap, "it is also exported as two halves");
-                (self.helper(Helper::wide(endian, int.signed)), own.then(".value"))
-            }
-            IntEncoding::Bytes(endian) if bits.is_power_of_two() => {
-                let order = if bits == 8 { "" } else { self.order(endian) };
-                (format!("{}{}{order}", if int.signed { 's' } else { 'u' }, bits / 8).into(), own)
-            }
-            encoding => {
-                let lowest_first = encoding == IntEncoding::Bytes(Endian::Little)
-                    || encoding == IntEncoding::Bits && self.state.lowest_first;
-                let unsigned = if bits == 1 { own.then(".to_i") } else { own };
-                let top = 1i128 << (bits - 1);
-                let value = if int.signed { unsigned.op("^", top).op("-", top) } else { unsigned };
-                (format!("b{bits}{}", if lowest_first { "le" } else { "" }).into(), value)
-            }
-        };
-        self.model()[attr].set("type", ty);
-        value
-    }
-
     /// The count that an expression or a prefix gives, if one does.
     pub fn count(&mut self, length: &Length, prefix_name: &str) -> Said<Option<Code>> {
         match length {
             Length::Exact(amount) => self.code(&amount.value).map(Some),
             Length::Prefix(int) => {
                 let prefix = self.read(prefix_name);
-                Ok(Some(self.integer(prefix, *int)))
+                self.integer(prefix, *int).map(Some)
             }
             Length::ToEnd | Length::Until(_) => Ok(None),
         }
@@ -178,6 +120,9 @@ impl<'a> Frame<'a, '_> {
 
     fn run(&mut self, name: &str, encoding: Encoding, length: &Length, fill: Option<Fill>) -> Said<Read> {
         let unit = i128::from(encoding.unit());
+        if let Encoding::Utf16(ByteOrder::Cell(_)) = encoding {
+            return Err(self.gap("choose the byte order of text"));
+        }
         let count = self.count(length, &format!("len_{name}"))?;
         let (start, id) = (self.mark(), self.read(name));
         let terminator = match length {
@@ -268,7 +213,9 @@ impl<'a> Frame<'a, '_> {
     /// backwards.
     pub fn bits(&mut self, bits: &'a Bits) -> Said<()> {
         self.state.lowest_first = match bits.container {
-            Some(IntWire { encoding: IntEncoding::Bytes(endian), bits: 9.., .. }) => endian == Endian::Little,
+            Some(IntWire { encoding: IntEncoding::Bytes(order), bits: 9.., .. }) => {
+                self.fixed(order, "bit fields")? == Endian::Little
+            }
             _ => bits.lsb,
         };
         let (class, backwards) = (self.state.class, self.state.lowest_first != bits.lsb);
@@ -299,15 +246,12 @@ fn is_plain(wire: &Wire, count: usize) -> bool {
     matches!(wire, Wire::Run { length, fill: None, .. } if length.constant() == u64::try_from(count).ok())
 }
 
-fn suffix(endian: Endian) -> &'static str {
-    if endian == Endian::Big { "be" } else { "le" }
-}
-
 fn encoding_name(encoding: Encoding) -> Option<String> {
     match encoding {
         Encoding::Bytes | Encoding::Char => None,
         Encoding::Utf8 => Some("UTF-8".into()),
-        Encoding::Utf16(endian) => Some(format!("UTF-16{}", suffix(endian).to_uppercase())),
+        Encoding::Utf16(ByteOrder::BIG) => Some("UTF-16BE".into()),
+        Encoding::Utf16(_) => Some("UTF-16LE".into()),
         Encoding::Latin1 => Some("ISO-8859-1".into()),
     }
 }

@@ -1,6 +1,6 @@
 //! Small types for what Kaitai has no word for. An export holds those that it uses.
 
-use sniff_spec::ir::Endian;
+use sniff_spec::ir::{Endian, Varint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Helper {
@@ -15,6 +15,14 @@ pub enum Helper {
 impl Helper {
     pub fn wide(endian: Endian, signed: bool) -> Self {
         Self::Wide { big: endian == Endian::Big, signed }
+    }
+
+    /// The type that reads a varint, the type of its groups, and the member that has its value.
+    pub fn of_varint(varint: Varint) -> ([Self; 2], &'static str) {
+        match varint {
+            Varint::Uleb128 => ([Self::Leb128, Self::Leb128Group], ".value"),
+            Varint::Sleb128 => ([Self::Leb128, Self::Leb128Group], ".signed_value"),
+        }
     }
 
     pub fn name(self) -> String {

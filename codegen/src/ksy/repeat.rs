@@ -118,7 +118,7 @@ impl<'a> Frame<'a, '_> {
         let ending = match (self.count(length, &format!("num_{name}"))?, length, element.int()) {
             (Some(count), ..) => Ending::Count(count),
             (_, Length::Until(terminator), Some(int)) => {
-                Ending::Count(self.count_until(name, int, *terminator))
+                Ending::Count(self.count_until(name, int, *terminator)?)
             }
             _ => Ending::ToEnd,
         };
@@ -138,15 +138,15 @@ impl<'a> Frame<'a, '_> {
         })?;
         if let (Length::Until(_), Some(int)) = (length, element.int()) {
             let terminator = self.read(&format!("{name}_terminator"));
-            self.integer(terminator, int);
+            self.integer(terminator, int)?;
         }
         Ok(read)
     }
 
     /// Counts the integers before a terminator by reading ahead, since Kaitai's own lists include it.
-    fn count_until(&mut self, name: &str, int: ir::IntWire, terminator: i128) -> Code {
+    fn count_until(&mut self, name: &str, int: ir::IntWire, terminator: i128) -> Said<Code> {
         let (start, ahead) = (self.mark(), self.spare(Place::Instance, &format!("{name}_ahead")));
-        let mut value = self.integer(ahead, int);
+        let mut value = self.integer(ahead, int)?;
         value
             .parts
             .iter_mut()
@@ -156,7 +156,7 @@ impl<'a> Frame<'a, '_> {
             .set("pos", start)
             .set("repeat", "until")
             .set("repeat-until", value.op("==", terminator));
-        Code::from(ahead).then(".size").op("-", 1)
+        Ok(Code::from(ahead).then(".size").op("-", 1))
     }
 
     /// Adds a parameter to the current block's class.

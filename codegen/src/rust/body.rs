@@ -1,6 +1,7 @@
 //! The body of one function as it is built: what readers and writers do alike.
 
 mod cells;
+mod formats;
 mod shared;
 
 use std::cell::RefCell;

@@ -246,7 +246,7 @@ impl<S: Side> Body<'_, S> {
     fn look(&self, look: Look, note: Option<Note>) -> Value {
         let (io, hint) = (&self.io, spell::option(note.map(|note| self.note(note))));
         let format = match look {
-            Look::Peek(wire) => Some(spell::format(wire)),
+            Look::Peek(wire) => Some(self.format(wire)),
             Look::Remaining => None,
         };
         let value = match (S::WRITES, format) {

@@ -131,12 +131,12 @@ impl Emitter<'_> {
             _ => None,
         });
         let wire = wires.find(|wire| match wire {
-            Wire::Extern(id, _) => self.is_use_of(*id, &value.ty),
+            Wire::Extern(id, ..) => self.is_use_of(*id, &value.ty),
             Wire::Param(index, _) => value.ty == Type::Param(*index),
             _ => false,
         });
         match wire {
-            Some(Wire::Extern(id, arguments))
+            Some(Wire::Extern(id, arguments, _))
                 if !arguments.iter().all(|argument| matches!(argument, Expr::Const(_))) =>
             {
                 let (ty, value) = (self.ty(&Type::Extern(*id), Within::Instance(record)), value.borrowed());

@@ -14,7 +14,7 @@ impl Emitter<'_> {
     pub(super) fn may_hold_itself(&self, record: &Record) -> bool {
         let is_users = |kind: &StatementKind| match kind {
             StatementKind::Field(field) => match field.wire.leaf() {
-                Wire::Extern(id, _) => self.handle_type(*id).is_none(),
+                Wire::Extern(id, ..) => self.handle_type(*id).is_none(),
                 wire => matches!(wire, Wire::Param(..)),
             },
             _ => false,

@@ -41,7 +41,7 @@ impl Emitter<'_> {
 impl Body<'_, Reading> {
     /// The call that makes a handle, if the wire is that of one.
     pub(super) fn new_handle(&self, wire: &Wire) -> Option<TokenStream> {
-        let Wire::Extern(handle, arguments) = wire else { return None };
+        let Wire::Extern(handle, arguments, _) = wire else { return None };
         let (part, name) = self.emitter.part(*handle)?;
         let (record, reader) = (&self.spec[part.record], &self.io);
         let fields = record.inputs.iter().zip(arguments).enumerate().map(|(index, (input, argument))| {

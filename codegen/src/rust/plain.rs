@@ -78,13 +78,13 @@ pub(super) fn before_last_step(pattern: &str) -> &str {
 pub(super) fn leaf(wire: &Wire, ty: &Type) -> Option<Plain> {
     let (own, endian, sizes) = match (wire, ty) {
         (Wire::Int(int), Type::Int(prim)) if *prim == int.prim() => {
-            (ty.clone(), spell::native(*int)?, vec![usize::from(int.bits / 8)])
+            (ty.clone(), spell::native(*int)?.fixed()?, vec![usize::from(int.bits / 8)])
         }
         (Wire::Enum(id, int), Type::Enum(held)) if id == held => {
-            (Type::Int(int.prim()), spell::native(*int)?, vec![usize::from(int.bits / 8)])
+            (Type::Int(int.prim()), spell::native(*int)?.fixed()?, vec![usize::from(int.bits / 8)])
         }
-        (Wire::Float(bits, endian), Type::Float(held)) if bits == held => {
-            (ty.clone(), *endian, vec![usize::from(bits / 8)])
+        (Wire::Float(bits, order), Type::Float(held)) if bits == held => {
+            (ty.clone(), order.fixed()?, vec![usize::from(bits / 8)])
         }
         (Wire::Run { encoding: Encoding::Bytes, length, fill: None }, Type::Bytes(Some(count @ 1..)))
             if length.constant() == Some(*count as u64) =>

@@ -2,7 +2,9 @@
 
 use proc_macro2::{Delimiter, Literal, TokenStream, TokenTree};
 use quote::{format_ident, quote};
-use sniff_spec::ir::{Encoding, Endian, Extent, Fill, IntEncoding, IntWire, Prim, SiteKind, Sites, Table};
+use sniff_spec::ir::{
+    ByteOrder, Encoding, Endian, Extent, Fill, IntEncoding, IntWire, Prim, SiteKind, Sites, Table,
+};
 
 pub(super) fn prim(prim: Prim) -> TokenStream {
     let name = format_ident!("{prim}");
@@ -43,30 +45,20 @@ pub(super) fn order(endian: Endian) -> TokenStream {
 }
 
 /// The byte order of an integer that fills one of Rust's.
-pub(super) fn native(wire: IntWire) -> Option<Endian> {
+pub(super) fn native(wire: IntWire) -> Option<ByteOrder> {
     match wire.encoding {
-        IntEncoding::Bytes(endian) if wire.bits == wire.prim().bits => Some(endian),
+        IntEncoding::Bytes(order) if wire.bits == wire.prim().bits => Some(order),
         _ => None,
     }
 }
 
-pub(super) fn format(wire: IntWire) -> TokenStream {
-    let order = match wire.encoding {
-        IntEncoding::Bytes(Endian::Little) => quote!(Little),
-        IntEncoding::Bytes(Endian::Big) => quote!(Big),
-        IntEncoding::Leb128(_) => quote!(Leb128),
-        IntEncoding::Bits => quote!(Bits),
-    };
-    let (bits, kind) = (size(wire.bits.into()), if wire.signed { quote!(signed) } else { quote!(unsigned) });
-    quote!($IntFormat::#kind(#bits, $Order::#order))
-}
-
+/// An order that the file chooses is left out, so this is right only for counting code units.
 pub(super) fn encoding(encoding: Encoding) -> TokenStream {
     match encoding {
         Encoding::Bytes | Encoding::Char => quote!($Encoding::Raw),
         Encoding::Utf8 => quote!($Encoding::Utf8),
-        Encoding::Utf16(Endian::Little) => quote!($Encoding::Utf16Le),
-        Encoding::Utf16(Endian::Big) => quote!($Encoding::Utf16Be),
+        Encoding::Utf16(ByteOrder::BIG) => quote!($Encoding::Utf16Be),
+        Encoding::Utf16(_) => quote!($Encoding::Utf16Le),
         Encoding::Latin1 => quote!($Encoding::Latin1),
     }
 }

@@ -7,7 +7,7 @@ mod term;
 use std::collections::{HashMap, HashSet};
 
 use sniff_spec::ir::{
-    Action, At, Block, CodecKind, Form, Length, Position, Progress, Record, RecordId, ShapeId, Spec,
+    Action, At, Block, CellId, CodecKind, Form, Length, Position, Progress, Record, RecordId, ShapeId, Spec,
     StatementId, StatementKind, TableId, Within,
 };
 
@@ -123,7 +123,8 @@ impl<'a> Lowering<'a> {
     }
 
     /// Adds an event, for the caller to complete.
-    fn event(&mut self, kind: Kind, operands: Vec<Term>) -> &mut Event {
+    fn event(&mut self, mut kind: Kind, mut operands: Vec<Term>) -> &mut Event {
+        operands.extend(self.take_cell(kind.cell_mut()));
         let origin = self.origin().expect("an event is in a statement");
         self.steps.push(Step::Event(Box::new(Event {
             label: format!("{kind:?}"),
@@ -138,6 +139,11 @@ impl<'a> Lowering<'a> {
             progress: Progress::Sure,
         })));
         self.last_event()
+    }
+
+    /// The value of the cell that a layout depends on. Its number differs from spec to spec, and so is wiped.
+    fn take_cell(&mut self, cell: Option<&mut CellId>) -> Option<Term> {
+        Some(Term::Var(self.frame().cells[std::mem::replace(cell?, CellId(0)).0]))
     }
 
     fn last_event(&mut self) -> &mut Event {

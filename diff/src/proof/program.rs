@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use sniff_spec::ir::{
-    BinaryOp, Constant, Encoding, Endian, EnumId, IntWire, Look, Progress, Range, RecordId, StatementId,
+    BinaryOp, ByteOrder, CellId, Constant, Encoding, EnumId, IntWire, Look, Progress, Range, RecordId,
+    StatementId,
 };
 
 use super::word::Width;
@@ -102,7 +103,7 @@ pub struct Event {
 pub enum Kind {
     Int(IntWire),
     Bool(IntWire),
-    Float(u8, Endian),
+    Float(u8, ByteOrder),
     /// Text, or bytes with a fill: its unit, and whether the first one ends the value.
     Run(Encoding, Ending, Option<(u16, bool)>),
     /// A record, by its id in the new spec. The operands are the arguments that both specs pass.
@@ -111,7 +112,7 @@ pub enum Kind {
     Unpaired,
     Extern(String),
     Unread,
-    Param(usize, Endian),
+    Param(usize, ByteOrder),
     Loop(Ending),
     /// A loop's test. Before a pass, the rest of the pass runs only if it holds.
     Test {
@@ -140,6 +141,19 @@ pub enum Kind {
     Claim(Table),
     First(Table),
     Uses(Table),
+}
+
+impl Kind {
+    /// The cell that its layout depends on.
+    pub fn cell_mut(&mut self) -> Option<&mut CellId> {
+        match self {
+            Self::Int(int) | Self::Bool(int) | Self::Bits { container: Some(int), .. } => int.cell_mut(),
+            Self::Float(_, order) | Self::Run(Encoding::Utf16(order), ..) | Self::Param(_, order) => {
+                order.cell_mut()
+            }
+            _ => None,
+        }
+    }
 }
 
 /// A table's name in the new spec, its first key, and the key that brings a new entry.

@@ -1,9 +1,10 @@
 //! Draws fields and writes them out.
 
 use fastrand::Rng;
+use sniff_engine::int_format;
+use sniff_runtime::__private::{IntFormat, Order};
 use sniff_spec::ir::{
-    Encoding, Endian, Field, Fill, IntEncoding, IntWire, Length, Range, Role, StatementId, StatementKind,
-    Type, Wire,
+    ByteOrder, Encoding, Field, Fill, IntWire, Length, Range, Role, StatementId, StatementKind, Type, Wire,
 };
 
 use super::eval::{Datum, Known, Source};
@@ -111,19 +112,21 @@ impl<'s> Walk<'s> {
 
     pub(super) fn peek(&mut self, wire: IntWire) -> Known {
         let value = self.number(wire.range(), None, |this| this.small());
-        self.space.peeked = (self.space.position(), whole_bytes(wire, value.int()));
+        self.space.peeked = (self.space.position(), whole_bytes(self.format(wire), value.int()));
         value
     }
 
     /// The value that a `peek` has promised here.
     fn promised(&self, wire: IntWire) -> Option<i128> {
-        let (IntEncoding::Bytes(endian), width) = (wire.encoding, usize::from(wire.bits / 8)) else {
+        let (order @ (Order::Little | Order::Big), width) =
+            (self.format(wire).order, usize::from(wire.bits / 8))
+        else {
             return None;
         };
         let start = self.space.position().checked_sub(self.space.peeked.0)?;
         let mut bytes = self.space.peeked.1.get(start..).filter(|bytes| !bytes.is_empty())?.to_vec();
         bytes.resize(width, 0);
-        if endian == Endian::Little {
+        if order == Order::Little {
             bytes.reverse();
         }
         let sign = -i128::from(wire.signed && bytes[0] > 0x7F);
@@ -155,20 +158,22 @@ impl<'s> Walk<'s> {
         length
     }
 
+    pub(super) fn format(&self, wire: IntWire) -> IntFormat {
+        int_format(wire, |cell| self.frames.last().map_or(0, |frame| frame.cells[cell.0].int()))
+    }
+
     fn put(&mut self, wire: IntWire, value: i128) {
-        match wire.encoding {
-            IntEncoding::Bytes(_) => self.space.bytes.extend(whole_bytes(wire, value)),
-            IntEncoding::Leb128(_) => {
+        let format = self.format(wire);
+        match format.order {
+            Order::Little | Order::Big => self.space.bytes.extend(whole_bytes(format, value)),
+            Order::Varint(varint) => {
                 let is_overlong = self.recipe.most > 0 && self.dice("overlong").u8(..4) == 0;
-                let bits = 128 - value.max(!value).leading_zeros() + u32::from(wire.signed);
-                let groups = (bits.div_ceil(7).max(1) + u32::from(is_overlong)).min(10);
-                let group = |n: u32| (value >> (7 * n)) as u8 & 0x7F | u8::from(n + 1 < groups) << 7;
-                self.space.bytes.extend((0..groups).map(group));
+                self.space.bytes.extend(varint.bytes(value, varint.width(value) + usize::from(is_overlong)));
             }
-            IntEncoding::Bits => {
+            Order::Bits => {
                 let (lsb, stream) = &mut self.space.bits;
-                let place = |n: u8| if *lsb { n } else { wire.bits - 1 - n };
-                stream.extend((0..wire.bits).map(|n| value >> place(n) & 1 == 1));
+                let place = |n: u8| if *lsb { n } else { format.bits - 1 - n };
+                stream.extend((0..format.bits).map(|n| value >> place(n) & 1 == 1));
             }
         }
     }
@@ -179,7 +184,7 @@ impl<'s> Walk<'s> {
             Wire::Int(int) => self.integer(*int, int.range(), draw, given),
             Wire::Enum(_, int) => self.integer(*int, int.range(), Draw { is_used: true, ..draw }, given),
             Wire::Bool(int) => self.integer(*int, FLAG, draw, given),
-            Wire::Float(bits, endian) => self.float(*bits, *endian, given),
+            Wire::Float(bits, order) => self.float(*bits, *order, given),
             Wire::Run { encoding, length, fill } => self.run(*encoding, length, *fill, draw, given)?,
             Wire::Array { element, length, .. } => self.array(element, length, draw)?,
             Wire::Record(id, arguments) => {
@@ -197,7 +202,7 @@ impl<'s> Walk<'s> {
         })
     }
 
-    fn float(&mut self, bits: u8, endian: Endian, given: Option<Known>) -> Known {
+    fn float(&mut self, bits: u8, order: ByteOrder, given: Option<Known>) -> Known {
         const TELLING: [f64; 8] = [0.0, 1.5, -2.0, 0.1, -0.0, f64::INFINITY, f64::NAN, 1e-40];
         let mut dice = self.dice("float");
         let chosen = given.or_else(|| self.wished()).map(|known| known.float());
@@ -208,7 +213,7 @@ impl<'s> Walk<'s> {
             // Any bits, half of them NaNs.
             (None, _) => (dice.u64(..) | if dice.bool() { 0x7FF << 52 } else { 0 }) >> (64 - bits),
         };
-        self.put(IntWire { bits, signed: false, encoding: IntEncoding::Bytes(endian) }, pattern.into());
+        self.put(IntWire::unsigned(bits, order), pattern.into());
         self.own(Datum::Float(if bits == 32 {
             f32::from_bits(pattern as u32).into()
         } else {
@@ -290,17 +295,16 @@ impl<'s> Walk<'s> {
             _ => units.resize(count, filler),
         }
         units.iter_mut().skip(end + 1).filter(|_| has_leftovers).for_each(|unit| *unit = dice.u16(..256));
-        let endian = if let Encoding::Utf16(endian) = encoding { endian } else { Endian::Little };
         let unit =
-            IntWire { bits: 8 * encoding.unit() as u8, signed: false, encoding: IntEncoding::Bytes(endian) };
+            if let Encoding::Utf16(order) = encoding { IntWire::unsigned(16, order) } else { IntWire::BYTE };
         units.into_iter().for_each(|value| self.put(unit, value.into()));
         Some(value)
     }
 }
 
-fn whole_bytes(wire: IntWire, value: i128) -> Vec<u8> {
-    let mut bytes = value.to_le_bytes()[..usize::from(wire.bits / 8)].to_vec();
-    if wire.encoding == IntEncoding::Bytes(Endian::Big) {
+fn whole_bytes(format: IntFormat, value: i128) -> Vec<u8> {
+    let mut bytes = value.to_le_bytes()[..usize::from(format.bits / 8)].to_vec();
+    if format.order == Order::Big {
         bytes.reverse();
     }
     bytes

@@ -2,7 +2,8 @@
 
 use std::mem;
 
-use sniff_spec::ir::{At, Bits, CodecKind, Endian, Expr, IntEncoding, Length, Position, Within};
+use sniff_runtime::__private::Order;
+use sniff_spec::ir::{At, Bits, CodecKind, Expr, Length, Position, Within};
 
 use super::eval::{Datum, Known, solve};
 use super::{Key, Urgency, Walk};
@@ -172,8 +173,7 @@ impl Walk<'_> {
         let byte = |chunk: &[bool]| chunk.iter().fold(0u8, |byte, &bit| byte << 1 | u8::from(bit));
         let mut bytes: Vec<u8> =
             stream.chunks(8).map(byte).map(|b| if bits.lsb { b.reverse_bits() } else { b }).collect();
-        let natural = IntEncoding::Bytes(if bits.lsb { Endian::Little } else { Endian::Big });
-        if bits.container.is_some_and(|container| container.encoding != natural) {
+        if bits.container.is_some_and(|container| self.format(container).order == Order::of(bits.lsb)) {
             bytes.reverse();
         }
         self.space.bytes.extend(bytes);

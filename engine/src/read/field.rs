@@ -23,7 +23,7 @@ impl<'s> Reading<'s> {
             && field.shown.is_none()
             && !self.is_traced();
         if is_plain
-            && let Some(format) = NumberFormat::of(&field.wire)
+            && let Some(format) = NumberFormat::of(&field.wire, &self.frames)
             && format.width() <= r.remaining()
             && let Ok(bytes) = r.take(format.width())
         {

@@ -5,7 +5,7 @@ use sniff_spec::ir::{At, Bits, Block, Codec, Expr, Length, Note, Position, Share
 
 use super::Reading;
 use crate::eval::Engine;
-use crate::frame::{extent, format, numbering};
+use crate::frame::{extent, numbering};
 use crate::{Kind, Value};
 
 impl<'s> Reading<'s> {
@@ -81,7 +81,7 @@ impl<'s> Reading<'s> {
     #[inline(never)]
     pub(super) fn bits(&mut self, r: &mut Reader, bits: &'s Bits) -> Result<()> {
         let start = r.position();
-        r.begin_bits(bits.lsb, bits.container.map(format))?;
+        r.begin_bits(bits.lsb, bits.container.map(|int| self.frames.format(int)))?;
         let container = bits.container.map(|_| start..r.position());
         self.pinned(container, |this| this.block(r, &bits.body))?;
         r.end_bits(bits.note.map(|note| self.sink(note)));

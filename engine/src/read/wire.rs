@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use sniff_runtime::__private::{IntFormat, Order, ops};
 use sniff_runtime::{Reader, Result};
 use sniff_spec::ir::{
-    Encoding, Endian, Field, Fill, IntEncoding, IntWire, ItemNotes, Length, Progress, Role, StatementId, Wire,
+    ByteOrder, Encoding, Field, Fill, IntEncoding, IntWire, ItemNotes, Length, Progress, Role, StatementId,
+    Wire,
 };
 
 use super::{ALLOCATION, Reading, notes_of};
@@ -34,7 +35,7 @@ impl<'s> Reading<'s> {
                 let (at, value) = (r.position(), self.integer(r, *int)?);
                 r.boolean(at, value).map(Value::Bool)
             }
-            Wire::Float(bits, endian) => float(r, *bits, *endian),
+            Wire::Float(bits, order) => float(r, *bits, self.frames.is_big(*order)),
             Wire::Run { encoding, length, fill } => self.run(r, *encoding, length, *fill, holder),
             Wire::Array { element, length, progress, items } => {
                 self.array(r, element, length, (*progress, *items), holder)
@@ -50,7 +51,7 @@ impl<'s> Reading<'s> {
                 r.charge(size_of_val(value.items()) + value.as_bytes().len())?;
                 Ok(value)
             }
-            Wire::Extern(id, _) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, r.position())),
+            Wire::Extern(id, ..) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, r.position())),
             Wire::Param(place, _) => Err(self.frames.refuse_parameter(*place, r.position())),
         }
     }
@@ -67,15 +68,15 @@ impl<'s> Reading<'s> {
                     (64, false) => r.int(IntFormat::unsigned(64, $order)),
                     (32, true) => r.int(IntFormat::signed(32, $order)),
                     (64, true) => r.int(IntFormat::signed(64, $order)),
-                    _ => r.int(frame::format(wire)),
+                    _ => r.int(self.frames.format(wire)),
                 }
             };
         }
         match wire.encoding {
-            IntEncoding::Bytes(Endian::Little) => widths!(Order::Little),
-            IntEncoding::Bytes(Endian::Big) => widths!(Order::Big),
-            IntEncoding::Leb128(note) => r.leb128(frame::format(wire), self.sink(note)),
-            IntEncoding::Bits => r.int(frame::format(wire)),
+            IntEncoding::Bytes(ByteOrder::LITTLE) => widths!(Order::Little),
+            IntEncoding::Bytes(ByteOrder::BIG) => widths!(Order::Big),
+            IntEncoding::Spelled(_, note) => r.spelled(self.frames.format(wire), self.sink(note)),
+            IntEncoding::Bytes(ByteOrder::Cell(_)) | IntEncoding::Bits => r.int(self.frames.format(wire)),
         }
     }
 
@@ -99,7 +100,7 @@ impl<'s> Reading<'s> {
         fill: Option<Fill>,
         holder: Holder<'s>,
     ) -> Result<Value> {
-        let (at, units) = (r.position(), frame::encoding(encoding));
+        let (at, units) = (r.position(), self.frames.encoding(encoding));
         let mut raw = match (self.count(r, length)?, length) {
             (Some(count), _) => r.units(count, units)?,
             (_, Length::Until(terminator)) => r.terminated(*terminator as u16, units)?,
@@ -137,7 +138,9 @@ impl<'s> Reading<'s> {
         element: &Wire,
         count: Option<usize>,
     ) -> Result<Option<Value>> {
-        let Some(format) = NumberFormat::of(element).filter(|_| self.compact) else { return Ok(None) };
+        let Some(format) = NumberFormat::of(element, &self.frames).filter(|_| self.compact) else {
+            return Ok(None);
+        };
         let size = count.unwrap_or(r.remaining().div_ceil(format.width())).saturating_mul(format.width());
         if size > r.remaining() || self.tracer.as_ref().is_some_and(|tracer| tracer.wants_elements()) {
             return Ok(None);
@@ -218,11 +221,6 @@ impl<'s> Reading<'s> {
 }
 
 #[inline]
-fn float(r: &mut Reader, bits: u8, endian: Endian) -> Result<Value> {
-    Ok(Value::float(match (bits, endian) {
-        (32, Endian::Little) => ops::widen(f32::from_le_bytes(*r.array()?)),
-        (32, Endian::Big) => ops::widen(f32::from_be_bytes(*r.array()?)),
-        (_, Endian::Little) => f64::from_le_bytes(*r.array()?),
-        (_, Endian::Big) => f64::from_be_bytes(*r.array()?),
-    }))
+fn float(r: &mut Reader, bits: u8, big: bool) -> Result<Value> {
+    Ok(Value::float(if bits == 32 { ops::widen(r.ordered(big)?) } else { r.ordered(big)? }))
 }

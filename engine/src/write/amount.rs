@@ -6,7 +6,6 @@ use sniff_spec::ir::{Amount, Count, Duty, IntWire, Length, Solve, StatementId, S
 
 use super::Writing;
 use crate::eval::Engine;
-use crate::frame::format;
 
 /// A duty whose expressions have been evaluated, where the reader would, and that awaits the true amount.
 #[derive(Clone, Copy)]
@@ -59,7 +58,7 @@ impl<'s> Writing<'s, '_> {
         let frame = self.frames.top;
         let StatementKind::Field(patched) = &frame.record[field].kind else { return None };
         let place = self.rooms.iter().rposition(|&(record, id, _)| (record, id) == (frame.id, field))?;
-        Some((self.rooms.remove(place).2, format(patched.wire.int()?)))
+        Some((self.rooms.remove(place).2, self.frames.format(patched.wire.int()?)))
     }
 
     /// How many iterations or late items there are.
@@ -86,7 +85,7 @@ impl<'s> Writing<'s, '_> {
         match length {
             Length::Exact(amount) => self.owe(w, amount)?.pay(w, count),
             Length::Prefix(prefix) => {
-                let value = w.derive(format(*prefix), count, 1, 0)?;
+                let value = w.derive(self.frames.format(*prefix), count, 1, 0)?;
                 self.integer(w, *prefix, value)
             }
             Length::ToEnd | Length::Until(_) => Ok(()),

@@ -2,14 +2,13 @@
 
 use sniff_runtime::{Result, Writer};
 use sniff_spec::ir::{
-    Count, Early, Expr, Field, IntEncoding, IntWire, Note, Role, Source, StatementId, StatementKind, Type,
-    Variant,
+    Count, Early, Expr, Field, IntWire, Note, Role, Source, StatementId, StatementKind, Type, Variant,
 };
 
 use super::Writing;
 use crate::Value;
 use crate::eval::Engine;
-use crate::frame::{Deferred, format};
+use crate::frame::Deferred;
 
 impl<'s, 'v> Writing<'s, 'v> {
     #[inline]
@@ -46,7 +45,7 @@ impl<'s, 'v> Writing<'s, 'v> {
                 .early(w, field, early)
                 .map_err(|error| self.frames.blame(error, &early.blame, self.frames.top.record[id].span))?,
             Role::Patched => {
-                let room = w.leave_room(format(int));
+                let room = w.leave_room(self.frames.format(int));
                 self.rooms.push((self.frames.top.id, id, room));
                 return Ok(());
             }
@@ -60,9 +59,12 @@ impl<'s, 'v> Writing<'s, 'v> {
     fn early(&mut self, w: &mut Writer, field: &'s Field, early: &Early) -> Result<Value> {
         let ty = &self.frames.spec[self.current.id].slots[early.slot].ty;
         let value = match (self.slot(early.slot), early.source, ty) {
-            (Some(value), Source::Length { encoding, scale, offset }, _) => {
-                Value::int(w.derive(format(field.derived_int()), value.length(encoding), scale, offset)?)
-            }
+            (Some(value), Source::Length { encoding, scale, offset }, _) => Value::int(w.derive(
+                self.frames.format(field.derived_int()),
+                value.length(encoding),
+                scale,
+                offset,
+            )?),
             (Some(Value::Variant(place, slots)), Source::Tag, Type::Union(union)) => {
                 tag_of(&self.frames.spec[*union].variants[*place as usize], slots)
             }
@@ -73,8 +75,8 @@ impl<'s, 'v> Writing<'s, 'v> {
     }
 
     fn reserve(&mut self, w: &mut Writer, wire: IntWire, seed: Option<Note>) -> Result<Value> {
-        let width = if let IntEncoding::Leb128(note) = wire.encoding { self.saved(note) } else { None };
-        let late = w.reserve(format(wire), self.saved(seed), width)?;
+        let spelling = self.saved(wire.note());
+        let late = w.reserve(self.frames.format(wire), self.saved(seed), spelling)?;
         self.lates.push(late);
         Ok(Value::Late(self.lates.len() - 1))
     }

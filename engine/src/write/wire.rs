@@ -3,9 +3,7 @@
 use sniff_runtime::__private::Units;
 use sniff_runtime::__private::{IntFormat, ops};
 use sniff_runtime::{ErrorKind, Result, Writer};
-use sniff_spec::ir::{
-    Encoding, Endian, Fill, Import, IntEncoding, IntWire, ItemNotes, Length, Progress, Wire,
-};
+use sniff_spec::ir::{Encoding, Fill, Import, IntEncoding, IntWire, ItemNotes, Length, Progress, Wire};
 
 use super::Writing;
 use super::amount::Owed;
@@ -40,15 +38,17 @@ impl<'s, 'v> Writing<'s, 'v> {
     /// Writes a value that holds no other.
     pub(super) fn leaf(&mut self, w: &mut Writer, wire: &'s Wire, value: &Value) -> Result<()> {
         match wire {
-            Wire::Int(int) | Wire::Enum(_, int) if matches!(value, Value::Huge(_)) => huge(w, *int, value),
+            Wire::Int(int) | Wire::Enum(_, int) if matches!(value, Value::Huge(_)) => {
+                huge(w, self.frames.format(*int), value)
+            }
             Wire::Int(int) | Wire::Enum(_, int) | Wire::Bool(int) => self.integer(w, *int, value.as_int()),
-            Wire::Float(bits, endian) => float(w, *bits, *endian, value.as_float()),
+            Wire::Float(bits, order) => float(w, *bits, self.frames.is_big(*order), value.as_float()),
             Wire::Run { encoding, length, fill } => self.run(w, *encoding, length, *fill, value),
             Wire::Computed(expr) => {
                 let wanted = self.eval(w, expr)?;
                 w.check_computed(wanted == *value)
             }
-            Wire::Extern(id, _) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, w.position())),
+            Wire::Extern(id, ..) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, w.position())),
             Wire::Param(place, _) => Err(self.frames.refuse_parameter(*place, w.position())),
             Wire::Array { .. } | Wire::Record(..) => unreachable!("only a stored field holds other values"),
         }
@@ -57,8 +57,8 @@ impl<'s, 'v> Writing<'s, 'v> {
     #[inline]
     pub(super) fn integer(&mut self, w: &mut Writer, wire: IntWire, value: i128) -> Result<()> {
         match wire.encoding {
-            IntEncoding::Leb128(note) => w.leb128(frame::format(wire), value, self.saved(note)),
-            _ => w.int(frame::format(wire), value),
+            IntEncoding::Spelled(_, note) => w.spelled(self.frames.format(wire), value, self.saved(note)),
+            _ => w.int(self.frames.format(wire), value),
         }
     }
 
@@ -70,7 +70,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         fill: Option<Fill>,
         value: &Value,
     ) -> Result<()> {
-        let units = frame::encoding(encoding);
+        let units = self.frames.encoding(encoding);
         let mut raw = match value {
             Value::Text(text) => w.encode(text, units)?,
             _ => Units::Lent(value.as_bytes()),
@@ -121,7 +121,9 @@ impl<'s, 'v> Writing<'s, 'v> {
         let items = value.items();
         self.announce(w, length, value.length(None))?;
         match value {
-            Value::Numbers(format, bytes) if NumberFormat::of(element) == Some(*format) => w.put(bytes),
+            Value::Numbers(format, bytes) if NumberFormat::of(element, &self.frames) == Some(*format) => {
+                w.put(bytes)
+            }
             // A guess may lead to another field of the same slot.
             Value::Numbers(format, bytes) => {
                 format.decode_all(bytes).try_for_each(|item| self.leaf(w, element, &item))?
@@ -167,21 +169,19 @@ impl<'s, 'v> Writing<'s, 'v> {
 }
 
 /// The runtime takes a `u128` above `i128::MAX` only as the `i128` with the same bits.
-fn huge(w: &mut Writer, wire: IntWire, value: &Value) -> Result<()> {
-    let format = frame::format(wire);
-    if (wire.bits, wire.signed) != (128, false) {
+fn huge(w: &mut Writer, format: IntFormat, value: &Value) -> Result<()> {
+    if (format.bits, format.signed) != (128, false) {
         let value = value.as_int() as u128;
         return Err(w.error(ErrorKind::OutOfRange, format_args!("{value} does not fit `{format}`")));
     }
     w.int(IntFormat { signed: true, ..format }, value.as_int())
 }
 
-fn float(w: &mut Writer, bits: u8, endian: Endian, value: f64) -> Result<()> {
-    match (bits, endian) {
-        (32, Endian::Little) => w.put(&w.calc(ops::narrow(value))?.to_le_bytes()),
-        (32, Endian::Big) => w.put(&w.calc(ops::narrow(value))?.to_be_bytes()),
-        (_, Endian::Little) => w.put(&value.to_le_bytes()),
-        (_, Endian::Big) => w.put(&value.to_be_bytes()),
+fn float(w: &mut Writer, bits: u8, big: bool, value: f64) -> Result<()> {
+    if bits == 32 {
+        w.ordered(big, w.calc(ops::narrow(value))?)
+    } else {
+        w.ordered(big, value)
     }
     Ok(())
 }

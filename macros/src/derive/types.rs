@@ -110,10 +110,11 @@ pub fn scalar_in_rust(wire: &str) -> Option<&str> {
         "f32" | "f64" | "bool" => wire,
         "u24" => "u32",
         "i24" => "i32",
-        "u40" | "u48" | "u56" | "uleb128" => "u64",
-        "i40" | "i48" | "i56" | "sleb128" => "i64",
+        "u40" | "u48" | "u56" => "u64",
+        "i40" | "i48" | "i56" => "i64",
         "bool32" => "bool",
-        _ => return None,
+        _ if sniff_spec::ir::Varint::named(wire)?.is_signed() => "i64",
+        _ => "u64",
     })
 }
 

@@ -22,6 +22,12 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(self.raw()?.be())
     }
 
+    /// A number in the byte order that the file has chosen.
+    #[inline]
+    pub fn ordered<T: Fixed>(&mut self, big: bool) -> Result<T> {
+        if big { self.be() } else { self.le() }
+    }
+
     /// The bytes of a number or an array. An array that passed through a `Result` would be split up and spilled.
     #[inline]
     pub fn raw<T: Fixed>(&mut self) -> Result<Raw<'b, T>> {

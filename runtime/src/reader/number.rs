@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::error::Number;
-use crate::int::{IntFormat, LONGEST_LEB128, Order};
+use crate::int::{IntFormat, Miss, Order};
 use crate::layout::NoteSink;
 use crate::{ErrorKind, Result};
 
@@ -17,24 +17,19 @@ impl Reader<'_, '_> {
         })
     }
 
-    /// A LEB128 integer. The width of an overlong one is kept.
-    pub fn leb128(&mut self, format: IntFormat, sink: NoteSink<'_>) -> Result<i128> {
-        let Some(last) = self.rest.iter().take(LONGEST_LEB128).position(|&byte| byte < 0x80) else {
-            return Err(match self.rest.len() {
-                ..LONGEST_LEB128 => self.short(self.rest.len() + 1),
-                _ => self.error(
-                    ErrorKind::Invalid,
-                    format_args!("a `{format}` has at most {LONGEST_LEB128} bytes"),
-                ),
-            });
-        };
-        let width = last + 1;
-        let raw = self.rest[..width].iter().rfold(0, |raw, byte| raw << 7 | u128::from(byte & 0x7F));
-        let value = IntFormat { bits: 7 * width as u8, ..format }.extend(raw);
+    /// An integer that can be spelled in several ways. An unusual spelling is kept.
+    pub fn spelled(&mut self, format: IntFormat, sink: NoteSink<'_>) -> Result<i128> {
+        let Order::Varint(varint) = format.order else { return self.int(format) };
+        let (value, width) = varint.read(self.rest).map_err(|miss| match miss {
+            Miss::Short(wanted) => self.short(wanted),
+            Miss::Invalid(most) => {
+                self.error(ErrorKind::Invalid, format_args!("a `{format}` has at most {most} bytes"))
+            }
+        })?;
         if !format.fits(value) {
             return Err(self.mismatch(self.position(), "a number of 64 bits", value));
         }
-        if width != format.leb128_width(value) {
+        if width != varint.width(value) {
             sink.keep(&[width as i128], &[]);
         }
         self.take(width)?;

@@ -48,6 +48,12 @@ impl Writer<'_> {
         self.put(T::flatten(slice::from_ref(&value.encode::<true>())));
     }
 
+    /// A number in the byte order that the file has chosen.
+    #[inline]
+    pub fn ordered<T: Fixed>(&mut self, big: bool, value: T) {
+        if big { self.be(value) } else { self.le(value) }
+    }
+
     /// The bytes that `run` gives for each item.
     #[inline]
     pub fn runs<const N: usize, T>(&mut self, items: &[T], run: impl Fn(&T) -> [u8; N]) {

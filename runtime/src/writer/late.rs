@@ -116,16 +116,17 @@ impl Guesses {
 
 #[doc(hidden)]
 impl Writer<'_> {
-    /// Writes a guess at an integer: the last pass's value, the `seed` or 0. `width` is for LEB128.
-    pub fn reserve(&mut self, format: IntFormat, seed: Option<&Note>, width: Option<&Note>) -> Result<Late> {
+    /// Writes a guess at an integer: the last pass's value, the `seed` or 0. `spelling` is as for `spelled`.
+    pub fn reserve(
+        &mut self,
+        format: IntFormat,
+        seed: Option<&Note>,
+        spelling: Option<&Note>,
+    ) -> Result<Late> {
         let patchable = matches!(format.order, Order::Little | Order::Big);
         let slot = self.new_slot(format, seed, patchable.then_some(self.out.len()));
         let value = self.guesses.get_mut().slots[slot].value;
-        if format.order == Order::Leb128 {
-            self.leb128(format, value, width)
-        } else {
-            self.int(format, value)
-        }?;
+        if patchable { self.int(format, value) } else { self.spelled(format, value, spelling) }?;
         Ok(Late(Handle::Slot(slot)))
     }
 

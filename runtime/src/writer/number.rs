@@ -1,7 +1,7 @@
 //! Writing integers, and working out counts and sizes.
 
 use super::Writer;
-use crate::int::{IntFormat, LONGEST_LEB128, Order};
+use crate::int::{IntFormat, Order};
 use crate::layout::Note;
 use crate::{ErrorKind, Result, ops};
 
@@ -11,26 +11,25 @@ pub struct Room(usize);
 
 #[doc(hidden)]
 impl Writer<'_> {
-    /// Any integer, which must fit. An overlong LEB128 needs `leb128`.
+    /// Any integer, which must fit, in its usual spelling.
     #[inline(always)]
     pub fn int(&mut self, format: IntFormat, value: i128) -> Result<()> {
-        if format.order == Order::Leb128 {
-            return self.leb128(format, value, None);
-        }
-        self.check_fit(format, value)?;
         match format.order {
-            Order::Bits => self.put_bits(format.bits, value as u128),
-            _ => self.put(&format.encode(value)[..format.width()]),
+            Order::Little | Order::Big => {
+                self.check_fit(format, value).map(|()| self.put(&format.encode(value)[..format.width()]))
+            }
+            Order::Bits => self.check_fit(format, value).map(|()| self.put_bits(format.bits, value as u128)),
+            _ => self.spelled(format, value, None),
         }
-        Ok(())
     }
 
-    /// A LEB128 integer, as wide as it was if it still fits.
-    pub fn leb128(&mut self, format: IntFormat, value: i128, saved: Option<&Note>) -> Result<()> {
+    /// An integer that can be spelled in several ways: as it was, as far as it still fits.
+    pub fn spelled(&mut self, format: IntFormat, value: i128, saved: Option<&Note>) -> Result<()> {
+        let Order::Varint(varint) = format.order else { return self.int(format, value) };
         self.check_fit(format, value)?;
-        let kept = saved.and_then(|note| note.size(0)).unwrap_or(0);
-        let width = format.leb128_width(value).max(kept).min(LONGEST_LEB128);
-        (0..width).for_each(|i| self.put(&[(value >> (7 * i)) as u8 & 0x7F | u8::from(i + 1 < width) << 7]));
+        varint
+            .bytes(value, saved.and_then(|note| note.size(0)).unwrap_or(0))
+            .for_each(|byte| self.put(&[byte]));
         Ok(())
     }
 

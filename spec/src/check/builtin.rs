@@ -1,6 +1,6 @@
 //! The types, functions and codecs that need no declaration.
 
-use crate::ir::Endian;
+use crate::ir::{Endian, Varint};
 
 pub const FUNCTIONS: &[&str] =
     &["len", "min", "max", "peek", "position", "remaining", "sizeof", "startof", "endof"];
@@ -10,16 +10,20 @@ pub const CODECS: &[(&str, bool)] =
     &[("zlib", false), ("deflate", false), ("gzip", false), ("zstd", false), ("lz4", true), ("lzo", true)];
 
 /// The spellings that a hint may offer.
-pub const TYPES: &[&str] = &[
+pub fn types<'a>() -> impl Iterator<Item = &'a str> {
+    TYPES.iter().copied().chain(Varint::ALL.iter().map(|varint| varint.name()))
+}
+
+const TYPES: &[&str] = &[
     "u8", "u16", "u24", "u32", "u64", "u128", "i8", "i16", "i24", "i32", "i64", "i128", "uint8", "uint16",
-    "uint32", "uint64", "int8", "int16", "int32", "int64", "byte", "uleb128", "sleb128", "f32", "f64",
-    "float", "double", "bool", "bool32", "char", "utf8", "utf16", "latin1", "cstring",
+    "uint32", "uint64", "int8", "int16", "int32", "int64", "byte", "f32", "f64", "float", "double", "bool",
+    "bool32", "char", "utf8", "utf16", "latin1", "cstring",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Builtin {
     Int { bits: u8, signed: bool },
-    Leb128 { signed: bool },
+    Varint(Varint),
     Float(u8),
     Bool(u8),
     Char,
@@ -48,8 +52,7 @@ fn plain(name: &str) -> Option<Builtin> {
         "word" => unsigned(16),
         "dword" => unsigned(32),
         "qword" => unsigned(64),
-        "uleb128" => Builtin::Leb128 { signed: false },
-        "sleb128" => Builtin::Leb128 { signed: true },
+
         "f32" | "float" | "float32" => Builtin::Float(32),
         "f64" | "double" | "float64" => Builtin::Float(64),
         "bool" => Builtin::Bool(8),
@@ -59,6 +62,7 @@ fn plain(name: &str) -> Option<Builtin> {
         "utf16" => Builtin::Utf16,
         "latin1" => Builtin::Latin1,
         "cstring" => Builtin::CString,
+        _ if Varint::named(name).is_some() => Builtin::Varint(Varint::named(name)?),
         _ => {
             let name = name.strip_suffix("_t").unwrap_or(name);
             let (prefix, digits) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);

@@ -106,7 +106,7 @@ impl<'m> Declarations<'m> {
         if builtin::usual_meaning(name).is_some() {
             return report.ambiguous_type(name, span);
         }
-        let known = self.by_name.keys().chain(builtin::TYPES).copied().chain(parameters);
+        let known = self.by_name.keys().copied().chain(builtin::types()).chain(parameters);
         report.unknown(Code::UnknownType, (name, span), format!("there is no type `{name}`"), known)
     }
 

@@ -6,7 +6,9 @@ use super::body::{Body, Construct, Statement};
 use super::outline;
 use crate::ast::{self, ExprKind};
 use crate::diagnostic::{Code, Diagnostic, Fix};
-use crate::ir::{Encoding, Endian, IntEncoding, IntWire, Length, RecordId, StatementId, StatementKind, Wire};
+use crate::ir::{
+    ByteOrder, Encoding, Endian, IntEncoding, IntWire, Length, RecordId, StatementId, StatementKind, Wire,
+};
 use crate::source::Span;
 
 /// `03043013`: hexadecimal on a wiki, and octal in C.
@@ -85,7 +87,12 @@ fn stated_order(doc: &str) -> Option<Endian> {
 }
 
 /// Adds the byte orders that a statement reads in, with those of the records in it.
-fn orders_in(bodies: &[Body], statement: &Statement, seen: &mut HashSet<RecordId>, orders: &mut Vec<Endian>) {
+fn orders_in(
+    bodies: &[Body],
+    statement: &Statement,
+    seen: &mut HashSet<RecordId>,
+    orders: &mut Vec<ByteOrder>,
+) {
     let of_int = |int: &IntWire| match int.encoding {
         IntEncoding::Bytes(endian) if int.bits > 8 => Some(endian),
         _ => None,
@@ -121,7 +128,7 @@ fn other_endian(bodies: &[Body], statement: &Statement) -> Option<Diagnostic> {
     orders_in(bodies, statement, &mut HashSet::new(), &mut orders);
     let (said, read, suffix) =
         if stated == Endian::Big { ("big", "little", "be") } else { ("little", "big", "le") };
-    (!orders.is_empty() && !orders.contains(&stated)).then(|| {
+    (!orders.is_empty() && !orders.contains(&ByteOrder::Fixed(stated))).then(|| {
         let message = format!("the remark says {said}-endian, but this is read as {read}-endian");
         Diagnostic::new(Code::OtherEndian, statement.span, message)
             .hint(format!("a remark changes nothing: put the order in the type, as in `u32{suffix}`, or in the `endian` line"))

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::builtin;
 use crate::ast;
 use crate::diagnostic::{Code, Diagnostic, Fix, nearest};
-use crate::ir::{Endian, Type};
+use crate::ir::{ByteOrder, Endian, Type};
 use crate::source::Span;
 use crate::types::describe;
 
@@ -133,7 +133,7 @@ impl Diagnostics {
         self.hinted(Code::Misplaced, span, message, hint)
     }
 
-    pub fn endian(&mut self, endian: Option<Endian>, span: Span) -> Endian {
+    pub fn endian(&mut self, endian: Option<Endian>, span: Span) -> ByteOrder {
         if endian.is_none() && !self.warned_of_endian.contains(&span.file) {
             self.warned_of_endian.push(span.file);
             let message = "the spec has no `endian` line, so this is read as little-endian";
@@ -143,6 +143,6 @@ impl Diagnostics {
                 warning.fix(Fix::Declare("endian little".into())).fix(Fix::Declare("endian big".into())),
             );
         }
-        endian.unwrap_or(Endian::Little)
+        ByteOrder::Fixed(endian.unwrap_or(Endian::Little))
     }
 }

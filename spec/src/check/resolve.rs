@@ -9,7 +9,7 @@ use super::declare::{Declarations, Declared};
 use super::report::{Diagnostics, Lowering, Reported};
 use crate::ast::{self, ExprKind};
 use crate::diagnostic::Code;
-use crate::ir::{EnumId, Range};
+use crate::ir::{EnumId, Range, Spelling};
 use crate::source::Span;
 
 pub use resolved::{Bindings, Int, Length, Resolved, TypeKey, TypeKind};
@@ -148,13 +148,15 @@ impl<'m> Resolver<'_, 'm> {
     fn builtin(&self, name: &str, span: Span) -> Resolved<'m> {
         let (builtin, endian) = builtin::type_named(name).expect("the name has been looked up");
         let endian = endian.or(self.declared.endian_at(span));
-        let int = |bits, signed, leb128| Int { bits, signed, leb128, endian };
+        let int = |bits, signed, spelling| Int { bits, signed, spelling, endian };
         let text = name.to_owned();
         let kind = match builtin {
-            Builtin::Int { bits, signed } => TypeKind::Int(int(bits, signed, false)),
-            Builtin::Leb128 { signed } => TypeKind::Int(int(64, signed, true)),
+            Builtin::Int { bits, signed } => TypeKind::Int(int(bits, signed, None)),
+            Builtin::Varint(varint) => {
+                TypeKind::Int(int(64, varint.is_signed(), Some(Spelling::Varint(varint))))
+            }
             Builtin::Float(bits) => TypeKind::Float(bits, endian),
-            Builtin::Bool(bits) => TypeKind::Bool(int(bits, false, false)),
+            Builtin::Bool(bits) => TypeKind::Bool(int(bits, false, None)),
             Builtin::CString => TypeKind::Array(Rc::new(self.builtin("utf8", span)), Length::UntilZero, None),
             unit => TypeKind::Unit(unit, endian),
         };

@@ -5,8 +5,8 @@ use super::nesting::placing;
 use super::sizes::odd_bits;
 use super::{children, items};
 use crate::ir::{
-    Action, Amount, Duty, Expr, Field, Form, IntEncoding, IntWire, Length, LoopKind, Note, Record, RecordId,
-    Role, ShapeId, SiteKind, Sites, Spec, StatementKind, Wire,
+    Action, Amount, Duty, Expr, Field, Form, IntWire, Length, LoopKind, Note, Record, RecordId, Role,
+    ShapeId, SiteKind, Sites, Spec, StatementKind, Wire,
 };
 
 /// A construct that has a site: a letter for the signature, which must never change, and what it keeps.
@@ -142,7 +142,7 @@ impl Numbering<'_> {
     }
 
     fn integer(&mut self, int: &mut IntWire) {
-        if let IntEncoding::Leb128(note) = &mut int.encoding {
+        if let Some(note) = int.note_mut() {
             *note = Some(self.next((b'w', SiteKind::Numbers(1))));
         }
     }

@@ -25,7 +25,7 @@ impl Wire {
                 lengths.insert(0, length);
                 (lengths, arguments)
             }
-            Self::Record(_, arguments) | Self::Extern(_, arguments) => (Vec::new(), arguments),
+            Self::Record(_, arguments) | Self::Extern(_, arguments, _) => (Vec::new(), arguments),
             Self::Computed(value) => (Vec::new(), std::slice::from_mut(value)),
             _ => (Vec::new(), &mut []),
         }

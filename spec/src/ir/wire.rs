@@ -1,6 +1,6 @@
 //! How one field lies on the wire.
 
-use super::{Endian, EnumId, Expr, ExternId, Note, Prim, Range, RecordId, Spec, StatementId};
+use super::{ByteOrder, EnumId, Expr, ExternId, IntWire, Note, RecordId, Spec, StatementId};
 
 /// The layout of a field.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub enum Wire {
     /// An integer with names.
     Enum(EnumId, IntWire),
     /// An IEEE 754 float of 32 or 64 bits.
-    Float(u8, Endian),
+    Float(u8, ByteOrder),
     /// Bytes or text. The length counts code units.
     Run {
         /// What the bytes mean.
@@ -37,56 +37,10 @@ pub enum Wire {
     Record(RecordId, Vec<Expr>),
     /// `computed<T>(e)`: no bytes, but the value of an expression. The writer refuses any other.
     Computed(Expr),
-    /// A user's type, with the arguments that make its context.
-    Extern(ExternId, Vec<Expr>),
+    /// A user's type, with the arguments that make its context, and the byte order in force.
+    Extern(ExternId, Vec<Expr>, ByteOrder),
     /// A type parameter that has no argument, read through its trait like a user's type.
-    Param(usize, Endian),
-}
-
-/// The layout of an integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct IntWire {
-    /// How many bits the value has.
-    pub bits: u8,
-    /// Whether it is signed.
-    pub signed: bool,
-    /// How they are laid out.
-    pub encoding: IntEncoding,
-}
-
-/// How the bits of an integer are laid out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum IntEncoding {
-    /// Whole bytes. A single byte is always `Little`.
-    Bytes(Endian),
-    /// LEB128. The note, which a field always has, keeps the width of an overlong number.
-    Leb128(Option<Note>),
-    /// The next bits of the enclosing `bits` statement.
-    Bits,
-}
-
-impl IntWire {
-    /// `u8`
-    pub const BYTE: Self = Self { bits: 8, signed: false, encoding: IntEncoding::Bytes(Endian::Little) };
-
-    /// Its values, as far as they fit an `i128`.
-    pub fn range(self) -> Range {
-        Range::of_bits(self.bits, self.signed)
-    }
-
-    /// The Rust type that holds it.
-    pub fn prim(self) -> Prim {
-        Prim { bits: self.bits.next_power_of_two().max(8), signed: self.signed }
-    }
-
-    /// Its size. A bit field counts as nothing: the `bits` statement has the size.
-    pub fn size(self) -> Size {
-        match self.encoding {
-            IntEncoding::Bytes(_) => Size::exactly(u64::from(self.bits / 8)),
-            IntEncoding::Leb128(_) => Size::at_least(1),
-            IntEncoding::Bits => Size::at_least(0),
-        }
-    }
+    Param(usize, ByteOrder),
 }
 
 /// What the bytes of a [`Wire::Run`] mean.
@@ -99,7 +53,7 @@ pub enum Encoding {
     /// UTF-8, checked.
     Utf8,
     /// UTF-16, checked.
-    Utf16(Endian),
+    Utf16(ByteOrder),
     /// ISO 8859-1.
     Latin1,
 }
@@ -280,7 +234,7 @@ impl Wire {
 
     /// Whether it has a site in the struct around it.
     pub fn leaves_notes(&self) -> bool {
-        let is_noted = |int: &IntWire| matches!(int.encoding, IntEncoding::Leb128(Some(_)));
+        let is_noted = |int: &IntWire| int.note().is_some();
         let has_noted_prefix = |length: &Length| matches!(length, Length::Prefix(int) if is_noted(int));
         match self {
             Self::Int(int) | Self::Bool(int) | Self::Enum(_, int) => is_noted(int),

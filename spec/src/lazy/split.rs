@@ -135,7 +135,7 @@ fn needs_end(spec: &mut Spec, parts: &[Part]) -> Vec<bool> {
     let mut found = Nesting::of(spec, |kind| !is_sized(kind)).spread(spec, |_, statement| {
         let runs_to_end = match &mut statement.kind {
             StatementKind::Field(field) => {
-                matches!(field.wire.leaf(), Wire::Extern(id, _) if !is_placed(id))
+                matches!(field.wire.leaf(), Wire::Extern(id, ..) if !is_placed(id))
                     || field.wire.parts_mut().0.iter().any(|length| **length == Length::ToEnd)
             }
             StatementKind::Loop(repeat) => matches!(repeat.kind, LoopKind::ToEnd),

@@ -1,17 +1,21 @@
 //! Fields, and the records that they hold.
 
+use sniff_spec::ir::Varint;
+
 use super::{Generator, Scope, Spot};
 use crate::tree::{Line, header, line};
 
-const INTEGERS: [&str; 16] = [
-    "u8", "i8", "u16", "i16", "u24", "i24", "u32", "i32", "u64", "i64", "u128", "i128", "u32be", "i16le",
-    "uleb128", "sleb128",
-];
+const INTEGERS: [&str; 14] =
+    ["u8", "i8", "u16", "i16", "u24", "i24", "u32", "i32", "u64", "i64", "u128", "i128", "u32be", "i16le"];
 
 impl Generator {
     pub(super) fn mode(&mut self) -> &'static str {
         self.declare(line("enum Mode: u8 { Slow, Fast, Odd = 3 }"));
         "Mode"
+    }
+
+    fn integer_type(&mut self) -> &'static str {
+        if self.one_in(6) { self.dice.choice(Varint::ALL).unwrap().name() } else { self.pick(&INTEGERS) }
     }
 
     /// A type that needs no other field.
@@ -24,7 +28,7 @@ impl Generator {
                 .pick(&["cstring", "byte[u8]", "utf8[u8]", "byte[2]", "utf16[u8]", "i16[2]", "u16[40]"])
                 .into(),
             4..7 if !self.records.is_empty() => self.dice.choice(&self.records).unwrap().clone(),
-            _ => self.pick(&INTEGERS).into(),
+            _ => self.integer_type().into(),
         }
     }
 
@@ -46,7 +50,7 @@ impl Generator {
             }
             3..6 => {
                 self.scope.integers.push(name.clone());
-                format!("{} {name}", self.pick(&INTEGERS))
+                format!("{} {name}", self.integer_type())
             }
             6..9 => self.scalar(&name),
             9 => {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use sniff_spec::ir::{
-    Block, Early, Endian, Extern, ExternId, Field, Form, Loop, Path, Prim, RecordId, Role, ShapeId, Spec,
+    Block, ByteOrder, Early, Extern, ExternId, Field, Form, Loop, Path, Prim, RecordId, Role, ShapeId, Spec,
     StatementId, StatementKind, Type, UnionId, Wire,
 };
 
@@ -155,17 +155,17 @@ impl Attacher<'_> {
             Wire::Enum(_, int) if !matches!(held, Type::Enum(_)) => *wire = Wire::Int(int),
             Wire::Record(record, arguments) => {
                 self.must_be_held_to(record, ty.leaf());
-                *wire = Wire::Extern(self.foreign(&held, ty.leaf(), false), arguments);
+                *wire = Wire::Extern(self.foreign(&held, ty.leaf(), false), arguments, ByteOrder::LITTLE);
             }
-            Wire::Param(_, endian) => {
-                *wire = Wire::Extern(self.foreign(&held, ty.leaf(), endian == Endian::Big), vec![])
+            Wire::Param(_, order) => {
+                *wire = Wire::Extern(self.foreign(&held, ty.leaf(), order == ByteOrder::BIG), vec![], order)
             }
-            Wire::Extern(id, arguments) if !self.binding.foreign.contains_key(&id) => {
-                *wire = Wire::Extern(self.foreign(&held, ty.leaf(), false), arguments);
+            Wire::Extern(id, arguments, order) if !self.binding.foreign.contains_key(&id) => {
+                *wire = Wire::Extern(self.foreign(&held, ty.leaf(), false), arguments, order);
             }
             _ => {}
         }
-        if let Wire::Extern(foreign, _) = *wire {
+        if let Wire::Extern(foreign, ..) = *wire {
             if ty.layers().any(|layer| matches!(layer.kind, Kind::Box(_))) {
                 self.binding.boxed.push(foreign);
             }

@@ -58,7 +58,7 @@ impl Emitter<'_> {
     /// The slots that always hold one value of a user's type, in place and with no context.
     fn parts(&self, record: &Record) -> impl Iterator<Item = (usize, &Foreign)> {
         self.stored(record).filter_map(|(slot, _, field)| {
-            let (Wire::Extern(id, arguments), bound) = (&field.wire, self.bound?) else { return None };
+            let (Wire::Extern(id, arguments, _), bound) = (&field.wire, self.bound?) else { return None };
             let foreign = bound.foreign.get(id).filter(|foreign| foreign.functions.is_none())?;
             let is_direct = !bound.boxed.contains(id) && !self.is_converted(record.shape, slot);
             (arguments.is_empty() && is_direct).then_some((slot, foreign))

@@ -11,7 +11,7 @@ use crate::rust::value::Value;
 
 impl<'e, S: Side> Body<'e, S> {
     fn foreign<'w>(&self, wire: &'w Wire) -> Option<(&'e Foreign, &'w [Expr])> {
-        let Wire::Extern(id, arguments) = wire else { return None };
+        let Wire::Extern(id, arguments, _) = wire else { return None };
         Some((self.emitter.bound?.foreign.get(id)?, arguments))
     }
 
@@ -76,7 +76,7 @@ impl<'e, S: Side> Body<'e, S> {
         let (Foreign { ty, functions: None, big, .. }, arguments) = self.foreign(element)? else {
             return None;
         };
-        if matches!(element, Wire::Extern(id, _) if self.emitter.bound?.boxed.contains(id)) {
+        if matches!(element, Wire::Extern(id, ..) if self.emitter.bound?.boxed.contains(id)) {
             return None;
         }
         let count = match (count, progress) {

@@ -90,7 +90,7 @@ impl<'e> Emitter<'e> {
     }
 
     fn users_part(&self, wire: &'e Wire, slot: Option<usize>, around: Around) -> Option<Part<'e>> {
-        let (Wire::Extern(id, arguments), bound) = (wire.leaf(), self.bound?) else { return None };
+        let (Wire::Extern(id, arguments, _), bound) = (wire.leaf(), self.bound?) else { return None };
         let foreign = bound.foreign.get(id).filter(|foreign| foreign.functions.is_none())?;
         let is_one = !around.is_repeated && !matches!(wire, Wire::Array { .. });
         let is_itself = is_one && slot.is_some_and(|slot| !self.is_converted(around.group, slot));

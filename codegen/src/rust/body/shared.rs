@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use sniff_spec::ir::{
-    Block, CellId, CodecKind, Condition, Endian, Expr, Field, Loop, LoopKind, Note, Progress, Shared,
+    Block, ByteOrder, CellId, CodecKind, Condition, Expr, Field, Loop, LoopKind, Note, Progress, Shared,
     StatementId, StatementKind, TableId, Type, Wire,
 };
 
@@ -150,12 +150,19 @@ impl<'e, S: Side> Body<'e, S> {
                     .map(|(input, argument)| self.argument(self.expr(argument), &callee[input.cell].ty));
                 return quote!(#function(#start #(, #arguments)*));
             }
-            Wire::Param(index, endian) => {
-                let (ty, big) = (self.ty(&Type::Param(*index)), *endian == Endian::Big);
-                return quote!(<#ty as $Argument>::#method::<#big>(#start));
+            Wire::Param(index, order) => {
+                let ty = self.ty(&Type::Param(*index));
+                let [little, big] =
+                    [false, true].map(|big| quote!(<#ty as $Argument>::#method::<#big>(#start)));
+                let is_big = self.is_big(*order);
+                return match *order {
+                    ByteOrder::LITTLE => little,
+                    ByteOrder::BIG => big,
+                    ByteOrder::Cell(_) => quote!((if #is_big { #big } else { #little })),
+                };
             }
             Wire::Record(id, arguments) => (Type::Struct(self.spec[*id].shape), self.context(arguments)),
-            Wire::Extern(id, arguments) => (Type::Extern(*id), self.context(arguments)),
+            Wire::Extern(id, arguments, _) => (Type::Extern(*id), self.context(arguments)),
             _ => unreachable!("the other wires are spelled in place"),
         };
         let ty = self.ty(&ty);

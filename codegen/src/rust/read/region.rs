@@ -57,7 +57,7 @@ impl Body<'_, Reading> {
     }
 
     pub(super) fn bits(&mut self, bits: &Bits) {
-        let (lsb, container) = (bits.lsb, spell::option(bits.container.map(spell::format)));
+        let (lsb, container) = (bits.lsb, spell::option(bits.container.map(|int| self.format(int))));
         self.perform(quote!(begin_bits(#lsb, #container)));
         self.block(&bits.body);
         let spot = self.optional_note(bits.note);

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use sniff_spec::ir::{
-    Encoding, Endian, Expr, Fill, Import, IntEncoding, IntWire, ItemNotes, Length, Prim, Progress, Range,
+    ByteOrder, Encoding, Expr, Fill, Import, IntEncoding, IntWire, ItemNotes, Length, Prim, Progress, Range,
     Size, Type, Wire,
 };
 
@@ -34,7 +34,7 @@ impl Body<'_, Reading> {
         match wire {
             Wire::Int(int) | Wire::Enum(_, int) => self.int(*int),
             Wire::Bool(int) => self.boolean(*int),
-            Wire::Float(bits, endian) => self.fixed(&Type::Float(*bits), *endian),
+            Wire::Float(bits, order) => self.fixed(&Type::Float(*bits), *order),
             Wire::Run { length, .. } if matches!(ty, Type::List(_) | Type::Array(..)) => {
                 let element = &Wire::Int(IntWire::BYTE);
                 self.array(
@@ -80,20 +80,20 @@ impl Body<'_, Reading> {
         self.bind("at", quote!(#reader.position())).into_token_stream()
     }
 
-    fn fixed(&self, ty: &Type, endian: Endian) -> Value {
-        let (order, name) = (spell::order(endian), self.ty(ty));
-        Value::temp(self.ask(quote!(#order::<#name>())), ty.clone())
+    fn fixed(&self, ty: &Type, order: ByteOrder) -> Value {
+        let ((method, big), name) = (self.ordered(order), self.ty(ty));
+        Value::temp(self.ask(quote!(#method::<#name>(#big))), ty.clone())
     }
 
     fn int(&self, wire: IntWire) -> Value {
-        if let Some(endian) = spell::native(wire) {
-            return self.fixed(&Type::Int(wire.prim()), endian);
+        if let Some(order) = spell::native(wire) {
+            return self.fixed(&Type::Int(wire.prim()), order);
         }
-        let format = spell::format(wire);
+        let format = self.format(wire);
         let call = match wire.encoding {
-            IntEncoding::Leb128(note) => {
+            IntEncoding::Spelled(_, note) => {
                 let spot = note.map_or(quote!($Notes::default().next(0)), |note| self.note(note));
-                quote!(leb128(#format, #spot))
+                quote!(spelled(#format, #spot))
             }
             _ => quote!(int(#format)),
         };
@@ -144,7 +144,7 @@ impl Body<'_, Reading> {
             let bytes = self.ask(quote!(array::<#count>()));
             return Value::new(quote!(*#bytes), Precedence::Unary, ty.clone());
         }
-        let (at, units) = ((!encoding.is_raw()).then(|| self.mark()), spell::encoding(encoding));
+        let (at, units) = ((!encoding.is_raw()).then(|| self.mark()), self.encoding(encoding));
         let call = match (self.given(length), length) {
             (Some(count), _) if encoding.unit() == 1 => quote!(bytes(#count)),
             (Some(count), _) => quote!(units(#count, #units)),

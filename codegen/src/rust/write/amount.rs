@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use sniff_spec::ir::{Amount, Count, Duty, IntEncoding, IntWire, Length, Solve};
+use sniff_spec::ir::{Amount, Count, Duty, IntWire, Length, Solve};
 
 use super::Writing;
 use crate::rust::body::Body;
@@ -42,7 +42,7 @@ impl Body<'_, Writing> {
             }
             Duty::Patch { field, scale, offset } => {
                 let (room, format) =
-                    (&self.waiting[field], self.field_at(*field).wire.int().map(spell::format));
+                    (&self.waiting[field], self.field_at(*field).wire.int().map(|int| self.format(int)));
                 Owed::Patch { room: quote!(#room, #format), scaling: scaling(*scale, spell::int(*offset)) }
             }
             Duty::Solve(solve) => {
@@ -99,8 +99,8 @@ impl Body<'_, Writing> {
     }
 
     fn prefix(&mut self, wire: IntWire, count: &TokenStream) {
-        let format = spell::format(wire);
-        if let IntEncoding::Leb128(Some(_)) = wire.encoding {
+        let format = self.format(wire);
+        if wire.note().is_some() {
             return self.int(wire, Value::wide(self.ask(quote!(derive(#format, #count, 1, 0)))));
         }
         self.perform(quote!(prefix(#format, #count)));

@@ -3,8 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::ir::{
-    Count, Early, Expr, Field, IntEncoding, IntWire, Note, Prim, Role, Source, StatementId, StatementKind,
-    Type, Wire,
+    Count, Early, Expr, Field, IntWire, Note, Prim, Role, Source, StatementId, StatementKind, Type, Wire,
 };
 
 use super::Writing;
@@ -31,7 +30,7 @@ impl Body<'_, Writing> {
                 return self.deferred(id, field, *slot, captures, *seed);
             }
             Role::Patched => {
-                let (room, writer, format) = (&self.waiting[&id], &self.io, spell::format(int));
+                let (room, writer, format) = (&self.waiting[&id], &self.io, self.format(int));
                 return self.emit(quote!(#room = #writer.leave_room(#format);));
             }
             Role::Late(seed) => {
@@ -72,7 +71,7 @@ impl Body<'_, Writing> {
         let value = match (early.source, &self.stored(early.slot).0.ty) {
             (Source::Length { encoding, scale, offset }, _) => {
                 let int = field.derived_int();
-                let (format, scaling) = (spell::format(int), scaling(scale, spell::int(offset)));
+                let (format, scaling) = (self.format(int), scaling(scale, spell::int(offset)));
                 self.slot_or(early.slot, &quote!(0), |list| {
                     let length = list.length(encoding);
                     Value::wide(self.ask(quote!(derive(#format, #length, #scaling)))).cast(int.prim())
@@ -96,12 +95,8 @@ impl Body<'_, Writing> {
 
     /// Leaves a guess at an integer, and gives its handle.
     fn reserved(&self, int: IntWire, seed: &TokenStream) -> Value {
-        let (format, width) = (spell::format(int), self.width_hint(int));
-        Value::temp(self.ask(quote!(reserve(#format, #seed, #width))), Type::Int(int.prim())).late_if(true)
-    }
-
-    fn width_hint(&self, int: IntWire) -> TokenStream {
-        self.optional_note(if let IntEncoding::Leb128(note) = int.encoding { note } else { None })
+        let (format, spelling) = (self.format(int), self.optional_note(int.note()));
+        Value::temp(self.ask(quote!(reserve(#format, #seed, #spelling))), Type::Int(int.prim())).late_if(true)
     }
 
     fn late_array(&mut self, field: &Field, int: IntWire, like: Option<usize>, seed: Option<Note>) {

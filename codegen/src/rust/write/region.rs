@@ -62,7 +62,7 @@ impl Body<'_, Writing> {
     }
 
     pub(super) fn bits(&mut self, bits: &Bits) {
-        let (lsb, container) = (bits.lsb, spell::option(bits.container.map(spell::format)));
+        let (lsb, container) = (bits.lsb, spell::option(bits.container.map(|int| self.format(int))));
         self.tell(quote!(begin_bits(#lsb, #container)));
         self.block(&bits.body);
         let hint = self.optional_note(bits.note);

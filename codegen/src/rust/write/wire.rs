@@ -20,13 +20,13 @@ impl Body<'_, Writing> {
     pub(super) fn wire(&mut self, wire: &Wire, value: &Value, imports: &[Import]) {
         match wire {
             Wire::Int(int) | Wire::Enum(_, int) | Wire::Bool(int) => self.int(*int, value.clone()),
-            Wire::Float(bits, endian) => {
-                let (order, ty) = (spell::order(*endian), Type::Float(*bits));
+            Wire::Float(bits, order) => {
+                let ((method, big), ty) = (self.ordered(*order), Type::Float(*bits));
                 let value = match (&value.ty, bits) {
                     (Type::Float(64), 32) => self.calc(quote!($ops::narrow(#value)), ty),
                     _ => self.convert(value.clone(), &ty),
                 };
-                self.tell(quote!(#order(#value)));
+                self.tell(quote!(#method(#big #value)));
             }
             Wire::Run { length, .. } if matches!(value.ty, Type::List(_) | Type::Array(..)) => {
                 self.array(&Wire::Int(IntWire::BYTE), length, (Progress::Sure, None), value, imports);
@@ -59,22 +59,22 @@ impl Body<'_, Writing> {
         let value = self.emitter.number(value);
         let too_wide = value.ty == Type::Int(Prim::U128) && wire.prim() != Prim::U128;
         let native = spell::native(wire).filter(|_| !too_wide && wire.range().covers(value.range()));
-        if let Some(order) = native.map(spell::order) {
+        if let Some((method, big)) = native.map(|order| self.ordered(order)) {
             let value = value.cast(wire.prim()).suffixed();
-            return self.tell(quote!(#order(#value)));
+            return self.tell(quote!(#method(#big #value)));
         }
-        let (format, value) = (spell::format(wire), self.widened(value));
+        let (format, value) = (self.format(wire), self.widened(value));
         match wire.encoding {
-            IntEncoding::Leb128(note) => {
+            IntEncoding::Spelled(_, note) => {
                 let hint = self.optional_note(note);
-                self.perform(quote!(leb128(#format, #value, #hint)));
+                self.perform(quote!(spelled(#format, #value, #hint)));
             }
             _ => self.perform(quote!(int(#format, #value))),
         }
     }
 
     fn units(&mut self, encoding: Encoding, length: &Length, fill: Option<Fill>, value: &Value) {
-        let units = spell::encoding(encoding);
+        let units = self.encoding(encoding);
         let mut raw = match encoding {
             Encoding::Utf16(_) | Encoding::Latin1 => {
                 let text = value.borrowed();

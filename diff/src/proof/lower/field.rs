@@ -1,8 +1,8 @@
 //! Fields as events.
 
 use sniff_spec::ir::{
-    BinaryOp, CellId, Constant, Encoding, Endian, Expr, Field, IntEncoding, IntWire, Length, Progress,
-    Record, RecordId, Role, StatementId, StatementKind, Wire,
+    BinaryOp, ByteOrder, CellId, Constant, Encoding, Endian, Expr, Field, IntEncoding, IntWire, Length,
+    Progress, Record, RecordId, Role, StatementId, StatementKind, Wire,
 };
 
 use super::flow::few;
@@ -154,7 +154,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn integer(&mut self, mut wire: IntWire, kind: fn(IntWire) -> Kind) -> Var {
-        if let IntEncoding::Leb128(note) = &mut wire.encoding {
+        if let Some(note) = wire.note_mut() {
             *note = None;
         }
         let kind = kind(wire);
@@ -177,7 +177,7 @@ impl Lowering<'_> {
                 self.last_event().names = Some(*names);
                 value
             }
-            Wire::Float(bits, endian) => self.read(Kind::Float(*bits, *endian), Vec::new(), Width::HANDLE),
+            Wire::Float(bits, order) => self.read(Kind::Float(*bits, *order), Vec::new(), Width::HANDLE),
             Wire::Run { encoding, length, fill: None } if encoding.is_raw() => {
                 return self.array(&Wire::Int(IntWire::BYTE), length, Progress::Sure, part);
             }
@@ -191,7 +191,7 @@ impl Lowering<'_> {
                 return self.array(element, length, *progress, part);
             }
             Wire::Record(id, arguments) => return self.call(*id, arguments, part),
-            Wire::Extern(id, arguments) => {
+            Wire::Extern(id, arguments, _) => {
                 let operands = arguments.iter().map(|argument| self.term(argument)).collect();
                 self.read(Kind::Extern(self.spec()[*id].name.clone()), operands, Width::HANDLE)
             }
@@ -199,7 +199,7 @@ impl Lowering<'_> {
                 let (value, width) = (self.term(expr), super::term::width(&self.record().type_of(expr)));
                 self.read(Kind::Extern("computed".into()), vec![value], width)
             }
-            Wire::Param(place, endian) => self.read(Kind::Param(*place, *endian), Vec::new(), Width::HANDLE),
+            Wire::Param(place, order) => self.read(Kind::Param(*place, *order), Vec::new(), Width::HANDLE),
         };
         self.name_event(part);
         value
@@ -304,7 +304,7 @@ fn literal(field: &Field) -> Option<(Vec<u8>, &Constant)> {
         }
         (wire, Constant::Int(value)) => {
             let int = wire.int().filter(|int| int.range().contains(*value))?;
-            let IntEncoding::Bytes(endian) = int.encoding else { return None };
+            let IntEncoding::Bytes(ByteOrder::Fixed(endian)) = int.encoding else { return None };
             let mut bytes = value.to_le_bytes()[..usize::from(int.bits / 8)].to_vec();
             if endian == Endian::Big {
                 bytes.reverse();

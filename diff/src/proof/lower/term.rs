@@ -39,7 +39,7 @@ impl Lowering<'_> {
     pub(super) fn term(&mut self, expr: &Expr) -> Term {
         let record = self.record();
         let is_float = |expr| matches!(record.type_of(expr), Type::Float(_));
-        let operation = match expr {
+        let mut operation = match expr {
             Expr::Const(constant) => return Term::Const(constant.clone()),
             Expr::Cell(cell) => return Term::Var(self.frame().cells[cell.0]),
             Expr::Captured(place) => return self.frame().captured[*place].clone(),
@@ -84,6 +84,9 @@ impl Lowering<'_> {
             }
         };
         let mut operands: Vec<Term> = expr.operands().into_iter().map(|operand| self.term(operand)).collect();
+        if let Opaque::Look(Look::Peek(wire)) = &mut operation {
+            operands.extend(self.take_cell(wire.cell_mut()));
+        }
         if matches!(expr, Expr::Look(..) | Expr::Checksum { .. }) {
             operands.push(self.here());
         }

@@ -3,7 +3,7 @@
 use heck::ToUpperCamelCase;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use sniff_spec::ir::{Enum, IntEncoding};
+use sniff_spec::ir::{Enum, IntEncoding, Spelling};
 use syn::Result;
 
 use super::FROM_THE_SPEC;
@@ -60,11 +60,11 @@ pub fn implement(
     let mut lowering = Lowering::new(item, places)?;
     let sign = if listed.base.signed { "i" } else { "u" };
     let wire = match listed.base.encoding {
-        IntEncoding::Bytes(endian) if listed.base.bits == 24 || listed.base.bits.is_power_of_two() => {
-            lowering.orders.stated = Some(endian);
+        IntEncoding::Bytes(order) if listed.base.bits == 24 || listed.base.bits.is_power_of_two() => {
+            lowering.orders.stated = order.fixed();
             format_ident!("{sign}{}", listed.base.bits)
         }
-        IntEncoding::Leb128(_) => format_ident!("{}leb128", if listed.base.signed { "s" } else { "u" }),
+        IntEncoding::Spelled(Spelling::Varint(varint), _) => format_ident!("{}", varint.name()),
         _ => base.clone(),
     };
     let tags = Tags { tag: Tag::Prefix(syn::parse_quote!(#wire)), patterns };

@@ -92,7 +92,7 @@ impl Lowering<'_> {
 }
 
 fn is_ordered(name: &str) -> bool {
-    let is_bytewise = matches!(name, "u8" | "i8" | "bool" | "uleb128" | "sleb128");
+    let is_bytewise = matches!(name, "u8" | "i8" | "bool") || sniff_spec::ir::Varint::named(name).is_some();
     name == "utf16" || scalar_in_rust(name).is_some() && !is_bytewise
 }
 

@@ -5,8 +5,7 @@ use crate::check::body::{Field, Given, Pick, UNNUMBERED, Use, UseKind};
 use crate::check::paths;
 use crate::check::scope::DefId;
 use crate::ir::{
-    self, Cell, Early, Endian, Expr, IntEncoding, IntWire, Prim, Progress, Role, Source, StatementId, Type,
-    Wire,
+    self, Cell, Early, Expr, IntEncoding, IntWire, Prim, Progress, Role, Source, StatementId, Type, Wire,
 };
 use crate::types::list_of;
 
@@ -38,9 +37,8 @@ impl Planner<'_> {
             && matches!(role, Role::Late(_) | Role::LateArray { .. } | Role::Deferred { .. });
         if let Role::LateArray { .. } = role {
             if let Wire::Run { length, .. } = wire {
-                let byte = IntWire { bits: 8, signed: false, encoding: IntEncoding::Bytes(Endian::Little) };
                 wire = Wire::Array {
-                    element: Box::new(Wire::Int(byte)),
+                    element: Box::new(Wire::Int(IntWire::BYTE)),
                     length,
                     progress: Progress::Sure,
                     items: None,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::ast;
 use crate::check::builtin::Builtin;
 use crate::check::declare::{DeclId, RecordText};
-use crate::ir::{Encoding, Endian, EnumId, ExternId};
+use crate::ir::{ByteOrder, Encoding, Endian, EnumId, ExternId, Spelling};
 use crate::source::Span;
 
 pub type Bindings<'m> = HashMap<&'m str, Resolved<'m>>;
@@ -43,7 +43,7 @@ pub enum TypeKind<'m> {
 pub struct Int {
     pub bits: u8,
     pub signed: bool,
-    pub leb128: bool,
+    pub spelling: Option<Spelling>,
     /// None if neither its name nor its file says.
     pub endian: Option<Endian>,
 }
@@ -138,10 +138,12 @@ impl<'m> Resolved<'m> {
     pub fn unit(&self) -> Option<Encoding> {
         match self.kind {
             _ if self.is_argument => None,
-            TypeKind::Int(Int { bits: 8, signed: false, leb128: false, .. }) => Some(Encoding::Bytes),
+            TypeKind::Int(Int { bits: 8, signed: false, spelling: None, .. }) => Some(Encoding::Bytes),
             TypeKind::Unit(Builtin::Char, _) => Some(Encoding::Char),
             TypeKind::Unit(Builtin::Utf8, _) => Some(Encoding::Utf8),
-            TypeKind::Unit(Builtin::Utf16, endian) => Some(Encoding::Utf16(endian.unwrap_or(Endian::Little))),
+            TypeKind::Unit(Builtin::Utf16, endian) => {
+                Some(Encoding::Utf16(ByteOrder::Fixed(endian.unwrap_or(Endian::Little))))
+            }
             TypeKind::Unit(..) => Some(Encoding::Latin1),
             _ => None,
         }

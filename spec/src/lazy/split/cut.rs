@@ -2,8 +2,8 @@
 
 use super::{Members, Part, inside, slots, values};
 use crate::ir::{
-    Cell, CellId, Expr, Extern, ExternId, Field, Length, LoopKind, Path, Position, Record, RecordId, Role,
-    ShapeId, Spec, Statement, StatementId, StatementKind, Type, Wire,
+    ByteOrder, Cell, CellId, Expr, Extern, ExternId, Field, Length, LoopKind, Path, Position, Record,
+    RecordId, Role, ShapeId, Spec, Statement, StatementId, StatementKind, Type, Wire,
 };
 
 /// A split that is known to work. Both records have all the statements and cells, with the other's blanked.
@@ -73,7 +73,7 @@ impl Cut {
             name: spec[home].slots[moved[0]].name.clone(),
             text: String::new(),
             value_text: None,
-            wire: Wire::Extern(ExternId(spec.externs.len()), arguments),
+            wire: Wire::Extern(ExternId(spec.externs.len()), arguments, ByteOrder::LITTLE),
             role: Role::Stored(moved[0]),
             cell: CellId(outer.cells.len()),
             shown: None,
@@ -153,7 +153,7 @@ pub fn nothing() -> StatementKind {
 
 fn holds_handle(record: &Record, handle: ExternId) -> bool {
     record.statements.iter().any(|statement| {
-        matches!(&statement.kind, StatementKind::Field(Field { wire: Wire::Extern(id, _), .. }) if *id == handle)
+        matches!(&statement.kind, StatementKind::Field(Field { wire: Wire::Extern(id, ..), .. }) if *id == handle)
     })
 }
 

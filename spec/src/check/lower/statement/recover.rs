@@ -6,7 +6,7 @@ use crate::check::builtin;
 use crate::check::lower::Lowerer;
 use crate::check::mentions::{self, Mention, Mentions};
 use crate::check::report::{Lowering, Reported};
-use crate::ir::{StatementId, Wire};
+use crate::ir::{ByteOrder, StatementId, Wire};
 
 impl<'m> Lowerer<'m> {
     /// Ends a statement. One with a mistake keeps the statements in it.
@@ -37,7 +37,7 @@ impl<'m> Lowerer<'m> {
         let name =
             written.name.as_ref().filter(|_| written.value.is_none() && lowered.is_ok()).ok_or(Reported)?;
         self.report.has_failed = true;
-        let wire = Wire::Extern(UNKNOWN, Vec::new());
+        let wire = Wire::Extern(UNKNOWN, Vec::new(), ByteOrder::LITTLE);
         Ok(Construct::Field(self.plain_field(
             id,
             name.text.clone(),

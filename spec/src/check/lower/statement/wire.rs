@@ -9,7 +9,8 @@ use crate::check::report::Lowering;
 use crate::check::resolve::{self, Int, Resolved, TypeKind};
 use crate::diagnostic::Code;
 use crate::ir::{
-    Amount, Duty, Encoding, Endian, Expr, Fill, Function, IntEncoding, IntWire, Length, Progress, Range, Wire,
+    Amount, ByteOrder, Duty, Encoding, Endian, Expr, Fill, Function, IntEncoding, IntWire, Length, Progress,
+    Range, Wire,
 };
 use crate::source::Span;
 
@@ -61,11 +62,10 @@ impl<'m> Lowerer<'m> {
                 let id = self.instance(*source, Some(generics.clone()), ty.span)?;
                 Wire::Record(id, self.record_arguments(id, arguments, ty.span)?)
             }
-            TypeKind::Extern(id, arguments) => Wire::Extern(*id, self.values(arguments)?),
-            TypeKind::Open(place) => {
-                let endian = self.declared.endian_at(ty.span);
-                Wire::Param(*place, endian.unwrap_or(Endian::Little))
+            TypeKind::Extern(id, arguments) => {
+                Wire::Extern(*id, self.values(arguments)?, self.order_of_file(ty.span))
             }
+            TypeKind::Open(place) => Wire::Param(*place, self.order_of_file(ty.span)),
             TypeKind::Array(element, length, fill) => match element.unit().filter(|_| !in_bits) {
                 Some(encoding) => self.run(element, encoding, *length, *fill, depth)?,
                 None if fill.is_some() => {
@@ -171,17 +171,21 @@ impl<'m> Lowerer<'m> {
 
     pub fn int_wire(&mut self, int: Int, span: Span) -> Lowering<IntWire> {
         let encoding = match int {
-            Int { leb128: true, .. } | Int { bits: 65.., .. } if self.body.in_bits.is_some() => {
+            Int { spelling: Some(_), .. } | Int { bits: 65.., .. } if self.body.in_bits.is_some() => {
                 let message = "a bit field has a fixed width of at most 64 bits";
                 return Err(self.report.error(Code::Misplaced, span, message));
             }
             _ if self.body.in_bits.is_some() => IntEncoding::Bits,
-            Int { leb128: true, .. } => IntEncoding::Leb128(None),
+            Int { spelling: Some(spelling), .. } => IntEncoding::Spelled(spelling, None),
             Int { bits, .. } if bits % 8 != 0 => return Err(self.report.only_in_bits(bits, span)),
-            Int { bits: 8, .. } => IntEncoding::Bytes(Endian::Little),
+            Int { bits: 8, .. } => IntEncoding::Bytes(ByteOrder::LITTLE),
             Int { endian, .. } => IntEncoding::Bytes(self.report.endian(endian, span)),
         };
         Ok(IntWire { bits: int.bits, signed: int.signed, encoding })
+    }
+
+    fn order_of_file(&self, span: Span) -> ByteOrder {
+        ByteOrder::Fixed(self.declared.endian_at(span).unwrap_or(Endian::Little))
     }
 
     /// Lowers something that is evaluated only if `condition` holds.

@@ -1,0 +1,71 @@
+//! Integers in groups of seven bits, each in a byte whose top bit says that another follows.
+
+use super::Miss;
+
+/// A kind of such integer. All have at most 64 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Varint {
+    /// The lowest group first.
+    Uleb128,
+    /// The same, in two's complement.
+    Sleb128,
+}
+
+pub(crate) const LONGEST: usize = 10;
+
+impl Varint {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Uleb128 => "uleb128",
+            Self::Sleb128 => "sleb128",
+        }
+    }
+
+    /// The value of `width` groups, given in the order of their bytes.
+    #[inline]
+    fn join(self, groups: impl DoubleEndedIterator<Item = i128>, width: usize) -> i128 {
+        let append = |value: i128, group| value << 7 | group;
+        match self {
+            Self::Uleb128 => groups.rfold(0, append),
+            Self::Sleb128 => groups.rfold(0, append) << (128 - 7 * width) >> (128 - 7 * width),
+        }
+    }
+
+    /// Something whose low bits are the group of byte `index`, out of `width`.
+    #[inline]
+    fn group(self, value: i128, index: usize, _width: usize) -> i128 {
+        match self {
+            Self::Uleb128 | Self::Sleb128 => value >> (7 * index),
+        }
+    }
+
+    /// The fewest bytes that hold `value`.
+    #[inline]
+    pub fn width(self, value: i128) -> usize {
+        let sign = match self {
+            Self::Uleb128 => 0,
+            Self::Sleb128 => 1,
+        };
+        (128 - value.max(!value).leading_zeros() + sign).div_ceil(7).max(1) as usize
+    }
+
+    /// The number at the start of `bytes`, which may have more than 64 bits, and its width.
+    #[inline]
+    pub(crate) fn read(self, bytes: &[u8]) -> Result<(i128, usize), Miss> {
+        match bytes.iter().take(LONGEST).position(|&byte| byte < 0x80) {
+            Some(last) => {
+                Ok((self.join(bytes[..=last].iter().map(|byte| (byte & 0x7F).into()), last + 1), last + 1))
+            }
+            None if bytes.len() < LONGEST => Err(Miss::Short(bytes.len() + 1)),
+            None => Err(Miss::Invalid(LONGEST)),
+        }
+    }
+
+    /// The bytes of `value`, in at least `least` bytes.
+    #[inline]
+    pub fn bytes(self, value: i128, least: usize) -> impl Iterator<Item = u8> {
+        let width = self.width(value).max(least).min(LONGEST);
+        (0..width)
+            .map(move |index| self.group(value, index, width) as u8 & 0x7F | u8::from(index + 1 < width) << 7)
+    }
+}

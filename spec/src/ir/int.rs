@@ -1,0 +1,156 @@
+//! How an integer lies on the wire.
+
+use super::{CellId, Endian, Note, Prim, Range, Size};
+
+/// The layout of an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IntWire {
+    /// How many bits the value has.
+    pub bits: u8,
+    /// Whether it is signed.
+    pub signed: bool,
+    /// How they are laid out.
+    pub encoding: IntEncoding,
+}
+
+/// How the bits of an integer are laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntEncoding {
+    /// Whole bytes. A single byte is always [`ByteOrder::LITTLE`].
+    Bytes(ByteOrder),
+    /// The next bits of the enclosing `bits` statement.
+    Bits,
+    /// One of several spellings of its value. The note, which a field always has, keeps an unusual one.
+    Spelled(Spelling, Option<Note>),
+}
+
+/// An encoding that only the runtime knows the bytes of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spelling {
+    /// Seven bits a byte.
+    Varint(Varint),
+}
+
+macro_rules! varints {
+    ($($variant:ident $name:literal $signed:literal,)*) => {
+        /// An integer of up to 64 bits, in groups of seven. The runtime's `Varint` has the same variants.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Varint {
+            $(#[doc = $name] $variant,)*
+        }
+
+        impl Varint {
+            /// All of them.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// What a spec calls it.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// Whether it is signed.
+            pub fn is_signed(self) -> bool {
+                match self { $(Self::$variant => $signed,)* }
+            }
+        }
+    };
+}
+
+varints! {
+    Uleb128 "uleb128" false,
+    Sleb128 "sleb128" true,
+}
+
+impl Varint {
+    /// The one that a spec calls `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|varint| varint.name() == name)
+    }
+}
+
+/// Which byte of a number comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ByteOrder {
+    /// Always the same.
+    Fixed(Endian),
+    /// The highest if this `bool` is true.
+    Cell(CellId),
+}
+
+impl ByteOrder {
+    /// The lowest.
+    pub const LITTLE: Self = Self::Fixed(Endian::Little);
+    /// The highest.
+    pub const BIG: Self = Self::Fixed(Endian::Big);
+
+    /// The order, if it is always the same.
+    pub fn fixed(self) -> Option<Endian> {
+        if let Self::Fixed(endian) = self { Some(endian) } else { None }
+    }
+
+    /// Whether the highest does, given the value of any cell.
+    #[inline]
+    pub fn is_big(self, cell: impl FnOnce(CellId) -> i128) -> bool {
+        match self {
+            Self::Fixed(endian) => endian == Endian::Big,
+            Self::Cell(id) => cell(id) != 0,
+        }
+    }
+
+    /// The cell that it depends on.
+    pub fn cell_mut(&mut self) -> Option<&mut CellId> {
+        if let Self::Cell(cell) = self { Some(cell) } else { None }
+    }
+}
+
+impl IntWire {
+    /// `u8`
+    pub const BYTE: Self = Self::unsigned(8, ByteOrder::LITTLE);
+
+    /// An unsigned integer of whole bytes.
+    pub const fn unsigned(bits: u8, order: ByteOrder) -> Self {
+        Self { bits, signed: false, encoding: IntEncoding::Bytes(order) }
+    }
+
+    /// Its values, as far as they fit an `i128`.
+    pub fn range(self) -> Range {
+        Range::of_bits(self.bits, self.signed)
+    }
+
+    /// The Rust type that holds it.
+    pub fn prim(self) -> Prim {
+        Prim { bits: self.bits.next_power_of_two().max(8), signed: self.signed }
+    }
+
+    /// Its size. A bit field counts as nothing: the `bits` statement has the size.
+    pub fn size(self) -> Size {
+        match self.encoding {
+            IntEncoding::Bytes(_) => Size::exactly(u64::from(self.bits / 8)),
+            IntEncoding::Bits => Size::at_least(0),
+            IntEncoding::Spelled(Spelling::Varint(_), _) => Size::at_least(1),
+        }
+    }
+
+    /// The note that keeps its spelling.
+    pub fn note(mut self) -> Option<Note> {
+        *self.note_mut()?
+    }
+
+    /// The place of that note, if it has several spellings.
+    pub fn note_mut(&mut self) -> Option<&mut Option<Note>> {
+        if let IntEncoding::Spelled(_, note) = &mut self.encoding { Some(note) } else { None }
+    }
+
+    /// Its byte order, if it has one.
+    pub fn order_mut(&mut self) -> Option<&mut ByteOrder> {
+        match &mut self.encoding {
+            IntEncoding::Bytes(order) => Some(order),
+            IntEncoding::Bits | IntEncoding::Spelled(Spelling::Varint(_), _) => None,
+        }
+    }
+
+    /// The cell that its layout depends on.
+    pub fn cell_mut(&mut self) -> Option<&mut CellId> {
+        self.order_mut()?.cell_mut()
+    }
+}
