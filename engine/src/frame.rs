@@ -260,6 +260,7 @@ pub fn int_format(wire: IntWire, cell: impl FnOnce(CellId) -> i128) -> IntFormat
         IntEncoding::Spelled(Spelling::Varint(varint), _) => Order::Varint(match varint {
             Varint::Uleb128 => runtime::Varint::Uleb128,
             Varint::Sleb128 => runtime::Varint::Sleb128,
+            Varint::Vlq => runtime::Varint::Vlq,
         }),
     };
     IntFormat { bits: wire.bits, signed: wire.signed, order }

@@ -9,6 +9,8 @@ pub enum Helper {
     RegionEnd,
     Leb128,
     Leb128Group,
+    Vlq,
+    VlqGroup,
     Wide { big: bool, signed: bool },
 }
 
@@ -22,6 +24,7 @@ impl Helper {
         match varint {
             Varint::Uleb128 => ([Self::Leb128, Self::Leb128Group], ".value"),
             Varint::Sleb128 => ([Self::Leb128, Self::Leb128Group], ".signed_value"),
+            Varint::Vlq => ([Self::Vlq, Self::VlqGroup], ".value"),
         }
     }
 
@@ -32,6 +35,8 @@ impl Helper {
             Self::RegionEnd => "region_end".into(),
             Self::Leb128 => "leb128".into(),
             Self::Leb128Group => "leb128_group".into(),
+            Self::Vlq => "vlq".into(),
+            Self::VlqGroup => "vlq_group".into(),
             Self::Wide { big, signed } => {
                 format!("{}int128_{}", if signed { "" } else { "u" }, if big { "be" } else { "le" })
             }
@@ -40,7 +45,8 @@ impl Helper {
 
     /// Itself, or the helper that alone uses it.
     pub fn used_by(self) -> Self {
-        if self == Self::Leb128Group { Self::Leb128 } else { self }
+        let mut pairs = Varint::ALL.iter().map(|&varint| Self::of_varint(varint).0);
+        pairs.find(|[_, group]| *group == self).map_or(self, |[whole, _]| whole)
     }
 
     /// Its YAML.
@@ -51,6 +57,8 @@ impl Helper {
             Self::RegionEnd => REGION_END.into(),
             Self::Leb128 => LEB128.into(),
             Self::Leb128Group => LEB128_GROUP.into(),
+            Self::Vlq => VLQ.into(),
+            Self::VlqGroup => VLQ_GROUP.into(),
             Self::Wide { big, signed } => {
                 let (order, sign) = (if big { "be" } else { "le" }, if signed { 's' } else { 'u' });
                 let low = format!("  - id: low\n    type: u8{order}\n");
@@ -121,6 +129,32 @@ seq:
 instances:
   total:
     value: (lower + (bits.as<u8> << (7 * index))).as<u8>
+";
+
+const VLQ: &str = "\
+doc: An integer in groups of seven bits, highest first.
+seq:
+  - id: groups
+    type: 'vlq_group(_index == 0 ? 0 : groups[_index - 1].total)'
+    repeat: until
+    repeat-until: not _.has_next
+instances:
+  value:
+    value: groups.last.total
+";
+
+const VLQ_GROUP: &str = "\
+params:
+  - id: higher
+    type: u8
+seq:
+  - id: has_next
+    type: b1
+  - id: bits
+    type: b7
+instances:
+  total:
+    value: ((higher << 7) + bits).as<u8>
 ";
 
 const WIDE: &str = "\

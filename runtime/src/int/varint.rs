@@ -9,6 +9,8 @@ pub enum Varint {
     Uleb128,
     /// The same, in two's complement.
     Sleb128,
+    /// The highest group first.
+    Vlq,
 }
 
 pub(crate) const LONGEST: usize = 10;
@@ -18,6 +20,7 @@ impl Varint {
         match self {
             Self::Uleb128 => "uleb128",
             Self::Sleb128 => "sleb128",
+            Self::Vlq => "vlq",
         }
     }
 
@@ -28,14 +31,16 @@ impl Varint {
         match self {
             Self::Uleb128 => groups.rfold(0, append),
             Self::Sleb128 => groups.rfold(0, append) << (128 - 7 * width) >> (128 - 7 * width),
+            Self::Vlq => groups.fold(0, append),
         }
     }
 
     /// Something whose low bits are the group of byte `index`, out of `width`.
     #[inline]
-    fn group(self, value: i128, index: usize, _width: usize) -> i128 {
+    fn group(self, value: i128, index: usize, width: usize) -> i128 {
         match self {
             Self::Uleb128 | Self::Sleb128 => value >> (7 * index),
+            Self::Vlq => value >> (7 * (width - 1 - index)),
         }
     }
 
@@ -43,7 +48,7 @@ impl Varint {
     #[inline]
     pub fn width(self, value: i128) -> usize {
         let sign = match self {
-            Self::Uleb128 => 0,
+            Self::Uleb128 | Self::Vlq => 0,
             Self::Sleb128 => 1,
         };
         (128 - value.max(!value).leading_zeros() + sign).div_ceil(7).max(1) as usize

@@ -59,6 +59,7 @@ macro_rules! varints {
 varints! {
     Uleb128 "uleb128" false,
     Sleb128 "sleb128" true,
+    Vlq "vlq" false,
 }
 
 impl Varint {
