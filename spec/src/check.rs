@@ -11,6 +11,7 @@ mod logic;
 mod lower;
 mod members;
 mod mentions;
+mod orders;
 mod outline;
 mod paths;
 mod plan;
@@ -95,6 +96,7 @@ fn passes(
     }
     let shapes::Shapes { shapes, unions, slots } = shapes;
     let mut spec = Spec { root: lowered.root, records, shapes, unions, ..declared.spec };
+    let is_ordered = orders::resolve(&mut spec);
     report.list.extend(finish::examine(&mut spec));
     if is_sound {
         finish::complete(&mut spec);
@@ -105,5 +107,6 @@ fn passes(
     let doubtful: HashSet<_> = lowered.bodies.iter().flat_map(|body| body.doubtful_spans()).collect();
     let later = report.list.split_off(certain);
     report.list.extend(later.into_iter().filter(|diagnostic| !doubtful.contains(&diagnostic.span)));
+    report.list.retain(|diagnostic| !is_ordered || diagnostic.code != Code::NoEndian);
     Some(spec)
 }

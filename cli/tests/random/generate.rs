@@ -69,7 +69,7 @@ type Kind = fn(&mut Generator, &mut Vec<Line>, Spot);
 
 pub fn spec(seed: u64) -> Vec<Line> {
     let mut dice = Rng::with_seed(seed.wrapping_mul(0x9E37_79B9_7F4A_7C15));
-    let all: [Kind; 24] = [
+    let all: &[Kind] = &[
         Generator::branch,
         Generator::branch,
         Generator::counted,
@@ -81,6 +81,7 @@ pub fn spec(seed: u64) -> Vec<Line> {
         Generator::alternatives,
         Generator::reference,
         Generator::statement,
+        Generator::order,
         Generator::within,
         Generator::through,
         Generator::placed,

@@ -2,7 +2,7 @@
 
 use sniff_spec::ir::{
     Amount, At, Block, Encoding, Endian, Expr, Field, IntEncoding, Length, Loop, LoopKind, Position, Record,
-    Role, Spec, StatementId, StatementKind, TableId, Wire, Within,
+    Role, Spec, Statement, StatementId, StatementKind, TableId, Wire, Within,
 };
 
 use super::catalog::{Catalog, TABLES, fields};
@@ -76,6 +76,13 @@ impl Describer<'_> {
             }
             StatementKind::Unread { text, .. } => {
                 (text.clone(), words("Bytes that have no meaning here, and are kept as they are.", []))
+            }
+            StatementKind::Let { text, sets_order: true, .. } => {
+                let note = words(
+                    "The byte order from here on, also in the records used from here, is {}.",
+                    [code(text)],
+                );
+                return Summary { ty: vec![code("endian")], name: String::new(), note };
             }
             StatementKind::Let { text, .. } => ("let".into(), words("Stands for {}.", [code(text)])),
             StatementKind::Assert(condition) => {
@@ -299,9 +306,14 @@ fn endian_of(wire: &Wire) -> Option<Endian> {
     }
 }
 
-/// The byte order of most numbers in a spec.
+/// The byte order of most numbers in a spec, unless a statement chooses one.
 pub fn usual_endian(spec: &Spec) -> Option<Endian> {
     let statements = spec.records.iter().flat_map(|record| &record.statements);
+    let is_chosen =
+        |statement: &Statement| matches!(statement.kind, StatementKind::Let { sets_order: true, .. });
+    if statements.clone().any(is_chosen) {
+        return None;
+    }
     let orders: Vec<_> = statements
         .filter_map(|statement| match &statement.kind {
             StatementKind::Field(field) => endian_of(&field.wire),

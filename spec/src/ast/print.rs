@@ -122,6 +122,7 @@ impl Printer {
             }
             StatementKind::Align { to, fill } => self.line(format!("align {to}{}", after("fill", fill))),
             StatementKind::Let(name, value) => self.line(format!("let {name} = {value}")),
+            StatementKind::Endian(order) => self.line(format!("endian {order}")),
             StatementKind::Assert(condition) => self.line(format!("assert {condition}")),
             StatementKind::Once(table, body) => self.body(format!("once {table}"), body),
             StatementKind::Scope(tables, body) => self.body(format!("scope {}", Commas(tables)), body),

@@ -94,6 +94,8 @@ pub enum StatementKind {
     },
     /// `let name = e`
     Let(Name, Expr),
+    /// `endian big` in a block, or `endian if c { big } else { little }`. The orders are names.
+    Endian(Expr),
     /// `assert e`
     Assert(Expr),
     /// `once names: ...`

@@ -125,10 +125,15 @@ fn orders_in(
 
 fn other_endian(bodies: &[Body], statement: &Statement) -> Option<Diagnostic> {
     let (stated, mut orders) = (stated_order(&statement.doc)?, Vec::new());
+    let sets_order =
+        |any: &Statement| matches!(any.kind, Construct::Ready(StatementKind::Let { sets_order: true, .. }));
+    if bodies.iter().flat_map(|body| &body.statements).any(sets_order) {
+        return None;
+    }
     orders_in(bodies, statement, &mut HashSet::new(), &mut orders);
     let (said, read, suffix) =
         if stated == Endian::Big { ("big", "little", "be") } else { ("little", "big", "le") };
-    (!orders.is_empty() && !orders.contains(&ByteOrder::Fixed(stated))).then(|| {
+    (!orders.is_empty() && orders.iter().all(|&order| super::orders::usual(order).fixed() != Some(stated))).then(|| {
         let message = format!("the remark says {said}-endian, but this is read as {read}-endian");
         Diagnostic::new(Code::OtherEndian, statement.span, message)
             .hint(format!("a remark changes nothing: put the order in the type, as in `u32{suffix}`, or in the `endian` line"))

@@ -44,6 +44,7 @@ impl<'m> Mentions<'m> {
             | StatementKind::Loop { kind: LoopKind::Until(value) | LoopKind::While(value), .. }
             | StatementKind::At { position: Position::Offset(value) | Position::UntilNext(value), .. }
             | StatementKind::Let(_, value)
+            | StatementKind::Endian(value)
             | StatementKind::Assert(value) => self.exprs([value]),
             StatementKind::Loop { kind: LoopKind::Range { start, end, .. }, .. } => self.exprs([start, end]),
             StatementKind::Match { subject, arms, .. }

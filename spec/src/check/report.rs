@@ -133,7 +133,7 @@ impl Diagnostics {
         self.hinted(Code::Misplaced, span, message, hint)
     }
 
-    pub fn endian(&mut self, endian: Option<Endian>, span: Span) -> ByteOrder {
+    pub fn endian(&mut self, endian: Option<ByteOrder>, span: Span) -> ByteOrder {
         if endian.is_none() && !self.warned_of_endian.contains(&span.file) {
             self.warned_of_endian.push(span.file);
             let message = "the spec has no `endian` line, so this is read as little-endian";
@@ -143,6 +143,6 @@ impl Diagnostics {
                 warning.fix(Fix::Declare("endian little".into())).fix(Fix::Declare("endian big".into())),
             );
         }
-        ByteOrder::Fixed(endian.unwrap_or(Endian::Little))
+        endian.unwrap_or(super::orders::declared(Endian::Little))
     }
 }

@@ -105,6 +105,7 @@ impl Walk<'_> {
         };
         let later = later.map(|expr| std::mem::replace(expr, Expr::Position));
         kind.exprs_mut().into_iter().for_each(|expr| self.read(expr));
+        kind.layout_cells().into_iter().for_each(|cell| self.read(&Expr::Cell(cell)));
         match &kind {
             StatementKind::Field(field) => {
                 self.assign(field.cell);

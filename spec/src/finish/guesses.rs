@@ -147,6 +147,7 @@ impl AffectsOutput {
             if let StatementKind::Let { cell, value, .. } = &statement.kind {
                 sources[cell.0].extend(nodes_in(value));
             }
+            roots.extend(nodes(statement.kind.layout_cells()));
             let (amounts, exprs) = statement.kind.parts_mut();
             for amount in amounts {
                 match &amount.duty {

@@ -19,6 +19,7 @@ pub fn find_reader_only(record: &mut Record) {
             needed.extend(can_fail(record, value).then_some(*cell));
             continue;
         }
+        needed.extend(record[id].kind.layout_cells());
         let follows_amounts = follows_amounts(&record[id].kind);
         let (amounts, exprs) = record[id].kind.parts_mut();
         for amount in amounts {

@@ -116,7 +116,9 @@ fn first_unknown(
 ) -> Option<String> {
     let arguments = record_in(statement).map_or(Vec::new(), |(_, arguments)| arguments.to_vec());
     let is_let = matches!(statement.kind, StatementKind::Let { .. });
+    let mut layouts: Vec<_> = statement.kind.layout_cells().into_iter().map(Expr::Cell).collect();
     let mut used = statement.kind.exprs_mut();
+    used.extend(&mut layouts);
     for argument in &arguments {
         used.iter().rposition(|expr| **expr == *argument).map(|place| used.remove(place));
     }

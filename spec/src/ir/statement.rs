@@ -115,6 +115,8 @@ pub enum StatementKind {
         text: String,
         /// Whether the writer can skip it: it cannot fail, and only amounts that the writer solves use it.
         reader_only: bool,
+        /// Whether it is an `endian` statement, whose cell says whether the order is big.
+        sets_order: bool,
     },
     /// `assert`
     Assert(Condition),

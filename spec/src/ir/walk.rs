@@ -1,8 +1,8 @@
 //! Reaching the expressions and amounts of a statement.
 
 use super::{
-    Action, Amount, CodecKind, Duty, Expr, Length, LoopKind, Position, Role, Solve, Statement, StatementKind,
-    Wire,
+    Action, Amount, ByteOrder, CodecKind, Duty, Encoding, Expr, IntWire, Length, Look, LoopKind, Position,
+    Role, Solve, Statement, StatementKind, Wire,
 };
 
 impl Length {
@@ -150,6 +150,58 @@ impl StatementKind {
     }
 }
 
+impl Wire {
+    /// Adds the integers in it to `ints`, and its other byte orders to `orders`.
+    fn layouts<'w>(&'w mut self, ints: &mut Vec<&'w mut IntWire>, orders: &mut Vec<&'w mut ByteOrder>) {
+        let length = match self {
+            Self::Int(int) | Self::Bool(int) | Self::Enum(_, int) => return ints.push(int),
+            Self::Float(_, order) | Self::Param(_, order) | Self::Extern(.., order) => {
+                return orders.push(order);
+            }
+            Self::Record(..) | Self::Computed(_) => return,
+            Self::Run { encoding, length, .. } => {
+                if let Encoding::Utf16(order) = encoding {
+                    orders.push(order);
+                }
+                length
+            }
+            Self::Array { element, length, .. } => {
+                element.layouts(ints, orders);
+                length
+            }
+        };
+        if let Length::Prefix(int) = length {
+            ints.push(int);
+        }
+    }
+}
+
+impl StatementKind {
+    fn layouts(&mut self) -> (Vec<&mut IntWire>, Vec<&mut ByteOrder>) {
+        let (mut ints, mut orders) = (Vec::new(), Vec::new());
+        match self {
+            Self::Field(field) => field.wire.layouts(&mut ints, &mut orders),
+            Self::Bits(bits) => ints.extend(&mut bits.container),
+            _ => {}
+        }
+        (ints, orders)
+    }
+
+    /// The byte orders of its own bytes.
+    pub fn orders_mut(&mut self) -> Vec<&mut ByteOrder> {
+        let (ints, orders) = self.layouts();
+        ints.into_iter().filter_map(IntWire::order_mut).chain(orders).collect()
+    }
+
+    /// The cells that the layout of its own bytes depends on. Both engines read them, as they do its expressions.
+    pub fn layout_cells(&mut self) -> Vec<super::CellId> {
+        let (ints, orders) = self.layouts();
+        let cells =
+            ints.into_iter().map(IntWire::cell_mut).chain(orders.into_iter().map(ByteOrder::cell_mut));
+        cells.flatten().map(|cell| *cell).collect()
+    }
+}
+
 impl Statement {
     /// Its actions, and those of its passes.
     pub fn actions_mut(&mut self) -> impl Iterator<Item = &mut Action> {
@@ -259,8 +311,10 @@ impl Expr {
     pub fn cells(&self) -> Vec<super::CellId> {
         let mut cells = Vec::new();
         self.any(&mut |part| {
-            if let Self::Cell(cell) = part {
-                cells.push(*cell);
+            match *part {
+                Self::Cell(cell) => cells.push(cell),
+                Self::Look(Look::Peek(mut int), _) => cells.extend(int.cell_mut().copied()),
+                _ => {}
             }
             false
         });

@@ -6,7 +6,7 @@ use super::nest::Node;
 use super::split::{Opener, Piece, PieceKind};
 use super::statement::{pattern, statement};
 use super::{Builder, MAX_ELSE_IFS, Result, mistake};
-use crate::ast::{Arm, Block, Expr, Statement, StatementKind};
+use crate::ast::{Arm, Block, Expr, ExprKind, Statement, StatementKind};
 use crate::diagnostic::{Code, Diagnostic};
 
 impl Piece<'_> {
@@ -55,6 +55,12 @@ impl<'a> Builder<'a> {
             return None;
         }
         let kind = match piece.keyword {
+            Some(keyword) if keyword.rule == Rule::endian_line => {
+                self.header(keyword.rule, node).map(|mut parts| {
+                    let order = parts.part().name();
+                    StatementKind::Endian(Expr { kind: ExprKind::Name(order.text), span: order.span })
+                })
+            }
             Some(keyword) if keyword.role == Role::Declaration => Err(mistake::inner_declaration(piece)),
             Some(keyword) if keyword.rule == Rule::match_line => {
                 let arms = self.arms(&node.children);

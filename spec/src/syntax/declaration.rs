@@ -72,7 +72,7 @@ impl Builder<'_> {
             Some(Rule::endian_line) => {
                 let is_big = self.header(Rule::endian_line, node)?.skip_if(Rule::big);
                 let earlier = file.endian.replace(if is_big { Endian::Big } else { Endian::Little });
-                let hint = "a file has one byte order; a field overrides it with `u32be` or `u32le`";
+                let hint = "a file has one byte order; `u32be` overrides it for a field, and an indented `endian` for a record";
                 return earlier.map_or(Ok(()), |_| Err(twice("endian").hint(hint)));
             }
             Some(Rule::import_line) => {

@@ -7,6 +7,7 @@ use pest::iterators::{Pair, Pairs};
 use generated::Grammar;
 pub(super) use generated::Rule;
 
+use super::scan::first_word;
 use super::{Result, mistake};
 use crate::ast::Name;
 use crate::source::Span;
@@ -25,6 +26,8 @@ pub(super) struct Keyword {
     pub role: Role,
     /// A correct use, for hints.
     pub example: &'static str,
+    /// Whether the word is a keyword before this text.
+    precedes: fn(&str) -> bool,
 }
 
 /// What a line that starts with a keyword is.
@@ -38,11 +41,19 @@ pub(super) enum Role {
 }
 
 const fn entry(word: &'static str, rule: Rule, role: Role, example: &'static str) -> Keyword {
-    Keyword { word, rule, role, example }
+    Keyword { word, rule, role, example, precedes: |_| true }
+}
+
+impl Keyword {
+    const fn before(self, precedes: fn(&str) -> bool) -> Self {
+        Self { precedes, ..self }
+    }
 }
 
 pub(super) const KEYWORDS: &[Keyword] = &[
     entry("format", Rule::format_line, Role::Declaration, "`format png`"),
+    entry("endian", Rule::order_line, Role::Simple, "`endian if order == \"MM\" { big } else { little }`")
+        .before(|rest| first_word(rest) == "if"),
     entry("endian", Rule::endian_line, Role::Declaration, "`endian little` or `endian big`"),
     entry("import", Rule::import_line, Role::Declaration, "`import \"common.sniff\"`"),
     entry("type", Rule::alias_line, Role::Declaration, "`type string = utf8[u32]`"),
@@ -70,11 +81,15 @@ pub(super) const KEYWORDS: &[Keyword] = &[
 
 /// The keyword that `text` starts with.
 pub(super) fn keyword(text: &str) -> Option<&'static Keyword> {
-    let word = super::scan::first_word(text);
+    let word = first_word(text);
     // A type may be called `try`, and its field `as`.
     let mut after = text[word.len()..].split_whitespace();
     let is_name = word == "try" && !(matches!(after.next(), Some("as" | "match")) && after.next().is_some());
-    KEYWORDS.iter().find(|keyword| keyword.word == word && !is_name)
+    KEYWORDS.iter().find(|keyword| {
+        keyword.word == word
+            && (keyword.precedes)(text[word.len()..].trim_start_matches([' ', '\t']))
+            && !is_name
+    })
 }
 
 /// Matches the piece at `span` against an entry rule.

@@ -37,6 +37,7 @@ pub enum Rule {
     r#bits_line,
     r#align_line,
     r#let_line,
+    r#order_line,
     r#assert_line,
     r#once_line,
     r#scope_line,
@@ -148,6 +149,7 @@ impl Rule {
             Rule::r#bits_line,
             Rule::r#align_line,
             Rule::r#let_line,
+            Rule::r#order_line,
             Rule::r#assert_line,
             Rule::r#once_line,
             Rule::r#scope_line,
@@ -1414,6 +1416,29 @@ impl ::pest::Parser<Rule> for Grammar {
                                             .and_then(|state| { self::r#name(state) })
                                             .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| { self::r#equals(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#expr(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#EOI(state) })
+                                    })
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#order_line(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#order_line,
+                            |state| {
+                                state
+                                    .sequence(|state| {
+                                        state
+                                            .match_string("endian")
                                             .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| { self::r#expr(state) })
                                             .and_then(|state| { super::hidden::skip(state) })
@@ -3860,6 +3885,7 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#bits_line => rules::r#bits_line(state),
                     Rule::r#align_line => rules::r#align_line(state),
                     Rule::r#let_line => rules::r#let_line(state),
+                    Rule::r#order_line => rules::r#order_line(state),
                     Rule::r#assert_line => rules::r#assert_line(state),
                     Rule::r#once_line => rules::r#once_line(state),
                     Rule::r#scope_line => rules::r#scope_line(state),

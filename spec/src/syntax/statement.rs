@@ -35,6 +35,7 @@ pub(super) fn statement(rule: Rule, mut parts: Parts, body: Block) -> Result<Sta
             parts.skip_if(Rule::equals);
             StatementKind::Let(name, expr(parts.part())?)
         }
+        Rule::order_line => StatementKind::Endian(expr(parts.part())?),
         Rule::assert_line => StatementKind::Assert(expr(parts.part())?),
         Rule::once_line => StatementKind::Once(parts.part().name(), body),
         Rule::scope_line => StatementKind::Scope(parts.names(), body),

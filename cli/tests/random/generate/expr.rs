@@ -123,6 +123,16 @@ impl Generator {
         special.unwrap_or_else(|| format!("{} {}", self.integer(out, 1), self.comparison()))
     }
 
+    /// An `endian` statement, and what it holds for.
+    pub(super) fn order(&mut self, out: &mut Vec<Line>, spot: Spot) {
+        let order = match self.dice.u8(..4) {
+            0 if spot.depth > 0 => self.pick(&["big", "little"]).into(),
+            _ => format!("if {} {{ big }} else {{ little }}", self.condition(out, 1)),
+        };
+        out.push(line(format!("endian {order}")));
+        out.extend(self.block(spot.inner(spot.is_last)));
+    }
+
     /// `let` or `assert`.
     pub(super) fn statement(&mut self, out: &mut Vec<Line>, _: Spot) {
         let name = self.name("local");

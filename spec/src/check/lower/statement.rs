@@ -67,6 +67,7 @@ impl<'m> Lowerer<'m> {
             Written::Bits { lsb, container, body } => self.bits(id, *lsb, container.as_ref(), body),
             Written::Align { to, fill } => self.align(to, fill.as_ref()),
             Written::Assert(test) => self.assertion(test),
+            Written::Endian(order) => self.order(id, order),
             Written::Try { subject: Some(subject), name, arms } => {
                 self.choice_or_else(id, subject, name.as_ref(), arms)
             }

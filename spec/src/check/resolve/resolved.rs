@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::ast;
 use crate::check::builtin::Builtin;
 use crate::check::declare::{DeclId, RecordText};
+use crate::check::orders;
 use crate::ir::{ByteOrder, Encoding, Endian, EnumId, ExternId, Spelling};
 use crate::source::Span;
 
@@ -27,9 +28,9 @@ pub struct Resolved<'m> {
 pub enum TypeKind<'m> {
     Int(Int),
     Bool(Int),
-    Float(u8, Option<Endian>),
+    Float(u8, Option<ByteOrder>),
     /// A code unit of text: `Char`, `Utf8`, `Utf16` or `Latin1`.
-    Unit(Builtin, Option<Endian>),
+    Unit(Builtin, Option<ByteOrder>),
     /// With the integer of `Mode<u8>`.
     Enum(EnumId, Option<Int>),
     Record(RecordText<'m>, Vec<Resolved<'m>>, &'m [ast::Expr]),
@@ -45,7 +46,7 @@ pub struct Int {
     pub signed: bool,
     pub spelling: Option<Spelling>,
     /// None if neither its name nor its file says.
-    pub endian: Option<Endian>,
+    pub endian: Option<ByteOrder>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +63,7 @@ pub enum Length<'m> {
 #[derive(PartialEq, Eq, Hash)]
 pub enum TypeKey {
     Int(Int),
-    Other(Builtin, Option<Endian>),
+    Other(Builtin, Option<ByteOrder>),
     Enum(EnumId, Option<Int>),
     Record(DeclId, Vec<TypeKey>, Vec<String>),
     Extern(ExternId, Vec<String>),
@@ -142,7 +143,7 @@ impl<'m> Resolved<'m> {
             TypeKind::Unit(Builtin::Char, _) => Some(Encoding::Char),
             TypeKind::Unit(Builtin::Utf8, _) => Some(Encoding::Utf8),
             TypeKind::Unit(Builtin::Utf16, endian) => {
-                Some(Encoding::Utf16(ByteOrder::Fixed(endian.unwrap_or(Endian::Little))))
+                Some(Encoding::Utf16(endian.unwrap_or(orders::declared(Endian::Little))))
             }
             TypeKind::Unit(..) => Some(Encoding::Latin1),
             _ => None,

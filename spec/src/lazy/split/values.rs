@@ -18,6 +18,7 @@ pub fn assigned(record: &mut Record) -> Cells {
 fn read(record: &mut Record) -> Cells {
     let mut cells = Cells::from_iter(record.exports.iter().copied());
     record.visit_exprs(&mut |expr| cells.extend(expr.cells()));
+    cells.extend(record.statements.iter_mut().flat_map(|statement| statement.kind.layout_cells()));
     cells
 }
 

@@ -1,13 +1,15 @@
-//! `let`
+//! `let` and `endian`
 
 use crate::ast;
 use crate::check::body::{Construct, DefKind, Linear};
 use crate::check::lower::Lowerer;
 use crate::check::lower::facts::Let;
+use crate::check::lower::fold::choose;
 use crate::check::lower::value::Value;
 use crate::check::report::Lowering;
 use crate::check::scope::DefId;
-use crate::ir::{Action, Expr, Prim, StatementId, StatementKind, Type};
+use crate::diagnostic::Code;
+use crate::ir::{Action, Constant, Expr, Prim, StatementId, StatementKind, Type};
 use crate::types::{Kind, in_cell};
 
 impl<'m> Lowerer<'m> {
@@ -42,10 +44,43 @@ impl<'m> Lowerer<'m> {
             value,
             text: self.declared.quote(written),
             reader_only: false,
+            sets_order: false,
         }))
     }
 
-    /// The same, over copies that are made before the statement `id`.
+    pub fn order(&mut self, id: StatementId, written: &'m ast::Expr) -> Lowering<Construct> {
+        self.body.computing = Some(id);
+        let value = self.is_big(written);
+        self.body.computing = None;
+        let (cell, text) = (self.body.cell("endian", Type::Bool), self.declared.quote(written));
+        Ok(Construct::Ready(StatementKind::Let {
+            cell,
+            value: value?,
+            text,
+            reader_only: false,
+            sets_order: true,
+        }))
+    }
+
+    fn is_big(&mut self, written: &'m ast::Expr) -> Lowering<Expr> {
+        match &written.kind {
+            ast::ExprKind::Name(name) if name == "big" || name == "little" => {
+                Ok(Expr::Const(Constant::Bool(name == "big")))
+            }
+            ast::ExprKind::If(test, then, otherwise) => {
+                let (test, then, otherwise) =
+                    (self.condition(test), self.is_big(then), self.is_big(otherwise));
+                Ok(choose(test?, then?, otherwise?))
+            }
+            _ => Err(self.report.error(
+                Code::Mismatch,
+                written.span,
+                format!("a byte order is `big` or `little`, not `{written}`"),
+            )),
+        }
+    }
+
+    /// A linear form, over copies that are made before the statement `id`.
     fn kept(&mut self, id: StatementId, mut linear: Linear, name: &str) -> Linear {
         self.facts.unmention(&mut self.body, &linear);
         let ty = in_cell(&linear.target.ty, self.spec);

@@ -2,9 +2,9 @@
 
 use crate::ast::{self, ExprKind};
 use crate::check::lower::Lowerer;
-use crate::check::outline;
 use crate::check::report::Lowering;
 use crate::check::resolve::{Length, Resolved, TypeKind};
+use crate::check::{orders, outline};
 use crate::ir::{Encoding, Prim, ShapeId, Type};
 use crate::types::list_of;
 
@@ -23,7 +23,7 @@ impl<'m> Lowerer<'m> {
             TypeKind::Bool(_) => Type::Bool,
             TypeKind::Float(bits, _) => Type::Float(*bits),
             TypeKind::Unit(..) => {
-                Type::Text(Resolved { is_argument: false, ..ty.clone() }.unit().unwrap_or(Encoding::Char))
+                text(Resolved { is_argument: false, ..ty.clone() }.unit().unwrap_or(Encoding::Char))
             }
             TypeKind::Enum(id, _) => Type::Enum(*id),
             TypeKind::Record(source, generics, _) => {
@@ -35,7 +35,7 @@ impl<'m> Lowerer<'m> {
                 let count = self.written_count(*length).filter(|_| fill.is_none());
                 match element.unit().filter(|_| self.body.in_bits.is_none()) {
                     Some(Encoding::Bytes) => Type::Bytes(count.filter(|&count| count <= HEAVIEST_ARRAY)),
-                    Some(encoding) => Type::Text(encoding),
+                    Some(encoding) => text(encoding),
                     None => {
                         let inner = self.value_type(element)?;
                         let fits = |count: &usize| {
@@ -96,4 +96,13 @@ impl<'m> Lowerer<'m> {
             _ => value.clone(),
         })
     }
+}
+
+/// A value does not change with the byte order in force.
+fn text(encoding: Encoding) -> Type {
+    Type::Text(if let Encoding::Utf16(order) = encoding {
+        Encoding::Utf16(orders::usual(order))
+    } else {
+        encoding
+    })
 }

@@ -5,6 +5,7 @@ use crate::check::body::{Extent, UseKind};
 use crate::check::builtin::{self, Builtin};
 use crate::check::logic::Formula;
 use crate::check::lower::Lowerer;
+use crate::check::orders;
 use crate::check::report::Lowering;
 use crate::check::resolve::{self, Int, Resolved, TypeKind};
 use crate::diagnostic::Code;
@@ -185,7 +186,7 @@ impl<'m> Lowerer<'m> {
     }
 
     fn order_of_file(&self, span: Span) -> ByteOrder {
-        ByteOrder::Fixed(self.declared.endian_at(span).unwrap_or(Endian::Little))
+        orders::declared(self.declared.endian_at(span).unwrap_or(Endian::Little))
     }
 
     /// Lowers something that is evaluated only if `condition` holds.
