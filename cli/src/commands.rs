@@ -16,6 +16,7 @@ mod lsp;
 mod pack;
 mod roundtrip;
 mod set;
+mod view;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -45,6 +46,7 @@ enum Command {
     Set(set::Args),
     Compare(compare::Args),
     Fix(fix::Args),
+    View(view::Args),
     Roundtrip(roundtrip::Args),
     Diff(diff::Args),
     Export(export::Args),
@@ -66,6 +68,7 @@ impl Command {
             Self::Set(args) => args.run(),
             Self::Compare(args) => args.run(),
             Self::Fix(args) => args.run(),
+            Self::View(args) => args.run(),
             Self::Roundtrip(args) => args.run(),
             Self::Diff(args) => args.run(),
             Self::Export(args) => args.run(),

@@ -19,3 +19,4 @@ mod sparing;
 mod support;
 mod text;
 mod usage;
+mod view;
