@@ -3,7 +3,7 @@
 //! If nothing has changed size and regions that shared bytes still agree, all stay where they were. Otherwise:
 //!
 //! - one whose bytes were also read as part of something larger goes where those bytes are now;
-//! - one that lay in an `unread` is laid out in there, as in a small file of its own;
+//! - one that lay in an `unread`, or belongs in a `pool`, is laid out in there, as in a small file of its own;
 //! - the others are put one after another, in their old order around the gaps, and new ones last. A file that is
 //!   found from its end is written the other way round: a new region goes before the one that it is met in.
 
@@ -11,6 +11,7 @@ mod areas;
 mod before;
 mod board;
 mod follow;
+mod hollows;
 mod paint;
 mod piece;
 #[cfg(test)]
@@ -51,6 +52,8 @@ pub(crate) struct Plan {
     pub(crate) offsets: Vec<usize>,
     /// Whether all is where it was.
     pub(crate) is_unmoved: bool,
+    /// Whether a pool is not where it was written for, so that another pass must follow.
+    pub(crate) is_stale: bool,
     /// Each `unread[..]` that must be written again at another size, by its number.
     pub(crate) resized: Vec<(usize, usize)>,
     pub(crate) moved: Vec<MovedGap>,
@@ -94,7 +97,11 @@ impl<'s> Space<'s> {
         };
         let shared = self.share.then(|| attempt(true));
         match shared {
-            Some(plan) if plan.fault.is_none() || !plan.resized.is_empty() || self.is_closed => plan,
+            Some(plan)
+                if plan.fault.is_none() || plan.is_stale || !plan.resized.is_empty() || self.is_closed =>
+            {
+                plan
+            }
             _ => attempt(false),
         }
     }

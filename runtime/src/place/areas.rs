@@ -6,19 +6,10 @@ use alloc::{format, vec};
 
 use super::board::{Board, without_zeros};
 use super::follow::{self, Followed, Outcome};
+use super::hollows::{Hollow, hollows};
 use super::units::{self, Lead, Unit};
-use super::{Fault, Gap, Host, Plan, Space, Unread, clamp, sort};
+use super::{Fault, Gap, Host, Piece, Plan, Space, clamp, sort};
 use crate::ErrorKind;
-
-/// How many of the `unread`s around a piece are looked at, which keeps the work linear.
-const NESTING_REACH: usize = 16;
-
-/// One `unread`, and the pieces that lie in it.
-struct Hollow<'s> {
-    host: Host,
-    unread: &'s Unread,
-    members: Vec<usize>,
-}
 
 struct Arranging<'a, 's> {
     space: &'a Space<'s>,
@@ -56,36 +47,79 @@ impl<'s> Arranging<'_, 's> {
         let space = self.space;
         let (mut hollows, outside) = hollows(space, is_evicted);
         let mut outside = self.without_followers(outside, true);
-        if space.is_closed {
-            let (mut homeless, given): (Vec<_>, Vec<_>) = outside
-                .iter()
-                .partition(|&&piece| space.pieces[piece].is_free() && !space.pieces[piece].bytes.is_empty());
-            let is_last = |hollow: &&mut Hollow<'_>| hollow.unread.range.end == space.main.len();
-            let last = hollows[..space.unread.len()].last_mut().filter(is_last);
-            if let Some(last) = last.filter(|last| last.unread.stretches) {
-                last.members.append(&mut homeless);
-            } else if self.share {
+        // These cannot follow what was written in order, so they must be a part of it.
+        let is_homeless = |piece: &Piece| {
+            piece.is_free() && !piece.bytes.is_empty() && (space.is_closed || piece.inside.is_some())
+        };
+        let (mut homeless, given): (Vec<usize>, Vec<usize>) =
+            outside.iter().partition(|&&piece| is_homeless(&space.pieces[piece]));
+        if !homeless.is_empty() {
+            let is_open_end = |Hollow { unread, .. }: &&mut Hollow<'_>| {
+                space.is_closed && unread.stretches && !unread.is_pool && unread.range.end == space.main.len()
+            };
+            if let Some(last) = hollows[..space.unread.len()].last_mut().filter(is_open_end) {
+                last.members.extend(homeless.extract_if(.., |piece| space.pieces[*piece].inside.is_none()));
+            }
+            if self.share {
                 homeless = self.find_anywhere(&homeless);
             }
             outside = [given, homeless].concat();
             outside.sort_unstable();
         }
+        let gaps = without_padding(space, &outside, space.before.gaps.clone());
         let main = Unit::new(Lead::Main, space.main, 0..space.before.main.unwrap_or(0));
         let pieces = (space.pieces, &self.starts[..]);
-        self.board.fill(
-            &units::in_old_order(Some(main), pieces, &outside, &space.before.gaps, self.share),
-            0,
-            0,
-        );
+        self.board.fill(&units::in_old_order(Some(main), pieces, &outside, &gaps, self.share), 0, 0);
 
         // A host was larger than what it holds, so this gives each its place before its own turn.
         let size = |host: Host| {
             host.map_or(usize::MAX, |piece| space.pieces[piece].was.as_ref().map_or(0, |was| was.len()))
         };
-        let mut order: Vec<_> =
-            hollows.iter().enumerate().map(|(index, hollow)| [!size(hollow.host), index, 0]).collect();
+        let row = |(index, hollow): (usize, &Hollow<'_>)| {
+            [usize::from(!hollow.unread.is_pool), !size(hollow.host), index]
+        };
+        let mut order: Vec<_> = hollows.iter().enumerate().map(row).collect();
         sort(&mut order);
-        order.into_iter().for_each(|[_, index, _]| self.hollow(&hollows[index]));
+        order.into_iter().for_each(|[.., index]| self.hollow(&hollows[index]));
+        let has_moved = |hollow: &Hollow<'_>| self.start_of(hollow) as u64 != hollow.unread.region;
+        self.plan.is_stale = hollows.iter().any(|hollow| hollow.unread.is_pool && has_moved(hollow));
+    }
+
+    fn start_of(&self, Hollow { host, unread, .. }: &Hollow<'_>) -> usize {
+        host.map_or(0, |piece| self.board.offsets[piece]).saturating_add(unread.range.start)
+    }
+
+    /// Attaches each new or changed entry of a pool to one that ends with the same bytes, and returns the others.
+    fn without_tails(&mut self, members: Vec<usize>) -> Vec<usize> {
+        let pieces = self.space.pieces;
+        let is_changed = |piece: &Piece| piece.was.as_ref().is_none_or(|was| was.len() != piece.bytes.len());
+        let can_share = |piece: &Piece| {
+            piece.is_loose() && !piece.bytes.is_empty() && piece.unread.is_empty() && piece.aligns.is_empty()
+        };
+        let (mut sharers, mut left): (Vec<usize>, _) =
+            members.iter().partition(|&&piece| self.share && can_share(&pieces[piece]));
+        // Backwards, a tail is a prefix, and sorts right after the longer entries that have it.
+        sharers.sort_by(|&a, &b| {
+            let (a, b) = (&pieces[a], &pieces[b]);
+            b.bytes.iter().rev().cmp(a.bytes.iter().rev()).then(is_changed(a).cmp(&is_changed(b)))
+        });
+        let mut last_host = None;
+        for index in sharers {
+            let piece = &pieces[index];
+            let distance = |host: &Piece| Some(host.bytes.strip_suffix(&piece.bytes[..])?.len() as i128);
+            let fits = last_host.filter(|_| is_changed(piece)).and_then(|host: usize| {
+                distance(&pieces[host]).filter(|&distance| piece.can_follow(&pieces[host], distance))
+            });
+            match fits {
+                Some(distance) => self.board.attach(index, last_host, distance),
+                None => {
+                    last_host = Some(index);
+                    left.push(index);
+                }
+            }
+        }
+        left.sort_unstable();
+        left
     }
 
     /// Attaches the pieces whose bytes are still a part of something larger, and returns the others.
@@ -127,23 +161,30 @@ impl<'s> Arranging<'_, 's> {
         lost
     }
 
-    fn hollow(&mut self, Hollow { host, unread, members }: &Hollow<'s>) {
+    fn hollow(&mut self, hollow @ Hollow { host, unread, members }: &Hollow<'s>) {
         let (space, size) = (self.space, unread.range.len());
         let bytes = space.host(*host).0;
-        let start = host.map_or(0, |piece| self.board.offsets[piece]).saturating_add(unread.range.start);
+        // The offsets of a pool's entries count from where it was written for.
+        let start = if unread.is_pool { unread.region as usize } else { self.start_of(hollow) };
         let origin = unread.origin(bytes).unwrap_or(start as i128);
         // In an `unread` that has grown at its front, the zeros before the old start have no old offset.
         let parts = unread.own_parts(bytes, &space.before).into_iter().map(|(index, bytes)| {
             let skipped = clamp(-origin - index as i128).min(bytes.len());
             (clamp(origin + index as i128), &bytes[skipped..])
         });
-        let mut gaps: Vec<Gap<'s>> = parts.collect();
-        let (members, mark) = (self.without_followers(members.clone(), false), self.board.mark());
+        let mut gaps = without_padding(space, members, parts.collect());
+        let members = self.without_followers(members.clone(), false);
+        let (members, mark) =
+            (if unread.is_pool { self.without_tails(members) } else { members }, self.board.mark());
         let mut end = start;
         for _ in ["with the zeros", "without them"] {
             self.board.go_back(&mark);
             let units = units::in_old_order(None, (space.pieces, &self.starts), &members, &gaps, self.share);
             end = self.board.fill(&units, start, start as i128 - origin);
+            let given = members.iter().filter(|&&piece| unread.is_pool && !space.pieces[piece].is_free());
+            end = given
+                .map(|&piece| self.board.offsets[piece].saturating_add(space.pieces[piece].bytes.len()))
+                .fold(end, usize::max);
             if unread.stretches || end - start <= size {
                 if unread.stretches && end - start != size {
                     self.plan.resized.push((unread.number, end - start));
@@ -173,66 +214,27 @@ impl<'s> Arranging<'_, 's> {
     }
 }
 
-const NOWHERE: &str = "the other fields take up the whole file, and none of them has these bytes; \
-    make the same change in the field that they are a part of";
+/// The gaps that are more than the zeros before a piece with an `align` of its own, which gets those anew.
+fn without_padding<'s>(space: &Space<'s>, members: &[usize], mut gaps: Vec<Gap<'s>>) -> Vec<Gap<'s>> {
+    let aligned = members
+        .iter()
+        .map(|&piece| &space.pieces[piece])
+        .filter(|piece| piece.is_free() && piece.multiple > 1);
+    let mut aligned: Vec<_> =
+        aligned.filter_map(|piece| Some([piece.was.as_ref()?.start, clamp(piece.multiple), 0])).collect();
+    sort(&mut aligned);
+    gaps.retain(|&(start, bytes)| {
+        let end = start.saturating_add(bytes.len());
+        let next = aligned[..aligned.partition_point(|row| row[0] <= end)].last();
+        !next.is_some_and(|&[start, multiple, _]| {
+            start == end && bytes.len() < multiple && bytes.iter().all(|&byte| byte == 0)
+        })
+    });
+    gaps
+}
+
+const NOWHERE: &str =
+    "these bytes can only be a part of another field, which does not have them; make the same change there";
 
 const TOO_MUCH: &str = "too much has moved to find these bytes again in the field that they are a part of; \
     make the edit in smaller steps";
-
-/// Every `unread`, those written in order first, and the pieces that lie in none.
-fn hollows<'s>(space: &Space<'s>, is_evicted: &[bool]) -> (Vec<Hollow<'s>>, Vec<usize>) {
-    let of_host =
-        |host| space.host(host).1.iter().map(move |unread| Hollow { host, unread, members: Vec::new() });
-    let mut hollows: Vec<_> = space.hosts().flat_map(of_host).collect();
-    let old_size = |host: Host| match host {
-        Some(piece) => space.pieces[piece].was.as_ref().map_or(0, |was| was.len()),
-        None => usize::MAX,
-    };
-    // Rows of old ranges, outer ones first: the `unread`s that held something, and then the pieces.
-    let (mut rows, mut by_region, first_piece) = (Vec::new(), Vec::new(), hollows.len());
-    for (index, Hollow { host, unread, .. }) in hollows.iter().enumerate() {
-        if let Some(was) = unread.was.as_ref().filter(|was| !space.before.lent_parts(was).is_empty()) {
-            rows.push([was.start, !was.end, index]);
-            by_region.extend((unread.is_rest && old_size(*host) > 0).then_some([
-                unread.region as usize,
-                index,
-                0,
-            ]));
-        }
-    }
-    let mut homes = vec![None; space.pieces.len()];
-    if !rows.is_empty() {
-        sort(&mut by_region);
-        for (index, piece) in space.pieces.iter().enumerate().filter(|&(index, _)| !is_evicted[index]) {
-            if let Some(was) = &piece.was {
-                rows.push([was.start, !was.end, first_piece + index]);
-            } else if piece.is_loose() {
-                let found = by_region.binary_search_by_key(&(piece.region as usize), |row| row[0]);
-                homes[index] = found.ok().map(|place| by_region[place][1]);
-            }
-        }
-    }
-    sort(&mut rows);
-    let mut open = Vec::<(usize, usize)>::new();
-    for [start, end, index] in rows {
-        while open.pop_if(|(_, end)| *end < start).is_some() {}
-        let Some(piece) = index.checked_sub(first_piece) else {
-            open.push((index, !end));
-            continue;
-        };
-        let around = open.iter().rev().take(NESTING_REACH);
-        let mut around =
-            around.filter(|&&(hollow, last)| !end <= last && old_size(hollows[hollow].host) > !end - start);
-        // A copied item has its original's offsets, and belongs in its own region.
-        let own =
-            around.clone().find(|&&(hollow, _)| hollows[hollow].unread.region == space.pieces[piece].region);
-        homes[piece] = around.next().map(|first| {
-            own.filter(|own| hollows[own.0].unread.was == hollows[first.0].unread.was).unwrap_or(first).0
-        });
-    }
-    let mut outside = Vec::new();
-    for (piece, home) in homes.into_iter().enumerate() {
-        home.map_or(&mut outside, |hollow| &mut hollows[hollow].members).push(piece);
-    }
-    (hollows, outside)
-}

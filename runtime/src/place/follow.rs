@@ -158,6 +158,9 @@ impl<'s> Search<'s> {
     /// The match at this index, if it is one. With `over_zeros`, an `unread` of nothing but zeros fits anything.
     fn at(&mut self, target: &Target<'_>, index: usize, over_zeros: bool) -> Option<Match> {
         let Target { piece: Piece { bytes, unread, .. }, sides: [left, right], is_edited } = *target;
+        if self.host.is_none() && !target.piece.is_inside_at(index) {
+            return None;
+        }
         let (before, rest) = self.bytes.split_at_checked(index)?;
         let (here, after) = rest.split_at_checked(bytes.len())?;
         let mut equal = 0;

@@ -51,6 +51,20 @@ impl Space<'_> {
             let message = format!("it would lie at offset {offset}, which its `{format}` field cannot say");
             return Some((ErrorKind::OutOfRange, message));
         }
+        if !piece.is_inside_at(offset) {
+            return Some((
+                ErrorKind::Inconsistent,
+                format!("it would lie at offset {offset}, outside what it must be in"),
+            ));
+        }
+        if piece.was.as_ref().is_none_or(|was| was.start != offset)
+            && offset as i128 % piece.multiple.max(1) != 0
+        {
+            return Some((
+                ErrorKind::Inconsistent,
+                format!("it would lie at offset {offset}, which is no multiple of {}", piece.multiple),
+            ));
+        }
         // Only a piece that was written for this offset has its final bytes and size.
         let differs = |part: Range<usize>| image[offset..].get(part.clone()) != Some(&piece.bytes[part]);
         if piece.size_at(offset) == piece.bytes.len()

@@ -35,6 +35,12 @@ pub(crate) struct Piece {
     /// How many pieces had been started when it ended.
     pub(crate) ended: usize,
     pub(crate) aligns: Vec<Align>,
+    /// What its `at` wants a new offset to be a multiple of, if that is above 1.
+    pub(crate) multiple: i128,
+    /// The field or the pool that its `at` wants it in, as that lies in this pass.
+    pub(crate) inside: Option<Range<usize>>,
+    /// How many runs of `unread` there had been when it started.
+    pub(crate) unread_before: usize,
     pub(crate) ticket: usize,
 }
 
@@ -59,7 +65,7 @@ pub(crate) struct Align {
     pub(crate) padding: usize,
 }
 
-/// One run of an `unread`.
+/// One run of an `unread` or a `pool`.
 #[derive(Default)]
 pub(crate) struct Unread {
     /// Where it is among the bytes that hold it.
@@ -72,6 +78,8 @@ pub(crate) struct Unread {
     pub(crate) own: Option<Vec<u8>>,
     /// Whether it is the rest of a region.
     pub(crate) is_rest: bool,
+    /// Whether it is a `pool`, which is all of its region.
+    pub(crate) is_pool: bool,
     /// Whether it can have any size.
     pub(crate) stretches: bool,
     /// Where its `within` starts.
@@ -100,7 +108,7 @@ impl Piece {
 
     /// The multiple at which it starts with no padding.
     pub(super) fn alignment(&self) -> i128 {
-        let (mut multiple, mut index) = (1_i128, 0);
+        let (mut multiple, mut index) = (self.multiple.max(1), 0);
         for align in &self.aligns {
             if align.index != index || align.to <= 0 {
                 break;
@@ -112,6 +120,27 @@ impl Piece {
             (multiple, index) = ((multiple / divisor).saturating_mul(align.to), index + align.padding);
         }
         multiple
+    }
+
+    /// Whether it can lie at this distance from the start of another, wherever in a pool that goes.
+    pub(super) fn can_follow(&self, host: &Self, distance: i128) -> bool {
+        let steps = |piece: &Self| match piece.anchor {
+            Anchor::Free { scale, base, shuns_zero, .. } => ((scale, base), shuns_zero),
+            _ => ((1, 0), false),
+        };
+        let ((own, shuns_zero), (hosts, host_shuns_zero)) = (steps(self), steps(host));
+        let is_aligned = host.alignment() % self.alignment() == 0 && distance % self.alignment() == 0;
+        own == hosts
+            && distance.checked_rem(own.0) == Some(0)
+            && is_aligned
+            && (!shuns_zero || host_shuns_zero || distance > 0)
+    }
+
+    /// Whether it is inside what its `at` names, if it lies at `offset`.
+    pub(super) fn is_inside_at(&self, offset: usize) -> bool {
+        self.inside.as_ref().is_none_or(|inside| {
+            inside.start <= offset && offset.saturating_add(self.bytes.len()) <= inside.end
+        })
     }
 
     /// Whether it may lie anywhere, whatever follows it.
@@ -133,6 +162,10 @@ impl Unread {
 
     /// Those of them that nothing else read, by their indexes. The rest belong to what did, and go with it.
     pub(super) fn own_parts<'b>(&'b self, host: &'b [u8], before: &Before<'_>) -> Vec<Gap<'b>> {
+        // Without the note of the whole space, nothing tells a pool's spare bytes from its old entries.
+        if self.is_pool && before.main.is_none() {
+            return Vec::new();
+        }
         let (bytes, mut parts, mut index) = (self.own_bytes(host), Vec::new(), 0);
         if let Some((was, origin)) = self.was.as_ref().zip(self.origin(host)) {
             for range in before.lent_parts(was) {

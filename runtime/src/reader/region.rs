@@ -68,6 +68,16 @@ impl<'b> Reader<'_, 'b> {
         Ok(outer)
     }
 
+    /// Checks that an `at` block has stayed inside the field or the pool `text`, which has these offsets.
+    pub fn check_inside(&self, outer: &Outer<'b>, [start, end]: [i128; 2], text: &str) -> Result<()> {
+        let first = self.base.wrapping_add(outer.start as u64);
+        if start <= first.into() && i128::from(self.position()) <= end {
+            return Ok(());
+        }
+        let message = format_args!("it must lie in `{text}`, which is from offset {start} to {end}");
+        Err(self.error_at(first, ErrorKind::Overrun, message))
+    }
+
     /// The offset for `at last`.
     pub fn find_last(&mut self, needle: &[u8]) -> Result<i128> {
         let Some(offset) = ops::find_last(self.space(), needle) else {

@@ -116,6 +116,13 @@ impl Writer<'_> {
         Ok(placed)
     }
 
+    /// Says what an `at` must lie `inside`, and of what a new offset must be a `multiple`.
+    pub fn constrain(&mut self, placed: &Placed, inside: Option<[i128; 2]>, multiple: i128) {
+        let piece = &mut self.pieces[placed.piece];
+        piece.inside = inside.map(|[start, end]| start_for(start)..start_for(end));
+        (piece.multiple, piece.unread_before) = (multiple, self.fillings.count);
+    }
+
     /// Ends an `at`. `length` is what the reader takes for its size, as for the reader's `enter_at`.
     pub fn leave_at(&mut self, placed: Placed, length: Option<i128>) -> Result<()> {
         let Placed { region, piece, first_unread, outer_shift, outer_piece } = placed;

@@ -1,4 +1,4 @@
-//! Writing `unread`.
+//! Writing `unread` and `pool`.
 //!
 //! Placed regions may lie in one, so its bytes are a guess like a late value: first its own, and then what the
 //! layout has put there. A checksum over them thus comes out right.
@@ -15,7 +15,7 @@ use crate::{ErrorKind, Result, ops};
 pub(super) struct Fillings {
     earlier: Vec<Option<Vec<u8>>>,
     found: Vec<Option<Vec<u8>>>,
-    count: usize,
+    pub(super) count: usize,
     /// The runs of `unread[..]` that do not end where their region must, each with whether that has had another size.
     misfits: Vec<(usize, bool)>,
     /// Those that are made to end there, in order.
@@ -45,6 +45,15 @@ impl Fillings {
 impl Writer<'_> {
     /// `unread[count]`, or `unread[..]`. The bytes from before keep their distance from the end.
     pub fn unread(&mut self, count: Option<i128>, saved: Option<&Note>) -> Result<()> {
+        self.hollow(count, false, saved)
+    }
+
+    /// A `pool`, inside the region that gives its size.
+    pub fn pool(&mut self, saved: Option<&Note>) -> Result<()> {
+        self.hollow(None, true, saved)
+    }
+
+    fn hollow(&mut self, count: Option<i128>, is_pool: bool, saved: Option<&Note>) -> Result<()> {
         let (kept, start) = (saved.map_or(&[][..], |note| &note.bytes), self.out.len());
         if let Some(count @ ..0) = count {
             let excess = count.unsigned_abs();
@@ -85,7 +94,7 @@ impl Writer<'_> {
         }
         // Only placing a region looks at these, and that spoils a buffer.
         if (stretches || !range.is_empty()) && !self.out.is_buffer() {
-            self.unread.push(Unread { range, number, was, own, is_rest, stretches, region });
+            self.unread.push(Unread { range, number, was, own, is_rest, is_pool, stretches, region });
         }
         if is_rest { self.seal() } else { Ok(()) }
     }
