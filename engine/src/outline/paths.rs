@@ -29,6 +29,7 @@ impl Outline {
             let outer = label_of(self.outwards(entry.parent).find(|&outer| self.has_path(outer)));
             return match sort.class {
                 Class::Element => format!("{outer}[{}]", entry.position),
+                Class::Pass => format!("{}[{}]", self.label(entry.parent), entry.position),
                 _ => join(outer, &sort.name),
             };
         };

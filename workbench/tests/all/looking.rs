@@ -51,7 +51,7 @@ fn rows_are_found_by_number_in_a_long_list() {
 fn each_byte_has_its_role() {
     let mut bench = Bench::new("u8 offset\ni8 n[u8]\nalign 4\nat offset: u8 far", &[6, 1, 9, 0, 7, 7, 8]);
     let window = bench.ask(json!({"do": "bytes", "space": 0, "from": 0, "count": 99}));
-    let wanted = ["1 derived offset", "1 derived n", "1 field n[0]", "1 gap padding", "2 gap", "1 field far"];
+    let wanted = ["1 derived offset", "1 derived n", "1 field n[0]", "1 gap padding", "2 gap gap", "1 field far"];
     assert_eq!(lines(&window["runs"], &["size", "role", "label"]), wanted);
 }
 
@@ -112,7 +112,7 @@ fn another_file_is_compared() {
 /// Each row of each kind of construct leads back to itself by its label and its number.
 #[test]
 fn labels_and_rows_agree() {
-    let spec = "u8 n\nfor i in 0..n as rows: u8 id\nfor i in 0..n as rows: Cell cells[2]\nfor i in 0..2: u8 = 0
+    let spec = "u8 numRows\nfor each row: u8 id\nfor each row: Cell cells[2]\nfor i in 0..2: u8 = 0
 loop as plain: u8 x\nCell:\n  u8 tag\n  match tag as body { 0 as none {}; 1: i8 grid[1][2]; 2 as pair { u8 a; u8 b } }";
     let mut bench = Bench::new(spec, &[2, 5, 6, 0, 1, 7, 8, 2, 3, 4, 0, 0, 0, 9, 9]);
     let (mut labels, mut row) = (Vec::new(), 0);
