@@ -216,6 +216,15 @@ pub(super) trait Engine<'s, C> {
             Operation::Space => Ok(Value::Bytes(Self::space(cursor).into())),
             Operation::List(_) => Ok(Value::list(values)),
             Operation::Extreme { greatest } => extreme(&values[0], *greatest),
+            Operation::Usually(_) => Ok(values[0].clone()),
+            Operation::Rank => {
+                let (list, bound) = (&values[0], values[1].as_int());
+                let items =
+                    list.items().partition_point(|item| self.resolve(cursor, item.clone()).as_int() < bound);
+                Ok(Value::int(
+                    (items + list.as_bytes().partition_point(|&byte| i128::from(byte) < bound)) as i128,
+                ))
+            }
             Operation::Case(_, variant, _) => {
                 values[0].held_by(*variant).map(|held| held[0].clone()).ok_or(ops::ABSENT)
             }

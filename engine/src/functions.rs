@@ -24,6 +24,11 @@ pub(super) fn call(function: Builtin, arguments: &[Value]) -> Result<Value, Faul
         Builtin::IsInt => return functions::is_int(first, int(1)).map(Value::Bool),
         Builtin::CharCount => return functions::char_count(first).map(Value::int),
         Builtin::Compare => return functions::compare(bytes(0), bytes(1)).map(Value::int),
+        Builtin::IsAscii => return functions::is_ascii(bytes(0)).map(Value::Bool),
+        Builtin::IsUtf8 => return functions::is_utf8(bytes(0)).map(Value::Bool),
+        Builtin::FirstBytes => {
+            return functions::first_bytes(bytes(0), int(1)).map(|bytes| Value::Bytes((*bytes).into()));
+        }
         Builtin::ToBytes => {
             let items = arguments[0]
                 .items()

@@ -29,7 +29,7 @@ impl Interpreter<'_> {
 }
 
 /// The same spec, but that its reader takes any value for a field that comes from a checksum, and stores none. The
-/// flag says whether such a field is a `default`, which reads even if it is wrong.
+/// flag says whether such a field is a `default` or a `usually`, which reads even if it is wrong.
 fn trusting(spec: &Spec) -> (Spec, bool) {
     let (mut spec, mut sums, mut has_defaults) = (spec.clone(), HashSet::<(RecordId, CellId)>::new(), false);
     let inputs: Vec<Vec<_>> =
@@ -73,7 +73,12 @@ fn trusting(spec: &Spec) -> (Spec, bool) {
                     }
                     _ => continue,
                 };
-                has_defaults |= field.role.is_default();
+                has_defaults |= match &field.role {
+                    Role::Computed(value) | Role::Deferred { value, slot: None, .. } => {
+                        value.as_usually().is_some()
+                    }
+                    _ => true,
+                };
                 field.role = Role::Late(seed);
                 sums.insert((id, field.cell));
             }

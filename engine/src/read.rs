@@ -9,7 +9,7 @@ mod wire;
 use std::rc::Rc;
 
 use sniff_runtime::__private::ops::Fault;
-use sniff_runtime::__private::{NoteSink, Notes, Tables};
+use sniff_runtime::__private::{NoteSink, Notes, Tables, functions};
 use sniff_runtime::{Layout, Reader, Result};
 use sniff_spec::ir::{
     Block, ItemNotes, Look, Note, RecordId, ShapeId, Spec, Statement, StatementId, StatementKind,
@@ -340,7 +340,8 @@ impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {
 
     fn look(&mut self, r: &mut Reader<'a, 'b>, look: Look, note: Option<Note>) -> Result<i128> {
         let found = match look {
-            Look::Peek(wire) => r.peek(self.frames.format(wire))?,
+            Look::Peek(wire, skip) => r.peek_past(skip.into(), self.frames.format(wire))?,
+            Look::Alignment(choices) => functions::alignment(r.position() + r.remaining() as u64, choices),
             Look::Remaining => r.remaining() as i128,
         };
         self.seed(note, found);

@@ -8,7 +8,7 @@ mod wire;
 
 use sniff_runtime::__private::ops::Fault;
 use sniff_runtime::__private::{
-    self as runtime, Fingerprint, Late, MovedGap, Owners, Room, SavedNotes, Site, Sites, Tables,
+    self as runtime, Fingerprint, Late, MovedGap, Owners, Room, SavedNotes, Site, Sites, Tables, functions,
 };
 use sniff_runtime::{Result, Writer};
 use sniff_spec::ir::{
@@ -277,7 +277,8 @@ impl<'s> Engine<'s, Writer<'_>> for Writing<'s, '_> {
     fn look(&mut self, w: &mut Writer, look: Look, note: Option<Note>) -> Result<i128> {
         let seed = note.map(|_| self.saved(note));
         match look {
-            Look::Peek(wire) => w.peek(self.frames.format(wire), seed),
+            Look::Peek(wire, skip) => w.peek_past(skip.into(), self.frames.format(wire), seed),
+            Look::Alignment(choices) => Ok(functions::alignment_before(seed.flatten(), choices)),
             Look::Remaining => w.remaining(seed),
         }
     }

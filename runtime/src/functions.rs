@@ -6,6 +6,8 @@ use alloc::vec::Vec;
 
 use crate::ErrorKind::{Arithmetic, Limit};
 use crate::charset;
+use crate::layout::Note;
+pub use crate::layout::usual::{usually, usually_bytes};
 use crate::ops::{self, Fault};
 
 type Text = Result<Cow<'static, str>, Fault>;
@@ -95,6 +97,36 @@ pub fn decode(bytes: &[u8], encoding: &str) -> Text {
 #[inline]
 pub fn to_bytes(items: &[i128]) -> Result<Cow<'static, [u8]>, Fault> {
     items.iter().map(|&item| ops::fit(item)).collect::<Result<Vec<u8>, _>>().map(Cow::Owned)
+}
+
+/// Whether all the bytes are ASCII.
+#[inline]
+pub fn is_ascii(bytes: &[u8]) -> Result<bool, Fault> {
+    Ok(bytes.is_ascii())
+}
+
+/// Whether the bytes are UTF-8.
+#[inline]
+pub fn is_utf8(bytes: &[u8]) -> Result<bool, Fault> {
+    Ok(str::from_utf8(bytes).is_ok())
+}
+
+/// The first `count` bytes, or as many as there are.
+#[inline]
+pub fn first_bytes(bytes: &[u8], count: i128) -> Result<Cow<'static, [u8]>, Fault> {
+    Ok(bytes[..ops::length(count)?.min(bytes.len())].to_vec().into())
+}
+
+/// The largest of some powers of two, given as the bits of one number, of which `offset` is a multiple; or 1.
+#[inline]
+pub fn alignment(offset: u64, choices: u64) -> i128 {
+    1 << (choices & (offset ^ offset.wrapping_sub(1)) | 1).ilog2()
+}
+
+/// What [`alignment`] gave in the file that was read.
+#[inline]
+pub fn alignment_before(saved: Option<&Note>, choices: u64) -> i128 {
+    alignment(saved.and_then(Note::number).unwrap_or(1) as u64, choices)
 }
 
 /// The first item that no other comes `before`.

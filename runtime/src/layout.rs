@@ -4,6 +4,7 @@ mod fingerprint;
 mod kept;
 mod owners;
 mod saved;
+pub(crate) mod usual;
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;

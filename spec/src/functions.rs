@@ -83,6 +83,9 @@ signatures! {
         Compare compare(Bytes, Bytes) -> Int,
         Decode decode(Bytes, Encoding) -> Text,
         ToBytes to_bytes(Ints) -> Bytes,
+        IsAscii is_ascii(Bytes) -> Bool,
+        IsUtf8 is_utf8(Bytes) -> Bool,
+        FirstBytes first_bytes(Bytes, Int) -> Bytes,
     }
 }
 

@@ -30,7 +30,8 @@ impl Describer<'_> {
             StatementKind::Field(field @ Field { wire: Wire::Computed(_), .. }) => {
                 let call = field.text.strip_suffix(')').and_then(|text| text.split_once('('));
                 let (header, value) = call.unwrap_or(("computed", &field.text));
-                (header.into(), words("Takes no bytes, and stands for {}.", [code(value)]))
+                let note = [words("Takes no bytes, and stands for {}.", [code(value)]), self.field(field)];
+                (header.into(), note[..if note[1].is_empty() { 1 } else { 2 }].join(&plain(" ")))
             }
             StatementKind::Field(field) => {
                 let ty = self.catalog.field_type(self.record, field);
@@ -136,6 +137,9 @@ impl Describer<'_> {
             Role::Stored(_) => Text::new(),
             Role::Computed(Expr::Const(_)) if field.value_text.is_none() => words("Always these bytes.", []),
             Role::Computed(Expr::Const(_)) => words("Always {}.", value()),
+            Role::Computed(expr) | Role::Deferred { value: expr, .. } if expr.as_usually().is_some() => {
+                words("Computed as {}: any value reads, and stays until an edit changes that.", value())
+            }
             Role::Computed(_) | Role::Deferred { slot: None, .. } => {
                 words("Computed as {}, and verified on reading.", value())
             }

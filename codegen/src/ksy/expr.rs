@@ -76,9 +76,11 @@ impl Frame<'_, '_> {
             Expr::Call(Function::ToInt, a) => self.code(a)?.choose(1.into(), 0.into()),
             Expr::Call(Function::ToFloat, a) => self.code(a)?.op("*", "1.0"),
             Expr::Look(Look::Remaining, _) => self.state.stream.io.clone().then(".size").op("-", self.mark()),
-            Expr::Look(Look::Peek(wire), _) => {
-                let (position, id) = (self.mark(), self.spare(Place::Instance, "peeked"));
-                self.model()[id].set("pos", position);
+            // The `unread[..]` after it takes all the padding.
+            Expr::Look(Look::Alignment(_), _) => 1.into(),
+            Expr::Look(Look::Peek(wire, skip), _) => {
+                let (here, id) = (self.mark(), self.spare(Place::Instance, "peeked"));
+                self.model()[id].set("pos", if *skip == 0 { here } else { here.op("+", i128::from(*skip)) });
                 self.integer(id, *wire)?
             }
             Expr::Apply(Operation::Reading, _) => true.into(),

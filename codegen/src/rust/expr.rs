@@ -245,17 +245,30 @@ impl<S: Side> Body<'_, S> {
 
     fn look(&self, look: Look, note: Option<Note>) -> Value {
         let (io, hint) = (&self.io, spell::option(note.map(|note| self.note(note))));
-        let format = match look {
-            Look::Peek(wire) => Some(self.format(wire)),
-            Look::Remaining => None,
+        let seed = S::WRITES.then(|| quote!(, #hint));
+        let value = match look {
+            Look::Peek(wire, skip) => {
+                let (format, size) = (self.format(wire), spell::size(skip.into()));
+                let call = if skip == 0 {
+                    quote!(peek(#format #seed))
+                } else {
+                    quote!(peek_past(#size, #format #seed))
+                };
+                Value::wide(self.ask(call))
+            }
+            Look::Remaining if S::WRITES => Value::wide(self.ask(quote!(remaining(#hint)))),
+            Look::Remaining => Value::new(quote!(#io.remaining() as i128), Precedence::Loose, WIDE),
+            Look::Alignment(choices) if S::WRITES => {
+                let saved = self.optional_note(note);
+                Value::wide(quote!($functions::alignment_before(#saved, #choices)))
+            }
+            Look::Alignment(choices) => {
+                Value::wide(quote!($functions::alignment(#io.position() + #io.remaining() as u64, #choices)))
+            }
         };
-        let value = match (S::WRITES, format) {
-            (true, Some(format)) => return Value::wide(self.ask(quote!(peek(#format, #hint)))),
-            (true, None) => return Value::wide(self.ask(quote!(remaining(#hint)))),
-            (false, Some(format)) => Value::wide(self.ask(quote!(peek(#format)))),
-            (false, None) => Value::new(quote!(#io.remaining() as i128), Precedence::Loose, WIDE),
+        let Some((notes, site)) = note.filter(|_| !S::WRITES).map(|note| self.note_site(note)) else {
+            return value;
         };
-        let Some((notes, site)) = note.map(|note| self.note_site(note)) else { return value };
         Value::wide(quote!(#notes.seeded(#site, #value)))
     }
 

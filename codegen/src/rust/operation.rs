@@ -3,12 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::functions::{Signature, Sort};
-use sniff_spec::ir::{Expr, IfAbsent, Operation, Type, UnionId};
+use sniff_spec::ir::{Expr, IfAbsent, Operation, Prim, Type, UnionId};
 
 use super::body::{Body, Side};
 use super::expr::bytes_of;
 use super::names::ident;
-use super::value::{Hold, Value};
+use super::value::{Hold, Precedence, Value};
 
 impl<S: Side> Body<'_, S> {
     pub(super) fn apply(&self, operation: &Operation, operands: &[Expr]) -> Value {
@@ -31,6 +31,14 @@ impl<S: Side> Body<'_, S> {
                     &list.element(quote!()).ty,
                 )
             }
+            (Operation::Rank, _) => {
+                let (list, bound) = (self.expr(&operands[0]), self.wide(&operands[1]));
+                let (item, view) = (self.widened(list.element(quote!(element))), list.viewed().receiver());
+                let (item, ty) = (item.operand(Precedence::Postfix), Type::Int(Prim::U64));
+                let search = quote!({ let bound: i128 = #bound; #view.partition_point(|element| #item < bound) as u64 });
+                Value::new(search, Precedence::Loose, ty)
+            }
+            (Operation::Usually(_), _) => self.expr(&operands[0]),
             (Operation::Space, _) => {
                 let reader = &self.io;
                 Value::temp(quote!(#reader.space()), Type::Bytes(None)).held(Hold::View)
@@ -45,6 +53,12 @@ impl<S: Side> Body<'_, S> {
                 Value::temp(quote!(#reading), Type::Bool)
             }
         }
+    }
+
+    /// The witnesses of a `usually`, as a slice.
+    pub(super) fn witnesses(&self, witnesses: &[Expr]) -> TokenStream {
+        let witnesses = witnesses.iter().map(|witness| self.wide(witness));
+        quote!(&[#(#witnesses),*])
     }
 
     /// The call of a function or a codec of the runtime, without its module.

@@ -247,7 +247,11 @@ impl Opaque {
     pub fn can_fail(&self) -> bool {
         matches!(
             self,
-            Self::Member(_, true) | Self::Index | Self::Spans | Self::Function(_) | Self::Look(Look::Peek(_))
+            Self::Member(_, true)
+                | Self::Index
+                | Self::Spans
+                | Self::Function(_)
+                | Self::Look(Look::Peek(..))
         )
     }
 }

@@ -162,12 +162,16 @@ impl Walk<'_> {
             Expr::Apply(sniff_spec::ir::Operation::Reading | sniff_spec::ir::Operation::Readable, _) => {
                 1.into()
             }
+            Expr::Apply(sniff_spec::ir::Operation::Usually(_), operands) => self.eval(&operands[0]),
             Expr::Apply(..) => Known::default(),
             Expr::Call(Function::Spans, list) => {
                 let spans = ops::spans(self.eval(list).items().iter().map(Known::int));
                 Datum::List(Rc::new(spans.into_iter().map(Known::from).collect())).into()
             }
-            Expr::Look(Look::Peek(wire), _) => self.under("peek", |this| this.peek(*wire)),
+            Expr::Look(Look::Peek(wire, skip), _) => {
+                self.under("peek", |this| this.peek(*wire, (*skip).into()))
+            }
+            Expr::Look(Look::Alignment(_), _) => 1.into(),
             Expr::Look(Look::Remaining, _) => self.remaining().into(),
             Expr::Position => (self.space.position() as i128).into(),
             Expr::Checksum { kind, start, hole } => {

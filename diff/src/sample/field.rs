@@ -110,9 +110,9 @@ impl<'s> Walk<'s> {
         Known { datum, source: Some(Source { key: self.key, value: 0, range: FLAG, scale: 0 }) }
     }
 
-    pub(super) fn peek(&mut self, wire: IntWire) -> Known {
+    pub(super) fn peek(&mut self, wire: IntWire, skip: usize) -> Known {
         let value = self.number(wire.range(), None, |this| this.small());
-        self.space.peeked = (self.space.position(), whole_bytes(self.format(wire), value.int()));
+        self.space.peeked = (self.space.position() + skip, whole_bytes(self.format(wire), value.int()));
         value
     }
 

@@ -11,6 +11,14 @@ use crate::frame::Deferred;
 use crate::numbers::NumberFormat;
 use crate::{Kind, Value};
 
+/// What a computed field should be.
+#[derive(Default)]
+struct Wanted {
+    value: Value,
+    /// The witnesses and the note of a `usually`.
+    usually: Option<(Vec<i128>, Option<Note>)>,
+}
+
 impl<'s> Reading<'s> {
     /// Reads the commonest statement, a number with nothing else to it, if this is one and its bytes are there.
     #[inline(always)]
@@ -76,17 +84,17 @@ impl<'s> Reading<'s> {
     fn derived(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
         let at = r.position();
         let (wanted, captures) = match &field.role {
-            Role::Computed(value) | Role::Default(_, value) => (self.eval(r, value)?, Vec::new()),
-            Role::Deferred { captures, .. } => (Value::Absent, self.eval_all(r, captures)?),
-            _ => (Value::Absent, Vec::new()),
+            Role::Computed(value) | Role::Default(_, value) => (self.wanted(r, value)?, Vec::new()),
+            Role::Deferred { captures, .. } => (Wanted::default(), self.eval_all(r, captures)?),
+            _ => (Wanted::default(), Vec::new()),
         };
         let found = self.value_of(r, id, field)?;
         if let Some(slot) = field.shown {
             *self.slot(slot) = found.clone();
         }
         match field.role {
-            Role::Computed(_) => verify(r, at, field, &wanted, &found)?,
-            Role::Default(slot, _) if wanted != found => *self.slot(slot) = found.clone(),
+            Role::Computed(_) => self.accept(r, at, field, &wanted, &found)?,
+            Role::Default(slot, _) if wanted.value != found => *self.slot(slot) = found.clone(),
             Role::Deferred { seed, .. } => {
                 self.seed(seed, found.as_int());
                 r.charge(size_of::<Deferred>() * 2 + size_of_val(&*captures))?;
@@ -100,6 +108,33 @@ impl<'s> Reading<'s> {
             _ => {}
         }
         self.close(r, &found);
+        Ok(())
+    }
+
+    fn wanted(&mut self, r: &mut Reader, expr: &Expr) -> Result<Wanted> {
+        let Some((value, witnesses, note)) = expr.as_usually() else {
+            return Ok(Wanted { value: self.eval(r, expr)?, usually: None });
+        };
+        Ok(Wanted { value: self.eval(r, value)?, usually: Some((self.numbers(r, witnesses)?, note)) })
+    }
+
+    fn accept(
+        &mut self,
+        r: &mut Reader,
+        at: u64,
+        field: &Field,
+        wanted: &Wanted,
+        found: &Value,
+    ) -> Result<()> {
+        let Some((witnesses, note)) = &wanted.usually else {
+            return verify(r, at, field, &wanted.value, found);
+        };
+        match found {
+            Value::Bytes(_) => {
+                self.sink(*note).unusual_bytes(found.as_bytes(), wanted.value.as_bytes(), witnesses)
+            }
+            _ => self.sink(*note).unusual(found.as_int(), wanted.value.as_int(), witnesses),
+        }
         Ok(())
     }
 
@@ -125,10 +160,10 @@ impl<'s> Reading<'s> {
 
     fn settle_run(&mut self, r: &mut Reader, run: Deferred, field: &Field, value: &Expr) -> Result<()> {
         self.frames.captured = run.captures;
-        let wanted = self.eval(r, value)?;
+        let wanted = self.wanted(r, value)?;
         match field.role.slot() {
-            None => verify(r, run.at, field, &wanted, &run.value)?,
-            Some(slot) if wanted != run.value => *self.slot(slot) = run.value,
+            None => self.accept(r, run.at, field, &wanted, &run.value)?,
+            Some(slot) if wanted.value != run.value => *self.slot(slot) = run.value,
             Some(_) => {}
         }
         Ok(())

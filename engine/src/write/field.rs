@@ -1,8 +1,9 @@
 //! Writing a field: where its value comes from.
 
+use sniff_runtime::__private::functions;
 use sniff_runtime::{Result, Writer};
 use sniff_spec::ir::{
-    Count, Early, Expr, Field, IntWire, Note, Role, Source, StatementId, StatementKind, Type, Variant,
+    Count, Early, Expr, Field, IntWire, Note, Role, Source, StatementId, StatementKind, Type, Variant, Wire,
 };
 
 use super::Writing;
@@ -30,7 +31,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         let value = match &field.role {
             Role::Stored(_) => return Ok(()),
             Role::Computed(value) => {
-                let value = self.eval(w, value)?;
+                let value = self.computed(w, value)?;
                 self.leaf(w, wire, &value).map(|()| value)?
             }
             Role::Default(slot, value) => {
@@ -49,7 +50,7 @@ impl<'s, 'v> Writing<'s, 'v> {
                 self.rooms.push((self.frames.top.id, id, room));
                 return Ok(());
             }
-            Role::Late(seed) => self.reserve(w, int, *seed)?,
+            Role::Late(seed) => self.guess(w, field, *seed)?,
             Role::LateArray { like, seed } => self.late_array(w, field, *like, *seed)?,
         };
         self.frames.offer(field.cell, &value);
@@ -72,6 +73,29 @@ impl<'s, 'v> Writing<'s, 'v> {
         };
         self.leaf(w, &field.wire, &value)?;
         Ok(value)
+    }
+
+    /// The value of a field's `= e`.
+    fn computed(&mut self, w: &mut Writer, expr: &Expr) -> Result<Value> {
+        let Some((value, witnesses, note)) = expr.as_usually() else { return self.eval(w, expr) };
+        let (value, witnesses) = (self.eval(w, value)?, self.numbers(w, witnesses)?);
+        Ok(match self.frames.top.record.type_of(expr) {
+            Type::Int(_) | Type::Bool => {
+                Value::int(functions::usually(value.as_int(), &witnesses, self.saved(note)))
+            }
+            _ => Value::Bytes(
+                (*functions::usually_bytes(value.as_bytes(), &witnesses, self.saved(note))).into(),
+            ),
+        })
+    }
+
+    /// Writes a guess at a late field.
+    fn guess(&mut self, w: &mut Writer, field: &'s Field, seed: Option<Note>) -> Result<Value> {
+        let int = field.derived_int();
+        let Wire::Computed(expr) = &field.wire else { return self.reserve(w, int, seed) };
+        let value = self.number(w, expr)?;
+        self.lates.push(w.imply(self.frames.format(int), value)?);
+        Ok(Value::Late(self.lates.len() - 1))
     }
 
     fn reserve(&mut self, w: &mut Writer, wire: IntWire, seed: Option<Note>) -> Result<Value> {
@@ -115,7 +139,7 @@ impl<'s, 'v> Writing<'s, 'v> {
                 self.leaf(w, &field.wire, given)?;
                 (given.clone(), Value::Absent)
             }
-            None => self.reserve(w, field.derived_int(), seed).map(|late| (late.clone(), late))?,
+            None => self.guess(w, field, seed).map(|late| (late.clone(), late))?,
         };
         self.frames.defer(id, Deferred { value: awaited, at, captures });
         Ok(value)
@@ -136,7 +160,11 @@ impl<'s, 'v> Writing<'s, 'v> {
 
     fn settle_run(&mut self, w: &mut Writer, run: Deferred, value: &Expr, text: &str) -> Result<()> {
         self.frames.captured = run.captures;
-        let value = self.number(w, value)?;
+        let value = if value.as_usually().is_some() {
+            self.computed(w, value)?.as_int()
+        } else {
+            self.number(w, value)?
+        };
         if run.value.is_absent() { Ok(()) } else { w.settle(self.late(&run.value), value, text) }
     }
 }

@@ -39,11 +39,18 @@ impl Reader<'_, '_> {
     /// `peek`
     #[inline(always)]
     pub fn peek(&self, format: IntFormat) -> Result<i128> {
+        self.peek_past(0, format)
+    }
+
+    /// The same for what comes after `skip` bytes.
+    #[inline(always)]
+    pub fn peek_past(&self, skip: usize, format: IntFormat) -> Result<i128> {
+        let end = skip + format.width();
         let rest = match self.open_feed() {
-            Some(feed) => super::feed::ahead(feed, self.offset(), format.width()),
+            Some(feed) => super::feed::ahead(feed, self.offset(), end),
             None => self.rest,
         };
-        let bytes = rest.get(..format.width()).ok_or_else(|| self.short(format.width()))?;
+        let bytes = rest.get(skip..end).ok_or_else(|| self.short(end))?;
         Ok(format.decode(bytes))
     }
 

@@ -44,9 +44,9 @@ type Few<T> = SmallVec<[T; 8]>;
 #[derive(Default)]
 pub(super) struct Guesses {
     pub(super) slots: Few<Slot>,
-    /// What the last pass came to, the next last: for the values that can change the bytes, and for the looks that
-    /// are only checked. A right guess at one of those can lead to more of them, which must not shift the others.
-    earlier: [Few<(IntFormat, i128)>; 2],
+    /// What the last pass came to, the next last. A right guess can lead to more values, which must not shift the
+    /// others, so those of each format and purpose are apart.
+    earlier: SmallVec<[((IntFormat, Purpose), Few<i128>); 2]>,
     /// Whether this pass acted on one that turned out wrong.
     pub(super) wrong: bool,
     pub(super) looks: Vec<Look>,
@@ -62,12 +62,20 @@ pub(super) struct Slot {
     pub(super) state: State,
     /// Its index in the output, while it can be patched there.
     index: Option<usize>,
-    /// Whether it is a look that is only checked.
-    is_check: bool,
+    purpose: Purpose,
     /// Whether anything rests on the guess.
     used: bool,
     /// Whether it is an offset whose 0 would say that nothing is there.
     pub(super) shuns_zero: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    /// A field, or a look that can change the bytes.
+    Output,
+    /// A look that is only checked.
+    Check,
+    Implied,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,9 +98,12 @@ pub(super) struct Look {
 
 impl Guesses {
     pub(super) fn restart(&mut self) {
-        self.earlier.iter_mut().for_each(Few::clear);
+        self.earlier.clear();
         for slot in self.slots.drain(..).rev() {
-            self.earlier[usize::from(slot.is_check)].push((slot.format, slot.value));
+            match self.earlier.iter_mut().find(|(kind, _)| *kind == (slot.format, slot.purpose)) {
+                Some((_, values)) => values.push(slot.value),
+                None => self.earlier.push(((slot.format, slot.purpose), Few::from_slice(&[slot.value]))),
+            }
         }
         self.wrong = false;
         self.in_place.clear();
@@ -130,30 +141,36 @@ impl Writer<'_> {
         Ok(Late(Handle::Slot(slot)))
     }
 
+    /// A guess at an `implied` field, which is checked against the `value` of its expression and starts from that.
+    pub fn imply(&mut self, format: IntFormat, value: i128) -> Result<Late> {
+        let late = Late(Handle::Slot(self.add_slot(format, Some(value), None, Purpose::Implied)));
+        self.check_computed(self.value(late) == value).map(|()| late)
+    }
+
     pub(super) fn new_slot(&self, format: IntFormat, seed: Option<&Note>, index: Option<usize>) -> usize {
-        self.add_slot(format, seed, index, false)
+        self.add_slot(format, seed.and_then(Note::number), index, Purpose::Output)
     }
 
     fn add_slot(
         &self,
         format: IntFormat,
-        seed: Option<&Note>,
+        seed: Option<i128>,
         index: Option<usize>,
-        is_check: bool,
+        purpose: Purpose,
     ) -> usize {
         // A field that cannot say its offset keeps a wrong guess, so other doubts would hide that cause.
         let cause = self.strict.as_ref().map(|complaint| complaint.as_ref().map(|complaint| complaint.kind));
         self.lenient.set(matches!(cause, None | Some(Some(ErrorKind::OutOfRange))));
         let guesses = &mut *self.guesses.borrow_mut();
-        let (number, earlier) = (guesses.slots.len(), guesses.earlier[usize::from(is_check)].pop());
-        let earlier = earlier.filter(|earlier| earlier.0 == format).map(|(_, value)| value);
-        let value = earlier.or(seed.and_then(Note::number)).filter(|&value| format.fits(value)).unwrap_or(0);
+        let earlier = guesses.earlier.iter_mut().find(|(kind, _)| *kind == (format, purpose));
+        let (number, earlier) = (guesses.slots.len(), earlier.and_then(|(_, values)| values.pop()));
+        let value = earlier.or(seed).filter(|&value| format.fits(value)).unwrap_or(0);
         guesses.slots.push(Slot {
             value,
             format,
             state: State::Open,
             index,
-            is_check,
+            purpose,
             used: false,
             shuns_zero: false,
         });
@@ -244,19 +261,27 @@ impl Writer<'_> {
 
     /// A guess at what `peek` will find here. One that is only checked has no place for a `seed`.
     pub fn peek(&self, format: IntFormat, seed: Option<Option<&Note>>) -> Result<i128> {
-        self.look(format, true, seed)
+        self.peek_past(0, format, seed)
+    }
+
+    /// The same for what comes after `skip` bytes.
+    pub fn peek_past(&self, skip: usize, format: IntFormat, seed: Option<Option<&Note>>) -> Result<i128> {
+        self.look(format, Some(skip), seed)
     }
 
     /// A guess at `remaining()`.
     pub fn remaining(&self, seed: Option<Option<&Note>>) -> Result<i128> {
-        self.look(IntFormat::unsigned(64, Order::Little), false, seed)
+        self.look(IntFormat::unsigned(64, Order::Little), None, seed)
     }
 
-    fn look(&self, format: IntFormat, peeks: bool, seed: Option<Option<&Note>>) -> Result<i128> {
-        let (ticket, slot) = (self.ticket()?, self.add_slot(format, seed.flatten(), None, seed.is_none()));
+    fn look(&self, format: IntFormat, skip: Option<usize>, seed: Option<Option<&Note>>) -> Result<i128> {
+        let (ticket, purpose) =
+            (self.ticket()?, if seed.is_none() { Purpose::Check } else { Purpose::Output });
+        let slot = self.add_slot(format, seed.flatten().and_then(Note::number), None, purpose);
+        let (peeks, position) = (skip.is_some(), self.position() + skip.unwrap_or(0) as u64);
         let guesses = &mut *self.guesses.borrow_mut();
         guesses.unbounded.push(guesses.looks.len());
-        guesses.looks.push(Look { slot, peeks, position: self.position(), end: None, ticket });
+        guesses.looks.push(Look { slot, peeks, position, end: None, ticket });
         Ok(guesses.slots[slot].value)
     }
 

@@ -150,7 +150,7 @@ fn visit_orders(statement: &mut Statement, visit: &mut dyn FnMut(&mut ByteOrder)
     statement.kind.orders_mut().into_iter().for_each(&mut *visit);
     let mut in_peeks = |whole: &mut Expr| {
         whole.visit_mut(&mut |expr| {
-            if let Expr::Look(Look::Peek(int), _) = expr {
+            if let Expr::Look(Look::Peek(int, _), _) = expr {
                 int.order_mut().into_iter().for_each(&mut *visit);
             }
         });

@@ -5,8 +5,8 @@ use super::nesting::placing;
 use super::sizes::odd_bits;
 use super::{children, items};
 use crate::ir::{
-    Action, Amount, Duty, Expr, Field, Form, IntWire, Length, LoopKind, Note, Record, RecordId, Role,
-    ShapeId, SiteKind, Sites, Spec, StatementKind, Wire,
+    Action, Amount, Duty, Expr, Field, Form, IntWire, Length, LoopKind, Note, Operation, Record, RecordId,
+    Role, ShapeId, SiteKind, Sites, Spec, StatementKind, Wire,
 };
 
 /// A construct that has a site: a letter for the signature, which must never change, and what it keeps.
@@ -120,6 +120,11 @@ impl Numbering<'_> {
         if let Role::Late(seed) | Role::LateArray { seed, .. } | Role::Deferred { seed, .. } = &mut field.role
         {
             *seed = self.next_if(seed.is_some(), GUESS);
+        }
+        if let Role::Computed(value) | Role::Deferred { value, .. } = &mut field.role
+            && let Expr::Apply(Operation::Usually(note), _) = value
+        {
+            *note = Some(self.next((b'o', SiteKind::Other)));
         }
     }
 

@@ -2,7 +2,8 @@
 
 use super::record_in;
 use crate::ir::{
-    Action, BinaryOp, CellId, Expr, LoopKind, Prim, Range, Record, RecordId, Spec, StatementKind, Type,
+    Action, BinaryOp, CellId, Expr, LoopKind, Prim, Range, Record, RecordId, Role, Spec, Statement,
+    StatementKind, Type, Wire,
 };
 use crate::types::{in_cell, list_of};
 
@@ -125,6 +126,8 @@ pub fn strip_needless_fits(record: &mut Record) {
     let statements = std::mem::take(&mut record.statements);
     let cells = record.clone();
     record.statements = statements;
+    let implied: Vec<_> =
+        record.statements.iter_mut().map(|statement| implied_value(statement).cloned()).collect();
     record.visit_exprs(&mut |whole| {
         whole.visit_mut(&mut |expr| {
             if let Expr::Fit(value, prim) = expr
@@ -135,4 +138,16 @@ pub fn strip_needless_fits(record: &mut Record) {
             }
         });
     });
+    for (statement, fitted) in record.statements.iter_mut().zip(implied) {
+        implied_value(statement).into_iter().zip(fitted).for_each(|(value, fitted)| *value = fitted);
+    }
+}
+
+/// The expression of an `implied` field that is not stored, whose `Fit` gives the writer its type.
+fn implied_value(statement: &mut Statement) -> Option<&mut Expr> {
+    let StatementKind::Field(field) = &mut statement.kind else { return None };
+    match &mut field.wire {
+        Wire::Computed(value) if !matches!(field.role, Role::Stored(_)) => Some(value),
+        _ => None,
+    }
 }

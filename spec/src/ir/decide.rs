@@ -78,7 +78,7 @@ impl Field {
     pub fn derived_int(&self) -> IntWire {
         match self.wire.leaf() {
             Wire::Int(int) | Wire::Bool(int) | Wire::Enum(_, int) => *int,
-            _ => IntWire::BYTE,
+            wire => wire.held_int().unwrap_or(IntWire::BYTE),
         }
     }
 
@@ -100,7 +100,7 @@ impl Field {
     pub fn compare(&self) -> Compare {
         match &self.wire {
             Wire::Int(int) | Wire::Enum(_, int) if int.prim() == Prim::U128 => Compare::Wide,
-            Wire::Int(_) | Wire::Enum(..) => Compare::Int,
+            Wire::Int(_) | Wire::Enum(..) | Wire::Computed(_) => Compare::Int,
             Wire::Bool(_) => Compare::Bool,
             Wire::Float(..) => Compare::Float,
             _ => Compare::Bytes,

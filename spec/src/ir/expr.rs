@@ -100,13 +100,21 @@ pub enum Operation {
     Case(UnionId, usize, Type),
     /// `has(a.b)`: whether its operand, an [`Expr::Member`] or a `Case`, finds anything.
     Has,
+    /// `rank(list, x)`: how many integers of an ascending list are below `x`.
+    Rank,
+    /// `usually(e, witnesses...)`, which is `e`. It is only ever the whole of a field's `= e`, and then the reader takes
+    /// any value. The note keeps that, and the writer repeats it for as long as all the operands are as they were.
+    Usually(Option<Note>),
 }
 
 /// What an [`Expr::Look`] looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Look {
-    /// `peek(u32)`: an integer of whole bytes, at most 64 bits.
-    Peek(IntWire),
+    /// `peek(u32, skip)`: an integer of whole bytes, at most 64 bits, after so many bytes.
+    Peek(IntWire, u16),
+    /// `as_before(4, 4096)`: the largest of these powers of two, given as bits, at a multiple of which the region ends,
+    /// or 1. The writer has only its note, so this is only ever an `align` right before an `unread[..]`.
+    Alignment(u64),
     /// `remaining()`: the bytes left in the region.
     Remaining,
 }
@@ -147,6 +155,12 @@ impl Expr {
             Self::Const(Constant::Int(value)) => Some(*value),
             _ => None,
         }
+    }
+
+    /// If it is [`Operation::Usually`]: its value, its witnesses and its note.
+    pub fn as_usually(&self) -> Option<(&Expr, &[Expr], Option<Note>)> {
+        let Self::Apply(Operation::Usually(note), operands) = self else { return None };
+        operands.split_first().map(|(value, witnesses)| (value, witnesses, *note))
     }
 
     /// Its operands, in the order in which they are evaluated.
@@ -204,6 +218,8 @@ impl Record {
             },
             Expr::Apply(Operation::Builtin(signature), _) => signature.result.ty(),
             Expr::Apply(Operation::Reading | Operation::Readable | Operation::Has, _) => Type::Bool,
+            Expr::Apply(Operation::Usually(_), operands) => self.type_of(&operands[0]),
+            Expr::Apply(Operation::Rank, _) => Type::Int(Prim::U64),
             Expr::Apply(Operation::Space, _) => Type::Bytes(None),
             Expr::Apply(Operation::List(item), _) => Type::List(Box::new(item.clone())),
             Expr::Apply(Operation::Case(.., ty), _) => ty.clone(),
@@ -213,7 +229,7 @@ impl Record {
             },
             Expr::Fit(_, prim) => Type::Int(*prim),
             Expr::Call(Function::Spans, _) => Type::List(Box::new(int)),
-            Expr::Look(Look::Peek(wire), _) => Type::Int(wire.prim()),
+            Expr::Look(Look::Peek(wire, _), _) => Type::Int(wire.prim()),
             Expr::Call(Function::Len, _) | Expr::Look(..) | Expr::Position | Expr::Checksum { .. } => {
                 Type::Int(Prim::U64)
             }

@@ -313,7 +313,7 @@ impl Expr {
         self.any(&mut |part| {
             match *part {
                 Self::Cell(cell) => cells.push(cell),
-                Self::Look(Look::Peek(mut int), _) => cells.extend(int.cell_mut().copied()),
+                Self::Look(Look::Peek(mut int, _), _) => cells.extend(int.cell_mut().copied()),
                 _ => {}
             }
             false

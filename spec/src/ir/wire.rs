@@ -1,6 +1,8 @@
 //! How one field lies on the wire.
 
-use super::{ByteOrder, EnumId, Expr, ExternId, IntWire, Note, RecordId, Spec, StatementId};
+use super::{
+    ByteOrder, EnumId, Expr, ExternId, IntEncoding, IntWire, Note, Prim, RecordId, Spec, StatementId,
+};
 
 /// The layout of a field.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +38,8 @@ pub enum Wire {
     /// A record, with an argument for each of its inputs.
     Record(RecordId, Vec<Expr>),
     /// `computed<T>(e)`: no bytes, but the value of an expression. The writer refuses any other.
+    ///
+    /// `implied<T>(e)` is the same, but may have any role of an integer. Its expression is an [`Expr::Fit`].
     Computed(Expr),
     /// A user's type, with the arguments that make its context, and the byte order in force.
     Extern(ExternId, Vec<Expr>, ByteOrder),
@@ -230,6 +234,12 @@ impl Wire {
             Self::Int(int) | Self::Enum(_, int) => Some(*int),
             _ => None,
         }
+    }
+
+    /// The same or, for an integer that takes no bytes, one of its range.
+    pub fn held_int(&self) -> Option<IntWire> {
+        let Self::Computed(Expr::Fit(_, Prim { bits, signed })) = *self else { return self.int() };
+        Some(IntWire { bits, signed, encoding: IntEncoding::Bits })
     }
 
     /// Whether it has a site in the struct around it.

@@ -46,6 +46,7 @@ impl Body<'_, Reading> {
         match (&field.role, &field.wire) {
             (Role::Stored(slot), _) => self.slot(*slot).ty.clone(),
             (_, Wire::Int(int) | Wire::Enum(_, int)) => Type::Int(int.prim()),
+            (_, Wire::Computed(Expr::Fit(_, prim))) => Type::Int(*prim),
             (_, Wire::Run { encoding: Encoding::Bytes, length, fill: None })
                 if length.constant().is_some_and(|length| length <= LONGEST_RUN as u64) =>
             {
@@ -107,8 +108,28 @@ impl Body<'_, Reading> {
             // It may borrow the very cell that the field sets.
             _ => self.pin("wanted", self.convert(wanted.clone(), &wanted.ty)),
         };
+        if let Some(usually) = self.usually(expr) {
+            let found = self.pinned(field);
+            return self.keep_unusual(usually, wanted, found);
+        }
         let (at, found) = (self.mark(), self.pinned(field));
         self.verify(&at, field.compare(), wanted, found);
+    }
+
+    /// The witnesses and the sink of a `usually`.
+    fn usually(&mut self, expr: &Expr) -> Option<(TokenStream, TokenStream)> {
+        let (_, witnesses, note) = expr.as_usually()?;
+        let witnesses = self.bind("witnesses", self.witnesses(witnesses));
+        Some((quote!(#witnesses), self.note(note?)))
+    }
+
+    fn keep_unusual(&mut self, (witnesses, sink): (TokenStream, TokenStream), usual: Value, found: Value) {
+        if found.is_scalar() {
+            let (found, usual) = (self.widened(found), self.widened(usual));
+            return self.emit(quote!(#sink.unusual(#found, #usual, #witnesses);));
+        }
+        let (found, usual) = (bytes_of(&found).borrowed(), bytes_of(&usual).borrowed());
+        self.emit(quote!(#sink.unusual_bytes(#found, #usual, #witnesses);));
     }
 
     fn verify(&mut self, at: &TokenStream, compare: Compare, wanted: Value, found: Value) {
@@ -173,7 +194,7 @@ impl Body<'_, Reading> {
             let StatementKind::Field(field) = &statement.kind else { continue };
             let Role::Deferred { captures, .. } = &field.role else { continue };
             let (name, count) = (self.local(&format!("{}_pending", field.name)), spell::size(captures.len()));
-            let found = spell::prim(field.wire.int().map_or(Prim::I128, |int| int.prim()));
+            let found = spell::prim(field.wire.held_int().map_or(Prim::I128, |int| int.prim()));
             self.emit(quote!(let mut #name = $Pending::<(u64, #found, [i128; #count])>::default();));
             self.waiting.insert(StatementId(index), name);
         }
@@ -190,6 +211,12 @@ impl Body<'_, Reading> {
                 Some(slot) => {
                     let given = this.unless_usual(*slot, &found, &wanted);
                     this.set_slot(*slot, given, false);
+                }
+                None if value.as_usually().is_some() => {
+                    let wanted = this.pin("usual", wanted);
+                    if let Some(usually) = this.usually(value) {
+                        this.keep_unusual(usually, wanted, found);
+                    }
                 }
                 None => this.verify(&quote!(#at), field.compare(), wanted, found),
             }

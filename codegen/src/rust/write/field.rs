@@ -10,6 +10,7 @@ use super::Writing;
 use super::amount::scaling;
 use crate::rust::body::Body;
 use crate::rust::convert::holds_bytes;
+use crate::rust::expr::bytes_of;
 use crate::rust::spell;
 use crate::rust::value::Value;
 
@@ -34,7 +35,7 @@ impl Body<'_, Writing> {
                 return self.emit(quote!(#room = #writer.leave_room(#format);));
             }
             Role::Late(seed) => {
-                let late = self.reserved(int, &self.optional_note(*seed));
+                let late = self.guess(field, int, &self.optional_note(*seed));
                 let late = self.pin(&field.name, late);
                 return self.share(field.cell, &late);
             }
@@ -45,7 +46,7 @@ impl Body<'_, Writing> {
     }
 
     fn computed(&mut self, field: &Field, expr: &Expr) -> Value {
-        let value = match (self.expr(expr), &field.wire) {
+        let value = match (self.usual_or_own(expr), &field.wire) {
             (value, Wire::Float(bits, _)) => self.convert(value, &Type::Float(*bits)),
             (value, _) => value,
         };
@@ -55,6 +56,19 @@ impl Body<'_, Writing> {
             // It may borrow the very cell that the field sets.
             _ => self.pin(&field.name, self.convert(value.clone(), &value.ty)),
         }
+    }
+
+    /// The value of a field's `= e`, which with `usually` may be the file's own.
+    fn usual_or_own(&self, expr: &Expr) -> Value {
+        let value = self.expr(expr);
+        let Some((_, witnesses, note)) = expr.as_usually() else { return value };
+        let (witnesses, saved) = (self.witnesses(witnesses), self.optional_note(note));
+        if value.is_scalar() {
+            let value = self.widened(value);
+            return Value::wide(quote!($functions::usually(#value, #witnesses, #saved)));
+        }
+        let value = bytes_of(&value).borrowed();
+        Value::temp(quote!($functions::usually_bytes(#value, #witnesses, #saved)), Type::Bytes(None))
     }
 
     /// The slot of a `default`, or else the `i128` that is usual.
@@ -91,6 +105,14 @@ impl Body<'_, Writing> {
             (Source::Tag, _) => unreachable!("only a union has a tag"),
         };
         self.pin(&field.name, value)
+    }
+
+    /// Leaves a guess at a late field, and gives its handle.
+    fn guess(&self, field: &Field, int: IntWire, seed: &TokenStream) -> Value {
+        let Wire::Computed(expr) = &field.wire else { return self.reserved(int, seed) };
+        let (format, value) = (self.format(int), self.wide(expr));
+        let late = self.ask(quote!(imply(#format, implied)));
+        Value::temp(quote!({ let implied: i128 = #value; #late }), Type::Int(int.prim())).late_if(true)
     }
 
     /// Leaves a guess at an integer, and gives its handle.
@@ -152,8 +174,8 @@ impl Body<'_, Writing> {
         let int = field.derived_int();
         let captures = captures.iter().map(|capture| self.wide(capture));
         let captured = self.bind("kept", quote!([#(#captures),*]));
-        let seed = self.bind("seed", self.optional_note(seed));
-        let reserved = self.reserved(int, &quote!(#seed));
+        let seed = seed.map(|seed| self.bind("seed", self.note(seed)));
+        let reserved = self.guess(field, int, &seed.map_or(quote!($None), |seed| quote!(#seed)));
         let (late, open) = match slot {
             None => {
                 let late = self.pin(&field.name, reserved);
@@ -163,7 +185,7 @@ impl Body<'_, Writing> {
                 let (slot, stored) = self.stored(slot);
                 let (writing, known) = self.braced(|this| {
                     let given = Value::behind(quote!(element), slot.ty.clone());
-                    this.int(int, given.clone());
+                    this.wire(&field.wire, &given, &[]);
                     this.to_late(given)
                 });
                 let (option, place) = (stored.borrowed(), stored.code);
@@ -183,7 +205,7 @@ impl Body<'_, Writing> {
         let (each, late) = self.braced(|this| {
             this.go_to(blame);
             let (late, text) = (this.local("late"), field.value_text.as_deref().unwrap_or_default());
-            let value = this.pin("computed", this.wide(value));
+            let value = this.pin("computed", this.widened(this.usual_or_own(value)));
             let settle = this.ask(quote!(settle(#late, #value, #text)));
             this.emit(quote!(if let $Some(#late) = #late { #settle; }));
             late

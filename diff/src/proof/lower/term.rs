@@ -64,6 +64,7 @@ impl Lowering<'_> {
             Expr::Call(Function::Len, value) => len(&record.type_of(value)),
             Expr::Apply(Operation::Reading, _) => return Term::int(1),
             Expr::Apply(Operation::Builtin(function), _) => Opaque::Function(function.name.into()),
+            Expr::Apply(Operation::Usually(_), _) => Opaque::Function("usually".into()),
             Expr::Apply(Operation::List(_), _) => Opaque::Function("list".into()),
             Expr::Apply(Operation::Case(union, variant, _), _) => {
                 Opaque::Function(format!("case {}", self.spec()[*union].variants[*variant].label))
@@ -84,14 +85,14 @@ impl Lowering<'_> {
             }
         };
         let mut operands: Vec<Term> = expr.operands().into_iter().map(|operand| self.term(operand)).collect();
-        if let Opaque::Look(Look::Peek(wire)) = &mut operation {
+        if let Opaque::Look(Look::Peek(wire, _)) = &mut operation {
             operands.extend(self.take_cell(wire.cell_mut()));
         }
         if matches!(expr, Expr::Look(..) | Expr::Checksum { .. }) {
             operands.push(self.here());
         }
         let width = match expr {
-            Expr::Look(Look::Peek(wire), _) => Width { bits: wire.bits, signed: wire.signed },
+            Expr::Look(Look::Peek(wire, _), _) => Width { bits: wire.bits, signed: wire.signed },
             _ => width(&record.type_of(expr)),
         };
         Term::Apply(operation, width, operands)

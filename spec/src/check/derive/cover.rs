@@ -102,7 +102,7 @@ impl Question<'_> {
     }
 
     fn can_be_late(&self) -> bool {
-        let is_int = |wire: &Wire| wire.int().is_some_and(|int| int.bits <= 64);
+        let is_int = |wire: &Wire| wire.held_int().is_some_and(|int| int.bits <= 64);
         match self.wire() {
             _ if !self.is_own => true,
             Some(Wire::Array { element, length, .. }) => {
@@ -139,7 +139,9 @@ impl Question<'_> {
         let (own, loops) = (&self.body.branch_of_def(self.def).loops, &self.body.branch(known.branch).loops);
         let is_settable = || self.can_be_late() || self.derived.slot_of_early(self.def, known).is_some();
         let is_scalar = || {
-            !self.is_own || known.kind == UseKind::Tag || self.wire().is_some_and(|wire| wire.int().is_some())
+            !self.is_own
+                || known.kind == UseKind::Tag
+                || self.wire().is_some_and(|wire| wire.held_int().is_some())
         };
         match (known.linear.target.pick, own.split_last()) {
             // Each pass of that loop reads the whole table again, and picks only one of its values.

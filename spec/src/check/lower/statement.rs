@@ -11,6 +11,7 @@ mod reference;
 mod region;
 mod repeat;
 mod trial;
+mod usual;
 mod value_type;
 mod view;
 mod wire;
@@ -28,7 +29,8 @@ use crate::ir::{Block, CellId, StatementId, Type};
 impl<'m> Lowerer<'m> {
     pub fn block(&mut self, written: &'m [ast::Statement]) -> Block {
         let (first, mut block) = (self.body.statements.len(), Block::new());
-        for statement in written {
+        for (place, statement) in written.iter().enumerate() {
+            self.check_after_alignment(statement, written.get(place + 1));
             if let Err(Reported) = self.allowed_in_bits(statement) {
                 self.define_broken(statement);
                 self.body.open.last().copied().into_iter().for_each(|id| self.body[id].is_unknown = true);

@@ -28,7 +28,7 @@ impl Planner<'_> {
                     slot,
                     captures: captures.clone(),
                     value,
-                    seed: is_read.then_some(UNNUMBERED),
+                    seed: (is_read && !matches!(wire, Wire::Computed(_))).then_some(UNNUMBERED),
                     blame,
                 }
             }
@@ -66,7 +66,9 @@ impl Planner<'_> {
 
     fn derived_role(&self, id: StatementId, field: &Field) -> Role {
         let (setters, def) = (self.setters(id), field.def);
-        let seed = self.needs_seed(def, &setters).then_some(UNNUMBERED);
+        // An `implied` field starts from its expression.
+        let has_bytes = !matches!(field.wire, Wire::Computed(_));
+        let seed = (has_bytes && self.needs_seed(def, &setters)).then_some(UNNUMBERED);
         let slot_of = |user: StatementId| self.slots.filled.get(&user).copied();
         match (&setters[..], self.derived.slot_of_early(def, setters[0]).and_then(slot_of)) {
             ([setter], Some(slot)) => Role::Early(self.early(id, slot, setter)),

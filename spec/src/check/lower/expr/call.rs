@@ -35,6 +35,7 @@ impl<'m> Lowerer<'m> {
             _ if checksum.is_some() => 1,
             "position" | "remaining" => 0,
             "min" | "max" => 2,
+            "peek" => arguments.len().clamp(1, 2),
             _ if builtin::FUNCTIONS.contains(&function) => 1,
             _ => {
                 let known = builtin::FUNCTIONS
@@ -62,7 +63,7 @@ impl<'m> Lowerer<'m> {
         match (function, arguments) {
             ("position", _) => offset(Expr::Position),
             ("remaining", _) => offset(Expr::Look(Look::Remaining, None)),
-            ("peek", [ty]) => self.peek(ty),
+            ("peek", [ty, skip @ ..]) => self.peek(ty, skip.first()),
             ("len", [list]) => self.access(list, Some(Step::Len)),
             ("startof", [run]) => self.access(ends_of(run).0, Some(Step::Start)),
             ("endof", [run]) => self.access(ends_of(run).1, Some(Step::End)),
@@ -78,7 +79,8 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    fn peek(&mut self, written: &'m ast::Expr) -> Lowering<Value> {
+    fn peek(&mut self, written: &'m ast::Expr, skip: Option<&'m ast::Expr>) -> Lowering<Value> {
+        let skip = skip.map_or(Ok(0), |skip| self.constant_in(skip, crate::ir::Range::of_bits(16, false)))?;
         let int = match &written.kind {
             ExprKind::Name(name) => match self.declared.get(&name) {
                 Some(Declared::Enum(id)) => Some((self.spec[id].base, Type::Enum(id))),
@@ -91,7 +93,7 @@ impl<'m> Lowerer<'m> {
         };
         match int {
             Some((int, ty)) if matches!(int.encoding, IntEncoding::Bytes(_)) => {
-                Ok(Value { expr: Expr::Look(Look::Peek(int), None), ty })
+                Ok(Value { expr: Expr::Look(Look::Peek(int, skip as u16), None), ty })
             }
             _ => Err(self.report.error(
                 Code::Mismatch,

@@ -13,8 +13,21 @@ use crate::source::Span;
 use crate::types::{Kind, in_cell, list_of, wider};
 
 /// The functions here that have no [`Signature`].
-pub const OTHERS: &[&str] =
-    &["empty", "free", "greatest", "has", "least", "list", "passes", "readable", "reading", "space"];
+pub const OTHERS: &[&str] = &[
+    "as_before",
+    "empty",
+    "free",
+    "greatest",
+    "has",
+    "least",
+    "list",
+    "passes",
+    "rank",
+    "readable",
+    "reading",
+    "space",
+    "usually",
+];
 
 impl<'m> Lowerer<'m> {
     /// None if `name` is no function of these.
@@ -87,7 +100,8 @@ impl<'m> Lowerer<'m> {
     fn other(&mut self, name: &str, arguments: &'m [ast::Expr], span: Span) -> Lowering<Value> {
         let wanted = match name {
             "empty" | "readable" | "reading" | "space" => 0,
-            "list" => arguments.len().max(1),
+            "as_before" | "list" | "usually" => arguments.len().max(1),
+            "rank" => 2,
             _ => 1,
         };
         self.report.count_arguments(name, span, "argument", wanted, arguments.len())?;
@@ -95,6 +109,14 @@ impl<'m> Lowerer<'m> {
         match name {
             "readable" | "reading" => {
                 refuse(&format!("`{name}()` can only be the whole condition of an `if` that has no `else`"))
+            }
+            "as_before" => refuse("`as_before` can only be the whole multiple of an `align`"),
+            "usually" => refuse(
+                "`usually` can only be the whole value of a field, as in `u32 crc = usually(crc32(body))`",
+            ),
+            "rank" => {
+                let operands = vec![self.operand(Sort::Ints, &arguments[0])?, self.int(&arguments[1])?];
+                Ok(Value { expr: Expr::Apply(Operation::Rank, operands), ty: Type::Int(Prim::U64) })
             }
             "empty" => refuse("`empty()` has no type of its own, so it can only be an argument"),
             "space" if !self.body.in_view => Err(self.report.error(

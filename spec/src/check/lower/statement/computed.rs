@@ -24,10 +24,14 @@ impl<'m> Lowerer<'m> {
         let is_default = matches!(given, FieldValue::Default(_));
         let mut later = Vec::new();
         self.later_names(written, &mut later);
-        let is_narrow_int = wire.int().is_some_and(|int| int.bits <= 64);
+        let is_narrow_int = wire.held_int().is_some_and(|int| int.bits <= 64);
+        let is_usual = self.arguments_of(written, "usually").is_some();
         let refusal = match Kind::of(ty) {
             Kind::Other => Some("only numbers, `bool`, bytes and text can be computed"),
-            _ if is_default && wire.int().is_none() => Some("only an integer can have a `default`"),
+            _ if is_default && wire.held_int().is_none() => Some("only an integer can have a `default`"),
+            kind if is_usual && !is_narrow_int && kind != Kind::Raw => {
+                Some("`usually` is for bytes, `char` text and integers of at most 64 bits")
+            }
             _ if !later.is_empty() && !is_narrow_int => {
                 Some("only an integer of at most 64 bits can be computed from later fields")
             }
@@ -37,10 +41,16 @@ impl<'m> Lowerer<'m> {
             let message = format!("{refusal}, and this field is {}", describe(ty));
             return Err(self.report.error(Code::Mismatch, written.span, message));
         }
+        if is_usual && is_default {
+            let message =
+                "`usually` keeps the file's own value as layout, so it goes with `=`, not `default`";
+            return Err(self.report.error(Code::Misplaced, written.span, message));
+        }
         self.body.computing = Some(id);
         let role = if later.is_empty() {
-            let value =
-                self.converted(written, &loosened(ty)).and_then(|value| self.fitted(value, wire, written));
+            let value = self
+                .computed_value(written, &loosened(ty))
+                .and_then(|value| self.fitted(value, wire, written));
             value.map(|value| if is_default { Given::Default(value) } else { Given::Computed(value) })
         } else {
             let (mut captures, mut captured) = (Vec::new(), Vec::new());
@@ -82,7 +92,7 @@ impl<'m> Lowerer<'m> {
                     units as u64 == room || (fill.is_some() && (units as u64) < room)
                 })
             }
-            _ => wire.int().zip(value.as_int()).is_none_or(|(int, value)| int.range().contains(value)),
+            _ => wire.held_int().zip(value.as_int()).is_none_or(|(int, value)| int.range().contains(value)),
         };
         if fits {
             Ok(value)
@@ -122,7 +132,7 @@ impl<'m> Lowerer<'m> {
     ) -> Lowering<()> {
         let mut later = Vec::new();
         self.later_names(written, &mut later);
-        let measures = matches!(&written.kind, ExprKind::Call(function, _) if !["min", "max"].contains(&&*function.text));
+        let measures = matches!(&written.kind, ExprKind::Call(function, _) if !["min", "max", "usually"].contains(&&*function.text));
         let is_path = measures
             || matches!(written.kind, ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Index(..));
         if !is_path {
@@ -198,15 +208,17 @@ impl<'m> Lowerer<'m> {
     fn settle(&mut self, Waiting { field, value: written, ty, captured, .. }: Waiting<'m>) -> Action {
         (self.names.captured, self.body.computing) = (captured, Some(field));
         let (Branch { guard, home, .. }, here) = (self.body.branch_of(field).clone(), self.body.branch);
-        let lowered = self.assuming(guard, |this| this.converted(written, &ty));
+        let lowered = self.assuming(guard, |this| this.computed_value(written, &ty));
         self.body.settled.insert(field, (here, self.report.or_placeholder(lowered, Expr::int(0))));
         (self.names.captured, self.body.computing) = (Vec::new(), None);
         let given = self.body.field(field).map(|field| &field.given);
-        if matches!(given, Some(Given::Deferred { is_default: true, .. }))
-            && home != self.body.branch(here).home
-        {
+        let word = match given {
+            Some(Given::Deferred { is_default: true, .. }) => Some("default"),
+            _ => self.arguments_of(written, "usually").map(|_| "usually"),
+        };
+        if let Some(word) = word.filter(|_| home != self.body.branch(here).home) {
             let place = if matches!(home, Home::Arm(_)) { "arm" } else { "loop" };
-            let message = format!("this `default` needs what is read after its {place}");
+            let message = format!("this `{word}` needs what is read after its {place}");
             let hint = "compute the field with `=`, or store it";
             self.report.hinted(Code::Unwritable, written.span, message, hint);
         }

@@ -34,16 +34,28 @@ impl<'m> Lowerer<'m> {
         self.body.weight += self.weight_of(&ty).unwrap_or(LIST_WEIGHT);
         let mut field = self.plain_field(id, name, written.ty.to_string(), wire, ty.clone());
         (field.declared, field.keep) = (declared, written.keep || !written.uses.is_empty());
-        if let Some(value) = &written.value {
-            let (ast::FieldValue::Computed(expr) | ast::FieldValue::Default(expr)) = value;
-            field.value_text = Some(self.declared.quote(expr));
-            field.given = self.given(id, value, &field.wire, &ty)?;
-        }
+        self.give_value(id, written, &mut field, &ty)?;
         if self.body.in_view && field.name == "_" && written.value.is_none() {
             field.given = Given::Discarded;
         }
         field.uses = uses?;
         Ok(Construct::Field(field))
+    }
+
+    /// Lowers a field's `= e` or `default e`, if it has one.
+    pub fn give_value(
+        &mut self,
+        id: StatementId,
+        written: &'m ast::Field,
+        field: &mut Field,
+        ty: &Type,
+    ) -> Lowering<()> {
+        if let Some(value) = &written.value {
+            let (ast::FieldValue::Computed(expr) | ast::FieldValue::Default(expr)) = value;
+            field.value_text = Some(self.declared.quote(expr));
+            field.given = self.given(id, value, &field.wire, ty)?;
+        }
+        Ok(())
     }
 
     /// A stored field with its cell and its definition, which has no name yet.

@@ -62,7 +62,11 @@ impl<'m> Lowerer<'m> {
         }
         for mention in mentions {
             match mention {
-                Mention::Type(name) if has_arguments && !is_type(&name.text) && name.text != "computed" => {
+                Mention::Type(name)
+                    if has_arguments
+                        && !is_type(&name.text)
+                        && !["computed", "implied"].contains(&&*name.text) =>
+                {
                     declared.unknown_type(&name.text, name.span, bindings.keys().copied(), &mut self.report);
                 }
                 Mention::EnumMember(of, member) => _ = self.enum_member(of, member),

@@ -210,7 +210,7 @@ impl<'m> Lowerer<'m> {
 
     pub fn align(&mut self, written: &'m ast::Expr, fill: Option<&'m ast::Expr>) -> Lowering<Construct> {
         let fill = fill.map_or(Ok(0), |fill| self.constant_in(fill, Range::of_bits(8, false)));
-        let to = self.int(written)?;
+        let to = self.multiple(written)?;
         if let Some(multiple) = to.as_int().filter(|&multiple| multiple <= 0) {
             let message = format!("nothing can be aligned to {multiple}");
             return Err(self.report.error(Code::OutOfRange, written.span, message));

@@ -1,11 +1,11 @@
-//! What has no bytes or no meaning: `if reading()`, `computed<T>(e)` and `unread[n]`.
+//! What has no bytes or no meaning: `if reading()`, `computed<T>(e)`, `implied<T>(e)` and `unread[n]`.
 
 use crate::ast::{self, TypeKind};
 use crate::check::body::{Branching, Construct, Field, UNNUMBERED};
 use crate::check::lower::Lowerer;
 use crate::check::report::Lowering;
 use crate::diagnostic::Code;
-use crate::ir::{Condition, Expr, Operation, StatementId, StatementKind, Wire};
+use crate::ir::{Condition, Expr, Operation, Prim, StatementId, StatementKind, Type, Wire};
 
 impl<'m> Lowerer<'m> {
     pub fn view(&mut self, body: &'m [ast::Statement]) -> Construct {
@@ -36,8 +36,12 @@ impl<'m> Lowerer<'m> {
                 (Some(self.unread(length, &field.ty)), "")
             }
             ("computed", None, [ty], [value]) if is_bare && field.name.is_some() => {
-                (Some(self.computed_field(id, field, ty, value)), "")
+                (Some(self.computed_field(id, field, ty, value).map(Construct::Field)), "")
             }
+            ("implied", None, [ty], [value]) if field.uses.is_empty() && field.name.is_some() => {
+                (Some(self.implied_field(id, field, ty, value)), "")
+            }
+            ("implied", ..) => (None, "`implied<u32>(high << 16 | low) size`"),
             ("unread", ..) => (None, "`unread[4]` or `unread[..]`, with no name"),
             ("computed", ..) => (None, "`computed<u32>(width * height) area`"),
             _ => return None,
@@ -57,13 +61,40 @@ impl<'m> Lowerer<'m> {
         Ok(Construct::Ready(StatementKind::Unread { count, text: ty.to_string(), note: UNNUMBERED }))
     }
 
-    fn computed_field(
+    fn implied_field(
         &mut self,
         id: StatementId,
         written: &'m ast::Field,
         ty: &'m ast::Type,
         value: &'m ast::Expr,
     ) -> Lowering<Construct> {
+        let mut field = self.computed_field(id, written, ty, value)?;
+        let (&Type::Int(prim @ Prim { bits: ..=64, .. }), Wire::Computed(value)) =
+            (&field.declared, &mut field.wire)
+        else {
+            let message = format!("an `implied` field is an integer of at most 64 bits, not `{ty}`");
+            return Err(self.report.hinted(
+                Code::Mismatch,
+                ty.span,
+                message,
+                "`computed` stores a value of any type",
+            ));
+        };
+        if !matches!(value, Expr::Fit(_, own) if *own == prim) {
+            *value = Expr::Fit(Box::new(value.clone()), prim);
+        }
+        field.keep = written.keep;
+        self.give_value(id, written, &mut field, &Type::Int(prim))?;
+        Ok(Construct::Field(field))
+    }
+
+    fn computed_field(
+        &mut self,
+        id: StatementId,
+        written: &'m ast::Field,
+        ty: &'m ast::Type,
+        value: &'m ast::Expr,
+    ) -> Lowering<Field> {
         self.body.field_lines += 1;
         let resolved = self.resolve(ty)?;
         let ty = self.value_type(&resolved)?;
@@ -77,6 +108,6 @@ impl<'m> Lowerer<'m> {
         );
         self.body.weight += self.weight_of(&ty).unwrap_or(0);
         let field = self.plain_field(id, name.unwrap_or_default(), written.ty.to_string(), wire, ty);
-        Ok(Construct::Field(Field { keep: true, ..field }))
+        Ok(Field { keep: true, ..field })
     }
 }
