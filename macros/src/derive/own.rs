@@ -38,7 +38,9 @@ pub fn finish(
     expansion: &mut Expansion,
 ) -> Result<TokenStream> {
     let (places, declared) = (lowering.places, file.declarations[0].name.span);
-    let (spec, diagnostics) = sniff_spec::check(&Module { files: vec![file] });
+    // One record needs far less than half of the stack that the compiler gives a macro.
+    let (spec, diagnostics) =
+        sniff_spec::stack::with_budget(4 << 20, || sniff_spec::check(&Module { files: vec![file] }));
     let mut errors = Vec::new();
     for diagnostic in &diagnostics {
         if diagnostic.is_error() {

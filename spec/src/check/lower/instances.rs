@@ -12,6 +12,7 @@ use crate::check::logic::{Formula, Term};
 use crate::check::report::{Diagnostics, Lowering, Reported};
 use crate::check::resolve::{Bindings, Resolved, TypeKey};
 use crate::diagnostic::Code;
+use crate::finish::reached;
 use crate::ir::{CellId, Expr, Input, RecordId, Type};
 use crate::source::Span;
 
@@ -61,6 +62,7 @@ pub struct Links {
     pub weight: usize,
     /// How many levels of records it holds.
     height: usize,
+    holds: Vec<RecordId>,
     pub needs: Vec<ContextInput>,
     /// For each of those, its term and the conditions under which it is read.
     pub needed_when: Vec<(Term, Vec<Formula>)>,
@@ -69,6 +71,8 @@ pub struct Links {
     pub promised: Vec<AccessPath>,
     /// Whether it was used before it was finished.
     pub consulted: bool,
+    /// Whether another round could find it otherwise: it has a diagnostic, or gives or takes context or an export.
+    pub is_tied: bool,
     /// Whether a field with a mistake, in it or in a record inside it, may have been meant to hold a record.
     has_lost_a_use: bool,
 }
@@ -174,7 +178,10 @@ impl<'m> Instances<'m> {
             return Err(report.error(Code::TooDeep, span, message));
         }
         if let Some(&user) = self.stack.last() {
-            self[user].links.height = height.max(self[user].links.height);
+            let is_cycle = !self[id].links.finished;
+            let links = &mut self[user].links;
+            (links.height, links.is_tied) = (height.max(links.height), links.is_tied || is_cycle);
+            links.holds.push(id);
         }
         Ok(())
     }
@@ -196,11 +203,20 @@ impl<'m> Instances<'m> {
         &self[id].interface
     }
 
-    /// Forgets all but the instances and their interfaces.
+    /// Forgets the work on the records of cycles, on those with ties, and on all that hold one of these.
     pub fn next_round(&mut self) {
         self.endless.clear();
         self.is_past_root = false;
-        self.list.iter_mut().for_each(|instance| (instance.links, instance.work) = Default::default());
+        let mut users = vec![Vec::new(); self.list.len()];
+        for (user, instance) in self.list.iter().enumerate() {
+            instance.links.holds.iter().for_each(|held| users[held.0].push(user));
+        }
+        let unsure =
+            (0..users.len()).filter(|&id| self.list[id].links.is_tied || self.list[id].links.consulted);
+        let again = reached(&users, unsure.collect());
+        for (instance, _) in self.list.iter_mut().zip(again).filter(|(_, again)| *again) {
+            (instance.links, instance.work) = Default::default();
+        }
     }
 }
 

@@ -44,7 +44,9 @@ impl<'m> Lowerer<'m> {
         let body = BodyBuilder::new(ir::Record { name, doc, span: source.span, shape, ..Default::default() });
         let names = Names { declares: outline::declared_in(source.body), ..Names::default() };
         *work = Some(Box::new(Work { body, names, facts: Facts::default() }));
+        let reported = self.report.list.len();
         self.inside(id, |this| this.record(id, source));
+        self.instances[id].links.is_tied |= self.report.list.len() > reported || self.is_broken(id);
     }
 
     fn record(&mut self, id: RecordId, source: RecordText<'m>) {

@@ -44,7 +44,9 @@ impl<'m> Lowerer<'m> {
         if self.instances.stack.len() < 2 {
             return Ok(None);
         }
+        self.instances.current().links.is_tied = true;
         let own = self.switch(Vec::pop);
+        self.instances.current().links.is_tied = true;
         let found = self.lookup(path, span, Purpose::Probe);
         let found = found.map(|found| found.map(|found| (self.body.type_of(&found.expr), found)));
         self.switch(|stack| stack.extend(own));

@@ -63,6 +63,7 @@ impl Lowerer<'_> {
 
     pub fn export(&mut self, id: RecordId, path: &AccessPath, span: Span) -> Option<Exported> {
         let links = &mut self.instances[id].links;
+        links.is_tied = true;
         if !links.finished {
             if !links.promised.contains(path) {
                 links.promised.push(path.clone());
