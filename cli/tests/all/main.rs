@@ -7,6 +7,7 @@ mod diff;
 mod doc;
 mod dump;
 mod export;
+mod fmt;
 mod generate;
 mod kaitai;
 mod library;

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use crate::support::{Folder, Outcome, SNIFF, repository};
 
 /// Not `formats`, which examples also use for a folder of the user's.
-const TOP_FOLDERS: [&str; 15] = [
+const TOP_FOLDERS: [&str; 16] = [
     ".ci",
     "benchmarks",
     "cases",
@@ -23,6 +23,7 @@ const TOP_FOLDERS: [&str; 15] = [
     "engine",
     "fuzz",
     "generated-tests",
+    "lsp",
     "macros",
     "runtime",
     "spec",

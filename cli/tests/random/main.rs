@@ -5,6 +5,7 @@
 
 mod edits;
 mod engines;
+mod formatting;
 mod generate;
 mod laws;
 mod markers;
