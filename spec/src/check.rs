@@ -29,6 +29,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::finish;
 use crate::index::Index;
 use crate::ir::{RecordId, Spec};
+pub use builtin::{codecs as builtin_codecs, functions as builtin_functions, types as builtin_types};
 use report::Diagnostics;
 
 /// Checks a spec. There is an IR unless a diagnostic is an error.

@@ -1,7 +1,5 @@
 //! The built-in functions and codecs whose arguments have fixed types. The runtime has each under its name.
 
-use crate::ir::{Encoding, Prim, Type};
-
 /// What an argument or a result is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sort {
@@ -98,19 +96,5 @@ signatures! {
         Charset charset(Encoding) -> Bytes,
         Terminated terminated(Bytes, Bool, Bool, Bool) -> Bytes,
         Padded padded(Int, Bytes, Bytes, Bool) -> Bytes,
-    }
-}
-
-impl Sort {
-    /// The type of such a value.
-    pub fn ty(self) -> Type {
-        match self {
-            Self::Int => Type::Int(Prim::I128),
-            Self::Float => Type::Float(64),
-            Self::Bool => Type::Bool,
-            Self::Text | Self::Encoding => Type::Text(Encoding::Utf8),
-            Self::Bytes => Type::Bytes(None),
-            Self::Ints => Type::List(Box::new(Self::Int.ty())),
-        }
     }
 }

@@ -28,6 +28,6 @@ pub mod stack;
 mod syntax;
 mod types;
 
-pub use check::{analyze, check};
+pub use check::{analyze, builtin_codecs, builtin_functions, builtin_types, check};
 #[cfg(feature = "text")]
 pub use syntax::{format, page, tokens};

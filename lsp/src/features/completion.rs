@@ -11,6 +11,8 @@ use super::navigation::kinds;
 use super::{Answer, Query};
 use crate::analysis::Analysis;
 
+const FUNCTION: u8 = 3;
+const TYPE: u8 = 7;
 const KEYWORD: u8 = 14;
 
 fn is_letter(c: char) -> bool {
@@ -79,6 +81,10 @@ pub(super) fn complete(query: &mut Query) -> Answer {
         for symbol in places.iter().map(|&place| &symbols[place]) {
             offer(&symbol.name, kinds(symbol.kind).1, &symbol.detail, u8::from(!is_value(symbol)));
         }
+        sniff_spec::builtin_types().for_each(|name| offer(name, TYPE, "", 2));
+        sniff_spec::builtin_functions()
+            .chain(sniff_spec::builtin_codecs())
+            .for_each(|name| offer(name, FUNCTION, "", 3));
         tokens::keywords()
             .into_iter()
             .chain(["true", "false", "self"])

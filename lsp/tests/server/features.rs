@@ -62,8 +62,8 @@ fn hints_show_fixed_offsets_and_derived_fields_even_beside_a_mistake() {
 fn completion_offers_what_can_stand_there_in_text_that_does_not_parse() {
     let rest = "\nenum Mode: u8 { Slow, Fast }\nHead { u8 count; Point corner }\nPoint { u8 x }\n";
     for (typed, offered, withheld) in [
-        ("u8 size\nbyte data[si^\nu8 later", &["size"][..], &["later", "count"][..]),
-        ("u8 size\nHe^", &["Head", "Mode", "within", "until"], &["x"]),
+        ("u8 size\nbyte data[si^\nu8 later", &["size", "len", "crc32"][..], &["later", "count"][..]),
+        ("u8 size\nHe^", &["Head", "Mode", "u32", "within", "until"], &["x"]),
         ("u8 version\nBody b\nu8 later\nBody:\n    u8 own\n    if ^", &["own", "version"], &["later", "x"]),
         ("Head heads[2]\nif heads[0].^", &["count", "corner"], &["heads", "u8"]),
         ("Head head\nif head.corner.^", &["x"], &["count"]),

@@ -1,15 +1,45 @@
 //! The types, functions and codecs that need no declaration.
 
+use crate::checksums::CHECKSUMS;
+use crate::functions;
 use crate::ir::{Endian, Varint};
 
 pub const FUNCTIONS: &[&str] =
     &["len", "min", "max", "peek", "position", "remaining", "sizeof", "startof", "endof"];
 
+/// The functions of text, bytes and lists that have no fixed signature.
+pub const OTHERS: &[&str] = &[
+    "as_before",
+    "empty",
+    "free",
+    "greatest",
+    "has",
+    "least",
+    "list",
+    "passes",
+    "rank",
+    "readable",
+    "reading",
+    "space",
+    "usually",
+];
+
 /// Each codec, and whether it must be told the decoded size.
 pub const CODECS: &[(&str, bool)] =
     &[("zlib", false), ("deflate", false), ("gzip", false), ("zstd", false), ("lz4", true), ("lzo", true)];
 
-/// The spellings that a hint may offer.
+/// The functions and checksums that need no declaration.
+pub fn functions<'a>() -> impl Iterator<Item = &'a str> {
+    let typed = functions::Builtin::ALL.iter().map(|known| known.name);
+    FUNCTIONS.iter().chain(OTHERS).copied().chain(typed).chain(CHECKSUMS.iter().map(|(name, _)| *name))
+}
+
+/// The codecs that need none.
+pub fn codecs<'a>() -> impl Iterator<Item = &'a str> {
+    CODECS.iter().map(|(name, _)| *name).chain(functions::Transform::ALL.iter().map(|known| known.name))
+}
+
+/// The usual spellings of the types that need none.
 pub fn types<'a>() -> impl Iterator<Item = &'a str> {
     TYPES.iter().copied().chain(Varint::ALL.iter().map(|varint| varint.name()))
 }

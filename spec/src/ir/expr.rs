@@ -4,7 +4,7 @@ use super::{
     BinaryOp, CellId, Encoding, ExternId, IntWire, Note, Prim, Record, ShapeId, TableId, Type, UnaryOp,
     UnionId,
 };
-use crate::functions::Builtin;
+use crate::functions::{Builtin, Sort};
 
 /// An expression whose operands have the right types. Integers are computed as `i128`, and nothing wraps.
 ///
@@ -234,6 +234,20 @@ impl Record {
                 Type::Int(Prim::U64)
             }
             Expr::Const(Constant::Int(_)) | Expr::Captured(_) | Expr::Call(Function::ToInt, _) => int,
+        }
+    }
+}
+
+impl Sort {
+    /// The type of such a value.
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Int => Type::Int(Prim::I128),
+            Self::Float => Type::Float(64),
+            Self::Bool => Type::Bool,
+            Self::Text | Self::Encoding => Type::Text(Encoding::Utf8),
+            Self::Bytes => Type::Bytes(None),
+            Self::Ints => Type::List(Box::new(Self::Int.ty())),
         }
     }
 }

@@ -38,13 +38,7 @@ impl<'m> Lowerer<'m> {
             "peek" => arguments.len().clamp(1, 2),
             _ if builtin::FUNCTIONS.contains(&function) => 1,
             _ => {
-                let known = builtin::FUNCTIONS
-                    .iter()
-                    .chain(super::operation::OTHERS)
-                    .chain(crate::functions::Builtin::ALL.iter().map(|known| &known.name))
-                    .chain(CHECKSUMS.iter().map(|(known, _)| known))
-                    .copied()
-                    .chain(self.spec.externs.iter().map(|own| &*own.name));
+                let known = builtin::functions().chain(self.spec.externs.iter().map(|own| &*own.name));
                 let message = format!(
                     "there is no function `{function}`; `extern fn {function}` declares your own checksum"
                 );

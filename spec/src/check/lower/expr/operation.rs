@@ -1,6 +1,7 @@
 //! The functions of text, bytes and lists, and the codecs that take arguments.
 
 use crate::ast::{self, ExprKind};
+use crate::check::builtin;
 use crate::check::lower::Lowerer;
 use crate::check::lower::value::Value;
 use crate::check::outline;
@@ -11,23 +12,6 @@ use crate::functions::{Builtin, Signature, Sort};
 use crate::ir::{Constant, Encoding, Expr, Operation, Prim, Type};
 use crate::source::Span;
 use crate::types::{Kind, in_cell, list_of, wider};
-
-/// The functions here that have no [`Signature`].
-pub const OTHERS: &[&str] = &[
-    "as_before",
-    "empty",
-    "free",
-    "greatest",
-    "has",
-    "least",
-    "list",
-    "passes",
-    "rank",
-    "readable",
-    "reading",
-    "space",
-    "usually",
-];
 
 impl<'m> Lowerer<'m> {
     /// None if `name` is no function of these.
@@ -42,7 +26,7 @@ impl<'m> Lowerer<'m> {
             let operands = self.operands(&signature, name.span, arguments);
             return Some(operands.map(|operands| Value { expr: apply(operands), ty: signature.result.ty() }));
         }
-        OTHERS.contains(&&*name.text).then(|| self.other(&name.text, arguments, span))
+        builtin::OTHERS.contains(&&*name.text).then(|| self.other(&name.text, arguments, span))
     }
 
     pub fn operands(
