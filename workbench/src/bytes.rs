@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::{Value as Json, json};
 use sniff_engine::{Class, Id, Value};
-use sniff_spec::ir::Wire;
+use sniff_spec::ir::{Length, Wire};
 
 use crate::reading::{Place, Reading};
 
@@ -87,7 +87,23 @@ impl Reading {
             Class::Decoded => "packed",
             Class::Missed => "missed",
             _ if self.outline.is_derived(id) => "derived",
+            _ if self.outline.sort(id).has_default && !self.holds(id) => "derived",
             _ => "field",
+        }
+    }
+
+    /// Whether the value has something at the path of an entry.
+    pub(crate) fn holds(&self, id: Id) -> bool {
+        self.document.as_ref().is_some_and(|document| document.get(&self.outline.label(id)).is_some())
+    }
+
+    /// Whether a byte of a list, of text or of bytes is not its content, but its count or its terminator.
+    fn is_count(&self, place: Place, offset: usize) -> bool {
+        match &self.outline.sort(place.id).wire {
+            Some(Wire::Run { length: Length::Prefix(prefix), .. }) => {
+                ((offset - self.range(place).start) as u64) < prefix.size().min
+            }
+            wire => place.number.is_none() && matches!(wire, Some(Wire::Array { .. })),
         }
     }
 
@@ -107,12 +123,13 @@ impl Reading {
     pub(crate) fn window(&self, space: u32, from: usize, count: usize) -> Json {
         let rest = self.space(space).get(from..).unwrap_or_default();
         let bytes = &rest[..rest.len().min(count).min(MOST_BYTES)];
-        let owners = self.owners(space, from..from + bytes.len());
-        let run = |run: &[Option<Place>]| {
-            let Some(place) = run[0] else {
+        let owners = self.owners(space, from..from + bytes.len()).into_iter().zip(from..);
+        let owners: Vec<_> =
+            owners.map(|(owner, at)| owner.map(|place| (place, self.is_count(place, at)))).collect();
+        let run = |run: &[Option<(Place, bool)>]| {
+            let Some((place, is_count)) = run[0] else {
                 return json!({ "size": run.len(), "role": self.role_of_rest() });
             };
-            let is_count = place.number.is_none() && self.outline.sort(place.id).is_list();
             let role = if is_count { "derived" } else { self.role(place.id) };
             json!({ "size": run.len(), "role": role, "hue": self.hue(place.id), "label": self.label(place) })
         };

@@ -91,9 +91,7 @@ impl Workbench {
     pub(crate) fn edit(&mut self, edit: Edit, attached: &[u8]) -> Result<(), Refusal> {
         let mut step = Step { title: edit.title(), ..self.history.present().clone() };
         if let Some(list) = step.renumbered(&edit) {
-            return Err(format!(
-                "an edit that is not written yet has renumbered `{list}`; undo it"
-            ));
+            return Err(format!("an edit that is not written yet has renumbered `{list}`; undo it"));
         }
         let outcome = edit.outcome();
         step.waiting.push((edit, attached.into()));

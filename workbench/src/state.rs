@@ -89,7 +89,6 @@ impl Workbench {
             StatementKind::Field(field) if sort.class == Class::Field => Some(field),
             _ => None,
         };
-        let has_default = field.is_some_and(|field| field.role.is_default());
         let item = json!({ "list": outline.label(list), "index": index, "count": outline.count(list) });
         json!({
             "row": self.tree.row_of(reading, place),
@@ -104,7 +103,7 @@ impl Workbench {
             "decodes": reading.decoded_by(place.id).is_some(),
             "item": (is_stored && outline.sort(list).is_list()).then_some(item),
             "items": (is_stored && place.number.is_none() && sort.is_list()).then(|| outline.count(place.id)),
-            "overrides": is_stored && has_default && reading.document.as_ref().is_some_and(|document| document.get(&label).is_some()),
+            "overrides": is_stored && sort.has_default && reading.holds(place.id),
             "editor": is_stored.then(|| reading.editor(place)),
         })
     }

@@ -137,12 +137,14 @@ impl Workbench {
         let has_rows = place.number.is_none() && reading.count(bearer) > 0;
         let is_open = has_rows.then(|| self.tree.is_open(reading, bearer));
         let is_complete = outline.is_complete(place.id);
+        let told = |(name, value): (&str, String)| format!("{name} {value}").trim_start().to_owned();
+        let preview = || reading.preview(place.id, 2).take(PREVIEW).map(told).collect::<Vec<_>>().join(", ");
         json!({
             "depth": around(reading, place).count(),
             "name": if is_item { format!("[{}]", reading.parent(place).1) } else { outline.sort(place.id).name.clone() },
             "type": reading.type_text(place),
             "value": reading.summary(place),
-            "preview": (is_open == Some(false)).then(|| reading.preview(place.id)),
+            "preview": (is_open == Some(false)).then(preview),
             "role": reading.role(place.id),
             "hue": reading.hue(place.id),
             "open": is_open,
@@ -181,19 +183,18 @@ impl Reading {
         }
     }
 
-    /// The first few values in a record or a list.
-    fn preview(&self, id: Id) -> String {
-        let places = (0..self.count(id).min(4 * PREVIEW)).map(|position| self.child(id, position));
-        let told = places.filter_map(|place| {
+    /// The first few values in a record or a list. A record in it is told by its first value, `depth` levels down.
+    fn preview(&self, id: Id, depth: usize) -> impl Iterator<Item = (&str, String)> {
+        let places = (0..self.count(id).min(4 * PREVIEW)).map(move |position| self.child(id, position));
+        places.filter(|place| self.role(place.id) == "field").filter_map(move |place| {
             let (sort, face) = (self.outline.sort(place.id), Place { id: self.face(place.id), ..place });
-            let summary =
-                Some(self.summary(face)).filter(|summary| !summary.is_empty() && !sort.is_derived)?;
-            Some(if sort.is_item() || place.number.is_some() {
-                summary
-            } else {
-                format!("{} {summary}", sort.name)
-            })
-        });
-        told.take(PREVIEW).collect::<Vec<_>>().join(", ")
+            let inner = || self.first_value(place.id, depth.checked_sub(1)?);
+            let summary = Some(self.summary(face)).filter(|summary| !summary.is_empty()).or_else(inner)?;
+            Some((if sort.is_item() || place.number.is_some() { "" } else { &*sort.name }, summary))
+        })
+    }
+
+    fn first_value(&self, id: Id, depth: usize) -> Option<String> {
+        self.preview(id, depth).next().map(|(_, value)| value)
     }
 }

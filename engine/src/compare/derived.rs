@@ -1,6 +1,6 @@
 //! Comparing what values do not hold: counts, sizes, offsets and checksums.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sniff_spec::ir::{Length, Prim, StatementKind, Type, Wire};
 
 use super::{Comparison, Difference, Side};
@@ -12,6 +12,8 @@ struct Walk<'w, 's> {
     outlines: [&'w Outline; 2],
     /// The new index of each item of the old lists that have shifted.
     shifted: FxHashMap<Id, &'w [Option<u32>]>,
+    /// The paths of the differences in the values.
+    stored: FxHashSet<String>,
     most: usize,
 }
 
@@ -23,7 +25,8 @@ impl Comparison<'_> {
             outlines[0].find(path).into_iter().map(move |id| (id, &partners[..]))
         });
         let most = self.found.len().saturating_add(self.most);
-        Walk { comparison: self, outlines, shifted: lists.collect(), most }
+        let stored = self.found.iter().map(|difference| difference.path().to_owned()).collect();
+        Walk { comparison: self, outlines, shifted: lists.collect(), stored, most }
             .entries(outlines.map(Outline::root));
     }
 }
@@ -39,7 +42,10 @@ impl Walk<'_, '_> {
         if self.comparison.found.len() >= self.most {
             return;
         }
-        if sort.is_derived {
+        if sort.has_default && (values[0] == values[1] || self.stored.contains(&new.label(ids[1]))) {
+            return;
+        }
+        if sort.is_derived || sort.has_default {
             let record = &self.comparison.spec[sort.site.record];
             if let (StatementKind::Field(field), true) =
                 (&record[sort.site.statement].kind, values[0] != values[1])

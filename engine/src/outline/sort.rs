@@ -45,6 +45,8 @@ pub struct Sort {
     pub wire: Option<Wire>,
     /// Whether it is a field that the value does not hold.
     pub is_derived: bool,
+    /// Whether it is a field that the value holds only if it differs from what the writer would work out.
+    pub has_default: bool,
     /// Their path from their record, if they are a part of the value.
     pub path: Option<Path>,
 }
@@ -68,7 +70,16 @@ impl Sort {
     pub(super) fn root() -> Self {
         let site = Site { record: RecordId(0), statement: StatementId(0) };
         let (name, text) = Default::default();
-        Self { class: Class::Root, site, name, text, wire: None, is_derived: false, path: None }
+        Self {
+            class: Class::Root,
+            site,
+            name,
+            text,
+            wire: None,
+            is_derived: false,
+            has_default: false,
+            path: None,
+        }
     }
 
     pub(super) fn new(spec: &Spec, site: Site, kind: Kind<'_>) -> Self {
@@ -86,7 +97,15 @@ impl Sort {
                     name => name,
                 };
                 let (name, text, wire) = (name.to_owned(), field.text.clone(), Some(field.wire.clone()));
-                Self { name, text, wire, is_derived, path: own.filter(|_| !is_derived), ..sort }
+                Self {
+                    name,
+                    text,
+                    wire,
+                    is_derived,
+                    has_default: field.role.is_default(),
+                    path: own.filter(|_| !is_derived),
+                    ..sort
+                }
             }
             Kind::Element(_, wire) => Self { wire: Some(wire.clone()), ..sort },
             Kind::Loop(repeat) if repeat.list.is_none() => Self { name: repeat.text.clone(), ..sort },

@@ -151,6 +151,7 @@ function draw({ selection: { part, role, contentSize } }: State): void {
   const [hadFocus, figure] = [panel.contains(document.activeElement), h("figure")];
   const facts = part && [part.type, `at 0x${hex(part.start)}`, counted(part.end - part.start, "byte")];
   const editor = part?.editor && editorOf(part.label, part.editor);
+  const remark = role === "derived" && editor ? "The writer works this out, unless you set it." : REMARKS[role];
   fill(byId("Path"), part?.label ?? "", role !== "field" && span(`badge ${role}`, role));
   const about = h(
     "div",
@@ -158,8 +159,8 @@ function draw({ selection: { part, role, contentSize } }: State): void {
     facts && h("p", { className: "facts" }, facts.filter(Boolean).join(" · ")),
     part?.doc && h("p", { className: "doc" }, part.doc),
     editor ?? (part?.value && h("p", { className: "shown" }, part.value)),
-    part?.formula && h("p", {}, h("code", {}, `= ${part.formula}`)),
-    REMARKS[role] && h("p", { className: "aside" }, REMARKS[role]),
+    part?.formula && h("p", {}, h("code", {}, `${editor ? "default" : "="} ${part.formula}`)),
+    remark && h("p", { className: "aside" }, remark),
     part && h("div", { className: "actions" }, ...actionsOf(part, contentSize > 0)),
   );
   fill(panel, about, figure);

@@ -45,7 +45,7 @@ function rowElement(row: Row, index: number, isSelected: boolean): HTMLElement {
       row.type && span("type", row.type),
       row.preview && span("preview", row.preview),
     ),
-    span("offset", hex(row.offset)),
+    span("offset", `0x${hex(row.offset)}`),
     span("size", row.size === null ? "" : String(row.size)),
   );
   element.style.setProperty("--depth", String(Math.min(row.depth, MOST_DEPTH)));

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { GBX } from "gbx";
@@ -20,13 +19,13 @@ const RACE = { "race.sniff": read("docs/tutorial/race.sniff"), "monza.race": rea
 
 /** Runs `steps` on a page, which must raise no error and ask for nothing from elsewhere. */
 function onPage(title, files, words, steps, options = {}) {
-  test(title, { skip: files === undefined }, async () => {
+  test(title, { skip: files === undefined, timeout: 120_000 }, async () => {
     const bench = await open(browser, files, words, options);
     try {
       await steps(bench, bench.page);
       assert.deepEqual(bench.problems, []);
     } catch (error) {
-      await bench.shoot("failed");
+      await bench.shoot(`failed ${title.slice(0, 12)}`);
       throw error;
     } finally {
       await bench.close();
@@ -86,6 +85,7 @@ onPage(
     await bench.shows("#Regions", "through deflate");
     await bench.pick("text=Load from file…", "new.png");
     await page.waitForSelector("#Detail img");
+    await bench.shows("#Results li", /size.*440 → /);
     await bench.shoot("zip");
     const [download] = await Promise.all([page.waitForEvent("download"), page.click("text=Save bytes…")]);
     assert.ok(readFileSync(await download.path()).equals(IMAGE));
@@ -108,12 +108,12 @@ print(archive.testzip(), archive.namelist(), len(archive.read("picture.png")), e
   { colorScheme: "dark" },
 );
 
-const MAP = process.env.SNIFF_DATA && readFileSync(`${process.env.SNIFF_DATA}/gbx/maps/tm2-canyon-b10.Map.Gbx`);
+const MAP = process.env.SNIFF_DATA && readFileSync(`${process.env.SNIFF_DATA}/gbx/maps/tm2-greyroad.Map.Gbx`);
 
 onPage(
   "a map is renamed inside its packed body, and the gbx package reads it",
-  MAP && { "B10.Map.Gbx": MAP },
-  [repository("formats/gbx.sniff"), "B10.Map.Gbx"],
+  MAP && { "Road.Map.Gbx": MAP },
+  [repository("formats/gbx.sniff"), "Road.Map.Gbx"],
   async (bench, page) => {
     const search = async (by, query) => {
       await page.selectOption("#SearchBy", by);
@@ -123,7 +123,7 @@ onPage(
     await search("name", "jpeg");
     await page.waitForSelector("#Detail img");
     await bench.shoot("gbx-thumbnail");
-    await search("value", "B10");
+    await search("value", "fff road");
     await page.click("#Results button >> text=/^body.*blocks.name$/");
     await bench.shows("#Regions", "through lzo");
     await bench.press("Alt+2");
@@ -134,7 +134,7 @@ onPage(
     await bench.shows("#Toast", "Saved");
     const [old, saved] = [
       await new GBX(MAP, 0).parse(),
-      await new GBX(readFileSync(bench.path("B10.Map.Gbx")), 0).parse(),
+      await new GBX(readFileSync(bench.path("Road.Map.Gbx")), 0).parse(),
     ];
     assert.equal(saved.mapName, "A much longer name");
     assert.deepEqual(saved.blocks, old.blocks);
@@ -168,7 +168,9 @@ onPage(
     await page.bringToFront();
     await bench.press("?");
     await bench.shoot("keys");
-    const [[dialog]] = await Promise.all([once(page, "dialog"), page.close({ runBeforeUnload: true })]);
+    const asked = page.waitForEvent("dialog");
+    await page.evaluate(() => void setTimeout(() => location.reload()));
+    const dialog = await asked;
     assert.equal(dialog.type(), "beforeunload");
     await dialog.dismiss();
   },

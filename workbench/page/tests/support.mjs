@@ -20,6 +20,7 @@ export async function open(browser, files, words, options = {}) {
   const path = (name) => join(folder, name);
   for (const [name, content] of Object.entries(files)) writeFileSync(path(name), content);
   const page = await browser.newPage({ viewport: { width: 1520, height: 900 }, ...options });
+  page.setDefaultTimeout(20_000);
   const startedAt = performance.now();
   const server = spawn(SNIFF, ["view", ...words, "--no-open"], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
   const ended = once(server, "exit").then(() => [""]);
@@ -42,7 +43,7 @@ export async function open(browser, files, words, options = {}) {
     server,
     startedAt,
     /** Waits until an element has some text. */
-    shows: (selector, hasText) => page.locator(selector, { hasText }).first().waitFor({ timeout: 20_000 }),
+    shows: (selector, hasText) => page.locator(selector, { hasText }).first().waitFor(),
     async press(...keys) {
       for (const key of keys) {
         await page.keyboard.press(key);
@@ -70,8 +71,8 @@ export async function open(browser, files, words, options = {}) {
       await page.screenshot({ path: repository(`target/ci/workbench/${name}.png`) });
     },
     async close() {
-      await page.close();
       server.kill();
+      await page.context().close();
       rmSync(folder, { recursive: true });
     },
   };

@@ -51,7 +51,8 @@ fn rows_are_found_by_number_in_a_long_list() {
 fn each_byte_has_its_role() {
     let mut bench = Bench::new("u8 offset\ni8 n[u8]\nalign 4\nat offset: u8 far", &[6, 1, 9, 0, 7, 7, 8]);
     let window = bench.ask(json!({"do": "bytes", "space": 0, "from": 0, "count": 99}));
-    let wanted = ["1 derived offset", "1 derived n", "1 field n[0]", "1 gap padding", "2 gap gap", "1 field far"];
+    let wanted =
+        ["1 derived offset", "1 derived n", "1 field n[0]", "1 gap padding", "2 gap gap", "1 field far"];
     assert_eq!(lines(&window["runs"], &["size", "role", "label"]), wanted);
 }
 
