@@ -253,6 +253,7 @@ impl<'s> Walk<'s> {
             StatementKind::At(at) => self.at(at)?,
             StatementKind::Bits(bits) => self.bits(bits)?,
             StatementKind::Align { to, fill, .. } => self.align(to, *fill)?,
+            StatementKind::Unread { is_pool: true, .. } => self.pool(),
             StatementKind::Unread { count, .. } => self.unread(count.as_ref())?,
             StatementKind::Let { cell, value, .. } => self.frame().cells[cell.0] = self.eval(value),
             StatementKind::Assert(condition) => drop(self.steer(&condition.test, true, Urgency::Need)),

@@ -7,8 +7,8 @@ use sniff_runtime::__private::ops::{self, Fault};
 use sniff_runtime::__private::transform::Transform;
 use sniff_runtime::{Result, checksum};
 use sniff_spec::ir::{
-    Action, Arm, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, IfAbsent, Look, Note, Operation,
-    Patterns, Prim, ShapeId, StatementId, Type, UnaryOp,
+    Action, Arm, At, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, IfAbsent, Inside, Look, Note,
+    Operation, Patterns, Prim, ShapeId, StatementId, Type, UnaryOp,
 };
 
 use super::frame::{Frames, encoding_of};
@@ -105,6 +105,15 @@ pub(super) trait Engine<'s, C> {
 
     fn numbers(&mut self, cursor: &mut C, exprs: &[Expr]) -> Result<Vec<i128>> {
         exprs.iter().map(|expr| self.number(cursor, expr)).collect()
+    }
+
+    /// The offsets of what an `at` must lie in, and the multiple that it is aligned to.
+    fn constraints(&mut self, cursor: &mut C, at: &At) -> Result<(Option<[i128; 2]>, i128)> {
+        let mut bounds = None;
+        if let Some(Inside { bounds: [start, end], .. }) = &at.inside {
+            bounds = Some([self.number(cursor, start)?, self.number(cursor, end)?]);
+        }
+        Ok((bounds, at.align.as_ref().map_or(Ok(1), |(multiple, _)| self.number(cursor, multiple))?))
     }
 
     /// Puts the arguments of a record on top of the cells, where `Frames::enter` takes them.

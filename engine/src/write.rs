@@ -224,6 +224,7 @@ impl<'s, 'v> Writing<'s, 'v> {
                 let to = self.number(w, to)?;
                 w.align(to, *fill, self.saved(*note))?;
             }
+            StatementKind::Unread { is_pool: true, note, .. } => w.pool(self.saved(*note))?,
             StatementKind::Unread { count, note, .. } => {
                 let count = count.as_ref().map(|count| self.number(w, count)).transpose()?;
                 w.unread(count, self.saved(*note))?;

@@ -89,6 +89,7 @@ pub fn spec(seed: u64) -> Vec<Line> {
         Generator::bits,
         Generator::align,
         Generator::trailer,
+        Generator::pooled,
         Generator::carried,
         Generator::computed,
         Generator::record,

@@ -75,6 +75,10 @@ impl Describer<'_> {
                 );
                 (format!("align {text}"), note)
             }
+            StatementKind::Unread { text, is_pool: true, .. } => (
+                text.clone(),
+                words("Consists of what is placed in it. Equal entries and tails may share bytes.", []),
+            ),
             StatementKind::Unread { text, .. } => {
                 (text.clone(), words("Bytes that have no meaning here, and are kept as they are.", []))
             }
@@ -286,7 +290,17 @@ fn at(placed: &At) -> (String, Text) {
             words("Lies at that offset, up to the next higher one.", []),
         ),
         Position::Offset(offset) => {
-            (format!("at {}", offset.text), words("Lies elsewhere, at that offset.", []))
+            let mut note = words("Lies elsewhere, at that offset.", []);
+            note.extend(
+                placed.inside.iter().flat_map(|inside| words(" It is inside {}.", [code(&inside.text)])),
+            );
+            note.extend(
+                placed
+                    .align
+                    .iter()
+                    .flat_map(|(_, text)| words(" A writer makes it a multiple of {}.", [code(text)])),
+            );
+            (format!("at {}", offset.text), note)
         }
         Position::Last(bytes) => (
             format!("at last b\"{}\"", bytes.escape_ascii()),

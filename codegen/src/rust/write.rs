@@ -81,6 +81,10 @@ impl<'e> Body<'e, Writing> {
             StatementKind::Align { to, fill, note, .. } => self.align(to, *fill, *note),
             StatementKind::Let { reader_only: true, .. } => {}
             StatementKind::Let { cell, value, .. } => self.define(*cell, value),
+            StatementKind::Unread { is_pool: true, note, .. } => {
+                let saved = self.note(*note);
+                self.perform(quote!(pool(#saved)));
+            }
             StatementKind::Unread { count, note, .. } => self.unread(count.as_ref(), *note),
             StatementKind::Assert(condition) => self.assert(condition),
             StatementKind::Scope(tables, block) => self.scope(tables, block),

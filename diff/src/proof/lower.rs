@@ -340,7 +340,13 @@ impl<'a> Lowering<'a> {
             Position::Offset(offset) => (None, Some(&offset.value)),
             Position::Last(bytes) => (Some(bytes.clone()), None),
         };
-        let operands = offset.into_iter().chain(&placed.length).map(|operand| self.term(operand)).collect();
+        let bounds = placed.inside.iter().flat_map(|inside| &inside.bounds);
+        let operands = offset
+            .into_iter()
+            .chain(&placed.length)
+            .chain(bounds)
+            .map(|operand| self.term(operand))
+            .collect();
         self.enclose(Kind::At { last, until_next: placed.length.is_some() }, operands, &placed.body);
     }
 

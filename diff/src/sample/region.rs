@@ -11,6 +11,9 @@ use super::{Key, Urgency, Walk};
 /// No block is placed further out than this.
 const FARTHEST: i128 = 1 << 20;
 
+/// The bytes in a pool whose size is free, which is enough for a few short entries.
+const POOL_SIZE: usize = 48;
+
 /// A file or a decoded region, as far as it is made.
 #[derive(Default)]
 pub struct Space {
@@ -33,6 +36,8 @@ struct Placed {
     offset: Option<Known>,
     bytes: Vec<u8>,
     runs_to_next: bool,
+    /// The offset of what it must lie in.
+    inside: Option<usize>,
 }
 
 impl Space {
@@ -114,13 +119,15 @@ impl Walk<'_> {
             mem::take(&mut self.space.bytes),
             self.space.end.take(),
         );
+        let inside =
+            at.inside.as_ref().map(|inside| self.eval(&inside.bounds[0]).int().clamp(0, FARTHEST) as usize);
         let slot = self.space.placed.len();
         self.block(&at.body)?;
         let bytes = mem::take(&mut self.space.bytes);
         (self.space.base, self.space.bytes, self.space.end) = outer;
         self.space
             .placed
-            .insert(slot, Placed { key: self.key, offset, bytes, runs_to_next: at.length.is_some() });
+            .insert(slot, Placed { key: self.key, offset, bytes, runs_to_next: at.length.is_some(), inside });
         Some(())
     }
 
@@ -132,17 +139,19 @@ impl Walk<'_> {
         if is_untidy {
             placed.sort_by_key(|block| block.key);
         }
-        placed.sort_by_key(|block| (block.offset.is_none(), block.runs_to_next));
+        placed.sort_by_key(|block| (block.inside, block.offset.is_none(), block.runs_to_next));
+        let mut filled = (None, 0);
         for block in &placed {
             self.key = block.key;
             let gap = if is_untidy && !block.runs_to_next { self.dice("gap").usize(..3) } else { 0 };
-            let start = block
-                .offset
-                .as_ref()
-                .map_or(Some(file.len()), |offset| self.place(offset, file.len() + gap))?;
+            let free = block
+                .inside
+                .map_or(file.len(), |start| if filled.0 == block.inside { filled.1 } else { start });
+            let start = block.offset.as_ref().map_or(Some(free), |offset| self.place(offset, free + gap))?;
+            filled = (block.inside, start + block.bytes.len());
             let filler = || if is_untidy { dice.u8(..) } else { 0 };
             file.resize_with(file.len().max(start + block.bytes.len()), filler);
-            let overlap = main.saturating_sub(start);
+            let overlap = if block.inside.is_some() { 0 } else { main.saturating_sub(start) };
             block
                 .bytes
                 .iter()
@@ -178,6 +187,10 @@ impl Walk<'_> {
         }
         self.space.bytes.extend(bytes);
         Some(())
+    }
+
+    pub(super) fn pool(&mut self) {
+        self.space.bytes.resize(self.space.bytes.len() + self.space.room().unwrap_or(POOL_SIZE), 0);
     }
 
     pub(super) fn unread(&mut self, count: Option<&Expr>) -> Option<()> {

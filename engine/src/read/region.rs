@@ -73,8 +73,12 @@ impl<'s> Reading<'s> {
             Position::Last(needle) => r.find_last(needle)?,
         };
         let length = at.length.as_ref().map(|length| self.number(r, length)).transpose()?;
+        let (inside, _) = self.constraints(r, at)?;
         let outer = r.enter_at(offset, length)?;
         self.block(r, &at.body)?;
+        if let Some((bounds, inside)) = inside.zip(at.inside.as_ref()) {
+            r.check_inside(&outer, bounds, &inside.text)?;
+        }
         r.leave_at(outer, self.sink(at.note))
     }
 

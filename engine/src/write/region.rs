@@ -50,19 +50,21 @@ impl<'s> Writing<'s, '_> {
     #[inline(never)]
     pub(super) fn at(&mut self, w: &mut Writer, at: &'s At) -> Result<()> {
         let saved = self.saved(at.note);
-        let length_of =
-            |this: &mut Self, w: &mut Writer| at.length.as_ref().map(|e| this.number(w, e)).transpose();
-        let (length, placed) = match &at.position {
+        let rest = |this: &mut Self, w: &mut Writer| -> Result<_> {
+            Ok((at.length.as_ref().map(|e| this.number(w, e)).transpose()?, this.constraints(w, at)?))
+        };
+        let ((length, (inside, multiple)), placed) = match &at.position {
             Position::Offset(Amount { duty: Duty::Solve(solve), .. }) => {
                 let (late, base) = self.operands(w, solve)?;
-                (length_of(self, w)?, w.enter_at_late(late, solve.scale, base, saved)?)
+                (rest(self, w)?, w.enter_at_late(late, solve.scale, base, saved)?)
             }
             Position::Offset(amount) => {
                 let offset = self.number(w, &amount.value)?;
-                (length_of(self, w)?, w.enter_at(offset, saved)?)
+                (rest(self, w)?, w.enter_at(offset, saved)?)
             }
-            Position::Last(needle) => (length_of(self, w)?, w.enter_at_last(needle, saved)?),
+            Position::Last(needle) => (rest(self, w)?, w.enter_at_last(needle, saved)?),
         };
+        w.constrain(&placed, inside, multiple);
         self.block(w, &at.body)?;
         w.leave_at(placed, length)
     }

@@ -177,7 +177,18 @@ impl Display for Field {
             Some(FieldValue::Default(value)) => write!(f, " default {value}")?,
             None => {}
         }
-        write!(f, "{}{}", if self.keep { " keep" } else { "" }, list(" uses ", &self.uses, ""))
+        write!(
+            f,
+            "{}{}",
+            if self.keep {
+                " keep"
+            } else if self.derive {
+                " derive"
+            } else {
+                ""
+            },
+            list(" uses ", &self.uses, "")
+        )
     }
 }
 
@@ -210,6 +221,13 @@ impl Display for Position {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Self::Offset(offset) => write!(f, "{offset}"),
+            Self::Constrained { offset, inside, align } => {
+                match (&offset.kind, inside.as_deref()) {
+                    (super::ExprKind::Binary(_, _, own), Some([place, ..])) => write!(f, "{own} in {place}")?,
+                    _ => write!(f, "{offset}")?,
+                }
+                align.iter().try_for_each(|multiple| write!(f, " align {multiple}"))
+            }
             Self::UntilNext(offset) => write!(f, "{offset} until next"),
             Self::Last(marker) => write!(f, "last b\"{}\"", marker.escape_ascii()),
         }

@@ -130,6 +130,8 @@ pub struct Field {
     pub uses: Vec<Name>,
     /// Whether it stays stored, and is checked, even where it could be derived.
     pub keep: bool,
+    /// `derive`: it is derived from whichever use runs, though none may.
+    pub derive: bool,
 }
 
 /// The value that a spec gives a field.
@@ -254,6 +256,15 @@ pub struct Call {
 pub enum Position {
     /// `at e`
     Offset(Expr),
+    /// `at e in names align 8`, with at least one of the clauses.
+    Constrained {
+        /// The offset from the start of the space, with the start of what it is `in`.
+        offset: Expr,
+        /// What it is `in`, its `startof` and its `endof`.
+        inside: Option<Box<[Expr; 3]>>,
+        /// What follows `align`.
+        align: Option<Expr>,
+    },
     /// `at first_byte[i] until next`
     UntilNext(Expr),
     /// `at last b"PK\x05\x06"`: where these bytes last occur.

@@ -92,7 +92,14 @@ impl Deriver<'_> {
             {
                 continue;
             }
-            if let Some(cover) = self.cover(record, def, None) {
+            let mut cover = self.cover(record, def, None);
+            if cover.is_none() && body.field(id).is_some_and(|field| field.derive) {
+                let (uses, derived) = (self.uses[record.0].get(&(def, None)), &self.derived[record.0]);
+                let question = Question { body, derived, logic: self.logic, def, is_own: true };
+                cover = uses.and_then(|uses| question.any_use(uses.clone()));
+                self.derived[record.0].may_be_unused[id.0] = true;
+            }
+            if let Some(cover) = cover {
                 self.derived[record.0].setters[id.0].clone_from(&cover.setters);
                 self.commit(record, cover);
             }

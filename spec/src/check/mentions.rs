@@ -46,6 +46,9 @@ impl<'m> Mentions<'m> {
             | StatementKind::Let(_, value)
             | StatementKind::Endian(value)
             | StatementKind::Assert(value) => self.exprs([value]),
+            StatementKind::At { position: Position::Constrained { offset, align, .. }, .. } => {
+                self.exprs(align.iter().chain([offset]));
+            }
             StatementKind::Loop { kind: LoopKind::Range { start, end, .. }, .. } => self.exprs([start, end]),
             StatementKind::Match { subject, arms, .. }
             | StatementKind::Try { subject: Some(subject), arms, .. } => {

@@ -219,3 +219,13 @@ pub fn indexes_in(path: &ast::Expr) -> Vec<&ast::Expr> {
         _ => operands(path).into_iter().flat_map(indexes_in).collect(),
     }
 }
+
+/// The name and the size in a statement of the form `pool names[size]`.
+pub fn pool_in(statement: &ast::Statement) -> Option<(&ast::Name, &ast::Length)> {
+    let StatementKind::Field(field) = &statement.kind else { return None };
+    let ast::TypeKind::Array { element, length, fill: None } = &field.ty.kind else { return None };
+    let ast::TypeKind::Named { name, generics, arguments } = &element.kind else { return None };
+    let is_bare = field.value.is_none() && field.uses.is_empty() && !field.keep && !field.derive;
+    (name.text == "pool" && generics.is_empty() && arguments.is_empty() && is_bare)
+        .then_some((field.name.as_ref()?, length))
+}

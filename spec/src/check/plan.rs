@@ -40,6 +40,13 @@ pub fn plan(
     record.statements = body.ids().map(|id| planner.statement(id, &mut record.cells)).collect();
     planner.duties(&mut record);
     for id in body.ids() {
+        if let Some(field) =
+            body.field(id).filter(|field| field.derive && !derived.is_derived(id) && !body.broken)
+        {
+            let message = format!("`{}` cannot be derived", field.name);
+            let hint = "it must be an integer, or an array of a given length, that its own record uses as a count, a size, an offset or a tag";
+            report.hinted(Code::Unwritable, body[id].span, message, hint);
+        }
         let sets = |(known, sets): (&Use, &bool)| known.statement == Some(id) && *sets;
         if let StatementKind::Shared(shared) = &record[id].kind
             && !body.uses.iter().zip(&derived.sets).any(sets)
@@ -65,7 +72,7 @@ impl Planner<'_> {
             Construct::Ready(kind) => kind.clone(),
             // Such IR only serves to find more mistakes. It says that anything may be read here.
             Construct::Unknown(block) if block.is_empty() => {
-                StatementKind::Unread { count: None, text: String::new(), note: UNNUMBERED }
+                StatementKind::Unread { count: None, is_pool: false, text: String::new(), note: UNNUMBERED }
             }
             Construct::Unknown(block) => {
                 self.branch(id, Condition { test: Expr::Position, text: String::new() }, block, &Vec::new())

@@ -60,10 +60,23 @@ pub struct At {
     /// For `until next`: the size of the region, which is negative for one that runs to the end. Evaluated
     /// after the position.
     pub length: Option<Expr>,
+    /// The field or the pool that it must lie in.
+    pub inside: Option<Inside>,
+    /// What a new offset must be a multiple of, and that as written. Reading evaluates it, and takes any offset.
+    pub align: Option<(Expr, String)>,
     /// What is there.
     pub body: Block,
     /// Keeps where it was.
     pub note: Note,
+}
+
+/// What follows `in` after `at`.
+#[derive(Clone, Debug)]
+pub struct Inside {
+    /// Its first offset, and the one after its last. They are evaluated before the block, and then `align`.
+    pub bounds: [Expr; 2],
+    /// As written.
+    pub text: String,
 }
 
 /// Where an [`At`] block lies.

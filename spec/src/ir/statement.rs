@@ -100,6 +100,8 @@ pub enum StatementKind {
     Unread {
         /// How many; none for the rest of the region.
         count: Option<Expr>,
+        /// Whether it is a `pool`. That is all of the region around it, and holds each `at` that is `in` it.
+        is_pool: bool,
         /// As written.
         text: String,
         /// Keeps them.

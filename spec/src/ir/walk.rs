@@ -126,6 +126,8 @@ impl StatementKind {
                     amounts.push(offset);
                 }
                 exprs.extend(placed.length.as_mut());
+                exprs.extend(placed.inside.iter_mut().flat_map(|inside| &mut inside.bounds));
+                exprs.extend(placed.align.as_mut().map(|(multiple, _)| multiple));
             }
             Self::Shared(shared) => {
                 amounts.push(&mut shared.key);

@@ -42,6 +42,7 @@ pub enum Rule {
     r#once_line,
     r#scope_line,
     r#ref_line,
+    r#at_clauses,
     r#label,
     r#names,
     r#key,
@@ -92,9 +93,11 @@ pub enum Rule {
     r#close_square,
     r#big,
     r#little,
+    r#align_word,
     r#as_word,
     r#by_word,
     r#default_word,
+    r#derive_word,
     r#each_word,
     r#else_word,
     r#fill_word,
@@ -154,6 +157,7 @@ impl Rule {
             Rule::r#once_line,
             Rule::r#scope_line,
             Rule::r#ref_line,
+            Rule::r#at_clauses,
             Rule::r#label,
             Rule::r#names,
             Rule::r#key,
@@ -204,9 +208,11 @@ impl Rule {
             Rule::r#close_square,
             Rule::r#big,
             Rule::r#little,
+            Rule::r#align_word,
             Rule::r#as_word,
             Rule::r#by_word,
             Rule::r#default_word,
+            Rule::r#derive_word,
             Rule::r#each_word,
             Rule::r#else_word,
             Rule::r#fill_word,
@@ -862,7 +868,11 @@ impl ::pest::Parser<Rule> for Grammar {
                                 })
                                 .and_then(|state| { super::hidden::skip(state) })
                                 .and_then(|state| {
-                                    state.optional(|state| { self::r#keep_word(state) })
+                                    state
+                                        .optional(|state| {
+                                            self::r#keep_word(state)
+                                                .or_else(|state| { self::r#derive_word(state) })
+                                        })
                                 })
                                 .and_then(|state| { super::hidden::skip(state) })
                                 .and_then(|state| {
@@ -1315,14 +1325,12 @@ impl ::pest::Parser<Rule> for Grammar {
                                                                     .and_then(|state| { super::hidden::skip(state) })
                                                                     .and_then(|state| {
                                                                         state
-                                                                            .optional(|state| {
-                                                                                state
-                                                                                    .sequence(|state| {
-                                                                                        self::r#until_word(state)
-                                                                                            .and_then(|state| { super::hidden::skip(state) })
-                                                                                            .and_then(|state| { self::r#next_word(state) })
-                                                                                    })
+                                                                            .sequence(|state| {
+                                                                                self::r#until_word(state)
+                                                                                    .and_then(|state| { super::hidden::skip(state) })
+                                                                                    .and_then(|state| { self::r#next_word(state) })
                                                                             })
+                                                                            .or_else(|state| { self::r#at_clauses(state) })
                                                                     })
                                                             })
                                                     })
@@ -1590,6 +1598,38 @@ impl ::pest::Parser<Rule> for Grammar {
                                     })
                             },
                         )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#at_clauses(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .sequence(|state| {
+                            state
+                                .optional(|state| {
+                                    state
+                                        .sequence(|state| {
+                                            self::r#in_word(state)
+                                                .and_then(|state| { super::hidden::skip(state) })
+                                                .and_then(|state| { self::r#expr(state) })
+                                        })
+                                })
+                                .and_then(|state| { super::hidden::skip(state) })
+                                .and_then(|state| {
+                                    state
+                                        .optional(|state| {
+                                            state
+                                                .sequence(|state| {
+                                                    self::r#align_word(state)
+                                                        .and_then(|state| { super::hidden::skip(state) })
+                                                        .and_then(|state| { self::r#expr(state) })
+                                                })
+                                        })
+                                })
+                        })
                 }
                 #[inline]
                 #[allow(non_snake_case, unused_variables)]
@@ -3221,6 +3261,34 @@ impl ::pest::Parser<Rule> for Grammar {
                 }
                 #[inline]
                 #[allow(non_snake_case, unused_variables)]
+                pub fn r#align_word(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#align_word,
+                            |state| {
+                                state
+                                    .atomic(
+                                        ::pest::Atomicity::Atomic,
+                                        |state| {
+                                            state
+                                                .sequence(|state| {
+                                                    state
+                                                        .match_string("align")
+                                                        .and_then(|state| {
+                                                            state.lookahead(false, |state| { self::r#letter(state) })
+                                                        })
+                                                })
+                                        },
+                                    )
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
                 pub fn r#as_word(
                     state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
                 ) -> ::pest::ParseResult<
@@ -3294,6 +3362,34 @@ impl ::pest::Parser<Rule> for Grammar {
                                                 .sequence(|state| {
                                                     state
                                                         .match_string("default")
+                                                        .and_then(|state| {
+                                                            state.lookahead(false, |state| { self::r#letter(state) })
+                                                        })
+                                                })
+                                        },
+                                    )
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#derive_word(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#derive_word,
+                            |state| {
+                                state
+                                    .atomic(
+                                        ::pest::Atomicity::Atomic,
+                                        |state| {
+                                            state
+                                                .sequence(|state| {
+                                                    state
+                                                        .match_string("derive")
                                                         .and_then(|state| {
                                                             state.lookahead(false, |state| { self::r#letter(state) })
                                                         })
@@ -3890,6 +3986,7 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#once_line => rules::r#once_line(state),
                     Rule::r#scope_line => rules::r#scope_line(state),
                     Rule::r#ref_line => rules::r#ref_line(state),
+                    Rule::r#at_clauses => rules::r#at_clauses(state),
                     Rule::r#label => rules::r#label(state),
                     Rule::r#names => rules::r#names(state),
                     Rule::r#key => rules::r#key(state),
@@ -3940,9 +4037,11 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#close_square => rules::r#close_square(state),
                     Rule::r#big => rules::r#big(state),
                     Rule::r#little => rules::r#little(state),
+                    Rule::r#align_word => rules::r#align_word(state),
                     Rule::r#as_word => rules::r#as_word(state),
                     Rule::r#by_word => rules::r#by_word(state),
                     Rule::r#default_word => rules::r#default_word(state),
+                    Rule::r#derive_word => rules::r#derive_word(state),
                     Rule::r#each_word => rules::r#each_word(state),
                     Rule::r#else_word => rules::r#else_word(state),
                     Rule::r#fill_word => rules::r#fill_word(state),

@@ -3,7 +3,7 @@
 use super::expr::{arguments, expr, expr_after};
 use super::grammar::{Part, Parts, Rule};
 use super::{Result, c_habits, literal, types};
-use crate::ast::{BinaryOp, Block, Call, Expr, ExprKind, LoopKind, Pattern, Position, StatementKind};
+use crate::ast::{BinaryOp, Block, Call, Expr, ExprKind, LoopKind, Name, Pattern, Position, StatementKind};
 use crate::diagnostic::{Code, Diagnostic};
 
 /// Any statement but `if` and `match`, whose blocks need more than their own piece.
@@ -101,5 +101,23 @@ fn position(mut parts: Parts) -> Result<Position> {
         return Ok(Position::Last(literal::bytes(&marker)?));
     }
     let offset = expr(parts.part())?;
-    Ok(if parts.skip_if(Rule::until_word) { Position::UntilNext(offset) } else { Position::Offset(offset) })
+    if parts.skip_if(Rule::until_word) {
+        return Ok(Position::UntilNext(offset));
+    }
+    let (place, align) = (expr_after(&mut parts, Rule::in_word)?, expr_after(&mut parts, Rule::align_word)?);
+    let Some(place) = place else {
+        return Ok(if align.is_some() {
+            Position::Constrained { offset, inside: None, align }
+        } else {
+            Position::Offset(offset)
+        });
+    };
+    let [start, end] = ["startof", "endof"].map(|function| {
+        let name = Name { text: function.into(), span: place.span };
+        Expr { kind: ExprKind::Call(name, vec![place.clone()]), span: place.span }
+    });
+    let span = offset.span;
+    let offset =
+        Expr { kind: ExprKind::Binary(BinaryOp::Add, Box::new(start.clone()), Box::new(offset)), span };
+    Ok(Position::Constrained { offset, inside: Some(Box::new([place, start, end])), align })
 }

@@ -27,9 +27,9 @@ pub(super) fn field(mut parts: Parts) -> Result<Field> {
     fill(&mut ty, &mut parts)?;
     let computed = expr_after(&mut parts, Rule::equals)?.map(FieldValue::Computed);
     let value = computed.or(expr_after(&mut parts, Rule::default_word)?.map(FieldValue::Default));
-    let keep = parts.skip_if(Rule::keep_word);
+    let (keep, derive) = (parts.skip_if(Rule::keep_word), parts.skip_if(Rule::derive_word));
     parts.skip_if(Rule::uses_word);
-    Ok(Field { ty, name, value, uses: parts.names(), keep })
+    Ok(Field { ty, name, value, uses: parts.names(), keep, derive })
 }
 
 /// `..`, `until 0` or an expression.

@@ -40,6 +40,7 @@ impl Generator {
             (Some(base), _) => format!("{}({base}) + {offset}", self.pick(&["endof", "startof"])),
             (None, 0) => format!("{offset} * 4"),
             (None, 1) => format!("{offset} + 2"),
+            (None, 2) => format!("{offset} align {}", self.pick(&["2", "4"])),
             _ => offset.clone(),
         };
         if self.one_in(4) {
@@ -61,6 +62,23 @@ impl Generator {
         self.placed(&mut body, spot.inner(false));
         body.extend(self.block(spot.inner(false)));
         out.push(header(format!("at last {mark}"), body));
+    }
+
+    /// A pool, and a list whose items have entries in it.
+    pub(super) fn pooled(&mut self, out: &mut Vec<Line>, spot: Spot) {
+        let (pool, count, offset) = (self.name("pool"), self.name("n"), self.name("offset"));
+        let mut entry = Vec::new();
+        match self.dice.u8(..4) {
+            0 => self.hiding(&mut entry, spot.inner(false)),
+            _ => entry.push(line(format!("cstring {}", self.name("entry")))),
+        }
+        let placed = header(format!("at {offset} in {pool}{}", self.pick(&["", "", " align 2"])), entry);
+        let pass = vec![line(format!("u16 {offset}{}", self.pick(&["", " derive"]))), placed];
+        out.extend([
+            line(format!("pool {pool}[{}]", self.pick(&["u16", "u16", "64"]))),
+            line(format!("u8 {count}")),
+        ]);
+        out.push(header(format!("for k in 0..{count} as {}", self.name("list")), pass));
     }
 
     /// A table of offsets, and the blocks that they point to.

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use sniff_spec::ir::{
-    Block, ByteOrder, CellId, CodecKind, Condition, Expr, Field, Loop, LoopKind, Note, Progress, Shared,
+    At, Block, ByteOrder, CellId, CodecKind, Condition, Expr, Field, Loop, LoopKind, Note, Progress, Shared,
     StatementId, StatementKind, TableId, Type, Wire,
 };
 
@@ -48,6 +48,15 @@ impl<'e, S: Side> Body<'e, S> {
         let count = spell::option(count.map(|count| self.pin("unread", self.wide(count)).code));
         let note = self.note(note);
         self.perform(quote!(unread(#count, #note)));
+    }
+
+    /// The offsets of what an `at` must lie in, and the multiple that it is aligned to.
+    pub(crate) fn constraints(&mut self, at: &At) -> (Option<Ident>, Option<Ident>) {
+        let bounds = at.inside.as_ref().map(|inside| {
+            let [start, end] = inside.bounds.each_ref().map(|bound| self.wide(bound).suffixed());
+            self.bind("bounds", quote!([#start, #end]))
+        });
+        (bounds, at.align.as_ref().map(|(multiple, _)| self.bind("multiple", self.wide(multiple).suffixed())))
     }
 
     pub(crate) fn scope(&mut self, tables: &[TableId], block: &Block) {

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
-use sniff_spec::ir::{At, Bits, Block, Codec, Position, Shared, StatementId, Within};
+use sniff_spec::ir::{At, Bits, Block, Codec, Inside, Position, Shared, StatementId, Within};
 
 use super::Reading;
 use crate::rust::body::Body;
@@ -42,7 +42,7 @@ impl Body<'_, Reading> {
 
     pub(super) fn placed(&mut self, id: StatementId, at: &At) {
         let offset = match &at.position {
-            Position::Offset(amount) => self.wide(&amount.value).code,
+            Position::Offset(amount) => self.pin("offset", self.wide(&amount.value)).code,
             Position::Last(needle) => {
                 let needle = Literal::byte_string(needle);
                 let offset = self.bind("offset", self.ask(quote!(find_last(#needle))));
@@ -50,8 +50,12 @@ impl Body<'_, Reading> {
             }
         };
         let length = spell::option(at.length.as_ref().map(|length| self.wide(length).code));
+        let (bounds, _) = self.constraints(at);
         let outer = self.bind("outer", self.ask(quote!(enter_at(#offset, #length))));
         self.inner_block(id, &at.body);
+        if let Some((bounds, Inside { text, .. })) = bounds.zip(at.inside.as_ref()) {
+            self.perform(quote!(check_inside(&#outer, #bounds, #text)));
+        }
         let spot = self.note(at.note);
         self.perform(quote!(leave_at(#outer, #spot)));
     }

@@ -55,8 +55,16 @@ impl Body<'_, Writing> {
         };
         let length =
             spell::option(at.length.as_ref().map(|length| self.pin("length", self.wide(length)).code));
+        let (bounds, multiple) = self.constraints(at);
         let hint = self.note(at.note);
         let placed = self.bind("placed", self.ask(quote!(#method(#target, #hint))));
+        if bounds.is_some() || multiple.is_some() {
+            let (bounds, multiple) = (
+                spell::option(bounds.map(|name| quote!(#name))),
+                multiple.map_or(quote!(1), |name| quote!(#name)),
+            );
+            self.tell(quote!(constrain(&#placed, #bounds, #multiple)));
+        }
         self.inner_block(id, &at.body);
         self.perform(quote!(leave_at(#placed, #length)));
     }

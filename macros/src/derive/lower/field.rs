@@ -16,8 +16,14 @@ use crate::derive::types::scalar_in_rust;
 
 pub(super) fn wire_only(ty: ast::Type, name: Option<Name>, value: Option<Expr>) -> Statement {
     let span = name.as_ref().map_or(ty.span, |name| name.span);
-    let field =
-        ast::Field { ty, name, value: value.map(FieldValue::Computed), uses: Vec::new(), keep: false };
+    let field = ast::Field {
+        ty,
+        name,
+        value: value.map(FieldValue::Computed),
+        uses: Vec::new(),
+        keep: false,
+        derive: false,
+    };
     statement(StatementKind::Field(field), span)
 }
 
@@ -128,8 +134,14 @@ impl Lowering<'_> {
             && value.is_none()
             && matches!(ty.kind, TypeKind::Named { .. });
         let text = if may_be_kept { format!("{name}{}", hole::keep(&name.text)) } else { name.text.clone() };
-        let field =
-            ast::Field { ty, name: Some(Name { text, span: name.span }), value, uses: Vec::new(), keep };
+        let field = ast::Field {
+            ty,
+            name: Some(Name { text, span: name.span }),
+            value,
+            uses: Vec::new(),
+            keep,
+            derive: false,
+        };
         Ok(statement(StatementKind::Field(field), name.span))
     }
 

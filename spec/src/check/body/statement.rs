@@ -63,6 +63,8 @@ pub struct Field {
     pub declared: Type,
     /// Whether it must stay stored.
     pub keep: bool,
+    /// Whether it is derived even if no use of it need run.
+    pub derive: bool,
 }
 
 /// What the text says of a field's value.

@@ -13,8 +13,10 @@ use crate::ir::{Encoding, Expr, Length, StatementId, Wire};
 pub struct DerivingUses {
     pub setters: Vec<usize>,
     /// For a setter that an offset of 0 skips, where that is decided.
-    pub nulls: Vec<(usize, (StatementId, bool, Expr))>,
+    pub nulls: Vec<Null>,
 }
+
+type Null = (usize, (StatementId, bool, Expr));
 
 pub struct Question<'d> {
     pub body: &'d Body,
@@ -64,6 +66,19 @@ impl Question<'_> {
         self.unless_null(&given, uses)
     }
 
+    /// For a field marked `derive`: all the uses that can set it, whether or not one always runs.
+    pub fn any_use(&self, mut uses: Vec<usize>) -> Option<DerivingUses> {
+        let is_array = self.wire().is_some_and(|wire| matches!(wire, Wire::Array { .. } | Wire::Run { .. }));
+        uses.retain(|&place| {
+            let known = &self.body.uses[place];
+            let picks_elements = matches!(known.linear.target.pick, Pick::Elements(_));
+            self.is_known(known) && known.statement.is_some() && picks_elements == is_array
+        });
+        let given = &self.body.branch_of_def(self.def).guard;
+        let nulls = self.nulls(given, &uses).1;
+        (self.can_be_late() && !uses.is_empty()).then_some(DerivingUses { setters: uses, nulls })
+    }
+
     /// That a use happens, and means this definition.
     pub fn claim(&self, place: usize) -> Formula {
         let known = &self.body.uses[place];
@@ -74,12 +89,23 @@ impl Question<'_> {
     /// An offset that is tested against 0 before its `at`.
     fn unless_null(&self, given: &Formula, mut uses: Vec<usize>) -> Option<DerivingUses> {
         uses.retain(|&place| self.body.uses[place].kind == UseKind::Offset);
-        let term = self.body.uses[*uses.first()?].linear.target.term;
-        let is_null = Formula::between(term, 0, 0);
+        let (claims, nulls) = self.nulls(given, &uses);
+        (!uses.is_empty() && self.logic.implies(given, &Formula::any(claims)))
+            .then_some(DerivingUses { setters: uses, nulls })
+    }
+
+    /// When each offset among `uses` is used or is 0, and where the latter is decided.
+    fn nulls(&self, given: &Formula, uses: &[usize]) -> (Vec<Formula>, Vec<Null>) {
+        let mut offsets =
+            uses.iter().filter(|&&place| self.body.uses[place].kind == UseKind::Offset).peekable();
         let (mut claims, mut nulls) = (Vec::new(), Vec::new());
-        for &place in &uses {
+        let Some(term) = offsets.peek().map(|&&first| self.body.uses[first].linear.target.term) else {
+            return (claims, nulls);
+        };
+        let is_null = Formula::between(term, 0, 0);
+        for &place in offsets {
             claims.push(self.claim(place));
-            let at = self.body.uses[place].statement?;
+            let Some(at) = self.body.uses[place].statement else { continue };
             for id in self.body.ancestors(at) {
                 let Construct::If(Branching { tested, holds, otherwise, .. }) = &self.body[id].kind else {
                     continue;
@@ -94,7 +120,7 @@ impl Question<'_> {
                 }
             }
         }
-        self.logic.implies(given, &Formula::any(claims)).then_some(DerivingUses { setters: uses, nulls })
+        (claims, nulls)
     }
 
     fn wire(&self) -> Option<&Wire> {

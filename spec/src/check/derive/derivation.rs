@@ -8,6 +8,8 @@ pub struct Derivation<'b> {
     pub body: &'b Body,
     /// For each statement, the uses that derive it, by their place.
     pub setters: Vec<Vec<usize>>,
+    /// For each statement, whether it is a field marked `derive` of which no use need run.
+    pub may_be_unused: Vec<bool>,
     /// For each use, whether the writer derives a field from it.
     pub sets: Vec<bool>,
     /// For each use, where it is skipped because its offset is 0, as [`If::nulls`](crate::ir::If::nulls) has it.
@@ -21,6 +23,7 @@ impl<'b> Derivation<'b> {
         Self {
             body,
             setters: vec![Vec::new(); statements],
+            may_be_unused: vec![false; statements],
             sets: vec![false; uses],
             nulls: vec![Vec::new(); uses],
         }

@@ -50,6 +50,9 @@ impl<'m> Lowerer<'m> {
 
     fn statement(&mut self, id: StatementId, written: &'m ast::Statement) -> Lowering<Construct> {
         self.has_stack(written.span)?;
+        if let Some((_, size)) = self.pool_in(written) {
+            return self.pool(written, size);
+        }
         match &written.kind {
             Written::Field(field) => self.special_field(id, field).unwrap_or_else(|| self.field(id, field)),
             Written::If { condition, then, otherwise: None } if outline::is_call_of(condition, "reading") => {
@@ -85,6 +88,10 @@ impl<'m> Lowerer<'m> {
 
     /// Defines what a finished statement is called.
     fn name_after(&mut self, id: StatementId, written: &'m ast::Statement) {
+        if let Some((name, _)) = self.pool_in(written) {
+            self.define(&name.text, DefKind::Run(id, id), None);
+            return;
+        }
         match &written.kind {
             Written::Field(field) => self.define_field(id, field.name.as_ref().map(|name| &*name.text)),
             Written::Loop { .. } => self.define_list(id),

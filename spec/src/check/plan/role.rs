@@ -68,6 +68,11 @@ impl Planner<'_> {
         let (setters, def) = (self.setters(id), field.def);
         // An `implied` field starts from its expression.
         let has_bytes = !matches!(field.wire, Wire::Computed(_));
+        if self.derived.may_be_unused[id.0] {
+            let seed = has_bytes.then_some(UNNUMBERED);
+            let is_array = matches!(field.wire, Wire::Array { .. } | Wire::Run { .. });
+            return if is_array { Role::LateArray { like: None, seed } } else { Role::Late(seed) };
+        }
         let seed = (has_bytes && self.needs_seed(def, &setters)).then_some(UNNUMBERED);
         let slot_of = |user: StatementId| self.slots.filled.get(&user).copied();
         match (&setters[..], self.derived.slot_of_early(def, setters[0]).and_then(slot_of)) {

@@ -125,7 +125,7 @@ impl Cut {
 fn kind_of(statement: &Statement) -> Option<(Content, Vec<Expr>, Path)> {
     let path = &statement.path;
     Some(match &statement.kind {
-        StatementKind::At(placed) => {
+        StatementKind::At(placed) if placed.inside.is_none() => {
             let Position::Offset(offset) = &placed.position else { return None };
             let passes = path.pattern.rfind("[]").map_or("", |end| &path.pattern[..end + "[]".len()]);
             let place = [offset.value.clone()].into_iter().chain(placed.length.clone()).collect();

@@ -50,6 +50,7 @@ impl<'m> Lowerer<'m> {
         field: &mut Field,
         ty: &Type,
     ) -> Lowering<()> {
+        field.derive = written.derive;
         if let Some(value) = &written.value {
             let (ast::FieldValue::Computed(expr) | ast::FieldValue::Default(expr)) = value;
             field.value_text = Some(self.declared.quote(expr));
@@ -84,7 +85,20 @@ impl<'m> Lowerer<'m> {
         self.body.defs[def.0].extent = extent;
         self.facts.extents.extend(extent);
         let (given, (value_text, imports, uses, keep)) = (Given::Nothing, Default::default());
-        Field { name, text, value_text, wire, given, cell, imports, uses, def, declared: ty, keep }
+        Field {
+            name,
+            text,
+            value_text,
+            wire,
+            given,
+            cell,
+            imports,
+            uses,
+            def,
+            declared: ty,
+            keep,
+            derive: false,
+        }
     }
 
     /// Gives a finished field its name.

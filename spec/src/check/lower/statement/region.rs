@@ -20,9 +20,12 @@ use crate::ir::{
 use crate::types::list_of;
 
 impl<'m> Lowerer<'m> {
-    /// The field before `within u32`.
+    /// The field before `within u32` or `pool names[u32]`.
     pub fn size_prefix(&mut self, written: &'m ast::Statement) -> Option<StatementId> {
-        let ast::StatementKind::Within { size: Some(size), .. } = &written.kind else { return None };
+        let size = match &written.kind {
+            ast::StatementKind::Within { size, .. } => size.as_ref()?,
+            _ => self.pool_in(written)?.1,
+        };
         let (int, span) = self.types(|types, bindings| types.prefix(size, bindings)).ok()??;
         let id = self.body.open(written);
         self.body[id].doc.clear();
@@ -113,7 +116,7 @@ impl<'m> Lowerer<'m> {
         body: &'m [ast::Statement],
     ) -> Lowering<Construct> {
         let place = match written {
-            ast::Position::Offset(offset) => {
+            ast::Position::Offset(offset) | ast::Position::Constrained { offset, .. } => {
                 self.amount(offset, UseKind::Offset).map(|offset| (Position::Offset(offset), None))
             }
             ast::Position::UntilNext(written) => self.amount(written, UseKind::Offset).and_then(|offset| {
@@ -127,9 +130,28 @@ impl<'m> Lowerer<'m> {
             )),
             ast::Position::Last(bytes) => Ok((Position::Last(bytes.clone()), None)),
         };
+        let (inside, align) = match written {
+            ast::Position::Constrained { inside, align, .. } if place.is_ok() => {
+                (inside.as_deref(), align.as_ref())
+            }
+            _ => (None, None),
+        };
+        let inside = inside.map(|[place, start, end]| {
+            Ok(ir::Inside { bounds: [self.int(start)?, self.int(end)?], text: self.declared.quote(place) })
+        });
+        let align = align.map(|written| {
+            Ok((self.int(written).and_then(|to| self.positive(to, written))?, self.declared.quote(written)))
+        });
         let body = self.block_elsewhere(id, body);
-        let (position, length) = place?;
-        Ok(Construct::Ready(StatementKind::At(At { position, length, body, note: UNNUMBERED })))
+        let ((position, length), inside, align) = (place?, inside.transpose()?, align.transpose()?);
+        Ok(Construct::Ready(StatementKind::At(At {
+            position,
+            length,
+            inside,
+            align,
+            body,
+            note: UNNUMBERED,
+        })))
     }
 
     /// The distance from an offset to the next in its list.
@@ -208,13 +230,46 @@ impl<'m> Lowerer<'m> {
         })
     }
 
-    pub fn align(&mut self, written: &'m ast::Expr, fill: Option<&'m ast::Expr>) -> Lowering<Construct> {
-        let fill = fill.map_or(Ok(0), |fill| self.constant_in(fill, Range::of_bits(8, false)));
-        let to = self.multiple(written)?;
+    /// What something is aligned to, unless that is a constant below 1.
+    fn positive(&mut self, to: Expr, written: &'m ast::Expr) -> Lowering<Expr> {
         if let Some(multiple) = to.as_int().filter(|&multiple| multiple <= 0) {
             let message = format!("nothing can be aligned to {multiple}");
             return Err(self.report.error(Code::OutOfRange, written.span, message));
         }
+        Ok(to)
+    }
+
+    /// `pool names[size]`, which is a region with nothing else in it.
+    pub fn pool(&mut self, written: &'m ast::Statement, size: &'m ast::Length) -> Lowering<Construct> {
+        if self.body.in_bits.is_some() {
+            return Err(self.report.error(
+                Code::Misplaced,
+                written.span,
+                "a pool cannot stand among bit fields",
+            ));
+        }
+        let (size, inner) = (self.region_size(size), self.body.open(written));
+        let text =
+            outline::pool_in(written).map(|(name, _)| format!("pool {}", name.text)).unwrap_or_default();
+        self.body[inner].doc.clear();
+        let pool = StatementKind::Unread { count: None, is_pool: true, text, note: UNNUMBERED };
+        self.close(inner, written, Ok(Construct::Ready(pool)));
+        Ok(Construct::Ready(StatementKind::Within(Within {
+            size: Some(size?),
+            codec: None,
+            body: vec![inner],
+        })))
+    }
+
+    /// The name and the size of a pool, unless the statement is none or the spec has a type called `pool`.
+    pub fn pool_in(&self, written: &'m ast::Statement) -> Option<(&'m ast::Name, &'m ast::Length)> {
+        let is_type = self.declared.get("pool").is_some() || self.instances.bindings().contains_key("pool");
+        outline::pool_in(written).filter(|_| !is_type)
+    }
+
+    pub fn align(&mut self, written: &'m ast::Expr, fill: Option<&'m ast::Expr>) -> Lowering<Construct> {
+        let fill = fill.map_or(Ok(0), |fill| self.constant_in(fill, Range::of_bits(8, false)));
+        let to = self.multiple(written).and_then(|to| self.positive(to, written))?;
         Ok(Construct::Ready(StatementKind::Align {
             to,
             text: self.declared.quote(written),

@@ -42,6 +42,7 @@ impl<'m> Lowerer<'m> {
                 (Some(self.implied_field(id, field, ty, value)), "")
             }
             ("implied", ..) => (None, "`implied<u32>(high << 16 | low) size`"),
+            ("pool", ..) => (None, "`pool names[size]`"),
             ("unread", ..) => (None, "`unread[4]` or `unread[..]`, with no name"),
             ("computed", ..) => (None, "`computed<u32>(width * height) area`"),
             _ => return None,
@@ -58,7 +59,12 @@ impl<'m> Lowerer<'m> {
             return Err(self.report.error(Code::Misplaced, ty.span, message));
         }
         let count = if let ast::Length::Expr(count) = length { Some(self.int(count)?) } else { None };
-        Ok(Construct::Ready(StatementKind::Unread { count, text: ty.to_string(), note: UNNUMBERED }))
+        Ok(Construct::Ready(StatementKind::Unread {
+            count,
+            is_pool: false,
+            text: ty.to_string(),
+            note: UNNUMBERED,
+        }))
     }
 
     fn implied_field(
