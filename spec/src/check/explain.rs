@@ -152,7 +152,8 @@ impl Explainer<'_> {
             return if body.def(def).mentions.is_empty() {
                 "it is no count, size, offset or tag".to_owned()
             } else {
-                "it is only tested, or used in ways that the writer cannot undo".to_owned()
+                "expressions read it, but not as a count, size, offset or tag that can be solved for it"
+                    .to_owned()
             };
         };
         let question = Question { body, derived: self.derived, logic, def, is_own: true };
@@ -167,7 +168,10 @@ impl Explainer<'_> {
                 "it is marked `keep`, uses a table, or is taken from its record's value by an expression"
             }
             () if inner.is_empty() => {
-                return format!("not every record that holds `{}` always derives it", self.record.name);
+                return format!(
+                    "the records that hold `{}` read it, but not always as a count, size, offset or tag",
+                    self.record.name
+                );
             }
             () if !question.is_known(first) => "that stores nothing to count",
             () if !is_always() => "only on some paths",
