@@ -12,6 +12,7 @@ mod fmt;
 mod formats;
 mod generate;
 mod identify;
+mod import;
 mod lsp;
 mod pack;
 mod roundtrip;
@@ -49,6 +50,7 @@ enum Command {
     View(view::Args),
     Roundtrip(roundtrip::Args),
     Diff(diff::Args),
+    Import(import::Args),
     Export(export::Args),
     Formats(formats::Args),
     Identify(identify::Args),
@@ -71,6 +73,7 @@ impl Command {
             Self::View(args) => args.run(),
             Self::Roundtrip(args) => args.run(),
             Self::Diff(args) => args.run(),
+            Self::Import(args) => args.run(),
             Self::Export(args) => args.run(),
             Self::Formats(args) => args.run(),
             Self::Identify(args) => args.run(),

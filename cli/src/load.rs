@@ -62,7 +62,7 @@ fn report(
 /// The arguments of a command that takes one spec.
 #[derive(clap::Args)]
 pub struct SpecArgs {
-    /// The spec: a .sniff or a .ksy file
+    /// The spec: a .sniff or a .ksy file, or a .md, .rs or .wiki page
     #[arg(value_name = "SPEC")]
     pub path: PathBuf,
     /// Where its imports are.

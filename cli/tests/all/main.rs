@@ -9,6 +9,7 @@ mod dump;
 mod export;
 mod fmt;
 mod generate;
+mod import;
 mod kaitai;
 mod library;
 mod manual;

@@ -116,6 +116,7 @@ impl Example {
             _ if self.label.contains('.') => &*self.label,
             "sniff" => "example.sniff",
             "yaml" if self.code().is_some() => "example.ksy",
+            "c" if self.code().is_some() => "example.h",
             "markdown" if self.code().is_some() => "example.md",
             _ => return Ok(()),
         };
@@ -128,7 +129,11 @@ impl Example {
     }
 
     fn check(&self, folder: &Folder, name: &str) -> Result<(), String> {
-        let command = if self.code() == Some(Code::NotExported) { "export" } else { "check" };
+        let command = match self.code() {
+            Some(Code::NotExported) => "export",
+            Some(Code::NotConverted | Code::Assumed | Code::Disagrees) => "import",
+            _ => "check",
+        };
         let Outcome { status, stderr, .. } = folder.sniff(&format!("{command} {name}"));
         let given = Code::ALL.iter().copied().filter(|code| stderr.contains(&format!("[{}]", code.as_str())));
         let is_error = self.code().is_some_and(|code| code.as_str().starts_with('E'));

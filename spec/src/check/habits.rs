@@ -1,5 +1,7 @@
 //! What a wiki means in one way, and a spec would silently take in another.
 
+mod c_padding;
+
 use std::collections::HashSet;
 
 use super::body::{Body, Construct, Statement};
@@ -35,6 +37,7 @@ pub fn habits(module: &ast::Module, bodies: &[Body]) -> Vec<Diagnostic> {
     documented
         .flat_map(|(body, id)| [other_endian(bodies, &body[id]), loop_comment(module, body, id)])
         .flatten()
+        .chain(c_padding::warnings(module))
         .collect()
 }
 

@@ -64,4 +64,8 @@ codes! {
     LeadingZero = "W006": "A number has a leading zero, and is read as decimal all the same.",
     OtherEndian = "W007": "A remark names one byte order, and the field is read in the other.",
     LoopComment = "W008": "A comment reads like a loop, and repeats nothing.",
+    CPadding = "W019": "A record is written as a C `struct`, which a compiler would pad.",
+    NotConverted = "W020": "`import` cannot convert something, and keeps it as a comment.",
+    Assumed = "W021": "`import` assumes something that the description leaves open.",
+    Disagrees = "W022": "A description states an offset or a size that its other figures contradict.",
 }
