@@ -8,7 +8,7 @@ use sniff_runtime::__private::transform::Transform;
 use sniff_runtime::{Result, checksum};
 use sniff_spec::ir::{
     Action, Arm, At, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, IfAbsent, Inside, Look, Note,
-    Operation, Patterns, Prim, ShapeId, StatementId, Type, UnaryOp,
+    Operation, Patterns, Prim, Query, RecordId, ShapeId, StatementId, Type, UnaryOp,
 };
 
 use super::frame::{Frames, encoding_of};
@@ -30,6 +30,15 @@ pub(super) trait Engine<'s, C> {
     }
 
     fn tables(cursor: &mut C) -> &mut Tables;
+
+    fn claim(cursor: &mut C, table: &str, key: i128) -> bool;
+
+    fn new_key(cursor: &mut C, table: &str) -> i128;
+
+    /// `value`, with a handle that changes `source` if the writer has one for that.
+    fn tied(&mut self, _: &C, value: i128, _source: &Value, _scale: i32) -> Value {
+        Value::int(value)
+    }
 
     fn checksum(cursor: &C, start: u64, hole: Option<(u64, u64)>, function: fn(&[u8]) -> u64) -> u64;
 
@@ -118,9 +127,14 @@ pub(super) trait Engine<'s, C> {
 
     /// Puts the arguments of a record on top of the cells, where `Frames::enter` takes them.
     #[inline]
-    fn pass_arguments(&mut self, cursor: &mut C, arguments: &[Expr]) -> Result<()> {
-        for argument in arguments {
-            let value = self.eval(cursor, argument)?;
+    fn pass_arguments(&mut self, cursor: &mut C, id: RecordId, arguments: &[Expr]) -> Result<()> {
+        let record = &self.frames().spec[id];
+        for (argument, input) in arguments.iter().zip(&record.inputs) {
+            let value = if record[input.cell].late {
+                self.handle(cursor, argument)?
+            } else {
+                self.eval(cursor, argument)?
+            };
             self.frames().cells.push(value);
         }
         Ok(())
@@ -173,7 +187,7 @@ pub(super) trait Engine<'s, C> {
             Expr::Checksum { kind, start, hole } => self.sum(cursor, kind, start, hole.as_ref())?,
             Expr::Claim(table, key) => {
                 let key = self.number(cursor, key)?;
-                Value::Bool(Self::tables(cursor).claim(&self.frames().spec[*table].name, key))
+                Value::Bool(Self::claim(cursor, &self.frames().spec[*table].name, key))
             }
             Expr::First(table) => Value::Bool(Self::tables(cursor).first(&self.frames().spec[*table].name)),
         })
@@ -219,8 +233,25 @@ pub(super) trait Engine<'s, C> {
         if let (Operation::Has, [part]) = (operation, operands) {
             return self.has(cursor, part).map(Value::Bool);
         }
+        if let (Operation::Tied(scale), [value, source]) = (operation, operands) {
+            let (value, source) = (self.number(cursor, value)?, self.handle(cursor, source)?);
+            return Ok(self.tied(cursor, value, &source, *scale));
+        }
         let values = self.eval_all(cursor, operands)?;
         let result = match operation {
+            Operation::Tied(_) => Ok(values[0].clone()),
+            Operation::Table(table, query) => {
+                let table = &self.frames().spec[*table].name;
+                Ok(match query {
+                    Query::NewKey => Value::int(Self::new_key(cursor, table)),
+                    Query::NextKey => Value::int(Self::tables(cursor).next_key(table)),
+                    Query::Differs { fact, .. } => {
+                        Value::Bool(Self::tables(cursor).state(table, fact, values[0].as_bytes()))
+                    }
+                    Query::Stated(fact) => Value::Bytes(Self::tables(cursor).stated(table, fact).into()),
+                    Query::StatedNumber(fact) => Value::int(Self::tables(cursor).stated_number(table, fact)),
+                })
+            }
             Operation::Builtin(signature) => functions::call(*signature, &values),
             Operation::Space => Ok(Value::Bytes(Self::space(cursor).into())),
             Operation::List(_) => Ok(Value::list(values)),

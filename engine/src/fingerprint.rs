@@ -65,7 +65,7 @@ fn value(spec: &Spec, ty: &Type, value: &Value, print: &mut Fingerprint) {
 }
 
 /// The elements of a list in any of its forms.
-fn elements(list: &Value) -> Box<dyn Iterator<Item = Value> + '_> {
+pub(crate) fn elements(list: &Value) -> Box<dyn Iterator<Item = Value> + '_> {
     match list {
         Value::Numbers(format, bytes) => Box::new(format.decode_all(bytes)),
         Value::Bytes(bytes) => Box::new(bytes.iter().map(|&byte| Value::int(byte.into()))),

@@ -12,6 +12,10 @@ fn text(value: &Value) -> &str {
     if let Value::Text(text) = value { text } else { "" }
 }
 
+fn raw(bytes: std::borrow::Cow<[u8]>) -> Value {
+    Value::Bytes((*bytes).into())
+}
+
 /// Calls a function with as many arguments as it takes.
 pub(super) fn call(function: Builtin, arguments: &[Value]) -> Result<Value, Fault> {
     let (int, bytes) = (|place: usize| arguments[place].as_int(), |place: usize| arguments[place].as_bytes());
@@ -35,14 +39,18 @@ pub(super) fn call(function: Builtin, arguments: &[Value]) -> Result<Value, Faul
                 .iter()
                 .map(Value::as_int)
                 .chain(bytes(0).iter().map(|&byte| byte.into()));
-            return functions::to_bytes(&items.collect::<Vec<_>>())
-                .map(|bytes| Value::Bytes((*bytes).into()));
+            return functions::to_bytes(&items.collect::<Vec<_>>()).map(raw);
         }
         Builtin::ToText => functions::to_text(int(0)),
         Builtin::Concat => functions::concat(first, text(&arguments[1])),
         Builtin::Reverse => functions::reverse(first),
         Builtin::Substring => functions::substring(first, int(1), int(2)),
         Builtin::Decode => functions::decode(bytes(0), text(&arguments[1])),
+        Builtin::ReverseBytes => return functions::reverse_bytes(bytes(0)).map(raw),
+        Builtin::Between => return functions::between(bytes(0), bytes(1), bytes(2)).map(raw),
+        Builtin::Replace => return functions::replace(bytes(0), bytes(1), bytes(2)).map(raw),
+        Builtin::Crc32Of => return functions::crc32_of(bytes(0)).map(Value::int),
+        Builtin::ToHex => functions::to_hex(bytes(0)),
     };
     made.map(|text| Value::Text((*text).into()))
 }

@@ -124,10 +124,15 @@ impl<'s> Interpreter<'s> {
         let reread = |arms| {
             let mut reading = read::Reading::new(self.spec, &bytes[..].into(), false);
             reading.written_arms = Some(arms);
-            reading.prefix(self)
+            if self.spec[self.record].places {
+                reading.file(self)
+            } else {
+                reading.prefix(self).map(|(back, _)| back)
+            }
         };
-        let back = arms.map(reread).transpose()?;
-        Ok(Written { bytes, reread: back.map(|(back, _)| back), moved })
+        let reread = arms.map(reread).transpose()?;
+        reread.iter().try_for_each(|back| self.check_skipped(value, back))?;
+        Ok(Written { bytes, reread, moved })
     }
 
     /// The JSON of a value, ready for `serde_json`.

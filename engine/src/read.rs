@@ -329,6 +329,14 @@ impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {
         r.tables()
     }
 
+    fn claim(r: &mut Reader<'a, 'b>, table: &str, key: i128) -> bool {
+        r.claim(table, key)
+    }
+
+    fn new_key(r: &mut Reader<'a, 'b>, table: &str) -> i128 {
+        r.new_key(table)
+    }
+
     fn checksum(r: &Reader<'a, 'b>, start: u64, hole: Option<(u64, u64)>, sum: fn(&[u8]) -> u64) -> u64 {
         r.checksum(start, hole, sum)
     }

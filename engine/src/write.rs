@@ -188,6 +188,11 @@ impl<'s, 'v> Writing<'s, 'v> {
         self.notes.iter_mut().rfind(|(id, _)| *id == note.shape)?.1.next(note.site)
     }
 
+    fn keep_late(&mut self, late: Late) -> Value {
+        self.lates.push(late);
+        Value::Late(self.lates.len() - 1)
+    }
+
     fn late(&self, value: &Value) -> Late {
         if let Value::Late(number) = value { self.lates[*number] } else { Late::known(value.as_int()) }
     }
@@ -215,6 +220,11 @@ impl<'s, 'v> Writing<'s, 'v> {
             StatementKind::Match(choice) => self.choose(w, choice)?,
             StatementKind::Within(within) => self.within(w, within)?,
             StatementKind::At(at) => self.at(w, at)?,
+            StatementKind::Bits(bits) if bits.is_shared => {
+                w.resume_bits(bits.lsb);
+                self.block(w, &bits.body)?;
+                w.suspend_bits(!bits.body.is_empty(), self.saved(bits.note));
+            }
             StatementKind::Bits(bits) => {
                 w.begin_bits(bits.lsb, bits.container.map(|int| self.frames.format(int)));
                 self.block(w, &bits.body)?;
@@ -230,6 +240,9 @@ impl<'s, 'v> Writing<'s, 'v> {
                 w.unread(count, self.saved(*note))?;
             }
             StatementKind::Let { reader_only: true, .. } => {}
+            StatementKind::Let { cell, value, .. } if self.frames.top.record[*cell].late => {
+                *self.frames.cell_mut(*cell) = self.handle(w, value)?;
+            }
             StatementKind::Let { cell, value, .. } => *self.frames.cell_mut(*cell) = self.eval(w, value)?,
             StatementKind::Assert(condition) => {
                 let holds = self.test(w, &condition.test)?;
@@ -264,6 +277,18 @@ impl<'s> Engine<'s, Writer<'_>> for Writing<'s, '_> {
 
     fn tables<'w>(w: &'w mut Writer) -> &'w mut Tables {
         w.tables()
+    }
+
+    fn claim(w: &mut Writer, table: &str, key: i128) -> bool {
+        w.claim(table, key)
+    }
+
+    fn new_key(w: &mut Writer, table: &str) -> i128 {
+        w.new_key(table)
+    }
+
+    fn tied(&mut self, w: &Writer, value: i128, source: &Value, scale: i32) -> Value {
+        self.keep_late(w.tied(value, self.late(source), scale))
     }
 
     fn checksum(w: &Writer, start: u64, hole: Option<(u64, u64)>, sum: fn(&[u8]) -> u64) -> u64 {

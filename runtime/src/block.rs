@@ -41,6 +41,12 @@ pub trait SniffBlock<'a>: Sized {
     #[doc(hidden)]
     const REREADS: bool = false;
 
+    /// Compares what the writer skips with how its output reads `back`.
+    #[doc(hidden)]
+    fn check_skipped(&self, _back: &Self) -> Result<()> {
+        Ok(())
+    }
+
     /// What a derived type that holds this one can know of it.
     #[doc(hidden)]
     const FACTS: Facts = Facts::UNKNOWN;

@@ -129,6 +129,50 @@ pub fn alignment_before(saved: Option<&Note>, choices: u64) -> i128 {
     alignment(saved.and_then(Note::number).unwrap_or(1) as u64, choices)
 }
 
+/// The bytes from last to first.
+#[inline]
+pub fn reverse_bytes(bytes: &[u8]) -> Result<Cow<'static, [u8]>, Fault> {
+    Ok(bytes.iter().rev().copied().collect())
+}
+
+/// The CRC-32 of a value, rather than of a part of the file.
+#[inline]
+pub fn crc32_of(bytes: &[u8]) -> Result<i128, Fault> {
+    Ok(crate::checksum::crc32(bytes).into())
+}
+
+/// Two upper-case digits for each byte.
+pub fn to_hex(bytes: &[u8]) -> Text {
+    if bytes.len() > LONGEST_TEXT / 2 {
+        return Err(Fault::Said(Limit, "`to_hex` makes at most 1 MiB of text"));
+    }
+    Ok(bytes.iter().map(|byte| alloc::format!("{byte:02X}")).collect())
+}
+
+/// What lies between the first `start` and the next `end`; nothing if either is missing.
+pub fn between(bytes: &[u8], start: &[u8], end: &[u8]) -> Result<Cow<'static, [u8]>, Fault> {
+    let inner = find(bytes, start).map(|at| &bytes[at + start.len()..]);
+    Ok(inner.and_then(|inner| Some(inner[..find(inner, end)?].to_vec())).unwrap_or_default().into())
+}
+
+/// The bytes with `new` for each `old`.
+pub fn replace(mut bytes: &[u8], old: &[u8], new: &[u8]) -> Result<Cow<'static, [u8]>, Fault> {
+    let (mut made, most) = (Vec::new(), bytes.len().max(LONGEST_TEXT));
+    while let Some(at) = find(bytes, old).filter(|_| !old.is_empty()) {
+        made.extend([&bytes[..at], new].into_iter().flatten());
+        bytes = &bytes[at + old.len()..];
+        if made.len() + bytes.len() > most {
+            return Err(Fault::Said(Limit, "`replace` lengthens bytes to at most 1 MiB"));
+        }
+    }
+    made.extend(bytes);
+    Ok(made.into())
+}
+
+fn find(bytes: &[u8], part: &[u8]) -> Option<usize> {
+    (0..=bytes.len()).find(|&at| bytes[at..].starts_with(part))
+}
+
 /// The first item that no other comes `before`.
 pub fn extreme<T>(items: &[T], before: impl Fn(&T, &T) -> bool) -> Result<&T, Fault> {
     let best = items.iter().reduce(|best, item| if before(item, best) { item } else { best });

@@ -35,6 +35,7 @@ mod place;
 mod reader;
 #[cfg(feature = "serde")]
 mod serde;
+mod skipped;
 #[cfg(feature = "std")]
 mod stream;
 mod table;

@@ -56,6 +56,11 @@ pub mod ops {
     pub use crate::ops::*;
 }
 
+/// The checks of what the writer skips.
+pub mod skipped {
+    pub use crate::skipped::*;
+}
+
 /// The built-in functions of expressions.
 pub mod functions {
     pub use crate::functions::*;

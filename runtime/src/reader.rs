@@ -78,6 +78,11 @@ struct State {
     tables: Tables,
     exports: Exports<i128>,
     written_arms: trial::WrittenArms,
+    spare_bits: bits::Spare,
+    /// The same for each place that an open `at` has left.
+    outer_spare_bits: Vec<bits::Spare>,
+    /// The regions of the file that views have read.
+    viewed: Vec<core::ops::Range<usize>>,
 }
 
 impl<'a, 'b> Reader<'a, 'b> {
@@ -331,6 +336,9 @@ impl State {
             tables: Tables::default(),
             exports: Exports::default(),
             written_arms: None,
+            spare_bits: None,
+            outer_spare_bits: Vec::new(),
+            viewed: Vec::new(),
         }
     }
 }

@@ -5,6 +5,9 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+/// So many values of one fact are kept, which bounds the work of comparing.
+const MOST_VALUES: usize = 8;
+
 /// The declaration of a table that has a `new` key.
 #[derive(Clone, Copy, Debug)]
 pub struct Numbering<'n> {
@@ -40,12 +43,14 @@ pub(crate) struct Table {
     /// The same, in the order in which they came.
     claimed: Vec<i128>,
     keys_hash: u32,
+    /// Each fact with each value that it has been given.
+    facts: Vec<(String, Vec<u8>)>,
     pub(crate) entries: Vec<Entry>,
     first_with: BTreeMap<Rc<[u8]>, BTreeMap<Vec<i128>, usize>>,
 }
 
-/// For each table in scope: whether it has started, and how many keys and entries it has.
-pub(crate) struct TablesMark(Vec<(bool, usize, usize)>);
+/// For each table in scope: whether it has started, and how many keys, entries and facts it has.
+pub(crate) struct TablesMark(Vec<(bool, [usize; 3])>);
 
 pub(crate) struct Entry {
     pub(crate) bytes: Rc<[u8]>,
@@ -107,18 +112,51 @@ impl Tables {
         fresh
     }
 
+    /// One more than the highest key, or 0.
+    #[inline]
+    pub fn next_key(&self, name: &str) -> i128 {
+        let highest = self.innermost(name).and_then(|index| self.0[index].keys.last());
+        highest.map_or(0, |key| key.saturating_add(1))
+    }
+
+    /// States a fact. True if it has been stated before, and never so.
+    pub fn state(&mut self, name: &str, fact: &str, value: &[u8]) -> bool {
+        let facts = &mut self.get(name).facts;
+        let known = || facts.iter().filter(|(known, _)| known == fact);
+        let (count, is_known) = (known().count(), known().any(|(_, known)| known == value));
+        if !is_known && count < MOST_VALUES {
+            facts.push((fact.into(), value.into()));
+        }
+        count > 0 && !is_known
+    }
+
+    /// The latest new value of a fact, or nothing.
+    pub fn stated(&self, name: &str, fact: &str) -> &[u8] {
+        let facts = self.innermost(name).map_or(&[][..], |index| &self.0[index].facts);
+        facts.iter().rfind(|(known, _)| known == fact).map_or(&[], |(_, value)| value)
+    }
+
+    /// The same as a number, or 0.
+    pub fn stated_number(&self, name: &str, fact: &str) -> i128 {
+        str::from_utf8(self.stated(name, fact)).ok().and_then(|digits| digits.parse().ok()).unwrap_or(0)
+    }
+
     #[inline]
     pub(crate) fn mark(&self) -> TablesMark {
         TablesMark(
-            self.0.iter().map(|table| (table.started, table.claimed.len(), table.entries.len())).collect(),
+            self.0
+                .iter()
+                .map(|table| (table.started, [table.claimed.len(), table.entries.len(), table.facts.len()]))
+                .collect(),
         )
     }
 
     /// Takes back all that has happened since `mark`.
     pub(crate) fn rewind(&mut self, mark: &TablesMark) {
         self.0.truncate(mark.0.len());
-        for (table, &(started, keys, entries)) in self.0.iter_mut().zip(&mark.0) {
+        for (table, &(started, [keys, entries, facts])) in self.0.iter_mut().zip(&mark.0) {
             table.started = started;
+            table.facts.truncate(facts);
             for key in table.claimed.drain(keys..) {
                 table.keys.remove(&key);
                 table.keys_hash = table.keys_hash.wrapping_sub(hash(key.to_le_bytes()));

@@ -7,6 +7,7 @@
 
 mod bits;
 mod fixed;
+mod follow;
 mod late;
 mod number;
 mod output;
@@ -76,6 +77,9 @@ pub struct Writer<'o> {
     /// The parts of `out` that a placed region may overwrite, in order.
     unread: Vec<Unread>,
     fillings: unread::Fillings,
+    followers: follow::Followers,
+    keys: reference::NewKeys,
+    spare_bits: bits::Spare,
     moved: Vec<MovedGap>,
     /// The first piece of the current space, and the one that is being written.
     first_piece: usize,
@@ -230,6 +234,9 @@ impl<'o> Writer<'o> {
             earlier_nested: Vec::new(),
             unread: Vec::new(),
             fillings: unread::Fillings::default(),
+            followers: follow::Followers::default(),
+            keys: reference::NewKeys::default(),
+            spare_bits: None,
             moved: Vec::new(),
             first_piece: 0,
             current_piece: None,
@@ -247,10 +254,23 @@ impl<'o> Writer<'o> {
     }
 
     fn next_pass(&mut self, settled: bool) {
+        self.restart_followers();
         let (mut out, start) = (core::mem::take(&mut self.out), self.start);
         out.truncate(start);
         let last = core::mem::replace(self, Self::new(self.limits, out, start));
-        let Self { mut guesses, packed, mut fillings, nested, is_scratch, complaint, pass, .. } = last;
+        let Self {
+            mut guesses,
+            packed,
+            mut fillings,
+            nested,
+            is_scratch,
+            complaint,
+            pass,
+            followers,
+            keys,
+            ..
+        } = last;
+        (self.followers, self.keys) = (followers, keys.restarted());
         guesses.get_mut().restart();
         let is_final = !fillings.restart(settled) && settled;
         self.strict = (is_final || pass >= MOST_PASSES).then_some(complaint);

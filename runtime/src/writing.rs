@@ -18,7 +18,7 @@ pub(crate) fn append<'a, T: SniffBlock<'a>>(
         Ok(())
     })?;
     let Some(arms) = arms else { return Ok(()) };
-    reread::<T>(&out[start..], arms, context, limits).inspect_err(|_| out.truncate(start))
+    reread(value, &out[start..], arms, context, limits).inspect_err(|_| out.truncate(start))
 }
 
 /// The value's size. If `buffer` has room for it, it is written there.
@@ -55,6 +55,7 @@ pub(crate) fn too_small(size: usize, room: usize) -> Error {
 /// Reads the writer's output, as a check of what it could not see to.
 #[cold]
 fn reread<'a, T: SniffBlock<'a>>(
+    value: &T,
     bytes: &[u8],
     arms: Vec<usize>,
     context: &T::Context,
@@ -62,6 +63,8 @@ fn reread<'a, T: SniffBlock<'a>>(
 ) -> Result<()> {
     Reader::run_copying(bytes, limits, |reader| {
         reader.expect_arms(arms);
-        T::read(reader, context).map(drop)
+        let mut back = T::read(reader, context)?;
+        back.gaps_mut().map_or(Ok(()), |gaps| reader.finish(Some(gaps)))?;
+        value.check_skipped(&back)
     })
 }

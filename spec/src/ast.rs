@@ -43,6 +43,8 @@ pub struct File {
     pub endian: Option<Endian>,
     /// Whether it says `format NAME plain`. Only the first file counts.
     pub plain: bool,
+    /// Whether stored lengths and offsets follow an edit, and one to what the writer skips is refused, as in a `.ksy`.
+    pub follows: bool,
     /// The `//!` comments.
     pub doc: String,
     /// The statements outside any record. In an imported file they form a record named after it.

@@ -100,7 +100,7 @@ fn passes(
     let is_ordered = orders::resolve(&mut spec);
     report.list.extend(finish::examine(&mut spec));
     if is_sound {
-        finish::complete(&mut spec);
+        finish::complete(&mut spec, module.files.first().is_some_and(|file| file.follows));
     }
     if let Some(index) = index {
         index.fields = explain::explain(&lowered, &derived, &slots, &spec);

@@ -5,6 +5,8 @@
 
 mod cells;
 mod entries;
+mod facts;
+mod followers;
 mod guesses;
 mod items;
 mod lets;
@@ -35,12 +37,13 @@ pub fn examine(spec: &mut Spec) -> Vec<Diagnostic> {
         entries::examine(spec, &holds),
         diagnostics,
         views::examine(spec, &holds),
+        facts::examine(spec),
     ]
     .concat()
 }
 
-/// Completes a spec that has been examined and has no mistake.
-pub fn complete(spec: &mut Spec) {
+/// Completes a spec that has been examined and has no mistake. For `follows`, see [`File`](crate::ast::File::follows).
+pub fn complete(spec: &mut Spec, follows: bool) {
     for record in &mut spec.records {
         widths::strip_needless_fits(record);
         cells::find_reads(record);
@@ -48,9 +51,17 @@ pub fn complete(spec: &mut Spec) {
     }
     tails::mark(spec);
     notes::number(spec);
+    if follows {
+        views::mark_skipped(spec);
+        followers::tie(spec);
+        for record in &mut spec.records {
+            cells::find_reads(record);
+            guesses::steer_branches(record);
+        }
+    }
 
     spec.records.iter_mut().for_each(lets::find_reader_only);
-    spec.rereads = spec.records.iter().any(views::can_fail);
+    spec.rereads = spec.records.iter().any(views::can_fail) || spec.compares_output();
     shapes::complete(spec);
 }
 

@@ -84,6 +84,11 @@ signatures! {
         IsAscii is_ascii(Bytes) -> Bool,
         IsUtf8 is_utf8(Bytes) -> Bool,
         FirstBytes first_bytes(Bytes, Int) -> Bytes,
+        ReverseBytes reverse_bytes(Bytes) -> Bytes,
+        ToHex to_hex(Bytes) -> Text,
+        Between between(Bytes, Bytes, Bytes) -> Bytes,
+        Replace replace(Bytes, Bytes, Bytes) -> Bytes,
+        Crc32Of crc32_of(Bytes) -> Int,
     }
 }
 

@@ -27,13 +27,15 @@ mod walk;
 mod wire;
 
 pub use decide::{ArmCheck, Compare, Count, IfAbsent};
-pub use expr::{Checksum, Constant, Expr, Function, Look, Operation};
+pub use expr::{Checksum, Constant, Expr, Function, Look, Operation, Query};
 pub use field::{Early, Field, Import, Role, Source};
 pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Progress, Steer, Tag};
 pub use int::{ByteOrder, IntEncoding, IntWire, Spelling, Varint};
 pub use range::Range;
 pub use region::{At, Bits, Codec, CodecKind, Extent, Inside, Position, Shared, Within};
-pub use shape::{Form, ItemNotes, Note, Origin, Prim, Shape, SiteKind, Sites, Slot, Type, Union, Variant};
+pub use shape::{
+    Follows, Form, ItemNotes, Note, Origin, Prim, Shape, SiteKind, Sites, Slot, Type, Union, Variant,
+};
 pub use statement::{Action, Block, Condition, Path, Statement, StatementKind};
 pub use wire::{Amount, Duty, Encoding, Fill, Length, Size, Solve, Wire};
 

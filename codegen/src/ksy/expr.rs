@@ -83,6 +83,11 @@ impl Frame<'_, '_> {
                 self.model()[id].set("pos", if *skip == 0 { here } else { here.op("+", i128::from(*skip)) });
                 self.integer(id, *wire)?
             }
+            Expr::Apply(Operation::Table(table, _), _) => {
+                return Err(
+                    self.gap(format!("tell what the table `{}` holds", self.builder.spec[*table].name))
+                );
+            }
             Expr::Apply(Operation::Reading, _) => true.into(),
             Expr::Apply(Operation::Readable, _) => {
                 return Err(self.gap("go on after a part that does not read"));

@@ -132,6 +132,12 @@ impl<S: Side> Body<'_, S> {
         Value::temp(code, value.ty).late_if(true)
     }
 
+    /// What a function gets for an input that is late.
+    pub(super) fn late_argument(&self, argument: &sniff_spec::ir::Expr) -> TokenStream {
+        let late = self.handle(argument);
+        if late.is_scalar() { late.code } else { late.borrowed() }
+    }
+
     /// What a function that takes a number by value, and anything else by a view, gets for type `to`.
     pub(super) fn argument(&self, value: Value, to: &Type) -> TokenStream {
         let alike = match (value.ty.element(), to.element()) {

@@ -10,6 +10,7 @@ mod lazy;
 #[cfg(feature = "print")]
 mod print;
 mod record;
+mod skipped;
 mod traits;
 
 use proc_macro2::TokenStream;
@@ -108,6 +109,7 @@ impl<'s> Emitter<'s> {
             json.extend(options.serde.then(|| self.json(declared)));
         }
         let mut implemented = std::collections::HashSet::new();
+        let skips = self.skips();
         let fingerprinted = self.fingerprinted();
         for id in names::records_in_text_order(spec) {
             let with_trait = self.can_have_trait(id)
@@ -117,6 +119,7 @@ impl<'s> Emitter<'s> {
                 types.extend(self.declare_context(id));
             }
             impls.extend(self.record(id, with_trait));
+            impls.extend(skips.then(|| self.compare_function(id)));
             impls.extend(fingerprinted[id.0].then(|| self.fingerprint_function(id)));
         }
         quote!(#types #impls #traits #json)

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::functions::{Signature, Sort};
-use sniff_spec::ir::{Expr, IfAbsent, Operation, Prim, Type, UnionId};
+use sniff_spec::ir::{Expr, IfAbsent, Operation, Prim, Query, Type, UnionId};
 
 use super::body::{Body, Side};
 use super::expr::bytes_of;
@@ -39,6 +39,28 @@ impl<S: Side> Body<'_, S> {
                 Value::new(search, Precedence::Loose, ty)
             }
             (Operation::Usually(_), _) => self.expr(&operands[0]),
+            (Operation::Tied(_), _) if !S::WRITES => self.expr(&operands[0]),
+            (Operation::Tied(scale), _) => {
+                let (value, source) = (&operands[0], &operands[1]);
+                let (writer, scale) = (&self.io, super::spell::int((*scale).into()));
+                let (value, source, ty) =
+                    (self.wide(value), self.handle(source), self.record.range_of(value));
+                let ty = Type::Int(Prim::holding(ty));
+                Value::temp(quote!(#writer.tied(#value, #source, #scale)), ty).late_if(true)
+            }
+            (Operation::Table(table, query), _) => {
+                let (io, table) = (&self.io, &self.spec[*table].name);
+                match query {
+                    Query::NewKey => Value::wide(quote!(#io.new_key(#table))),
+                    Query::NextKey => Value::wide(quote!(#io.next_key(#table))),
+                    Query::Differs { fact, .. } => {
+                        let value = bytes_of(&self.expr(&operands[0])).borrowed();
+                        Value::temp(quote!(#io.differs(#table, #fact, #value)), Type::Bool)
+                    }
+                    Query::Stated(fact) => Value::temp(quote!(#io.stated(#table, #fact)), Type::Bytes(None)),
+                    Query::StatedNumber(fact) => Value::wide(quote!(#io.stated_number(#table, #fact))),
+                }
+            }
             (Operation::Space, _) => {
                 let reader = &self.io;
                 Value::temp(quote!(#reader.space()), Type::Bytes(None)).held(Hold::View)

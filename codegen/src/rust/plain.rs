@@ -124,7 +124,8 @@ impl Emitter<'_> {
 
     fn plain_shape(&self, record: &Record, id: ShapeId, block: &Block, depth: usize) -> Option<Plain> {
         let shape = &self.spec[id];
-        if shape.layout || block.is_empty() || block.len() != shape.slots.len() {
+        let has_follower = shape.slots.iter().any(|slot| slot.follows.is_some());
+        if shape.layout || has_follower || block.is_empty() || block.len() != shape.slots.len() {
             return None;
         }
         let slots = block.iter().zip(&shape.slots).enumerate().map(|(index, (&statement, slot))| {

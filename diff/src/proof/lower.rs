@@ -233,7 +233,11 @@ impl<'a> Lowering<'a> {
             StatementKind::Within(region) => self.within(region),
             StatementKind::At(placed) => self.at(placed),
             StatementKind::Bits(bits) => {
-                self.enclose(Kind::Bits { lsb: bits.lsb, container: bits.container }, Vec::new(), &bits.body);
+                self.enclose(
+                    Kind::Bits { lsb: bits.lsb, is_shared: bits.is_shared, container: bits.container },
+                    Vec::new(),
+                    &bits.body,
+                );
             }
             StatementKind::Align { to, fill, .. } => {
                 let to = self.term(to);

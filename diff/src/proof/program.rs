@@ -127,6 +127,7 @@ pub enum Kind {
     },
     Bits {
         lsb: bool,
+        is_shared: bool,
         container: Option<IntWire>,
     },
     /// A `try` or an `if readable()` with so many arms. It gives the place of the one that reads.
@@ -140,6 +141,7 @@ pub enum Kind {
     Align(u8),
     Claim(Table),
     First(Table),
+    Query(Table, String),
     Uses(Table),
 }
 

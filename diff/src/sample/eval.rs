@@ -163,6 +163,7 @@ impl Walk<'_> {
                 1.into()
             }
             Expr::Apply(sniff_spec::ir::Operation::Usually(_), operands) => self.eval(&operands[0]),
+            Expr::Apply(sniff_spec::ir::Operation::Tied(_), operands) => self.eval(&operands[0]),
             Expr::Apply(..) => Known::default(),
             Expr::Call(Function::Spans, list) => {
                 let spans = ops::spans(self.eval(list).items().iter().map(Known::int));

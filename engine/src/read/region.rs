@@ -84,6 +84,12 @@ impl<'s> Reading<'s> {
 
     #[inline(never)]
     pub(super) fn bits(&mut self, r: &mut Reader, bits: &'s Bits) -> Result<()> {
+        if bits.is_shared {
+            r.resume_bits(bits.lsb);
+            self.block(r, &bits.body)?;
+            r.suspend_bits(!bits.body.is_empty(), bits.note.map(|note| self.sink(note)));
+            return Ok(());
+        }
         let start = r.position();
         r.begin_bits(bits.lsb, bits.container.map(|int| self.frames.format(int)))?;
         let container = bits.container.map(|_| start..r.position());

@@ -41,7 +41,7 @@ impl<'s> Reading<'s> {
                 self.array(r, element, length, (*progress, *items), holder)
             }
             Wire::Record(id, arguments) => {
-                self.pass_arguments(r, arguments)?;
+                self.pass_arguments(r, *id, arguments)?;
                 let value = self.record(r, *id, arguments.len())?;
                 self.frames.import(&holder.field.imports, holder.is_element);
                 Ok(value)

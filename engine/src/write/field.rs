@@ -3,7 +3,8 @@
 use sniff_runtime::__private::functions;
 use sniff_runtime::{Result, Writer};
 use sniff_spec::ir::{
-    Count, Early, Expr, Field, IntWire, Note, Role, Source, StatementId, StatementKind, Type, Variant, Wire,
+    Count, Early, Expr, Field, Follows, IntWire, Note, Role, Source, StatementId, StatementKind, Type,
+    Variant, Wire,
 };
 
 use super::Writing;
@@ -19,9 +20,36 @@ impl<'s, 'v> Writing<'s, 'v> {
         }
         let Role::Stored(slot) = field.role else { return self.derived(w, id, field) };
         let value = self.needed(w, slot)?;
+        if let Some(follows) = self.frames.spec[self.current.id].slots[slot].follows {
+            return self.follower(w, field, value, follows == Follows::Offset);
+        }
         self.frames.clear_imports(&field.imports);
         self.wire(w, &field.wire, value, &field.imports, false)?;
         self.frames.offer(field.cell, value);
+        Ok(())
+    }
+
+    /// An integer, or an array of them, that a later pass may change.
+    #[inline(never)]
+    fn follower(&mut self, w: &mut Writer, field: &'s Field, given: &Value, is_offset: bool) -> Result<()> {
+        let int = field.derived_int();
+        let write = |this: &mut Self, w: &mut Writer, given: &Value| {
+            let late = w.follow(this.frames.format(int), given.as_int(), is_offset);
+            this.integer(w, int, w.value(late)).map(|()| this.keep_late(late))
+        };
+        let late = match &field.wire {
+            Wire::Array { length, .. } => {
+                self.announce(w, length, given.length(None))?;
+                let each = crate::fingerprint::elements(given).enumerate();
+                let lates = each
+                    .map(|(index, item)| write(self, w, &item).map_err(|error| error.inside("[]", &[index])));
+                let lates = lates.collect::<Result<_>>()?;
+                self.close(w, length, Some(int))?;
+                Value::list(lates)
+            }
+            _ => write(self, w, given)?,
+        };
+        self.frames.offer(field.cell, &late);
         Ok(())
     }
 
@@ -69,6 +97,7 @@ impl<'s, 'v> Writing<'s, 'v> {
             (Some(Value::Variant(place, slots)), Source::Tag, Type::Union(union)) => {
                 tag_of(&self.frames.spec[*union].variants[*place as usize], slots)
             }
+            (None, Source::Length { .. }, _) => self.shown(field).map_or(Value::Absent, Value::int),
             _ => Value::Absent,
         };
         self.leaf(w, &field.wire, &value)?;
@@ -92,17 +121,27 @@ impl<'s, 'v> Writing<'s, 'v> {
     /// Writes a guess at a late field.
     fn guess(&mut self, w: &mut Writer, field: &'s Field, seed: Option<Note>) -> Result<Value> {
         let int = field.derived_int();
-        let Wire::Computed(expr) = &field.wire else { return self.reserve(w, int, seed) };
+        let Wire::Computed(expr) = &field.wire else { return self.reserve(w, int, self.shown(field), seed) };
         let value = self.number(w, expr)?;
         self.lates.push(w.imply(self.frames.format(int), value)?);
         Ok(Value::Late(self.lates.len() - 1))
     }
 
-    fn reserve(&mut self, w: &mut Writer, wire: IntWire, seed: Option<Note>) -> Result<Value> {
+    fn reserve(
+        &mut self,
+        w: &mut Writer,
+        wire: IntWire,
+        shown: Option<i128>,
+        seed: Option<Note>,
+    ) -> Result<Value> {
         let spelling = self.saved(wire.note());
-        let late = w.reserve(self.frames.format(wire), self.saved(seed), spelling)?;
-        self.lates.push(late);
-        Ok(Value::Late(self.lates.len() - 1))
+        let late = w.reserve_shown(self.frames.format(wire), shown, self.saved(seed), spelling)?;
+        Ok(self.keep_late(late))
+    }
+
+    /// What the value shows of a derived field.
+    fn shown(&self, field: &Field) -> Option<i128> {
+        self.slot(field.shown?).map(Value::as_int)
     }
 
     fn late_array(
@@ -117,7 +156,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         if !matches!(source, Count::Evaluate(_)) {
             self.announce(w, length, count)?;
         }
-        let lates = (0..count).map(|_| self.reserve(w, int, seed)).collect::<Result<_>>()?;
+        let lates = (0..count).map(|_| self.reserve(w, int, None, seed)).collect::<Result<_>>()?;
         self.close(w, length, Some(int))?;
         Ok(Value::list(lates))
     }

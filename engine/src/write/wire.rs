@@ -26,7 +26,7 @@ impl<'s, 'v> Writing<'s, 'v> {
                 self.array(w, element, length, (*progress, *items), value, imports)
             }
             Wire::Record(id, arguments) => {
-                self.pass_arguments(w, arguments)?;
+                self.pass_arguments(w, *id, arguments)?;
                 self.record(w, *id, arguments.len(), value)?;
                 self.frames.import(imports, is_element);
                 Ok(())
@@ -46,7 +46,16 @@ impl<'s, 'v> Writing<'s, 'v> {
             Wire::Run { encoding, length, fill } => self.run(w, *encoding, length, *fill, value),
             Wire::Computed(expr) => {
                 let wanted = self.eval(w, expr)?;
-                w.check_computed(wanted == *value)
+                if wanted == *value {
+                    return Ok(());
+                }
+                match self.frames.spec.copies_in(expr) {
+                    copies if copies.is_empty() => w.check_computed(false),
+                    copies => {
+                        let copies: Vec<_> = copies.iter().map(|(own, others)| (&**own, &**others)).collect();
+                        w.check_copies(wanted.as_int(), value.as_int(), &copies)
+                    }
+                }
             }
             Wire::Extern(id, ..) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, w.position())),
             Wire::Param(place, _) => Err(self.frames.refuse_parameter(*place, w.position())),

@@ -75,7 +75,11 @@ fn forget_shown(spec: &Spec, ty: &Type, value: &mut Value) {
         _ => return,
     };
     for (slot, value) in spec[shape].slots.iter().zip(value.slots_mut()) {
-        if slot.shown { *value = Value::Absent } else { forget_shown(spec, &slot.ty, value) }
+        if slot.shown || slot.follows.is_some() {
+            *value = Value::Absent
+        } else {
+            forget_shown(spec, &slot.ty, value)
+        }
     }
 }
 

@@ -13,6 +13,9 @@ pub(super) struct Cursor {
     lsb: bool,
 }
 
+/// What a `bits shared` left of its last byte: the position after that, and the bits.
+pub(super) type Spare = Option<(u64, Cursor)>;
+
 #[doc(hidden)]
 impl Reader<'_, '_> {
     /// Starts a `bits` statement, and reads its integer if it has one.
@@ -33,6 +36,19 @@ impl Reader<'_, '_> {
         if let Some(sink) = sink {
             sink.hiding(&[padding as u8]).seed(padding as i128);
         }
+    }
+
+    /// Starts a `bits shared`, with what the one before left if nothing has been read since.
+    pub fn resume_bits(&mut self, lsb: bool) {
+        let spare =
+            self.state.spare_bits.take().filter(|(end, bits)| (*end, bits.lsb) == (self.position(), lsb));
+        self.bits = spare.map_or(Cursor { held: 0, count: 0, lsb }, |(_, bits)| bits);
+    }
+
+    /// Ends it. Unless it `leaves_room`, the next one starts a byte.
+    pub fn suspend_bits(&mut self, leaves_room: bool, sink: Option<NoteSink<'_>>) {
+        self.state.spare_bits = leaves_room.then_some((self.position(), self.bits));
+        self.end_bits(sink);
     }
 
     #[inline(always)]

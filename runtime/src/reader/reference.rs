@@ -1,5 +1,6 @@
 //! Reading back-references.
 
+use alloc::borrow::Cow;
 use alloc::rc::Rc;
 
 use super::Reader;
@@ -31,6 +32,33 @@ impl<'a> Reader<'a, '_> {
     #[inline]
     pub fn claim(&mut self, table: &str, key: i128) -> bool {
         self.state.tables.claim(table, key)
+    }
+
+    /// The writer's `new_key` has no counterpart, so this is a number that no field holds.
+    #[inline]
+    pub fn new_key(&mut self, _table: &str) -> i128 {
+        i128::MIN
+    }
+
+    /// One more than the table's highest key so far.
+    #[inline]
+    pub fn next_key(&self, table: &str) -> i128 {
+        self.state.tables.next_key(table)
+    }
+
+    /// States a fact. True if it has been stated before, and never so.
+    pub fn differs(&mut self, table: &str, fact: &str, value: &[u8]) -> bool {
+        self.state.tables.state(table, fact, value)
+    }
+
+    /// What was last stated of a fact, or nothing.
+    pub fn stated(&self, table: &str, fact: &str) -> Cow<'static, [u8]> {
+        self.state.tables.stated(table, fact).to_vec().into()
+    }
+
+    /// The same as a number, or 0.
+    pub fn stated_number(&self, table: &str, fact: &str) -> i128 {
+        self.state.tables.stated_number(table, fact)
     }
 
     /// Starts a `ref`. Read its block from `entry(&lookup)`, then give that reader's `entry_end()` to `end_entry`.

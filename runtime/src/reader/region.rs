@@ -62,6 +62,7 @@ impl<'b> Reader<'_, 'b> {
         };
         let outer = Outer { rest: self.rest, end: self.end, open: self.open, start, sized: length.is_some() };
         (self.rest, self.end, self.open) = (rest, size, open);
+        self.state.outer_spare_bits.push(self.state.spare_bits.take());
         if let Some(length) = length.and_then(|length| ops::length(length).ok()) {
             let _ = self.enter(length)?;
         }
@@ -91,6 +92,7 @@ impl<'b> Reader<'_, 'b> {
     pub fn leave_at(&mut self, outer: Outer<'b>, sink: NoteSink<'_>) -> Result<()> {
         let (start, end) = (outer.start, self.offset());
         self.leave(outer)?;
+        self.state.spare_bits = self.state.outer_spare_bits.pop().flatten();
         self.charge(end - start + 4 * STEP_COST)?;
         self.state.extents.push(Extent { start, end, is_placed: true });
         self.state.placed += (end - start) as u64;
@@ -109,6 +111,9 @@ impl<'b> Reader<'_, 'b> {
     #[inline]
     pub fn leave_view(&mut self, mark: usize) {
         self.state.views -= 1;
+        let placed =
+            self.state.extents[mark..].iter().filter(|extent| extent.is_placed && self.packed_at.is_none());
+        self.state.viewed.extend(placed.map(|extent| extent.start..extent.end));
         self.state.extents.truncate(mark);
     }
 

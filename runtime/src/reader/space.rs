@@ -137,7 +137,33 @@ impl<'a> Reader<'a, '_> {
     fn keep_file_gaps(&mut self, end: usize, layout: &mut Layout) {
         let mut notes = Notes::default();
         self.keep_gaps(end, notes.next(GAPS_SITE));
+        if !self.state.viewed.is_empty() {
+            notes.next(GAPS_SITE).seed(self.viewed_in_gaps() as i128);
+        }
         notes.add_to(layout);
+    }
+
+    /// How many bytes, but for zeros, only views have read.
+    fn viewed_in_gaps(&self) -> usize {
+        let placed = self
+            .state
+            .extents
+            .iter()
+            .filter(|extent| extent.is_placed)
+            .map(|extent| extent.start..extent.end);
+        let read = placed.chain(core::iter::once(0..self.offset())).map(|range| (range, [0, 1]));
+        let ranges = read.chain(self.state.viewed.iter().map(|range| (range.clone(), [1, 0])));
+        let mut edges: Vec<_> =
+            ranges.flat_map(|(range, [a, b])| [(range.start, a, b), (range.end, -a, -b)]).collect();
+        edges.sort_unstable();
+        let (mut count, mut from, mut views, mut others) = (0, 0, 0_isize, 0_isize);
+        for (at, view, other) in edges {
+            if views > 0 && others == 0 {
+                count += self.space[from..at].iter().filter(|&&byte| byte != 0).count();
+            }
+            (from, views, others) = (at, views + view, others + other);
+        }
+        count
     }
 
     fn keep_gaps(&mut self, end: usize, mut sink: NoteSink<'_>) {

@@ -28,8 +28,11 @@ struct Start<'b> {
     bits: bits::Cursor,
     levels: usize,
     extents: usize,
+    open_ats: usize,
     placed: u64,
     views: usize,
+    viewed: usize,
+    spare_bits: bits::Spare,
     tables: TablesMark,
 }
 
@@ -67,8 +70,11 @@ impl<'b> Reader<'_, 'b> {
             bits: self.bits,
             levels: state.nesting.levels,
             extents: state.extents.len(),
+            open_ats: state.outer_spare_bits.len(),
             placed: state.placed,
             views: state.views,
+            viewed: state.viewed.len(),
+            spare_bits: state.spare_bits,
             tables: state.tables.mark(),
         };
         let written = state.written_arms.as_mut().filter(|_| state.views == 0).and_then(Iterator::next);
@@ -118,6 +124,9 @@ impl<'b> Reader<'_, 'b> {
         (self.rest, self.end, self.open, self.bits) = (start.rest, start.end, start.open, start.bits);
         (state.nesting.levels, state.placed, state.views) = (start.levels, start.placed, start.views);
         state.extents.truncate(start.extents);
+        state.viewed.truncate(start.viewed);
+        state.spare_bits = start.spare_bits;
+        state.outer_spare_bits.truncate(start.open_ats);
         state.tables.rewind(&start.tables);
 
         let reached = match (error.kind(), error.packed_at()) {

@@ -13,6 +13,9 @@ pub(super) struct Cursor {
     container: Option<IntFormat>,
 }
 
+/// The last byte of a `bits shared`, if it has room: where the output ended, and the bits in it.
+pub(super) type Spare = Option<(usize, Cursor)>;
+
 #[doc(hidden)]
 impl Writer<'_> {
     /// Starts a `bits` statement.
@@ -34,6 +37,24 @@ impl Writer<'_> {
             }
         }
         self.bits = Cursor::default();
+    }
+
+    /// Starts a `bits shared`, in the last byte if the one before left room there.
+    pub fn resume_bits(&mut self, lsb: bool) {
+        self.begin_bits(lsb, None);
+        if let Some((_, bits)) =
+            self.spare_bits.take().filter(|(end, bits)| (*end, bits.lsb) == (self.out.len(), lsb))
+        {
+            self.out.truncate(self.out.len() - 1);
+            self.bits = bits;
+        }
+    }
+
+    /// Ends it. Unless it `leaves_room`, the next one starts a byte.
+    pub fn suspend_bits(&mut self, leaves_room: bool, saved: Option<&Note>) {
+        let bits = self.bits;
+        self.end_bits(saved);
+        self.spare_bits = (leaves_room && bits.count > 0).then_some((self.out.len(), bits));
     }
 
     #[inline(always)]

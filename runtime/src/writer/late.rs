@@ -21,6 +21,8 @@ pub struct Late(pub(super) Handle);
 pub(super) enum Handle {
     Known(i128),
     Slot(usize),
+    /// A known value that a later pass can change.
+    Tied(i128, super::follow::Tie),
 }
 
 impl Late {
@@ -147,8 +149,27 @@ impl Writer<'_> {
         self.check_computed(self.value(late) == value).map(|()| late)
     }
 
+    /// As `reserve`, where the value may show the field. That stands unless something sets it.
+    pub fn reserve_shown(
+        &mut self,
+        format: IntFormat,
+        shown: Option<i128>,
+        seed: Option<&Note>,
+        width: Option<&Note>,
+    ) -> Result<Late> {
+        let shown = shown.map(|value| Note { numbers: [value].into(), ..Note::default() });
+        self.reserve(format, shown.as_ref().or(seed), width)
+    }
+
     pub(super) fn new_slot(&self, format: IntFormat, seed: Option<&Note>, index: Option<usize>) -> usize {
         self.add_slot(format, seed.and_then(Note::number), index, Purpose::Output)
+    }
+
+    /// From here on, a failed check is only a doubt.
+    pub(super) fn start_guessing(&self) {
+        // A field that cannot say its offset keeps a wrong guess, so other doubts would hide that cause.
+        let cause = self.strict.as_ref().map(|complaint| complaint.as_ref().map(|complaint| complaint.kind));
+        self.lenient.set(matches!(cause, None | Some(Some(ErrorKind::OutOfRange))));
     }
 
     fn add_slot(
@@ -158,9 +179,7 @@ impl Writer<'_> {
         index: Option<usize>,
         purpose: Purpose,
     ) -> usize {
-        // A field that cannot say its offset keeps a wrong guess, so other doubts would hide that cause.
-        let cause = self.strict.as_ref().map(|complaint| complaint.as_ref().map(|complaint| complaint.kind));
-        self.lenient.set(matches!(cause, None | Some(Some(ErrorKind::OutOfRange))));
+        self.start_guessing();
         let guesses = &mut *self.guesses.borrow_mut();
         let earlier = guesses.earlier.iter_mut().find(|(kind, _)| *kind == (format, purpose));
         let (number, earlier) = (guesses.slots.len(), earlier.and_then(|(_, values)| values.pop()));
@@ -182,7 +201,7 @@ impl Writer<'_> {
     #[inline]
     pub fn value(&self, late: Late) -> i128 {
         match late.0 {
-            Handle::Known(value) => value,
+            Handle::Known(value) | Handle::Tied(value, _) => value,
             Handle::Slot(slot) => {
                 let slot = &mut self.guesses.borrow_mut().slots[slot];
                 slot.used = true;
@@ -223,7 +242,8 @@ impl Writer<'_> {
         let Some(slot) = self.open_slot(late) else {
             let wanted =
                 self.calc(ops::mul(self.value(late), scale).and_then(|scaled| ops::add(scaled, rest)))?;
-            if wanted == amount {
+            let change = amount.saturating_sub(wanted);
+            if change == 0 || matches!(late.0, Handle::Tied(_, tie) if self.ask(tie, change, scale)) {
                 return Ok(());
             }
             let (wanted, amount) = (Number(wanted), Number(amount));

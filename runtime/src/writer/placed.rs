@@ -22,6 +22,7 @@ pub struct Placed {
     first_unread: usize,
     outer_shift: u64,
     outer_piece: Option<usize>,
+    spare_bits: super::bits::Spare,
 }
 
 /// A piece with a given offset that is met in one that can move, as `at marker - 1` is in a footer.
@@ -72,6 +73,11 @@ impl Writer<'_> {
     ) -> Result<Placed> {
         let offset =
             self.calc(ops::mul(self.value(late), scale).and_then(|scaled| ops::add(scaled, base)))?;
+        if let Handle::Tied(_, tie) = late.0
+            && let Some((late, scale, base)) = self.free_offset(tie, offset, scale, saved)
+        {
+            return self.enter_at_late(late, scale, base, saved);
+        }
         let Handle::Slot(slot) = late.0 else { return self.enter_at(offset, saved) };
         let field = &mut self.guesses.get_mut().slots[slot];
         let anchor = match field.state {
@@ -110,6 +116,7 @@ impl Writer<'_> {
             region: self.enter(None),
             piece,
             first_unread: self.unread.len(),
+            spare_bits: self.spare_bits.take(),
             outer_piece: self.current_piece.replace(piece),
         };
         self.bounds.start = region;
@@ -125,7 +132,8 @@ impl Writer<'_> {
 
     /// Ends an `at`. `length` is what the reader takes for its size, as for the reader's `enter_at`.
     pub fn leave_at(&mut self, placed: Placed, length: Option<i128>) -> Result<()> {
-        let Placed { region, piece, first_unread, outer_shift, outer_piece } = placed;
+        let Placed { region, piece, first_unread, outer_shift, outer_piece, spare_bits } = placed;
+        self.spare_bits = spare_bits;
         let (start, end, size) = (region.start, self.position(), self.out.len() - region.start);
         let mut reaches_end = None;
         if let Some(length @ 0..) = length {

@@ -1,5 +1,8 @@
 //! Writing back-references.
 
+use alloc::borrow::Cow;
+use core::cell::Cell;
+
 use super::{Late, Ticket, Writer};
 use crate::layout::Note;
 use crate::table::{Numbering, Tables};
@@ -13,6 +16,25 @@ pub struct EntryStart {
     seal: Option<(u64, Ticket)>,
 }
 
+/// What `new_key` goes by. It gives the next key unless a later entry has that, and then one above all.
+#[derive(Default)]
+pub(super) struct NewKeys {
+    is_asked: bool,
+    highest: i128,
+    /// Whether a key was doubled, which a new one may have caused.
+    clashed: Cell<bool>,
+    least: Option<i128>,
+}
+
+impl NewKeys {
+    pub(super) fn restarted(&self) -> Self {
+        Self {
+            least: self.least.or(self.clashed.get().then(|| self.highest.saturating_add(1))),
+            ..Self::default()
+        }
+    }
+}
+
 #[doc(hidden)]
 impl Writer<'_> {
     /// The tables in scope.
@@ -24,7 +46,50 @@ impl Writer<'_> {
     /// Adds a key to a table; true if it was not there.
     #[inline]
     pub fn claim(&mut self, table: &str, key: i128) -> bool {
+        self.keys.highest = self.keys.highest.max(key);
         self.tables.claim(table, key)
+    }
+
+    /// A key that no other entry of the table has.
+    #[inline]
+    pub fn new_key(&mut self, table: &str) -> i128 {
+        self.start_guessing();
+        self.keys.is_asked = true;
+        self.tables.next_key(table).max(self.keys.least.unwrap_or(i128::MIN))
+    }
+
+    /// As the reader's.
+    #[inline]
+    pub fn next_key(&self, table: &str) -> i128 {
+        self.tables.next_key(table)
+    }
+
+    /// As the reader's.
+    pub fn differs(&mut self, table: &str, fact: &str, value: &[u8]) -> bool {
+        self.tables.state(table, fact, value)
+    }
+
+    /// As the reader's.
+    pub fn stated(&self, table: &str, fact: &str) -> Cow<'static, [u8]> {
+        self.tables.stated(table, fact).to_vec().into()
+    }
+
+    /// As the reader's.
+    pub fn stated_number(&self, table: &str, fact: &str) -> i128 {
+        self.tables.stated_number(table, fact)
+    }
+
+    /// Checks that the `copies` which differ, a bit for each, are those that the value `marks`.
+    pub fn check_copies(&self, differing: i128, marks: i128, copies: &[(&str, &str)]) -> Result<()> {
+        let bit = (differing ^ marks).trailing_zeros();
+        let kind = ErrorKind::Inconsistent;
+        match copies.get(bit as usize) {
+            _ if differing == marks => Ok(()),
+            Some((own, others)) if differing >> bit & 1 == 1 => {
+                self.doubt(kind, format_args!("`{own}` must be the same as {others}: change all of them"))
+            }
+            _ => self.doubt(kind, "it marks a copy that no longer differs from the others: remove the mark"),
+        }
     }
 
     /// Starts a `ref` into a table with a `new` key.
@@ -79,7 +144,11 @@ impl Writer<'_> {
     pub fn check_ref(&self, key_is_new: bool, value_is_new: bool) -> Result<()> {
         match (key_is_new, value_is_new) {
             (true, false) => self.doubt(ErrorKind::Reference, "the key is dangling: no earlier entry has it"),
-            (false, true) => self.doubt(ErrorKind::Reference, "the key is doubled: an earlier entry has it"),
+            (false, true) => {
+                self.keys.clashed.set(true);
+                self.guesses.borrow_mut().wrong |= self.keys.is_asked && self.keys.least.is_none();
+                self.doubt(ErrorKind::Reference, "the key is doubled: an earlier entry has it")
+            }
             _ => Ok(()),
         }
     }

@@ -60,6 +60,12 @@ impl Writer<'_> {
             return self
                 .doubt(ErrorKind::Inconsistent, format_args!("it is too long for its room, by {excess}"));
         }
+        // What runs to the end would swallow the filling, so the region's size must follow instead.
+        if count > Some(0) && self.has_followers() && self.seal.is_some() {
+            self.fillings.count += 1;
+            return self
+                .doubt(ErrorKind::Inconsistent, "it is too short for its room, and would swallow the rest");
+        }
         let number = self.fillings.count;
         self.fillings.count += 1;
         // A region's size may be a guess that would follow its content. Then nothing must be cut to fit it.

@@ -49,6 +49,8 @@ pub struct Body {
     pub reads: Vec<(Vec<ast::Name>, ReachingDefs)>,
     /// The names that statements with mistakes mention or may have meant, and so might derive.
     pub doubted: HashSet<String>,
+    /// What derivation takes for granted.
+    pub granted: Vec<Formula>,
 }
 
 pub type Members = BTreeMap<String, Member>;
@@ -180,6 +182,7 @@ impl Body {
             members: Members::new(),
             reads: Vec::new(),
             doubted: HashSet::new(),
+            granted: Vec::new(),
         }
     }
 

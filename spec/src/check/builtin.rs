@@ -16,11 +16,15 @@ pub const OTHERS: &[&str] = &[
     "has",
     "least",
     "list",
+    "new_key",
+    "next_key",
     "passes",
     "rank",
     "readable",
     "reading",
     "space",
+    "stated",
+    "stated_number",
     "usually",
 ];
 

@@ -221,7 +221,18 @@ impl Builder<'_> {
     fn slot(&self, id: StatementId, name: &str, ty: Type, declared: Type) -> Slot {
         let statement = &self.body[id];
         let (name, doc) = (name.to_owned(), statement.doc.clone());
-        Slot { name, ty, declared, optional: false, boxed: false, shown: false, doc, span: statement.span }
+        Slot {
+            name,
+            ty,
+            declared,
+            optional: false,
+            boxed: false,
+            shown: false,
+            watched: false,
+            follows: None,
+            doc,
+            span: statement.span,
+        }
     }
 
     /// Adds a slot for a statement, or shares one of its name with another branch.

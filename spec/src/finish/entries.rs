@@ -49,7 +49,7 @@ fn bound_to_place(
     statement: &mut Statement,
     in_records: &[Option<(Span, &'static str)>],
 ) -> Option<(Span, &'static str)> {
-    let uses_table = evaluates(statement, |expr| matches!(expr, Expr::Claim(..) | Expr::First(_)));
+    let uses_table = evaluates(statement, Expr::uses_table);
     let looks = evaluates(statement, |expr| matches!(expr, Expr::Look(..)));
     let measures = evaluates(statement, is_position);
     let what = match &statement.kind {

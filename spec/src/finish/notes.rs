@@ -59,7 +59,9 @@ fn holders(spec: &Spec, record: &Record) -> Vec<ShapeId> {
 /// Whether a block can leave something unread: the padding of a stream of bits, or gaps in decoded bytes.
 fn keeps_rest(record: &Record, kind: &StatementKind, placing: &[bool]) -> bool {
     match kind {
-        StatementKind::Bits(bits) => bits.container.is_none() && odd_bits(record, &bits.body) != Some(0),
+        StatementKind::Bits(bits) => {
+            bits.is_shared || (bits.container.is_none() && odd_bits(record, &bits.body) != Some(0))
+        }
         StatementKind::Within(region) => region.body.iter().any(|inner| placing[inner.0]),
         _ => false,
     }

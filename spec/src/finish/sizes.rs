@@ -123,6 +123,7 @@ impl Sizes {
                     ),
                 }
             }
+            StatementKind::Bits(bits) if bits.is_shared => Size::at_least(0),
             StatementKind::Bits(bits) => match (bits.container, self.block(&bits.body)) {
                 (Some(container), _) => container.size(),
                 (None, stream) => Size { min: stream.min.div_ceil(8), ..stream },

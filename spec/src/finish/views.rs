@@ -65,11 +65,36 @@ pub fn can_fail(record: &Record) -> bool {
     })
 }
 
+/// Sets [`Slot::watched`](crate::ir::Slot::watched).
+pub fn mark_skipped(spec: &mut Spec) {
+    let mut skipped = Vec::new();
+    for record in &spec.records {
+        let is_read = |statement: &Statement| matches!(&statement.kind, StatementKind::Field(field) if !matches!(field.wire, Wire::Computed(_)));
+        let all = record.statements.iter().zip(spec.current_shapes(record)).zip(inside_views(record));
+        for ((statement, shape), _) in all.filter(|(_, is_inside)| *is_inside) {
+            let inner = statement.kind.blocks().into_iter().flat_map(|block| record.nested_in(block));
+            let reads = inner.map(|id| &record[id]).chain([statement]).any(is_read);
+            skipped.extend(slot_of(statement).filter(|_| reads).map(|slot| (shape, slot)));
+        }
+    }
+    skipped.into_iter().for_each(|(shape, slot)| spec[shape].slots[slot].watched = true);
+}
+
+/// The slot that a statement fills.
+pub fn slot_of(statement: &Statement) -> Option<usize> {
+    match &statement.kind {
+        StatementKind::Field(field) => field.role.slot().or(field.shown),
+        StatementKind::Loop(repeat) => repeat.list.map(|list| list.slot),
+        StatementKind::Match(choice) => Some(choice.slot),
+        _ => None,
+    }
+}
+
 fn is_view(statement: &Statement) -> bool {
     matches!(&statement.kind, StatementKind::If(branch) if branch.is_view())
 }
 
-fn inside_views(record: &Record) -> Vec<bool> {
+pub fn inside_views(record: &Record) -> Vec<bool> {
     let mut inside = vec![false; record.statements.len()];
     for (id, statement) in record.statements.iter().enumerate() {
         let is_inside = inside[id] || is_view(statement);
@@ -79,8 +104,7 @@ fn inside_views(record: &Record) -> Vec<bool> {
 }
 
 fn touches_table(statement: &mut Statement) -> bool {
-    matches!(statement.kind, StatementKind::Shared(_))
-        || evaluates(statement, |expr| matches!(expr, Expr::Claim(..) | Expr::First(_)))
+    matches!(statement.kind, StatementKind::Shared(_)) || evaluates(statement, Expr::uses_table)
 }
 
 /// The first statement of a view that can move the cursor.

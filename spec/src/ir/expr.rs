@@ -105,6 +105,31 @@ pub enum Operation {
     /// `usually(e, witnesses...)`, which is `e`. It is only ever the whole of a field's `= e`, and then the reader takes
     /// any value. The note keeps that, and the writer repeats it for as long as all the operands are as they were.
     Usually(Option<Note>),
+    /// Its first operand, which grows by this much when the second, a late cell or its element, does by one. In the
+    /// writer it is late, and solving it changes the [follower](super::Slot::follows) that the second comes from.
+    Tied(i32),
+    /// Something about a table.
+    Table(TableId, Query),
+}
+
+/// What an [`Operation::Table`] asks.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Query {
+    /// `next_key(table)`: one more than its highest key so far.
+    NextKey,
+    /// `new_key(table)`: in the writer a key that no other entry has, and in the reader one that no field holds.
+    NewKey,
+    /// States that a fact is the operand, which is bytes or text; true if earlier copies all differ. Evaluate it once.
+    Differs {
+        /// The fact.
+        fact: String,
+        /// The operand as written.
+        text: String,
+    },
+    /// `stated(table.fact)`, as bytes.
+    Stated(String),
+    /// `stated_number(table.fact)`
+    StatedNumber(String),
 }
 
 /// What an [`Expr::Look`] looks at.
@@ -189,6 +214,11 @@ impl Expr {
         }
     }
 
+    /// Whether it looks at a table or changes one.
+    pub fn uses_table(&self) -> bool {
+        matches!(self, Self::Claim(..) | Self::First(_) | Self::Apply(Operation::Table(..), _))
+    }
+
     /// Whether `test` holds for it or for any part of it.
     pub fn any(&self, test: &mut dyn FnMut(&Expr) -> bool) -> bool {
         test(self) || self.operands().into_iter().any(|operand| operand.any(test))
@@ -220,6 +250,12 @@ impl Record {
             Expr::Apply(Operation::Reading | Operation::Readable | Operation::Has, _) => Type::Bool,
             Expr::Apply(Operation::Usually(_), operands) => self.type_of(&operands[0]),
             Expr::Apply(Operation::Rank, _) => Type::Int(Prim::U64),
+            Expr::Apply(Operation::Tied(_), operands) => self.type_of(&operands[0]),
+            Expr::Apply(Operation::Table(_, query), _) => match query {
+                Query::Differs { .. } => Type::Bool,
+                Query::Stated(_) => Type::Bytes(None),
+                Query::NextKey | Query::NewKey | Query::StatedNumber(_) => int,
+            },
             Expr::Apply(Operation::Space, _) => Type::Bytes(None),
             Expr::Apply(Operation::List(item), _) => Type::List(Box::new(item.clone())),
             Expr::Apply(Operation::Case(.., ty), _) => ty.clone(),

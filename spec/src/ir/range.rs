@@ -108,6 +108,7 @@ impl Record {
             }
             Expr::Unary(_, a) => Range::only(0).apply(BinaryOp::Sub, self.range_of(a)).unwrap_or(Range::ALL),
             Expr::If(_, a, b) => self.range_of(a).hull(self.range_of(b)),
+            Expr::Apply(super::Operation::Tied(_), operands) => self.range_of(&operands[0]),
             Expr::Call(Function::ToInt, _) => Range { min: 0, max: 1 },
             Expr::Checksum { kind: Checksum::Builtin(_, bits), .. } => Range::of_bits(*bits, false),
             _ => match (expr.as_int(), self.type_of(expr)) {

@@ -96,6 +96,8 @@ pub struct Bits {
     /// The integer that they fill: whole bytes, at most 64 bits. With none they are a stream, in which
     /// branches, loops and matches may stand too.
     pub container: Option<IntWire>,
+    /// Whether it is `bits shared`: a stream that goes on in the byte where the last such one ended, unless that was empty.
+    pub is_shared: bool,
     /// The fields.
     pub body: Block,
     /// Keeps the padding of a stream that may end inside a byte.

@@ -61,12 +61,40 @@ pub struct Slot {
     pub optional: bool,
     /// Whether only the reader fills it. It is then optional, and the writer and `==` ignore it.
     pub shown: bool,
+    /// Whether the output must read back with it as it was given, since the writer of a `.ksy` skips its bytes or may
+    /// put them in a stale place.
+    pub watched: bool,
+    /// Set if the writer changes it, an integer or a list of them, where what rests on it must change. `==` ignores it.
+    pub follows: Option<Follows>,
     /// Whether Rust needs a `Box` around it (inside the `Option`) to end a recursion.
     pub boxed: bool,
     /// Its comments.
     pub doc: String,
     /// The first statement that fills it.
     pub span: Span,
+}
+
+impl Slot {
+    /// Whether it counts where a watched part is compared with the output. What the writer works out does not.
+    pub fn is_compared(&self) -> bool {
+        self.watched || !(self.shown || self.follows.is_some())
+    }
+}
+
+impl super::Spec {
+    /// Whether any slot is [watched](Slot::watched).
+    pub fn compares_output(&self) -> bool {
+        self.shapes.iter().flat_map(|shape| &shape.slots).any(|slot| slot.watched)
+    }
+}
+
+/// What a [`Slot`] follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Follows {
+    /// A size or a count.
+    Length,
+    /// The place of an `at`.
+    Offset,
 }
 
 /// The value of a `match`, or of a `ref` whose keys the file gives.

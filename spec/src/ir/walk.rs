@@ -218,6 +218,55 @@ impl Statement {
 }
 
 impl super::Spec {
+    /// The current shape of each statement of a record.
+    pub fn current_shapes(&self, record: &super::Record) -> Vec<super::ShapeId> {
+        let mut shapes = vec![record.shape; record.statements.len()];
+        for (id, statement) in record.statements.iter().enumerate() {
+            let (outer, inner) = (shapes[id], self.inner_shapes(&statement.kind));
+            let blocks = statement.kind.blocks().into_iter().map(|block| (outer, block)).chain(inner);
+            blocks.for_each(|(shape, block)| block.iter().for_each(|id| shapes[id.0] = shape));
+        }
+        shapes
+    }
+
+    /// If a computed value is that of a `same`: the text of each copy that it states, and a list of the others.
+    pub fn copies_in(&self, value: &Expr) -> Vec<(String, String)> {
+        let stated_in = |whole: &Expr| {
+            let mut found = Vec::new();
+            whole.any(&mut |part| {
+                if let Expr::Apply(super::Operation::Table(table, super::Query::Differs { fact, text }), _) =
+                    part
+                {
+                    found.push(((*table, fact.clone()), text.clone()));
+                }
+                false
+            });
+            found
+        };
+        let (own, mut all) = (stated_in(value), Vec::new());
+        for record in self.records.iter().filter(|_| !own.is_empty()) {
+            for statement in &record.statements {
+                if let StatementKind::Field(super::Field { wire: Wire::Computed(other), .. }) =
+                    &statement.kind
+                {
+                    let stated = stated_in(other)
+                        .into_iter()
+                        .map(|(fact, text)| (fact, text, std::ptr::eq(other, value)));
+                    all.extend(stated.map(|(fact, text, is_own)| (fact, text, is_own, &record.name)));
+                }
+            }
+        }
+        let with_others = |(fact, text): (_, String)| {
+            let others =
+                all.iter().filter(|(other, said, is_own, _)| *other == fact && !(*is_own && *said == text));
+            let mut others: Vec<_> =
+                others.map(|(_, said, _, record)| format!("`{said}` in {record}")).collect();
+            others.dedup();
+            (text, if others.is_empty() { "it was before".into() } else { others.join(", ") })
+        };
+        own.into_iter().map(with_others).collect()
+    }
+
     /// The blocks of a statement that have a current shape of their own, each with that shape.
     pub fn inner_shapes<'k>(&self, kind: &'k StatementKind) -> Vec<(super::ShapeId, &'k super::Block)> {
         match kind {

@@ -10,6 +10,7 @@
 
 mod bits;
 mod build;
+mod doubt;
 mod field;
 mod guard;
 mod item;
@@ -59,6 +60,10 @@ enum Fact {
     Eager(MemberId),
     /// The instance is absent where its value cannot be worked out.
     Guarded(MemberId),
+    /// A `seq` of another type uses the instance, so it must read.
+    Needed(MemberId),
+    /// Unless it is needed, the instance is absent where it, or one that it rests on, does not read.
+    Doubtful(MemberId),
     /// The instance is read from a copy of its stream.
     Copied(MemberId),
     /// The field must not be derived.
@@ -152,6 +157,7 @@ pub fn module(program: &Program, sources: &Sources) -> (ast::Module, Vec<Diagnos
     }
     let root = &program.model.classes[0];
     (files[0].format, files[0].plain) = (Some(root.name.clone()), true);
+    files[0].follows = true;
     files[0].doc.clone_from(&root.doc);
     (ast::Module { files }, diagnostics)
 }

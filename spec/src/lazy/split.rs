@@ -122,8 +122,9 @@ fn choose(spec: &mut Spec, mentions: &[Vec<usize>], members: &Members) -> Vec<(R
     let needs_file = graph.spread(spec, |place, statement| match &statement.kind {
         StatementKind::At(_) if !planned.contains(&place) => true,
         StatementKind::Scope(..) | StatementKind::Shared(_) => true,
+        StatementKind::Bits(bits) if bits.is_shared => true,
         StatementKind::Field(field) if !field.uses.is_empty() => true,
-        _ => evaluates(statement, |expr| matches!(expr, Expr::Claim(..) | Expr::First(_))),
+        _ => evaluates(statement, Expr::uses_table),
     });
     chosen.retain(|&place| !needs_file[graph.node(place)]);
     chosen

@@ -155,8 +155,12 @@ impl<'e, S: Side> Body<'e, S> {
         let (ty, context) = match wire {
             Wire::Record(id, arguments) if self.emitter.has_functions(*id) => {
                 let (callee, function) = (&self.spec[*id], self.emitter.names.function(verb, *id));
-                let arguments = (callee.inputs.iter().zip(arguments))
-                    .map(|(input, argument)| self.argument(self.expr(argument), &callee[input.cell].ty));
+                let arguments = (callee.inputs.iter().zip(arguments)).map(|(input, argument)| match &callee
+                    [input.cell]
+                {
+                    cell if S::WRITES && cell.late => self.late_argument(argument),
+                    cell => self.argument(self.expr(argument), &cell.ty),
+                });
                 return quote!(#function(#start #(, #arguments)*));
             }
             Wire::Param(index, order) => {
@@ -176,6 +180,14 @@ impl<'e, S: Side> Body<'e, S> {
         };
         let ty = self.ty(&ty);
         quote!(<#ty as $SniffBlock>::#method(#start, &#context))
+    }
+
+    pub(crate) fn shared_bits(&mut self, bits: &sniff_spec::ir::Bits) {
+        let (lsb, leaves_room) = (bits.lsb, !bits.body.is_empty());
+        self.tell(quote!(resume_bits(#lsb)));
+        self.block(&bits.body);
+        let note = self.optional_note(bits.note);
+        self.tell(quote!(suspend_bits(#leaves_room, #note)));
     }
 
     /// The field of a statement that is known to be one.

@@ -13,7 +13,7 @@ use crate::rust::{Declared, Emitter};
 impl Emitter<'_> {
     pub(super) fn derives_compare(&self, declared: Declared) -> bool {
         let mut slots = declared.shapes(self.spec).into_iter().flat_map(|id| &self.spec[id].slots);
-        !slots.any(|slot| slot.shown || self.is_floats(&slot.declared))
+        !slots.any(|slot| slot.shown || slot.follows.is_some() || self.is_floats(&slot.declared))
             && self.compared_instances(declared).is_none()
     }
 
@@ -73,7 +73,11 @@ impl Emitter<'_> {
         };
         match declared {
             Declared::Struct(id) => {
-                let slots = self.spec[id].slots.iter().enumerate().filter(|(_, slot)| !slot.shown);
+                let slots = self.spec[id]
+                    .slots
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, slot)| !slot.shown && slot.follows.is_none());
                 let slots = slots.map(|(index, slot)| {
                     let [a, b] = [quote!(self), quote!(other)].map(|side| self.slot(id, index, &side).code);
                     same(slot, a, b)

@@ -49,7 +49,12 @@ impl Emitter<'_> {
                 }
             })
             .collect();
-        let calls = (quote!(#read(reader #(, #arguments)*)), quote!(#write(self, writer #(, #arguments)*)));
+        let lates = record.inputs.iter().zip(&arguments).map(|(input, argument)| match &record[input.cell] {
+            cell if !cell.late => argument.clone(),
+            cell if is_scalar(&cell.ty) => quote!($Late::known(#argument)),
+            _ => quote!(&(#argument).iter().map(|&element| $Late::known(element)).collect::<$Vec<_>>()),
+        });
+        let calls = (quote!(#read(reader #(, #arguments)*)), quote!(#write(self, writer #(, #lates)*)));
         let implementation = with_trait.then(|| self.implementation(id, &calls.0, &calls.1));
         let (read, write) = (self.read_function(id), self.write_function(id));
         quote!(#implementation #read #write)
@@ -61,6 +66,7 @@ impl Emitter<'_> {
         let name = if record.inputs.is_empty() { quote!(_) } else { quote!(context) };
         let gaps =
             self.layout_of(record.shape, &quote!(self)).filter(|_| record.places).map(|layout| gaps(&layout));
+        let skipped = self.check_skipped(id);
         let rereads = self.spec.rereads.then(|| {
             quote!(
                 const REREADS: bool = true;
@@ -82,12 +88,14 @@ impl Emitter<'_> {
                 }
 
                 #gaps
+
+                #skipped
             }
         }
     }
 
     /// The names of a function's parameters for the record's inputs, their declarations and their values.
-    fn parameters(&self, id: RecordId) -> (Vec<Ident>, Vec<TokenStream>, Vec<Value>) {
+    fn parameters(&self, id: RecordId, writes: bool) -> (Vec<Ident>, Vec<TokenStream>, Vec<Value>) {
         let (record, within) = (&self.spec[id], Within::Instance(id));
         let mut namer = Namer::default();
         let mut name_of = |input: &Input| loop {
@@ -97,24 +105,28 @@ impl Emitter<'_> {
             }
         };
         let names: Vec<_> = record.inputs.iter().map(&mut name_of).collect();
-        let types = record.inputs.iter().map(|input| &record[input.cell].ty);
-        let (parameters, inputs): (Vec<_>, Vec<_>) = (names.iter().zip(types))
-            .map(|(name, ty)| {
+        let cells = record.inputs.iter().map(|input| &record[input.cell]);
+        let (parameters, inputs): (Vec<_>, Vec<_>) = (names.iter().zip(cells))
+            .map(|(name, cell)| {
+                let (ty, is_late) = (&cell.ty, writes && cell.late);
                 let (spelled, hold) = match ty {
+                    _ if is_late && is_scalar(ty) => (quote!($Late), Hold::Place),
+                    _ if is_late => (quote!(&[$Late]), Hold::View),
                     _ if is_scalar(ty) => (self.ty(ty, within), Hold::Place),
                     Type::Struct(_) | Type::Union(_) | Type::Extern(_) | Type::Param(_) => {
                         (self.view_type(ty, within), Hold::Ref)
                     }
                     _ => (self.view_type(ty, within), Hold::View),
                 };
-                (quote!(#name: #spelled), Value::place(name, ty.clone()).held(hold))
+                (quote!(#name: #spelled), Value::place(name, ty.clone()).held(hold).late_if(is_late))
             })
             .unzip();
         (names, parameters, inputs)
     }
 
     pub(super) fn read_function(&self, id: RecordId) -> TokenStream {
-        let ((names, parameters, inputs), read) = (self.parameters(id), self.names.function("read", id));
+        let ((names, parameters, inputs), read) =
+            (self.parameters(id, false), self.names.function("read", id));
         let (ty, generics, inline) = (self.record_type(id), self.generics(id), inline(&self.spec[id]));
         let reading = self.read_body(id, inputs, &names);
         quote! {
@@ -126,7 +138,8 @@ impl Emitter<'_> {
     }
 
     fn write_function(&self, id: RecordId) -> TokenStream {
-        let ((names, parameters, inputs), write) = (self.parameters(id), self.names.function("write", id));
+        let ((names, parameters, inputs), write) =
+            (self.parameters(id, true), self.names.function("write", id));
         let (ty, generics, inline) = (self.record_type(id), self.generics(id), inline(&self.spec[id]));
         let writing = self.write_body(id, &quote!(value), inputs, &names);
         quote! {

@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::ir::{
-    Count, Early, Expr, Field, IntWire, Note, Prim, Role, Source, StatementId, StatementKind, Type, Wire,
+    Count, Early, Expr, Field, Follows, IntWire, Note, Prim, Role, Source, StatementId, StatementKind, Type,
+    Wire,
 };
 
 use super::Writing;
@@ -19,7 +20,10 @@ impl Body<'_, Writing> {
         self.begin_field(field);
         let int = field.derived_int();
         let value = match &field.role {
-            Role::Stored(slot) => self.slot(*slot),
+            Role::Stored(slot) => match self.stored(*slot).0.follows {
+                Some(follows) => return self.follower(field, *slot, int, follows == Follows::Offset),
+                None => self.slot(*slot),
+            },
             Role::Computed(expr) => self.computed(field, expr),
             Role::Default(slot, expr) => {
                 let usual = self.pin("usual", self.wide(expr));
@@ -43,6 +47,42 @@ impl Body<'_, Writing> {
         };
         self.wire(&field.wire, &value, &field.imports);
         self.share(field.cell, &value);
+    }
+
+    /// An integer, or an array of them, that a later pass may change.
+    fn follower(&mut self, field: &Field, slot: usize, int: IntWire, is_offset: bool) {
+        let (given, writer, format) = (self.slot(slot), self.io.clone(), self.format(int));
+        let write = |this: &mut Self, given: Value| {
+            let given = this.widened(given);
+            let late = this.bind(&field.name, quote!(#writer.follow(#format, #given, #is_offset)));
+            this.int(int, Value::wide(quote!(#writer.value(#late))));
+            late
+        };
+        let (Wire::Array { length, .. }, ty) = (&field.wire, Type::Int(int.prim())) else {
+            let late = write(self, given);
+            return self.share(field.cell, &Value::place(late, Type::Int(int.prim())).late_if(true));
+        };
+        self.announce(length, &given.length(None));
+        let (list, index, elements) = (self.local(&field.name), self.local("index"), given.receiver());
+        let (each, late) = self.braced(|this| {
+            this.go_to_element(&index);
+            write(this, given.element(quote!(element)))
+        });
+        self.emit(quote! {
+            let mut #list = $Vec::new();
+            for (#index, element) in #elements.iter().enumerate() { #each #list.push(#late); }
+        });
+        self.close(length, &Wire::Int(int));
+        self.share(field.cell, &Value::place(list, Type::List(Box::new(ty))).late_if(true));
+    }
+
+    /// What the value shows of a derived integer, as an `Option<i128>`.
+    fn shown(&self, field: &Field) -> Option<TokenStream> {
+        let some = |shown| {
+            let shown = self.widened(shown);
+            Value::wide(quote!($Some(#shown)))
+        };
+        field.shown.map(|slot| self.slot_or(slot, &quote!($None), some).code)
     }
 
     fn computed(&mut self, field: &Field, expr: &Expr) -> Value {
@@ -86,7 +126,10 @@ impl Body<'_, Writing> {
             (Source::Length { encoding, scale, offset }, _) => {
                 let int = field.derived_int();
                 let (format, scaling) = (self.format(int), scaling(scale, spell::int(offset)));
-                self.slot_or(early.slot, &quote!(0), |list| {
+                let shown = self
+                    .shown(field)
+                    .map(|shown| Value::wide(quote!((#shown).unwrap_or(0))).cast(int.prim()).code);
+                self.slot_or(early.slot, &shown.unwrap_or(quote!(0)), |list| {
                     let length = list.length(encoding);
                     Value::wide(self.ask(quote!(derive(#format, #length, #scaling)))).cast(int.prim())
                 })
@@ -109,7 +152,12 @@ impl Body<'_, Writing> {
 
     /// Leaves a guess at a late field, and gives its handle.
     fn guess(&self, field: &Field, int: IntWire, seed: &TokenStream) -> Value {
-        let Wire::Computed(expr) = &field.wire else { return self.reserved(int, seed) };
+        let Wire::Computed(expr) = &field.wire else {
+            let Some(shown) = self.shown(field) else { return self.reserved(int, seed) };
+            let (format, spelling) = (self.format(int), self.optional_note(int.note()));
+            let late = self.ask(quote!(reserve_shown(#format, #shown, #seed, #spelling)));
+            return Value::temp(late, Type::Int(int.prim())).late_if(true);
+        };
         let (format, value) = (self.format(int), self.wide(expr));
         let late = self.ask(quote!(imply(#format, implied)));
         Value::temp(quote!({ let implied: i128 = #value; #late }), Type::Int(int.prim())).late_if(true)

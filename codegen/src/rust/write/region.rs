@@ -70,6 +70,9 @@ impl Body<'_, Writing> {
     }
 
     pub(super) fn bits(&mut self, bits: &Bits) {
+        if bits.is_shared {
+            return self.shared_bits(bits);
+        }
         let (lsb, container) = (bits.lsb, spell::option(bits.container.map(|int| self.format(int))));
         self.tell(quote!(begin_bits(#lsb, #container)));
         self.block(&bits.body);

@@ -83,9 +83,9 @@ impl<'e> Body<'e, Writing> {
     /// The type of a field's value, if getting that value cannot fail.
     fn sure_type(&self, field: &Field) -> Option<Type> {
         match field.role {
-            Role::Stored(slot) => {
-                Some(self.stored(slot).0).filter(|slot| !slot.optional).map(|slot| slot.ty.clone())
-            }
+            Role::Stored(slot) => Some(self.stored(slot).0)
+                .filter(|slot| !slot.optional && slot.follows.is_none())
+                .map(|slot| slot.ty.clone()),
             Role::Early(Early { slot, source: Source::Tag, .. }) => match self.stored(slot).0.ty {
                 Type::Union(id) => Some(self.emitter.tag_type(id)).filter(is_scalar),
                 _ => None,

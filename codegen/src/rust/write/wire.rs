@@ -41,6 +41,10 @@ impl Body<'_, Writing> {
             },
             Wire::Computed(expr) => {
                 let wanted = self.pin("wanted", self.convert(self.expr(expr), &value.ty).suffixed());
+                if let copies @ [_, ..] = &self.spec.copies_in(expr)[..] {
+                    let copies = copies.iter().map(|(own, others)| quote!((#own, #others)));
+                    return self.perform(quote!(check_copies(#wanted, #value, &[#(#copies),*])));
+                }
                 let (wanted, found) = (wanted.borrowed(), value.borrowed());
                 self.perform(match self.emitter.is_floats(&value.ty) {
                     true => quote!(check_computed($SameBits::same_bits(#wanted, #found))),

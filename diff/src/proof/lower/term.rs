@@ -1,6 +1,6 @@
 //! Expressions as terms.
 
-use sniff_spec::ir::{BinaryOp, Checksum, Expr, Function, IfAbsent, Look, Operation, Type, UnaryOp};
+use sniff_spec::ir::{BinaryOp, Checksum, Expr, Function, IfAbsent, Look, Operation, Query, Type, UnaryOp};
 
 use super::Lowering;
 use crate::proof::program::{Kind, Opaque, Term, Var};
@@ -62,6 +62,17 @@ impl Lowering<'_> {
             Expr::Call(Function::ToFloat, _) => Opaque::ToFloat,
             Expr::Call(Function::Spans, _) => Opaque::Spans,
             Expr::Call(Function::Len, value) => len(&record.type_of(value)),
+            Expr::Apply(Operation::Tied(_), operands) => return self.term(&operands[0]),
+            Expr::Apply(Operation::Table(table, query), operands) => {
+                let query = match query {
+                    Query::Differs { fact, .. } => format!("same {fact}"),
+                    _ => format!("{query:?}"),
+                };
+                let operands = operands.iter().map(|operand| self.term(operand)).collect();
+                let result = self.variable(Width::ANY);
+                self.event(Kind::Query(self.table(*table), query), operands).target = Some(result);
+                return Term::Var(result);
+            }
             Expr::Apply(Operation::Reading, _) => return Term::int(1),
             Expr::Apply(Operation::Builtin(function), _) => Opaque::Function(function.name.into()),
             Expr::Apply(Operation::Usually(_), _) => Opaque::Function("usually".into()),

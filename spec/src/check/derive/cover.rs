@@ -31,7 +31,7 @@ impl Question<'_> {
     pub fn cover(&self, mut uses: Vec<usize>) -> Option<DerivingUses> {
         uses.retain(|&place| self.is_known(&self.body.uses[place]) && self.fits(&self.body.uses[place]));
         let first = &self.body.uses[*uses.first()?];
-        let mut given = self.body.branch_of_def(self.def).guard.clone();
+        let mut given = self.body.branch_of_def(self.def).guard.and(&Formula::all(self.body.granted.clone()));
         if let Pick::Elements(id) = first.linear.target.pick {
             given = given.and(&self.body.loops[&id].entered);
         }

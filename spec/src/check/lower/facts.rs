@@ -95,7 +95,12 @@ impl Facts {
         };
         if matches!(
             expr,
-            Expr::Look(..) | Expr::Position | Expr::Captured(_) | Expr::Claim(..) | Expr::First(_)
+            Expr::Look(..)
+                | Expr::Position
+                | Expr::Captured(_)
+                | Expr::Claim(..)
+                | Expr::First(_)
+                | Expr::Apply(crate::ir::Operation::Table(..), _)
         ) {
             return self.logic.term(domain);
         }

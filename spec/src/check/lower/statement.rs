@@ -5,6 +5,7 @@ mod branch;
 mod choice;
 mod computed;
 mod each;
+mod fact;
 mod field;
 mod recover;
 mod reference;

@@ -1,14 +1,14 @@
 //! Bit-sized integers, which share bytes with those beside them.
 
-use std::iter::successors;
+use std::collections::HashSet;
 
 use super::build::At;
 use super::record::Record;
 use super::unsupported;
-use crate::ast::{BinaryOp, Block, Expr, StatementKind};
+use crate::ast::{BinaryOp, Block, Expr, Statement, StatementKind};
 use crate::ksy::Result;
 use crate::ksy::model::{MemberId, Repeat, Role};
-use crate::ksy::term::{Layout, Program, Reading};
+use crate::ksy::term::{Form, Layout, Program, Reading};
 
 /// The `let` that counts the bits before the cursor.
 pub const CURSOR: &str = "_bit";
@@ -44,54 +44,105 @@ impl Reading {
 }
 
 impl Program {
-    /// The `seq` of the one type that a member holds in its own stream.
-    fn inner_seq(&self, id: MemberId) -> Option<Vec<MemberId>> {
-        let [(None, form)] = &self.reading(id).filter(|reading| !reading.extent.is_given())?.cases[..] else {
-            return None;
-        };
-        Some(self.model.with_role(form.class()?, Role::Seq).collect())
+    /// The `seq`s of the types that a member reads from its own stream.
+    fn inner_seqs(&self, id: MemberId) -> Vec<Vec<MemberId>> {
+        let forms = self
+            .reading(id)
+            .filter(|reading| !reading.extent.is_given())
+            .into_iter()
+            .flat_map(Reading::forms);
+        forms.filter_map(Form::class).map(|class| self.model.with_role(class, Role::Seq).collect()).collect()
+    }
+
+    fn is_bits(&self, id: MemberId) -> bool {
+        self.reading(id).and_then(Reading::bit_order).is_some()
+    }
+
+    /// Those of some members that can be the first to be read.
+    fn firsts(&self, members: impl IntoIterator<Item = MemberId>) -> Vec<MemberId> {
+        let mut is_open = true;
+        let firsts = members
+            .into_iter()
+            .take_while(|&id| std::mem::replace(&mut is_open, self[id].condition.is_some()));
+        firsts.collect()
+    }
+
+    /// Whether one of these members, or a member that `next` leads to from one, `is_found`.
+    fn reaches(
+        &self,
+        mut members: Vec<MemberId>,
+        next: impl Fn(Vec<MemberId>) -> Vec<MemberId>,
+        is_found: impl Fn(MemberId) -> bool,
+    ) -> bool {
+        let mut seen = HashSet::new();
+        while let Some(id) = members.pop() {
+            if is_found(id) {
+                return true;
+            }
+            if seen.insert(id) {
+                members.extend(self.inner_seqs(id).into_iter().flat_map(&next));
+            }
+        }
+        false
     }
 
     fn starts_with_bits(&self, id: MemberId) -> bool {
-        let firsts = successors(Some(id), |&id| self.inner_seq(id)?.first().copied());
-        firsts.take(self.fields.len() + 1).any(|id| self.reading(id).and_then(Reading::bit_order).is_some())
+        self.reaches(vec![id], |seq| self.firsts(seq), |id| self.is_bits(id))
     }
 
-    /// Whether a member holds an object whose last bit fields surely leave a part of a byte.
     fn ends_inside_a_byte(&self, id: MemberId) -> bool {
-        let seqs = successors(self.inner_seq(id), |seq| self.inner_seq(*seq.last()?));
-        seqs.take(self.fields.len()).any(|seq| {
-            let run = seq
-                .iter()
-                .rev()
-                .map_while(|&id| Some((id, self.reading(id).filter(|r| r.bit_order().is_some())?)));
-            let spare = run.map(|(id, reading)| {
-                reading.spare_bits().filter(|_| self[id].condition.is_none()).map(usize::from)
+        let leaves_bits = |last: MemberId| {
+            let earlier = (0..=last.index).rev().map(|index| MemberId { index, ..last });
+            let spare = earlier.take_while(|&id| self.is_bits(id)).map(|id| {
+                let spare = self.reading(id)?.spare_bits()?;
+                (spare == 0 || self[id].condition.is_none()).then_some(usize::from(spare))
             });
-            spare.sum::<Option<usize>>().is_some_and(|bits| bits % 8 != 0)
+            spare.sum::<Option<usize>>().is_none_or(|bits| bits % 8 != 0)
+        };
+        self.reaches(vec![id], |seq| self.firsts(seq.into_iter().rev()), leaves_bits)
+    }
+
+    /// Whether bit fields can start in a byte that those of another object, or of another run, have begun.
+    pub(super) fn shares_bytes(&self) -> bool {
+        let all = (0..self.fields.len()).flat_map(|class| self.model.with_role(class, Role::Seq));
+        all.filter(|&id| self.ends_inside_a_byte(id)).any(|id| {
+            let later =
+                self.firsts(self.model.with_role(id.class, Role::Seq).filter(|later| later.index > id.index));
+            let again = self.reading(id).is_some_and(Reading::repeats).then_some(id);
+            let is_one_run = |next: MemberId| {
+                self.is_bits(id)
+                    && (id.index..=next.index).all(|index| self.is_bits(MemberId { index, ..id }))
+            };
+            later.into_iter().chain(again).any(|next| !is_one_run(next) && self.starts_with_bits(next))
         })
     }
 }
 
 impl Record<'_, '_> {
-    /// A record ends on a whole byte, where Kaitai would go on in the bits that are left.
-    pub fn refuse_shared_byte(&self, id: MemberId) -> Result<()> {
-        let program = self.program;
-        let earlier = id.index.checked_sub(1).map(|index| MemberId { index, ..id });
-        let earlier =
-            earlier.filter(|&earlier| [earlier, id].iter().all(|&id| program.model[id].role == Role::Seq));
-        let own = program.reading(id).is_some_and(Reading::repeats).then_some(id);
-        match earlier.into_iter().chain(own).find(|&before| program.ends_inside_a_byte(before)) {
-            Some(before) if program.starts_with_bits(id) => {
-                let message = format!(
-                    "`{}` starts in a byte that `{}` has begun, but objects cannot share bytes",
-                    program.name(id),
-                    program.name(before)
-                );
-                Err(unsupported(self.at().0, message).hint("put the bit fields in one `seq`"))
-            }
-            _ => Ok(()),
+    /// Only whole bytes tell where a stream ends.
+    pub fn refuse_shared_end(&self, id: MemberId) -> Result<()> {
+        let (program, is_to_end) =
+            (self.program, |reading: &Reading| matches!(reading.repeat, Repeat::ToEnd));
+        if !(self.survey.shares_bytes
+            && program.reading(id).is_some_and(is_to_end)
+            && program.ends_inside_a_byte(id))
+        {
+            return Ok(());
         }
+        let message = format!(
+            "`{}` repeats up to the end, but its items may end inside a byte that objects share",
+            program.name(id)
+        );
+        Err(unsupported(self.at().0, message).hint("give their number with `repeat-expr`"))
+    }
+
+    /// Keeps the next bit fields out of the byte that the last ones have begun.
+    pub fn end_byte(&self) -> Option<Statement> {
+        self.survey.shares_bytes.then(|| self.at().statement(self.bits(false, Block::new())))
+    }
+
+    fn bits(&self, lsb: bool, body: Block) -> StatementKind {
+        StatementKind::Bits { lsb, container: self.survey.shares_bytes.then(|| self.at().ty("shared")), body }
     }
 
     /// Ends the open run unless a field continues it, and starts one if the field has bits.
@@ -115,7 +166,7 @@ impl Record<'_, '_> {
     pub fn close_run(&mut self) {
         let Some(Run { lsb, body, .. }) = self.run.take() else { return };
         let at = At(body.first().map_or(self.at().0, |first| first.span));
-        self.body.push(at.statement(StatementKind::Bits { lsb, container: None, body }));
+        self.body.push(at.statement(self.bits(lsb, body)));
     }
 
     /// Puts what `fill` makes in a run of its own.
@@ -124,7 +175,7 @@ impl Record<'_, '_> {
         self.here.in_own_run = true;
         let block = self.block(fill);
         self.here.in_own_run = false;
-        self.push(StatementKind::Bits { lsb, container: None, body: block?.0 });
+        self.push(self.bits(lsb, block?.0));
         Ok(())
     }
 
@@ -150,6 +201,6 @@ impl Record<'_, '_> {
     }
 }
 
-fn start(at: At) -> crate::ast::Statement {
+fn start(at: At) -> Statement {
     at.define(CURSOR, at.binary(at.position(), BinaryOp::Mul, at.int(8)))
 }

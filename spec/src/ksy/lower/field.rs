@@ -13,7 +13,7 @@ use crate::ksy::typing::any_of;
 impl Record<'_, '_> {
     pub fn read_member(&mut self, id: MemberId) -> Result<()> {
         let Some(reading) = self.program.reading(id) else { return Ok(()) };
-        self.refuse_shared_byte(id)?;
+        self.refuse_shared_end(id)?;
         let mut condition = self.condition(id)?;
         if self.program.model[id].role == Role::Seq {
             return self.when(&condition, |this| this.repetition(id, reading, &this.own_stream()));
@@ -40,18 +40,19 @@ impl Record<'_, '_> {
             self.known.learn(Fact::Guarded(id));
             condition = condition.and(guard);
         }
-        self.when(&condition, |this| this.positioned(id, reading, &stream))
+        let takes_nothing = |class| self.program.plain_bits(class) == Some(0) && !reading.extent.is_given();
+        let is_placed = reading.pos.is_some() || reading.io.is_some();
+        if !is_placed && reading.forms().all(|form| form.class().is_some_and(takes_nothing)) {
+            return self.when(&condition, |this| this.repetition(id, reading, &stream));
+        }
+        self.when(&condition, |this| {
+            this.if_readable(id, reading, |this| this.positioned(id, reading, &stream))
+        })
     }
 
     fn positioned(&mut self, id: MemberId, reading: &Reading, stream: &Term) -> Result<()> {
         let at = self.at();
-        let takes_nothing = |class| self.program.plain_bits(class) == Some(0) && !reading.extent.is_given();
         let offset = match &reading.pos {
-            None if reading.io.is_none()
-                && reading.forms().all(|form| form.class().is_some_and(takes_nothing)) =>
-            {
-                return self.repetition(id, reading, stream);
-            }
             None => self.value(&stream.clone().edge(Edge::Cursor))?,
             Some(pos) => {
                 // The writer moves what a derived offset points to wherever the file has room.

@@ -16,7 +16,13 @@ impl Record<'_, '_> {
         let zero = || Term::int(0, term.span);
         if self.is_outside(term) {
             // What is not there arrives as zero or empty.
-            return if whole && self.path_may_fail(term) { is_there() } else { term.truth(true) };
+            let may_not_read =
+                term.any(&|step| matches!(step.kind, Kind::Member(_, id) if self.is_absent_by_failure(id)));
+            return if may_not_read || (whole && self.path_may_fail(term)) {
+                is_there()
+            } else {
+                term.truth(true)
+            };
         }
         let either = |condition: &Term, a: Term, b: Term| match (&a.kind, &b.kind) {
             _ if a == b => a,
@@ -45,7 +51,11 @@ impl Record<'_, '_> {
             Kind::Has(path) => {
                 return path.operands().first().map_or(term.truth(true), |base| self.guard(base, false));
             }
-            Kind::Member(_, id) if self.may_be_absent(*id) && (whole || !is_number) => is_there(),
+            Kind::Member(_, id)
+                if self.may_be_absent(*id) && (whole || !is_number || self.is_absent_by_failure(*id)) =>
+            {
+                is_there()
+            }
             Kind::Cast(operand) if matches!(operand.ty, Ty::Switch(_)) => is_there(),
             Kind::Cast(operand) => return self.guard(operand, whole),
             Kind::Index(list, index) => {
@@ -79,6 +89,15 @@ impl Record<'_, '_> {
     }
 
     pub fn may_be_absent(&self, id: MemberId) -> bool {
+        self.may_be_left_out(id) || (self.here.reader_only && self.is_doubtful(id))
+    }
+
+    /// Whether a member is absent only where it does not read, so that it must not count as 0.
+    fn is_absent_by_failure(&self, id: MemberId) -> bool {
+        self.may_be_absent(id) && !self.may_be_left_out(id)
+    }
+
+    fn may_be_left_out(&self, id: MemberId) -> bool {
         let has_no_case = |reading: &Reading| reading.is_partial() && !reading.repeats();
         self.program[id].condition.is_some()
             || self.known.knows(&Fact::Guarded(id))

@@ -212,7 +212,7 @@ impl Record<'_, '_> {
             _ => None,
         };
         let fills_it = |&class: &ClassId| {
-            let bits = self.program.plain_bits(class);
+            let bits = self.program.plain_bits(class).filter(|_| !self.survey.shares_bytes);
             self.program.uses_up(class)
                 || (decoded && self.known.knows(&Fact::Places(class)))
                 || (bits.is_some() && bits == fixed.flatten().and_then(|size| size.checked_mul(8)))
@@ -233,7 +233,9 @@ impl Record<'_, '_> {
         let size = size.map(Length::Expr).or(matches!(extent.size, Size::ToEnd).then_some(Length::ToEnd));
         let (start, content) = (self.pin("from", at.position()), self.temporary("size"));
         body.push(at.define(&content, at.position()));
+        self.here.out.extend(self.end_byte());
         self.push(StatementKind::Within { size, codec: outermost, body });
+        self.here.out.extend(self.end_byte());
         if let (Size::Unsized, Some(terminator)) = (&extent.size, &extent.terminator) {
             let taken = at.binary(at.position(), BinaryOp::Sub, start);
             self.expect_terminator(extent, terminator[0], at.binary(taken, BinaryOp::Gt, at.var(&content)));

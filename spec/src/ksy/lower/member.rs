@@ -30,6 +30,7 @@ impl Record<'_, '_> {
             Origin::Value(value) => this.if_defined(id, value, |this, value| {
                 let value = this.widened(value, &this.program[id].ty)?;
                 this.here.out.push(this.at().define(&name, value));
+                this.pass_on_failure(id);
                 Ok(())
             }),
             _ => this.read_member(id),
@@ -104,8 +105,7 @@ impl Record<'_, '_> {
             this.here.late = late;
             let (field, ()) =
                 this.block(|this| this.computed_field(id, &field.ty, at.var(&known_as), name))?;
-            let is_there =
-                if this.may_be_absent(id) { at.var(&format!("_has_{name}")) } else { at.truth(true) };
+            let is_there = if this.may_be_absent(id) { this.is_there(id) } else { at.truth(true) };
             this.here.out.extend(at.branch(is_there, field, Block::new()));
             Ok(())
         })

@@ -55,7 +55,7 @@ impl Record<'_, '_> {
         if let Some(need) = needs.iter().find(|need| need.key == key) {
             return Ok(at.var(&need.name));
         }
-        let mut name = format!("_{}", key.trim_end_matches(" now").replace('.', "_"));
+        let mut name = format!("_{}", key.trim_end_matches(" now"));
         while needs.iter().any(|need| need.name == name) {
             name.push('_');
         }

@@ -1,5 +1,7 @@
 //! One type as a record.
 
+use std::collections::BTreeSet;
+
 use heck::ToUpperCamelCase;
 
 use super::bits::Run;
@@ -62,6 +64,8 @@ pub struct Context {
     pub reader_only: bool,
     /// Whether it has turned out to be late.
     pub late: bool,
+    /// The instances of this object that it uses, and that may not read.
+    pub rests_on: BTreeSet<MemberId>,
     /// `_index`
     pub counter: Option<Expr>,
     /// `_io.pos`, where the reader is elsewhere.

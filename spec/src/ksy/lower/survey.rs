@@ -21,6 +21,8 @@ pub struct Survey {
     pub seeks_end: Vec<bool>,
     /// Whether its `seq` always takes a byte or a bit.
     pub takes_bytes: Vec<bool>,
+    /// Whether any objects share a byte. This alone is one for the whole spec.
+    pub shares_bytes: bool,
     /// The member that holds it, if no other does, and that one holds just one object.
     pub only_use: Vec<Option<MemberId>>,
 }
@@ -84,12 +86,14 @@ impl Survey {
                 readings(program).filter(|(_, reading)| reading.pos.is_none() && reading.io.is_none());
             in_place.filter(|(_, reading)| reading.seeks_end(set)).map(|(id, _)| id.class).collect()
         });
+        let shares_bytes = program.shares_bytes();
         let takes_bytes = closure(classes.len(), |set| {
             let sure = readings(program).filter(|&(id, reading)| {
                 let once = matches!(reading.repeat, Repeat::Once | Repeat::Until(_));
                 program.model[id].role == Role::Seq
                     && program[id].condition.is_none()
                     && once
+                    && !(shares_bytes && reading.bit_order().is_some())
                     && reading.takes_bytes(set)
             });
             sure.map(|(id, _)| id.class).collect()
@@ -110,6 +114,7 @@ impl Survey {
             nested: held_where(&|u, _| classes[u.by.class].top == classes[u.class].top),
             seeks_end,
             takes_bytes,
+            shares_bytes,
         }
     }
 }

@@ -175,6 +175,7 @@ impl Record<'_, '_> {
         match self.states[id.index].clone() {
             State::Done { name, late } => {
                 self.here.late |= late;
+                self.rest_on(id, true);
                 Ok(name)
             }
             State::Open => Ok(self.program.name(id).to_owned()),
@@ -207,7 +208,7 @@ impl Record<'_, '_> {
         let at = At(path.span);
         match &path.kind {
             Kind::Member(object, id) if object.kind == Kind::This => {
-                self.own(*id).map(|_| at.var(&format!("_has_{}", self.program.name(*id))))
+                self.own(*id).map(|_| self.is_there(*id))
             }
             Kind::Member(object, id) => {
                 // Only a stored field can be asked whether it is there.
@@ -266,6 +267,7 @@ impl Record<'_, '_> {
             }
             self.here.late = true;
         }
+        self.rest_on(id, false);
         let base = self.lowered(object)?;
         let is_handed_back = self.program[id].ty.is_scalar() && self.is_direct(object);
         match self.program[id].origin {

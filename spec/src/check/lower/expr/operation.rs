@@ -109,6 +109,7 @@ impl<'m> Lowerer<'m> {
                 "only the reader knows `space()`, so it must stand under `if reading()`",
             )),
             "space" => Ok(Value { expr: Expr::Apply(Operation::Space, Vec::new()), ty: Type::Bytes(None) }),
+            "new_key" | "next_key" | "stated" | "stated_number" => self.query(name, &arguments[0]),
             "list" => self.list(arguments),
             "passes" => self.values_of_passes(&arguments[0]),
             "has" => self.has(&arguments[0]),

@@ -190,6 +190,9 @@ impl<'m> Lowerer<'m> {
         written: Option<&'m ast::Type>,
         body: &'m [ast::Statement],
     ) -> Lowering<Construct> {
+        let is_shared =
+            written.is_some_and(|ty| ty.to_string() == "shared") && self.declared.get("shared").is_none();
+        let written = written.filter(|_| !is_shared);
         let container = written.map(|ty| self.container(ty)).transpose();
         self.body.in_bits = Some(if written.is_some() { BitsKind::Integer } else { BitsKind::Stream });
         let was_broken = std::mem::take(&mut self.report.has_failed);
@@ -213,7 +216,7 @@ impl<'m> Lowerer<'m> {
             };
             return Err(self.report.hinted(Code::BitsDoNotFill, span, message, hint));
         }
-        Ok(Construct::Ready(StatementKind::Bits(Bits { lsb, container, body, note: None })))
+        Ok(Construct::Ready(StatementKind::Bits(Bits { lsb, container, is_shared, body, note: None })))
     }
 
     fn container(&mut self, ty: &'m ast::Type) -> Lowering<IntWire> {

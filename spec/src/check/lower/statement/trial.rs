@@ -80,6 +80,8 @@ impl<'m> Lowerer<'m> {
 
     pub fn if_readable(&mut self, id: StatementId, body: &'m [ast::Statement]) -> Construct {
         let holds = self.facts.logic.unknown();
+        // There the value shows derived fields too, and the writer goes by that where the block is absent.
+        self.body.granted.extend(self.spec.plain.then(|| holds.clone()));
         let (then, otherwise) = self.either(&holds, body, &[]);
         self.refuse_unsettled(id);
         let condition =

@@ -43,6 +43,10 @@ impl<'m> Lowerer<'m> {
             }
             ("implied", ..) => (None, "`implied<u32>(high << 16 | low) size`"),
             ("pool", ..) => (None, "`pool names[size]`"),
+            ("same", None, [], copies @ [_, ..]) if is_bare && field.name.is_some() && copies.len() <= 8 => {
+                (Some(self.same(id, field, copies)), "")
+            }
+            ("same", ..) => (None, "`same(facts.name == name) name_differs`, with up to 8 copies"),
             ("unread", ..) => (None, "`unread[4]` or `unread[..]`, with no name"),
             ("computed", ..) => (None, "`computed<u32>(width * height) area`"),
             _ => return None,
