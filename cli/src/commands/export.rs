@@ -27,7 +27,8 @@ impl Args {
         if let Some(source) = loaded.sources.files.first().filter(|source| is_ksy(&source.path)) {
             return files::write_or_print(self.output.as_deref(), source.text.as_bytes());
         }
-        let export = sniff_codegen::ksy::export(&loaded.spec);
+        let mut export = sniff_codegen::ksy::export(&loaded.spec);
+        export.warnings.retain(|warning| !warning.is_allowed(&loaded.sources));
         if !export.warnings.is_empty() {
             tell(diagnostic::render(&export.warnings, &loaded.sources, true).trim_end());
         }

@@ -64,7 +64,9 @@ fn lines(source: &Source, code: &str, tokens: &[Token]) -> Vec<(Line, String)> {
         let (number, text) = (source.line_at(token.range.start), &code[token.range.clone()]);
         let (first, rest) = text.split_once('\n').map_or((text, None), |(first, rest)| (first, Some(rest)));
         let starts_line = lines[number].code.is_empty() && !lines[number].is_inside;
-        let goes_on = token.kind == TokenKind::HangingComment && !lines[number - 1].comment.is_empty();
+        let goes_on = token.kind == TokenKind::HangingComment
+            && text.starts_with("//")
+            && !lines[number - 1].comment.is_empty();
         if starts_line {
             lines[number].indent =
                 if goes_on { lines[number - 1].indent.clone() } else { INDENT.repeat(token.depth) };
@@ -80,12 +82,13 @@ fn lines(source: &Source, code: &str, tokens: &[Token]) -> Vec<(Line, String)> {
         line.code.push_str(plain(first).trim_end());
         // The later lines of a comment move with its first.
         let (old, new) = (plain(&code[source.line_range(number)]), line.indent.clone());
-        let old = &old[..old.len() - old.trim_start().len()];
+        let (old, new) =
+            if line.is_inside { ("", "") } else { (&old[..old.len() - old.trim_start().len()], &*new) };
         for (line, text) in
             lines[number + 1..].iter_mut().zip(rest.into_iter().flat_map(|rest| rest.split('\n')))
         {
             let text = plain(text);
-            let (indent, text) = text.strip_prefix(old).map_or(("", &*text), |text| (&new, text));
+            let (indent, text) = text.strip_prefix(old).map_or(("", &*text), |text| (new, text));
             *line = Line {
                 indent: indent.to_owned(),
                 code: text.trim_end().to_owned(),

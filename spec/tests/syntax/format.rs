@@ -26,6 +26,7 @@ fn tokens_get_one_spacing() {
         ("enum Mode :u8{A=0 ,B}", "enum Mode: u8 { A = 0, B }"),
         ("match k as v{1 ..= 2,Mode :: A:u8 a}", "match k as v { 1..=2, Mode::A: u8 a }"),
         ("let x=if a{1}else{- 2}", "let x = if a { 1 } else { -2 }"),
+        ("u8 a // One.\n /* Two. */", "u8 a // One.\n    /* Two. */"),
         ("extern Name <'a>", "extern Name<'a>"),
         ("char s[ until  0 ]=\"a  ;b\"", "char s[until 0] = \"a  ;b\""),
     ] {
