@@ -46,12 +46,18 @@ impl Selection {
 
     /// The same in another reading, or the nearest thing around it that is there.
     pub fn carried(&self, old: &Reading, new: &Reading) -> Self {
+        // An item that is one value has the label of that value.
+        let counterpart = |place: Place| {
+            let (label, class) = (old.label(place), old.outline.sort(place.id).class);
+            let alike = new.outline.find(&label).into_iter().find(|&id| new.outline.sort(id).class == class);
+            alike.map(Place::from).or_else(|| new.find(&label))
+        };
         let has_failed = new.document.is_none();
         let places = self
             .place
             .into_iter()
             .flat_map(|place| [place].into_iter().chain(around(old, place).map(Place::from)));
-        match places.filter(|_| !has_failed).find_map(|place| new.find(&old.label(place))) {
+        match places.filter(|_| !has_failed).find_map(counterpart) {
             Some(place) => Self::of(new, place),
             None if has_failed || self.space != 0 => Self::first(new),
             None => Self::at(new, 0, self.cursor),

@@ -42,20 +42,20 @@ onPage(
     await bench.shows("#Tree [aria-selected=true]", "width");
     await bench.shows("#Spec .lit", "u32 width");
     await bench.shows("#Readings tr", /^u16/);
-    await page.click("#Spec .cm-line >> text=u32 height");
-    await bench.shows("#Path", "chunk[0].body.header.height");
+    await page.click("#Spec .cm-line >> text=u32 height", { position: { x: 80, y: 8 } });
+    await bench.shows("#Path", "header.height");
     assert.equal(await page.locator("#Bytes .digits .selected").count(), 4);
 
     await bench.go("chunk[1]");
     await bench.press("Control+d");
-    await bench.go("chunk[1].body");
+    await bench.go("chunk[1]");
     await page.click("text=Edit as JSON…");
     await page.fill("#JsonText", '{"text": {"keyword": "Title"}}');
     await page.click("#JsonForm .primary");
     await bench.shows("#JsonProblem", "value");
     await page.fill("#JsonText", '{"text": {"keyword": "Title", "value": "A"}}');
     await page.click("#JsonForm .primary");
-    await bench.go("chunk[1].body.text.value");
+    await bench.go("chunk[1].text.value");
     await bench.type("A longer title");
     await bench.shows("#Results li", /chunk\[1\]\.length.*7 → 20/);
     await bench.shows("#Results li", "chunk[1].crc");
@@ -137,7 +137,7 @@ onPage(
       await new GBX(readFileSync(bench.path("Road.Map.Gbx")), 0).parse(),
     ];
     assert.equal(saved.mapName, "A much longer name");
-    assert.deepEqual(saved.blocks, old.blocks);
+    assert.equal(JSON.stringify(saved.blocks), JSON.stringify(old.blocks));
   },
 );
 

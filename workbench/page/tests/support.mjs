@@ -21,7 +21,6 @@ export async function open(browser, files, words, options = {}) {
   for (const [name, content] of Object.entries(files)) writeFileSync(path(name), content);
   const page = await browser.newPage({ viewport: { width: 1520, height: 900 }, ...options });
   page.setDefaultTimeout(20_000);
-  const startedAt = performance.now();
   const server = spawn(SNIFF, ["view", ...words, "--no-open"], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
   const ended = once(server, "exit").then(() => [""]);
   const address = String((await Promise.race([once(server.stdout, "data"), ended]))[0]).trim();
@@ -41,7 +40,6 @@ export async function open(browser, files, words, options = {}) {
     idle,
     problems,
     server,
-    startedAt,
     /** Waits until an element has some text. */
     shows: (selector, hasText) => page.locator(selector, { hasText }).first().waitFor(),
     async press(...keys) {
