@@ -31,9 +31,9 @@ function leb128(bytes: Uint8Array, isSigned: boolean): Reading {
   return groups.length ? [isSigned ? "sleb128" : "uleb128", `${value}`] : undefined;
 }
 
-/** The text up to the first character that is unlikely to be a part of it, as a field of that length. */
+/** The text up to the first control character, or rare one such as other data gives, as a field of that length. */
 function text(bytes: Uint8Array, encoding: string, type: string): Reading {
-  const found = /^[^\p{C}\uFFFD]+/u.exec(new TextDecoder(encoding).decode(bytes))?.[0];
+  const found = /^[^\p{C}\uFFFD\u2020-\u2FFF\u3100-\u4DFF]+/u.exec(new TextDecoder(encoding).decode(bytes))?.[0];
   if (!found) return undefined;
   return [`${type}[${encoding === "utf-8" ? new TextEncoder().encode(found).length : found.length}]`, found];
 }
