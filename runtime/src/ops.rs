@@ -183,9 +183,10 @@ pub(crate) fn sum_around(
     checksum(&copy)
 }
 
-/// The offset where `needle` last occurs.
-pub(crate) fn find_last(bytes: &[u8], needle: &[u8]) -> Option<usize> {
-    bytes.windows(needle.len().max(1)).rposition(|window| window == needle)
+/// The last offset where one of the `needles` occurs.
+pub(crate) fn find_last(bytes: &[u8], needles: &[impl AsRef<[u8]>]) -> Option<usize> {
+    (0..bytes.len())
+        .rfind(|&offset| needles.iter().any(|needle| bytes[offset..].starts_with(needle.as_ref())))
 }
 
 /// How many bytes lie between `position` and the next multiple of `to`.

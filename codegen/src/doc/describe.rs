@@ -300,12 +300,14 @@ fn at(placed: &At) -> (String, Text) {
                     .iter()
                     .flat_map(|(_, text)| words(" A writer makes it a multiple of {}.", [code(text)])),
             );
+            note.extend(placed.is_apart.then(|| plain(" A writer gives it bytes of its own.")));
             (format!("at {}", offset.text), note)
         }
-        Position::Last(bytes) => (
-            format!("at last b\"{}\"", bytes.escape_ascii()),
-            words("Lies where those bytes last occur.", []),
-        ),
+        Position::Last(needles) => {
+            let needles: Vec<_> =
+                needles.iter().map(|bytes| format!("b\"{}\"", bytes.escape_ascii())).collect();
+            (format!("at last {}", needles.join(" or ")), words("Lies where those bytes last occur.", []))
+        }
     }
 }
 

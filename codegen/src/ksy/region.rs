@@ -63,24 +63,31 @@ impl<'a> Frame<'a, '_> {
     fn extent(&mut self, placed: &At) -> Said<(Code, Option<Code>)> {
         let offset = match &placed.position {
             Position::Offset(amount) => self.code(&amount.value)?,
-            Position::Last(bytes) => self.search(bytes),
+            Position::Last(needles) => self.search(needles),
         };
         Ok((offset, placed.length.as_ref().map(|length| self.code(length)).transpose()?))
     }
 
     /// Where some bytes last occur, found by trying each offset from the end.
-    fn search(&mut self, bytes: &[u8]) -> Code {
-        let (file, length) = (self.state.stream.file.clone(), bytes.len() as i128);
+    fn search(&mut self, needles: &[Vec<u8>]) -> Code {
+        let length = needles.iter().map(Vec::len).max().unwrap_or(0) as i128;
+        let file = self.state.stream.file.clone();
         let tries = self.spare(Place::Seq, "search");
         let outer = self.enter("search", None);
         let index = self.parameter("index", "u4".into(), "_index".into());
         let offset = self.named("offset", file.clone().then(".size").op("-", length).op("-", index));
-        let found = self.spare(Place::Instance, "found");
-        self.model()[found].set("io", file).set("pos", offset.clone()).set("size", length);
+        let mut is_found = Code::from(false);
+        for needle in needles {
+            let found = self.spare(Place::Instance, "found");
+            self.model()[found]
+                .set("io", file.clone())
+                .set("pos", offset.clone())
+                .set("size", needle.len() as i128);
+            is_found =
+                is_found.or(Code::from(found).op("==", Code::constant(&Constant::Bytes(needle.clone()))));
+        }
         let class = self.leave(outer).class;
-        let done = self
-            .access(class, "_")
-            .code(&Code::from(found).op("==", Code::constant(&Constant::Bytes(bytes.into()))));
+        let done = self.access(class, "_").code(&is_found);
         self.model()[tries].set("type", Part::Call(class)).set("repeat", "until").set("repeat-until", done);
         self.access(class, Code::from(tries).then(".last")).code(&offset)
     }

@@ -122,7 +122,7 @@ pub enum Kind {
     Default,
     Within(Option<Ending>, Option<String>),
     At {
-        last: Option<Vec<u8>>,
+        last: Option<Vec<Vec<u8>>>,
         until_next: bool,
     },
     Bits {

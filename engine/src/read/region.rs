@@ -70,7 +70,7 @@ impl<'s> Reading<'s> {
     pub(super) fn at(&mut self, r: &mut Reader, at: &'s At) -> Result<()> {
         let offset = match &at.position {
             Position::Offset(amount) => self.number(r, &amount.value)?,
-            Position::Last(needle) => r.find_last(needle)?,
+            Position::Last(needles) => r.find_last(&needles.iter().map(Vec::as_slice).collect::<Vec<_>>())?,
         };
         let length = at.length.as_ref().map(|length| self.number(r, length)).transpose()?;
         let (inside, _) = self.constraints(r, at)?;

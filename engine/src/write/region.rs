@@ -62,9 +62,15 @@ impl<'s> Writing<'s, '_> {
                 let offset = self.number(w, &amount.value)?;
                 (rest(self, w)?, w.enter_at(offset, saved)?)
             }
-            Position::Last(needle) => (rest(self, w)?, w.enter_at_last(needle, saved)?),
+            Position::Last(needles) => {
+                let needles: Vec<_> = needles.iter().map(Vec::as_slice).collect();
+                (rest(self, w)?, w.enter_at_last(&needles, saved)?)
+            }
         };
         w.constrain(&placed, inside, multiple);
+        if at.is_apart {
+            w.keep_apart(&placed);
+        }
         self.block(w, &at.body)?;
         w.leave_at(placed, length)
     }

@@ -129,8 +129,10 @@ impl<'s> Arranging<'_, 's> {
         }
         let (pieces, mut attached) = (self.space.pieces, Vec::new());
         for Followed { piece, host, outcome } in follow::follow(self.space, &members, with_main) {
-            let can_move =
-                pieces[piece].is_free() && !pieces[piece].until_next && pieces[piece].found_by.is_none();
+            let can_move = pieces[piece].is_free()
+                && !pieces[piece].until_next
+                && pieces[piece].found_by.is_none()
+                && !pieces[piece].is_apart;
             match outcome {
                 _ if !can_move => {}
                 Outcome::Found(index) => {

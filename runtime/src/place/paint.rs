@@ -80,8 +80,9 @@ impl Space<'_> {
             let message = format!("it must lie at offset {offset}, where other bytes are{advice}");
             return Some((ErrorKind::Inconsistent, message));
         }
-        let needle =
-            piece.found_by.as_ref().filter(|needle| ops::find_last(image, needle) != Some(offset))?;
+        let needles =
+            piece.found_by.as_ref().filter(|needles| ops::find_last(image, needles) != Some(offset))?;
+        let needle = needles.first()?;
         Some((
             ErrorKind::Inconsistent,
             format!("it is found by the last {}, which is elsewhere", Quoted(needle)),

@@ -27,7 +27,9 @@ pub(crate) struct Piece {
     /// If it reads to the end of the space: after how many of its bytes, and the ticket of that place.
     pub(crate) reaches_end: Option<(usize, usize)>,
     /// The bytes of its `at last`.
-    pub(crate) found_by: Option<Vec<u8>>,
+    pub(crate) found_by: Option<Vec<Vec<u8>>>,
+    /// Whether it must have bytes of its own.
+    pub(crate) is_apart: bool,
     /// The piece that it is met in, if that is an `at last` or is met in one.
     pub(crate) precedes: Option<usize>,
     /// The free piece from which its given offset may count, while no pass has shown whether it does.
@@ -145,7 +147,11 @@ impl Piece {
 
     /// Whether it may lie anywhere, whatever follows it.
     pub(super) fn is_loose(&self) -> bool {
-        self.is_free() && !self.until_next && self.reaches_end.is_none() && self.found_by.is_none()
+        self.is_free()
+            && !self.until_next
+            && self.reaches_end.is_none()
+            && self.found_by.is_none()
+            && !self.is_apart
     }
 }
 

@@ -44,7 +44,7 @@ impl<'p> Unit<'p> {
     /// Makes a piece a guest, if it lay in this unit and still agrees with it.
     fn take_in(&mut self, guest: usize, was: &Range<usize>, pieces: &[Piece]) -> bool {
         let piece = &pieces[guest];
-        if !self.was.contains(&was.start) || !piece.is_free() || piece.until_next {
+        if !self.was.contains(&was.start) || !piece.is_free() || piece.until_next || piece.is_apart {
             return false;
         }
         let offset = was.start - self.was.start;
@@ -53,6 +53,7 @@ impl<'p> Unit<'p> {
         let may_host = match self.lead {
             Lead::Main => true,
             Lead::Gap(_) => piece.bytes.is_empty(),
+            Lead::Piece(host) if pieces[host].is_apart => false,
             Lead::Piece(host) => pieces[host].is_free() && (beyond.is_empty() || !pieces[host].until_next),
         };
         if !may_host || !shared.starts_with(overlap) {

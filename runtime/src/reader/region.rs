@@ -80,8 +80,9 @@ impl<'b> Reader<'_, 'b> {
     }
 
     /// The offset for `at last`.
-    pub fn find_last(&mut self, needle: &[u8]) -> Result<i128> {
-        let Some(offset) = ops::find_last(self.space(), needle) else {
+    pub fn find_last(&mut self, needles: &[&[u8]]) -> Result<i128> {
+        let Some(offset) = ops::find_last(self.space(), needles) else {
+            let needle = needles.first().copied().unwrap_or_default();
             return Err(self.mismatch(self.position(), format_args!("{} somewhere", Quoted(needle)), "none"));
         };
         self.charge(self.space().len() - offset)?;

@@ -95,11 +95,17 @@ impl Writer<'_> {
     }
 
     /// Starts an `at last`.
-    pub fn enter_at_last(&mut self, needle: &[u8], saved: Option<&Note>) -> Result<Placed> {
+    pub fn enter_at_last(&mut self, needles: &[&[u8]], saved: Option<&Note>) -> Result<Placed> {
         let slot = self.new_slot(IntFormat::unsigned(64, Order::Little), saved, None);
         let placed = self.enter_at_late(Late(Handle::Slot(slot)), 1, 0, saved)?;
-        self.pieces[placed.piece].found_by = Some(needle.to_vec());
+        self.pieces[placed.piece].found_by = Some(needles.iter().map(|needle| needle.to_vec()).collect());
         Ok(placed)
+    }
+
+    /// Keeps an `at` that has just been started from sharing bytes once anything moves.
+    #[inline]
+    pub fn keep_apart(&mut self, placed: &Placed) {
+        self.pieces[placed.piece].is_apart = true;
     }
 
     fn start_piece(&mut self, wanted: i128, anchor: Anchor, saved: Option<&Note>) -> Result<Placed> {

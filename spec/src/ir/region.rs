@@ -64,6 +64,8 @@ pub struct At {
     pub inside: Option<Inside>,
     /// What a new offset must be a multiple of, and that as written. Reading evaluates it, and takes any offset.
     pub align: Option<(Expr, String)>,
+    /// Whether it gets bytes of its own when it is laid out anew, even if it shared them before.
+    pub is_apart: bool,
     /// What is there.
     pub body: Block,
     /// Keeps where it was.
@@ -84,8 +86,8 @@ pub struct Inside {
 pub enum Position {
     /// At this offset.
     Offset(Amount),
-    /// Where these bytes last occur.
-    Last(Vec<u8>),
+    /// At the last place where any of these runs of bytes occurs. There is at least one, and none is empty.
+    Last(Vec<Vec<u8>>),
 }
 
 /// Bit fields.

@@ -43,9 +43,9 @@ impl Body<'_, Reading> {
     pub(super) fn placed(&mut self, id: StatementId, at: &At) {
         let offset = match &at.position {
             Position::Offset(amount) => self.pin("offset", self.wide(&amount.value)).code,
-            Position::Last(needle) => {
-                let needle = Literal::byte_string(needle);
-                let offset = self.bind("offset", self.ask(quote!(find_last(#needle))));
+            Position::Last(needles) => {
+                let needles = needles.iter().map(|needle| Literal::byte_string(needle));
+                let offset = self.bind("offset", self.ask(quote!(find_last(&[#(#needles),*]))));
                 quote!(#offset)
             }
         };

@@ -48,9 +48,9 @@ impl Body<'_, Writing> {
                 (quote!(enter_at_late), quote!(#late, #scaling))
             }
             Position::Offset(amount) => (quote!(enter_at), self.pin("offset", self.wide(&amount.value)).code),
-            Position::Last(needle) => {
-                let needle = Literal::byte_string(needle);
-                (quote!(enter_at_last), quote!(#needle))
+            Position::Last(needles) => {
+                let needles = needles.iter().map(|needle| Literal::byte_string(needle));
+                (quote!(enter_at_last), quote!(&[#(#needles),*]))
             }
         };
         let length =
@@ -64,6 +64,9 @@ impl Body<'_, Writing> {
                 multiple.map_or(quote!(1), |name| quote!(#name)),
             );
             self.tell(quote!(constrain(&#placed, #bounds, #multiple)));
+        }
+        if at.is_apart {
+            self.tell(quote!(keep_apart(&#placed)));
         }
         self.inner_block(id, &at.body);
         self.perform(quote!(leave_at(#placed, #length)));

@@ -9,11 +9,11 @@ use crate::check::outline;
 use crate::check::report::Lowering;
 use crate::check::scope::DefId;
 use crate::diagnostic::Code;
-use crate::ir::{Action, Expr, Type};
-use crate::types::{list_of, wider};
+use crate::ir::{Action, Expr, Prim, Type};
+use crate::types::{Kind, list_of, wider};
 
 impl<'m> Lowerer<'m> {
-    /// What a field has been in each pass so far of the latest loop that has it.
+    /// What a field, or a `let` of an integer, has been in each pass so far of the latest loop that has it.
     pub fn values_of_passes(&mut self, written: &'m ast::Expr) -> Lowering<Value> {
         let name = written.to_string();
         self.note_path(written, &[]);
@@ -29,21 +29,28 @@ impl<'m> Lowerer<'m> {
             });
             fields
         };
+        let has_let = |body: &'m [ast::Statement]| {
+            let mut found = false;
+            outline::walk(body, &mut |statement| {
+                found |= matches!(&statement.kind, ast::StatementKind::Let(own, _) if own.text == name);
+            });
+            found
+        };
         let found = self
             .names
             .loop_bodies
             .iter()
             .rev()
-            .map(|&(id, body)| (id, fields_in(body)))
-            .find(|(_, fields)| !fields.is_empty());
-        let Some((of, fields)) = found else {
+            .map(|&(id, body)| (id, fields_in(body), has_let(body)))
+            .find(|(_, fields, has_let)| *has_let || !fields.is_empty());
+        let Some((of, fields, has_let)) = found else {
             let message = format!("no loop so far has a field `{name}`");
             return Err(self.report.error(Code::UnknownName, written.span, message));
         };
         if let Some(known) = self.names.collected.iter().find(|known| known.of == of && known.name == name) {
             return Ok(Value { expr: Expr::Cell(known.cell), ty: list_of(known.item.clone()) });
         }
-        let mut item: Option<Type> = None;
+        let mut item = has_let.then_some(Type::Int(Prim::I128));
         for field in fields {
             let ty = self.resolve(&field.ty).and_then(|resolved| self.value_type(&resolved))?;
             let joined = item.as_ref().map_or(Some(ty.clone()), |item| wider(item, &ty));
@@ -66,10 +73,27 @@ impl<'m> Lowerer<'m> {
 
     fn collect_into(&mut self, place: usize, def: DefId) {
         let (list, def) = (&self.names.collected[place], self.body.def(def));
-        let (DefKind::Field(id), Some((value, _))) = (def.kind, def.value.clone()) else { return };
-        if def.name == list.name && self.body.holds(list.of, id) && self.body.field(id).is_some() {
-            self.body[id].after.push(Action::Push(list.cell, Expr::Cell(value)));
-            self.body.field_mut(id).keep = true;
+        let (kind @ (DefKind::Field(id) | DefKind::Let(id)), Some((value, ty))) =
+            (def.kind, def.value.clone())
+        else {
+            return;
+        };
+        if def.name != list.name || !self.body.holds(list.of, id) {
+            return;
         }
+        match kind {
+            DefKind::Field(_) if self.body.field(id).is_some() => self.body.field_mut(id).keep = true,
+            DefKind::Field(_) => return,
+            _ if Kind::of(&ty) == Kind::Int => {}
+            _ => {
+                self.report.error(
+                    Code::Mismatch,
+                    self.body[id].span,
+                    "`passes` lists a `let` only if it is an integer",
+                );
+                return;
+            }
+        }
+        self.body[id].after.push(Action::Push(list.cell, Expr::Cell(value)));
     }
 }

@@ -39,6 +39,7 @@ impl<'m> Lowerer<'m> {
         let def = DefId(self.body.defs.len());
         self.facts.lets.insert(def, known);
         self.define(&name.text, DefKind::Let(id), Some((cell, ty)));
+        self.collect(def);
         Ok(Construct::Ready(StatementKind::Let {
             cell,
             value,

@@ -115,8 +115,13 @@ impl<'m> Lowerer<'m> {
         written: &'m ast::Position,
         body: &'m [ast::Statement],
     ) -> Lowering<Construct> {
+        let mut is_apart = false;
         let place = match written {
+            ast::Position::Offset(call) if self.arguments_of(call, "last").is_some() => self.needles(call),
             ast::Position::Offset(offset) | ast::Position::Constrained { offset, .. } => {
+                let inner = self.arguments_of(offset, "apart").filter(|arguments| arguments.len() == 1);
+                is_apart = inner.is_some();
+                let offset = inner.map_or(offset, |arguments| &arguments[0]);
                 self.amount(offset, UseKind::Offset).map(|offset| (Position::Offset(offset), None))
             }
             ast::Position::UntilNext(written) => self.amount(written, UseKind::Offset).and_then(|offset| {
@@ -128,7 +133,7 @@ impl<'m> Lowerer<'m> {
                 self.body[id].span,
                 "`at last` needs some bytes to look for",
             )),
-            ast::Position::Last(bytes) => Ok((Position::Last(bytes.clone()), None)),
+            ast::Position::Last(bytes) => Ok((Position::Last(vec![bytes.clone()]), None)),
         };
         let (inside, align) = match written {
             ast::Position::Constrained { inside, align, .. } if place.is_ok() => {
@@ -149,9 +154,26 @@ impl<'m> Lowerer<'m> {
             length,
             inside,
             align,
+            is_apart,
             body,
             note: UNNUMBERED,
         })))
+    }
+
+    /// `at last(a, b)`
+    fn needles(&mut self, call: &'m ast::Expr) -> Lowering<(Position, Option<Expr>)> {
+        let needles =
+            self.all(self.arguments_of(call, "last").unwrap_or_default(), |this, written| {
+                match this.value(written)?.expr {
+                    Expr::Const(ir::Constant::Bytes(bytes)) if !bytes.is_empty() => Ok(bytes),
+                    _ => Err(this.report.error(
+                        Code::Mismatch,
+                        written.span,
+                        "`at last` needs some constant bytes to look for",
+                    )),
+                }
+            });
+        Ok((Position::Last(needles?), None))
     }
 
     /// The distance from an offset to the next in its list.
