@@ -23,7 +23,7 @@ fn a_mistake_is_named_at_its_line() {
         ("seq: [{id: x, type: strz, encoding: EBCDIC}]", ["E009", "`EBCDIC`"]),
         (
             "seq: [{id: x, type: n, repeat: eos}]\ntypes: {n: {seq: [{id: v, type: b4}]}}",
-            ["E009", "cannot share bytes"],
+            ["E009", "may end inside a byte"],
         ),
         ("instances: {x: {value: y}, y: {value: x}}", ["E205", "depends on itself"]),
         ("instances: {x: {value: 'true ? 1 : \"a\"'}}", ["E201", "no one type"]),
@@ -63,7 +63,7 @@ types: {small: {seq: [{id: n, type: u1}]}, large: {seq: [{id: n, type: u2}]}}",
 }
 
 #[test]
-fn pack_warns_of_an_edit_to_an_instance_that_it_skips() {
+fn pack_refuses_an_edit_to_an_instance_that_it_skips() {
     let folder = with_ksy(
         "seq: [{id: head, type: head}, {id: offset, type: u1}]
 types: {head: {seq: [{id: a, type: u1}], instances: {
@@ -76,7 +76,7 @@ types: {head: {seq: [{id: a, type: u1}], instances: {
     };
     let edited = packed(r#""a": 1"#, r#""a": 5"#).succeeds();
     assert_eq!((&edited.stdout[..], &*edited.stderr), (&[5, 2, 7][..], ""));
-    packed(r#""ahead": 7"#, r#""ahead": 8"#).exits(0, &["warning: `head.ahead` is only read"]);
+    packed(r#""ahead": 7"#, r#""ahead": 8"#).exits(1, &["`head.ahead`", "would hold something else"]);
 }
 
 #[test]
