@@ -271,8 +271,8 @@ impl<'o> Writer<'o> {
             ..
         } = last;
         (self.followers, self.keys) = (followers, keys.restarted());
+        let is_final = !fillings.restart(settled) && settled && !guesses.get_mut().drop_stale();
         guesses.get_mut().restart();
-        let is_final = !fillings.restart(settled) && settled;
         self.strict = (is_final || pass >= MOST_PASSES).then_some(complaint);
         (self.guesses, self.packed, self.fillings) = (guesses, packed, fillings);
         (self.earlier_nested, self.is_scratch, self.pass) = (nested, is_scratch, pass + 1);

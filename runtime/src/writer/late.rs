@@ -67,6 +67,8 @@ pub(super) struct Slot {
     purpose: Purpose,
     /// Whether anything rests on the guess.
     used: bool,
+    /// Whether anything has tried to set it.
+    is_wanted: bool,
     /// Whether it is an offset whose 0 would say that nothing is there.
     pub(super) shuns_zero: bool,
 }
@@ -109,6 +111,13 @@ impl Guesses {
         }
         self.wrong = false;
         self.in_place.clear();
+    }
+
+    /// Clears each value that is only kept from the file, like the offset of an item that is gone. True if there was one.
+    pub(super) fn drop_stale(&mut self) -> bool {
+        let stale =
+            self.slots.iter_mut().filter(|slot| slot.state == State::Open && slot.used && !slot.is_wanted);
+        stale.fold(false, |any, slot| core::mem::take(&mut slot.value) != 0 || any)
     }
 
     /// Makes the slots from this index of the output on unpatchable, since their bytes are leaving it.
@@ -191,6 +200,7 @@ impl Writer<'_> {
             index,
             purpose,
             used: false,
+            is_wanted: false,
             shuns_zero: false,
         });
         guesses.in_place.extend(index.map(|_| number));
@@ -252,6 +262,7 @@ impl Writer<'_> {
                 format_args!("`{text}` is {wanted}, but this needs {amount}"),
             );
         };
+        self.guesses.get_mut().slots[slot].is_wanted = true;
         let format = self.guesses.get_mut().slots[slot].format;
         if let Some(value) = self.field_for(format, amount, scale, rest)? {
             self.set(slot, value);

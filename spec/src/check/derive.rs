@@ -94,9 +94,9 @@ impl Deriver<'_> {
             }
             let mut cover = self.cover(record, def, None);
             if cover.is_none() && body.field(id).is_some_and(|field| field.derive) {
-                let (uses, derived) = (self.uses[record.0].get(&(def, None)), &self.derived[record.0]);
-                let question = Question { body, derived, logic: self.logic, def, is_own: true };
-                cover = uses.and_then(|uses| question.any_use(uses.clone()));
+                let question =
+                    Question { body, derived: &self.derived[record.0], logic: self.logic, def, is_own: true };
+                cover = question.any_use();
                 self.derived[record.0].may_be_unused[id.0] = true;
             }
             if let Some(cover) = cover {

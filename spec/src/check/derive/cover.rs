@@ -67,13 +67,22 @@ impl Question<'_> {
     }
 
     /// For a field marked `derive`: all the uses that can set it, whether or not one always runs.
-    pub fn any_use(&self, mut uses: Vec<usize>) -> Option<DerivingUses> {
+    pub fn any_use(&self) -> Option<DerivingUses> {
         let is_array = self.wire().is_some_and(|wire| matches!(wire, Wire::Array { .. } | Wire::Run { .. }));
-        uses.retain(|&place| {
-            let known = &self.body.uses[place];
-            let picks_elements = matches!(known.linear.target.pick, Pick::Elements(_));
-            self.is_known(known) && known.statement.is_some() && picks_elements == is_array
-        });
+        let (name, loops) = (&self.body.def(self.def).name, &self.body.branch_of_def(self.def).loops);
+        let can_set = |known: &Use| {
+            let target = &known.linear.target;
+            // A use at the start of a pass means what the pass before has read last, as in a linked list.
+            let is_next = target.name == *name
+                && self.body.branch(known.branch).loops.iter().any(|id| loops.contains(id));
+            (is_next || target.sources.iter().any(|(def, _)| *def == self.def))
+                && matches!(target.pick, Pick::Elements(_)) == is_array
+                && target.steps.is_empty()
+                && known.statement.is_some()
+                && self.is_known(known)
+        };
+        let uses: Vec<_> =
+            (0..self.body.uses.len()).filter(|&place| can_set(&self.body.uses[place])).collect();
         let given = &self.body.branch_of_def(self.def).guard;
         let nulls = self.nulls(given, &uses).1;
         (self.can_be_late() && !uses.is_empty()).then_some(DerivingUses { setters: uses, nulls })
