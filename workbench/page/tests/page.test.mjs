@@ -111,7 +111,7 @@ print(archive.testzip(), archive.namelist(), len(archive.read("picture.png")), e
 const MAP = process.env.SNIFF_DATA && readFileSync(`${process.env.SNIFF_DATA}/gbx/maps/tm2-greyroad.Map.Gbx`);
 
 onPage(
-  "a map is renamed inside its packed body, and the gbx package reads it",
+  "a block of a map is replaced inside its packed body, and the gbx package reads it",
   MAP && { "Road.Map.Gbx": MAP },
   [repository("formats/gbx.sniff"), "Road.Map.Gbx"],
   async (bench, page) => {
@@ -123,11 +123,11 @@ onPage(
     await search("name", "jpeg");
     await page.waitForSelector("#Detail img");
     await bench.shoot("gbx-thumbnail");
-    await search("value", "fff road");
-    await page.click("#Results button >> text=/^body.*blocks.name$/");
+    await search("value", "ArenaTransitionFromRoadMain2");
     await bench.shows("#Regions", "through lzo");
+    await bench.shows("#Path", "blocks[0]");
     await bench.press("Alt+2");
-    await bench.type("A much longer name");
+    await bench.type("RoadMain");
     await bench.shows("#Results li", "derived");
     await bench.shoot("gbx");
     await page.click("#Save");
@@ -136,7 +136,7 @@ onPage(
       await new GBX(MAP, 0).parse(),
       await new GBX(readFileSync(bench.path("Road.Map.Gbx")), 0).parse(),
     ];
-    assert.equal(saved.mapName, "A much longer name");
+    old.blocks[0].blockName = "RoadMain";
     assert.equal(JSON.stringify(saved.blocks), JSON.stringify(old.blocks));
   },
 );
