@@ -31,6 +31,15 @@ async function main() {
       assert.deepEqual(after[key], before[key], `${name}: ${key}`);
     }
     assert.equal(JSON.parse(run("gbx_info", edited)).lightmap_version, undefined, name);
+
+    run("gbx_edit", file, edited, "--uid", "AnotherUid", "--medals", "4000", "3000", "2000", "1000",
+      "--remove-block", "0", "--add-block", last, "1", "2", "3");
+    const again = await parse(edited);
+    assert.equal(again.mapInfo.id, "AnotherUid", name);
+    assert.deepEqual([again.bronzeTime, again.silverTime, again.goldTime, again.authorTime], [4000, 3000, 2000, 1000], name);
+    // The package lists a block's decals after it, and they go with it.
+    const second = models(before).findIndex((model, index) => index > 0 && model !== "Unassigned1");
+    assert.deepEqual(models(again), [...models(before).slice(second), last], name);
     checked += 1;
   }
   assert.ok(checked > 0);

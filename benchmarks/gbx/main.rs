@@ -56,8 +56,10 @@ fn race(bytes: &[u8]) -> Result<Option<[Duration; 3]>, Box<dyn Error>> {
 
 /// The LZO stream and its plain size. They start where the same file with no body would end.
 fn packed_body<'a>(bytes: &'a [u8], map: &Gbx) -> Result<(&'a [u8], usize), Box<dyn Error>> {
-    let (compression, class_id, (body, trailer)) = (Compression::None, ClassId::Replay, Default::default());
-    let start = Gbx { compression, class_id, body, trailer, ..map.clone() }.to_bytes()?.len();
+    let (compression, class_id) = (Compression::None, ClassId::Block);
+    let (body, trailer, node_count, unseen_nodes) = Default::default();
+    let empty = Gbx { compression, class_id, body, trailer, node_count, unseen_nodes, ..map.clone() };
+    let start = empty.to_bytes()?.len();
     let plain_size = u32::from_le_bytes(bytes[start..start + 4].try_into()?);
     Ok((&bytes[start + 8..bytes.len() - map.trailer.len()], plain_size.try_into()?))
 }

@@ -1,31 +1,62 @@
-//! Renames a Trackmania map, replaces one kind of block by another, and strips the lightmap.
+//! Edits a Trackmania map, or takes the map or a ghost out of a replay.
 //!
 //! `cargo run --example gbx_edit -- in.Map.Gbx out.Map.Gbx --name Dusk --replace RoadTech RoadDirt --strip-lightmap`
 //!
 //! Nothing here counts, sizes, renumbers or compresses: `to_bytes` does.
+
+#[allow(dead_code, reason = "the examples share it")]
+pub mod gbx;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use clap::Parser;
 use generated_tests::gbx::{
-    BlockChunkContent, Flag, Gbx, GbxHeaderChunkContent as Header, Id, IdValue, MapChunkContent as Chunk,
+    BlockChunkContent, Body, Cell, Chunks, ChunksEntry, ClassId, Flag, Gbx, Id, IdValue,
+    MapChunkContent as Chunk, ReplayChunkContent, Vec3,
 };
-use sniff_runtime::{Chars, SniffBlock};
+use sniff_runtime::SniffBlock;
 
-/// Edits a Trackmania map
+use gbx::{blocks, copies, parts};
+
+/// Edits a Trackmania map, or takes a part out of a replay
 #[derive(Parser)]
+#[command(allow_negative_numbers = true)]
 struct Args {
-    /// The map
+    /// The map or the replay
     input: PathBuf,
-    /// Where to write the edited map
+    /// Where to write the result
     output: PathBuf,
+    /// Take the map out of a replay; the other edits then apply to it
+    #[arg(long)]
+    extract_map: bool,
+    /// Take a ghost out of a replay, counted from 0
+    #[arg(long, value_name = "INDEX", num_args = 0..=1, default_missing_value = "0", conflicts_with = "extract_map")]
+    extract_ghost: Option<usize>,
     /// Give the map this name
     #[arg(long)]
     name: Option<String>,
+    /// Give the map this uid
+    #[arg(long)]
+    uid: Option<String>,
+    /// Set the medals' times, in milliseconds
+    #[arg(long, num_args = 4, value_names = ["BRONZE", "SILVER", "GOLD", "AUTHOR"])]
+    medals: Vec<i32>,
     /// Turn every block of the model OLD into one of the model NEW
     #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
     replace: Vec<String>,
+    /// Remove a block, counted from 0
+    #[arg(long, value_name = "INDEX")]
+    remove_block: Option<usize>,
+    /// Add a block in this cell
+    #[arg(long, num_args = 4, value_names = ["MODEL", "X", "Y", "Z"])]
+    add_block: Vec<String>,
+    /// Add a copy of an item at this position, in metres
+    #[arg(long, num_args = 4, value_names = ["INDEX", "X", "Y", "Z"])]
+    copy_item: Vec<String>,
+    /// Remove an item, counted from 0
+    #[arg(long, value_name = "INDEX")]
+    remove_item: Option<usize>,
     /// Remove the computed shadows
     #[arg(long)]
     strip_lightmap: bool,
@@ -35,54 +66,70 @@ fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let failed = || format!("cannot read {}", args.input.display());
     let bytes = std::fs::read(&args.input).with_context(failed)?;
-    let mut map = Gbx::from_bytes(&bytes).with_context(failed)?;
-    ensure!(map.body.chunks.is_some(), "{} is not a map", args.input.display());
-
-    if let Some(name) = &args.name {
-        rename(&mut map, name);
+    let mut file = Gbx::from_bytes(&bytes).with_context(failed)?;
+    if let Some(index) = args.extract_ghost {
+        file = ghost_file(&file, index)
+            .with_context(|| format!("{} has no ghost {index}", args.input.display()))?;
+    } else if args.extract_map {
+        file = map_file(&file).with_context(|| format!("{} holds no map", args.input.display()))?;
     }
-    for [old, new] in args.replace.as_chunks().0 {
-        ensure!(replace_blocks(&mut map, old, new) > 0, "the map has no block `{old}`");
+    if args.extract_ghost.is_none() || args.has_edits() {
+        ensure!(file.body.chunks.is_some(), "that is no map, or not one whose body can be decoded");
     }
-    if args.strip_lightmap {
-        strip_lightmap(&mut map);
-    }
-    std::fs::write(&args.output, map.to_bytes()?)
+    args.edit(&mut file)?;
+    std::fs::write(&args.output, file.to_bytes()?)
         .with_context(|| format!("cannot write {}", args.output.display()))
 }
 
-/// Sets the name in each place that has it.
-pub fn rename(map: &mut Gbx, name: &str) {
-    // The games take text for UTF-8 only after a byte-order mark.
-    let stored = Chars::from(if name.is_ascii() { name.to_owned() } else { format!("\u{feff}{name}") });
-    for chunk in map.header_chunks.iter_mut().flatten() {
-        match &mut chunk.content {
-            Header::Description(chunk) if chunk.description.name.is_some() => {
-                chunk.description.name = Some(stored.clone());
-            }
-            Header::Identity(chunk) => chunk.identity.name = stored.clone(),
-            Header::Xml(chunk) => rename_in_xml(&mut chunk.xml, name),
-            _ => {}
-        }
+impl Args {
+    fn has_edits(&self) -> bool {
+        let lists = self.medals.len() + self.replace.len() + self.add_block.len() + self.copy_item.len();
+        let texts = self.name.is_some() || self.uid.is_some();
+        lists > 0 || texts || self.remove_block.or(self.remove_item).is_some() || self.strip_lightmap
     }
-    for chunk in map.body.chunks.iter_mut().flatten() {
-        match &mut chunk.content {
-            Chunk::Blocks(chunk) => chunk.name = stored.clone(),
-            Chunk::Name(chunk) => chunk.name = stored.clone(),
-            _ => {}
+
+    fn edit(&self, map: &mut Gbx) -> anyhow::Result<()> {
+        self.name.iter().for_each(|name| copies::rename(map, name));
+        self.uid.iter().for_each(|uid| copies::set_uid(map, uid));
+        self.medals.as_chunks().0.iter().for_each(|&times| copies::set_medals(map, times));
+        for [old, new] in self.replace.as_chunks().0 {
+            ensure!(replace_blocks(map, old, new) > 0, "the map has no block `{old}`");
         }
+        self.remove_block.into_iter().try_for_each(|index| blocks::remove_block(map, index))?;
+        for [model, x, y, z] in self.add_block.as_chunks().0 {
+            blocks::add_block(map, model, Cell { x: x.parse()?, y: y.parse()?, z: z.parse()? })?;
+        }
+        for [index, x, y, z] in self.copy_item.as_chunks().0 {
+            blocks::copy_item(map, index.parse()?, Vec3 { x: x.parse()?, y: y.parse()?, z: z.parse()? })?;
+        }
+        self.remove_item.into_iter().try_for_each(|index| blocks::remove_item(map, index))?;
+        if self.strip_lightmap {
+            strip_lightmap(map);
+        }
+        Ok(())
     }
 }
 
-/// Sets `name` in `<ident uid=".." name="..">`.
-fn rename_in_xml(xml: &mut Chars, name: &str) {
-    let after = |from: usize, mark: &[u8]| {
-        xml[from..].windows(mark.len()).position(|bytes| bytes == mark).map(|at| from + at + mark.len())
-    };
-    let Some(start) = after(0, b"<ident ").and_then(|at| after(at, b"name=\"")) else { return };
-    let Some(end) = after(start, b"\"") else { return };
-    let escaped = name.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
-    xml.to_mut().splice(start..end - 1, escaped.into_bytes());
+/// The map of a replay.
+pub fn map_file<'a>(replay: &Gbx<'a>) -> Option<Gbx<'a>> {
+    parts::replay(replay).find_map(|chunk| match chunk {
+        ReplayChunkContent::Map(chunk) => chunk.file.clone(),
+        _ => None,
+    })
+}
+
+/// One of its ghosts, as a file of its own.
+pub fn ghost_file<'a>(replay: &Gbx<'a>, index: usize) -> Option<Gbx<'a>> {
+    let ghost = parts::ghosts(replay).into_iter().nth(index)?;
+    let chunks = ghost.into_iter().cloned().map(ChunksEntry::Known).collect();
+    Some(Gbx {
+        version: replay.version,
+        compression: replay.compression,
+        status: replay.status,
+        class_id: ClassId::Ghost,
+        body: Body { ghost: Some(Chunks { chunks, _layout: Default::default() }), ..Body::default() },
+        ..Gbx::default()
+    })
 }
 
 /// Returns how many blocks it has changed.

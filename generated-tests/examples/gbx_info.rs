@@ -1,17 +1,23 @@
-//! Prints the main facts of a Trackmania map as one JSON object.
+//! Prints the main facts of a Trackmania map, replay, ghost or item as one JSON object.
 //!
 //! `cargo run --example gbx_info -- A01.Map.Gbx`
+
+#[allow(dead_code, reason = "the examples share it")]
+mod gbx;
 
 use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::Parser;
 use generated_tests::gbx::{
-    BlockChunkContent, Gbx, GbxHeaderChunkContent as Header, Id, IdValue, MapChunkContent as Chunk, Meta,
-    NodeRef, ParametersChunkContent,
+    BlockChunkContent, Gbx, GbxHeaderChunkContent as Header, GhostChunkContent as Ghost, Id,
+    MapChunkContent as Chunk, Meta, ParametersChunkContent, ReplayChunkContent as Replay,
 };
 use serde_json::{Map, Value};
-use sniff_runtime::{Chars, Ref, SniffBlock};
+use sniff_runtime::SniffBlock;
+
+use gbx::inputs::inputs;
+use gbx::parts::{attribute, chunks, ghosts, name, replay, text};
 
 /// Prints the main facts of a GBX file as one JSON object
 #[derive(Parser)]
@@ -38,6 +44,7 @@ pub fn info(gbx: &Gbx) -> Map<String, Value> {
     for chunk in gbx.body.chunks.iter().flatten() {
         facts.add_body(&chunk.content);
     }
+    facts.add_run(gbx);
     facts.0
 }
 
@@ -56,7 +63,21 @@ impl Facts {
                 self.add_map(&chunk.identity.map);
                 self.add("map_name", text(&chunk.identity.name));
             }
-            Header::Replay(chunk) => self.add("map_uid", chunk.summary.map.as_ref().map(|map| name(&map.id))),
+            Header::Replay(chunk) => {
+                self.add("map_uid", chunk.summary.map.as_ref().map(|map| name(&map.id)));
+                self.add("header_time", chunk.summary.time);
+            }
+            Header::ReplayXml(chunk) => {
+                let value = |name| {
+                    attribute(&chunk.xml, name).map(|place| String::from_utf8_lossy(&chunk.xml[place]))
+                };
+                self.add("map_uid", value("uid"));
+                self.add("xml_best_time", value("best").and_then(|time| time.parse::<i32>().ok()));
+            }
+            Header::Collector(chunk) => {
+                self.add("item_name", chunk.summary.name.as_ref().map(text));
+                self.add("item_author", name(&chunk.summary.model.author));
+            }
             _ => {}
         }
     }
@@ -96,6 +117,43 @@ impl Facts {
         }
     }
 
+    /// The facts of the first ghost.
+    fn add_run(&mut self, gbx: &Gbx) {
+        let ghosts = ghosts(gbx);
+        let Some(ghost) = ghosts.first() else { return };
+        for chunk in ghost {
+            match &chunk.content {
+                Ghost::RaceTime(chunk) => self.add("race_time", chunk.time),
+                Ghost::Checkpoints(chunk) => {
+                    self.add(
+                        "checkpoint_times",
+                        Value::from_iter(chunk.checkpoints.iter().map(|one| one.time)),
+                    );
+                }
+                Ghost::OldCheckpoints(chunk) if !chunk.checkpoints.is_empty() => {
+                    self.add(
+                        "checkpoint_times",
+                        Value::from_iter(chunk.checkpoints.iter().map(|one| one.time)),
+                    );
+                }
+                Ghost::Login(chunk) => self.add("driver_login", text(&chunk.login)),
+                _ => {}
+            }
+        }
+        for chunk in replay(gbx) {
+            match chunk {
+                // The game of 2003 stores no other time.
+                Replay::OldestInputs(chunk) => self.add("race_time", chunk.duration),
+                Replay::Ghosts(chunk) if !chunk.ghosts.is_empty() => {
+                    self.add("ghost_count", chunk.ghosts.len())
+                }
+                _ => {}
+            }
+        }
+        self.add("ghost_count", ghosts.len());
+        self.add("input_count", inputs(gbx, ghost).map(|inputs| inputs.len()));
+    }
+
     fn add_map(&mut self, map: &Meta) {
         self.add("map_uid", name(&map.id));
         self.add("author_login", name(&map.author));
@@ -120,22 +178,4 @@ impl Facts {
             self.0.entry(key).or_insert(value);
         }
     }
-}
-
-/// The chunks of a node that is written out at this place.
-fn chunks<T>(node: &NodeRef<T>) -> &[T] {
-    node.node.as_ref().and_then(Ref::get).map_or(&[], |node| &node.chunks)
-}
-
-fn name(id: &Id) -> String {
-    match &id.value {
-        IdValue::None => String::new(),
-        IdValue::Name(name) => text(&name.text),
-        IdValue::Number(number) => number.to_string(),
-    }
-}
-
-/// Text without its byte-order mark.
-fn text(chars: &Chars) -> String {
-    String::from_utf8_lossy(chars.strip_prefix("\u{feff}".as_bytes()).unwrap_or(chars)).into_owned()
 }

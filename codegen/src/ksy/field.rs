@@ -233,7 +233,9 @@ impl<'a> Frame<'a, '_> {
                 self.model()[id].keys.retain(|(key, code)| !key.starts_with("valid") || is_constant(code));
             }
         }
-        if bits.note.is_some() {
+        // Kaitai goes on in the same byte of its own accord.
+        let ends_byte = if bits.is_shared { bits.body.is_empty() } else { bits.note.is_some() };
+        if ends_byte {
             let padding = self.read("bit_padding");
             self.model()[padding].set("size", 0).add_doc("Skips to the next whole byte.");
         }

@@ -1,12 +1,14 @@
-//! `formats/gbx.sniff` and its two examples, on a map that is built here and on real files.
+//! `formats/gbx.sniff` and its examples, on a map that is built here and on real files.
 
 #[allow(dead_code, reason = "its `main`")]
 #[path = "../../examples/gbx_edit.rs"]
 mod edit;
-#[allow(dead_code, reason = "its `main`")]
+mod edits;
+#[allow(dead_code, clippy::duplicate_mod, reason = "its `main`, and the module that the examples share")]
 #[path = "../../examples/gbx_info.rs"]
 mod info;
 mod real_files;
+mod runs;
 mod small_map;
 
 use std::path::Path;
@@ -81,7 +83,7 @@ fn a_built_map_reads_back() {
 
 #[test]
 fn a_map_of_two_blocks_has_these_bytes() {
-    let mut map = Gbx { header_chunks: None, node_count: 1, ..uncompressed() };
+    let mut map = Gbx { header_chunks: None, ..uncompressed() };
     chunks(&mut map).truncate(1);
     *blocks(&mut map) = vec![block("Road", 1), block("Road", 2)];
     let wanted: &[&[u8]] = &[
@@ -111,7 +113,7 @@ fn a_name_is_spelled_out_once_in_each_scope() {
 fn equal_names_of_two_kinds_stay_apart() {
     let mut map = uncompressed();
     blocks(&mut map)[2].name.value =
-        IdValue::Name(IdValueName { kind: 2, text: "Road".into(), ..Default::default() });
+        IdValue::Name(Name { kind: 2, text: "Road".into(), ..Default::default() });
     let bytes = write(&map).unwrap();
     assert_eq!(occurrences(&bytes, "Road"), 2);
     assert_eq!(read(&bytes).unwrap(), map);
@@ -132,7 +134,7 @@ fn info_gives_the_facts() {
 fn edits_read_back() {
     let bytes = write(&small_map()).unwrap();
     let mut map = read(&bytes).unwrap();
-    edit::rename(&mut map, "Crépuscule & co");
+    edit::gbx::copies::rename(&mut map, "Crépuscule & co");
     // This drops a lookback string, and so renumbers those after it.
     assert_eq!(edit::replace_blocks(&mut map, "Start", "Road"), 1);
     edit::strip_lightmap(&mut map);
@@ -148,7 +150,7 @@ fn edits_read_back() {
 #[test]
 fn a_dangling_or_doubled_node_is_refused() {
     let mut map = small_map();
-    blocks(&mut map).remove(1);
+    edit::gbx::blocks::remove_block(&mut map, 1).unwrap();
     let error = write(&map).unwrap_err();
     assert_eq!(error.path(), "body.chunks[0].content.blocks.blocks[1].skin.node");
     assert!(error.kind() == ErrorKind::Reference && error.message().contains("dangling"), "{error}");
@@ -167,18 +169,37 @@ fn the_reference_table_claims_node_indices() {
         ExternalNode { file_name, node_index: 9, use_file, folder_index: Some(0), ..Default::default() };
     map.reference_table =
         ReferenceTable { ancestor_level: Some(1), folders: Some(vec![]), nodes: vec![node] };
-    blocks(&mut map)[2].skin = Some(NodeRef { index: 9, node: Some(Ref::Seen) });
+    blocks(&mut map)[2].skin = Some(NodeRef { index: Some(9), node: Some(Ref::Seen) });
     assert_eq!(read(&write(&map).unwrap()).unwrap(), map);
 }
 
 #[test]
-fn an_unknown_unskippable_chunk_is_an_error_that_names_it() {
+fn an_unknown_unskippable_chunk_leaves_the_body_as_bytes_and_is_named() {
     let mut bytes = write(&uncompressed()).unwrap();
     let end = bytes.len() - 4;
     bytes.splice(end..end, *b"\x99\x30\x04\x03data");
-    let error = read(&bytes).unwrap_err();
-    assert_eq!((error.kind(), error.path()), (ErrorKind::NoArm, "body.chunks[5].content"));
-    assert!(error.message().contains("0x03043099"), "{error}");
+    let map = read(&bytes).unwrap();
+    assert!(map.body.chunks.is_none());
+    assert_eq!(write(&map).unwrap(), bytes);
+    let (_, misses) = interpreter().read_with_misses(&bytes[..].into()).unwrap();
+    let reasons: Vec<_> = misses.0.values().map(|miss| &miss.reason).collect();
+    assert!(
+        reasons.iter().any(|reason| reason.contains("chunks[7].content") && reason.contains("0x03043099")),
+        "{reasons:?}"
+    );
+}
+
+#[test]
+fn a_skippable_chunk_that_is_not_as_described_stays_as_bytes() {
+    let mut map = uncompressed();
+    let short = MapChunkContentSkipped { id: 0x03043051, data: b"\0\0".into(), ..Default::default() };
+    chunks(&mut map).push(MapChunk { content: MapChunkContent::Skipped(short) });
+    let bytes = write(&map).unwrap();
+    let mut again = read(&bytes).unwrap();
+    assert_eq!(again, map);
+    // That chunk names the title, so its bytes may hold a lookback key.
+    blocks(&mut again)[0].name = name("Road");
+    assert_eq!(write(&again).unwrap_err().kind(), ErrorKind::Reference);
 }
 
 #[test]

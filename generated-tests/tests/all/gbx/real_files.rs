@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use generated_tests::gbx::{Compression, Gbx};
 use serde_json::{Map, Value as Json};
+use sniff_engine::Shorten;
 use sniff_runtime::SniffBlock;
 
+use super::edit::gbx::{blocks, copies};
 use super::{edit, info, interpreter, read};
 
 /// The keys of `expected.json` that are about the container, and that `gbx_info` does not give.
@@ -58,7 +60,7 @@ fn every_file_comes_back_through_both_engines() {
 #[test]
 #[ignore = "needs SNIFF_DATA"]
 fn every_file_has_the_expected_values() {
-    for (_, bytes, mut expected) in files() {
+    for (name, bytes, mut expected) in files() {
         let gbx = Gbx::from_bytes(&bytes).unwrap();
         let id = |id: u32| format!("{id:08X}");
         let ids: Json = gbx.header_chunks.iter().flatten().map(|chunk| id(chunk.content.tag())).collect();
@@ -69,21 +71,51 @@ fn every_file_has_the_expected_values() {
         assert_eq!(expected["body_length"], parts(&bytes).1.len());
 
         expected.retain(|key, _| !CONTAINER_KEYS.contains(&key.as_str()));
-        assert_eq!(info::info(&gbx), expected);
+        let mut found = info::info(&gbx);
+        // The runs of the other files are in `replays.json`.
+        found.retain(|key, _| name.starts_with("maps/") || expected.contains_key(key));
+        assert_eq!(found, expected);
     }
 }
 
 #[test]
 #[ignore = "needs SNIFF_DATA"]
-fn a_map_packs_from_json_without_its_layout() {
+fn every_run_has_the_expected_values() {
+    let shared = PathBuf::from(std::env::var_os("SNIFF_DATA").expect("SNIFF_DATA is not set")).join("..");
+    let runs: Map<String, Json> =
+        serde_json::from_slice(&std::fs::read(shared.join("next/gbx/replays.json")).unwrap()).unwrap();
+    for (name, run) in &runs {
+        let bytes = std::fs::read(shared.join("data/gbx").join(name)).unwrap();
+        let gbx = Gbx::from_bytes(&bytes).unwrap();
+        let found = info::info(&gbx);
+        for (key, value) in run["expected"].as_object().unwrap() {
+            assert_eq!(found.get(key), Some(value), "{name}: {key}");
+        }
+        let ghost = edit::ghost_file(&gbx, 0).unwrap().to_bytes().unwrap();
+        assert_eq!(
+            info::info(&Gbx::from_bytes(&ghost).unwrap()).get("checkpoint_times"),
+            found.get("checkpoint_times")
+        );
+        assert_eq!(
+            edit::map_file(&gbx).is_some_and(|map| map.body.chunks.is_some()),
+            name.starts_with("replays/"),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs SNIFF_DATA"]
+fn a_file_packs_from_json_without_its_layout() {
     let interpreter = interpreter();
-    for (_, bytes, expected) in maps() {
+    for (name, bytes, _) in files() {
         let mut json = serde_json::to_value(Gbx::from_bytes(&bytes).unwrap()).unwrap();
         drop_layout(&mut json);
         let text = json.to_string();
-        assert!(text.contains(&format!(r#""text":{}"#, expected["first_block"])));
         let fresh = interpreter.write(&interpreter.from_json(text.as_bytes()).unwrap()).unwrap();
-        assert!(parts(&fresh) == parts(&bytes));
+        assert!(Gbx::from_bytes(&fresh).unwrap() == Gbx::from_bytes(&bytes).unwrap());
+        // A replay's body holds the packed bytes of its map.
+        assert!(name.starts_with("replays/") || parts(&fresh) == parts(&bytes));
     }
 }
 
@@ -93,9 +125,18 @@ fn an_edited_map_reads_back() {
     for (_, bytes, expected) in maps() {
         let mut map = Gbx::from_bytes(&bytes).unwrap();
         let [first, last] = ["first_block", "last_block"].map(|key| expected[key].as_str().unwrap());
-        edit::rename(&mut map, "A name that is longer than it was, so that the XML grows too");
+        copies::rename(&mut map, "A name that is longer than it was, so that the XML grows too");
         assert!(edit::replace_blocks(&mut map, first, last) > 0);
         edit::strip_lightmap(&mut map);
+        copies::set_uid(&mut map, "AnotherUid");
+        copies::set_medals(&mut map, [4000, 3000, 2000, 1000]);
+        if blocks::add_block(&mut map, first, Default::default()).is_ok() {
+            blocks::remove_block(&mut map, 0).unwrap();
+        }
+        if expected.get("item_count").is_some_and(|count| count != 0) {
+            blocks::copy_item(&mut map, 0, Default::default()).unwrap();
+            blocks::remove_item(&mut map, 0).unwrap();
+        }
         assert!(Gbx::from_bytes(&map.to_bytes().unwrap()).unwrap() == map);
     }
 }
@@ -114,7 +155,8 @@ fn drop_layout(json: &mut Json) {
 /// What stands before the body, and the decompressed body.
 fn parts(bytes: &[u8]) -> (&[u8], Vec<u8>) {
     let gbx = Gbx { compression: Compression::None, ..Gbx::from_bytes(bytes).unwrap() };
-    let context = generated_tests::gbx::BodyContext { class_id: gbx.class_id };
-    let body = gbx.body.to_bytes_with(&context, Default::default()).unwrap();
-    (&bytes[..gbx.to_bytes().unwrap().len() - body.len()], body)
+    let trace = interpreter().trace(bytes, &Shorten { items: Some(0), paths: Vec::new() });
+    let body = trace.nodes.iter().find(|node| node.path == "reference_table").unwrap().range.end as usize;
+    let plain = gbx.to_bytes().unwrap();
+    (&bytes[..body], plain[body..plain.len() - gbx.trailer.len()].to_vec())
 }

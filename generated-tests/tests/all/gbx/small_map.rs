@@ -4,23 +4,28 @@ use generated_tests::gbx::*;
 use sniff_runtime::Ref;
 
 pub fn small_map() -> Gbx<'static> {
-    let unknown =
-        MapChunkContent::Skipped(MapChunkContentSkipped { id: 0x03043052, data: vec![0; 8].into() });
-    let chunks = [blocks(), items(), clips(), lightmap(), unknown].map(|content| MapChunk { content });
+    let unknown = MapChunkContent::Skipped(MapChunkContentSkipped {
+        id: 0x03043052,
+        data: vec![0; 8].into(),
+        ..Default::default()
+    });
+    let password = MapChunkContent::Password(MapChunkContentPassword { hash: [7; 16], crc: None });
+    let colors = MapChunkContent::Colors(Colors { colors: vec![0, 1, 2, 3, 4].into(), ..Default::default() });
+    let chunks = [blocks(), items(), clips(), lightmap(), unknown, password, colors]
+        .map(|content| MapChunk { content });
     Gbx {
         version: 6,
         compression: Compression::Lzo,
         status: Some(b'R'),
         class_id: ClassId::Map,
         header_chunks: Some(header().map(|content| GbxHeaderChunk { is_heavy: false, content }).into()),
-        node_count: 5,
         body: Body { chunks: Some(chunks.into()), ..Default::default() },
         ..Default::default()
     }
 }
 
 pub fn name(text: &str) -> Id<'_> {
-    Id { value: IdValue::Name(IdValueName { kind: 1, text: text.into(), ..Default::default() }) }
+    Id { value: IdValue::Name(Name { kind: 1, text: text.into(), ..Default::default() }) }
 }
 
 pub fn block(model: &str, x: u8) -> Block<'_> {
@@ -31,12 +36,12 @@ fn meta(id: &str) -> Meta<'_> {
     Meta { id: name(id), collection: Id { value: IdValue::Number(26) }, author: name("Nadeo") }
 }
 
-fn new_node<T>(index: i32, class_id: ClassId, chunk: T) -> NodeRef<T> {
-    NodeRef { index, node: Some(Ref::New(Node { class_id, chunks: vec![chunk] })) }
+pub fn new_node<T>(index: i32, class_id: ClassId, chunk: T) -> NodeRef<T> {
+    NodeRef { index: Some(index), node: Some(Ref::New(Node { class_id, chunks: vec![chunk] })) }
 }
 
 fn no_node<T>() -> NodeRef<T> {
-    NodeRef { index: -1, node: None }
+    NodeRef { index: Some(-1), node: None }
 }
 
 fn header() -> [GbxHeaderChunkContent<'static>; 3] {
@@ -50,7 +55,11 @@ fn header() -> [GbxHeaderChunkContent<'static>; 3] {
         ..Default::default()
     };
     let identity = MapIdentity { map: meta("uid"), name: "Dawn".into(), ..Default::default() };
-    let xml = r#"<header type="map"><ident uid="uid" name="Dawn" author=""/></header>"#.into();
+    let text = concat!(
+        r#"<header type="map"><ident uid="uid" name="Dawn" author=""/>"#,
+        r#"<times bronze="9000" silver="8000" gold="7000" authortime="-1"/></header>"#
+    );
+    let xml = MapXml { text: text.into(), ..Default::default() };
     [
         GbxHeaderChunkContent::Description(GbxHeaderChunkContentDescription { id: 0x03043002, description }),
         GbxHeaderChunkContent::Identity(GbxHeaderChunkContentIdentity { id: 0x03043003, identity }),
@@ -76,9 +85,10 @@ fn blocks() -> MapChunkContent<'static> {
         blocks: vec![
             block("Start", 1),
             road(2, new_node(1, ClassId::Skin, SkinChunk { content: skin })),
-            road(3, NodeRef { index: 1, node: Some(Ref::Seen) }),
+            road(3, NodeRef { index: Some(1), node: Some(Ref::Seen) }),
             Block { flags: 1 << 17, decal: Some(decal), ..block("Finish", 4) },
         ],
+        ..Default::default()
     })
 }
 

@@ -1,0 +1,6 @@
+//! What the GBX examples share.
+
+pub mod blocks;
+pub mod copies;
+pub mod inputs;
+pub mod parts;
