@@ -74,6 +74,7 @@ pub fn sample(spec: &Spec, record: RecordId, recipe: &Recipe) -> Option<Sample> 
             frames: Vec::new(),
             space: Space::default(),
             tables: HashMap::new(),
+            pieces: Vec::new(),
         };
         sample = walk.file(record);
         spent += walk.steps.min(HOPELESS.0);
@@ -135,6 +136,7 @@ struct Table {
     keys: HashSet<i128>,
     entries: i128,
     has_run_once: bool,
+    numbers: HashMap<i128, i128>,
 }
 
 /// One round.
@@ -153,6 +155,8 @@ struct Walk<'s> {
     frames: Vec<Frame<'s>>,
     space: Space,
     tables: HashMap<TableId, Table>,
+    /// The pieces that are not joined yet: where each lies in the run that is being made, and its size.
+    pieces: Vec<(std::ops::Range<usize>, Option<Known>)>,
 }
 
 impl<'s> Walk<'s> {
@@ -256,6 +260,11 @@ impl<'s> Walk<'s> {
             StatementKind::Unread { is_pool: true, .. } => self.pool(),
             StatementKind::Unread { count, .. } => self.unread(count.as_ref())?,
             StatementKind::Let { cell, value, .. } => self.frame().cells[cell.0] = self.eval(value),
+            StatementKind::Remember { table, key, value, .. } => {
+                let (key, value) = (self.eval(key).int(), self.eval(value).int());
+                self.tables.entry(*table).or_default().numbers.insert(key, value);
+            }
+            StatementKind::Mark(_) => {}
             StatementKind::Assert(condition) => drop(self.steer(&condition.test, true, Urgency::Need)),
             StatementKind::Scope(tables, body) => {
                 let outer: Vec<_> =

@@ -112,14 +112,16 @@ fn quote(spec: &Spec, origin: Origin) -> String {
         StatementKind::Match(choice) if choice.is_try() => "try".into(),
         StatementKind::Match(choice) if choice.falls_back => format!("try match {}", choice.text),
         StatementKind::Match(choice) => format!("match {}", choice.text),
-        StatementKind::Within(region) => {
-            region.codec.as_ref().map_or("within".into(), |codec| format!("through {}", codec.text))
-        }
+        StatementKind::Within(region) => region.codec.as_ref().map_or("within".into(), |codec| {
+            if codec.is_piece() { codec.text.clone() } else { format!("through {}", codec.text) }
+        }),
         StatementKind::At(_) => "at".into(),
         StatementKind::Bits(_) => "bits".into(),
         StatementKind::Align { text, .. } => format!("align {text}"),
         StatementKind::Unread { text, .. } => text.clone(),
         StatementKind::Let { cell, text, .. } => format!("let {} = {text}", spec[origin.site.0][*cell].name),
+        StatementKind::Remember { text, .. } => format!("let {text}"),
+        StatementKind::Mark(mark) => format!("mark {}", mark.0),
         StatementKind::Assert(condition) => format!("assert {}", condition.text),
         StatementKind::Scope(..) => "scope".into(),
         StatementKind::Shared(shared) => format!("ref {}[{}]", spec[shared.table].name, shared.key.text),

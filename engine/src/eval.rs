@@ -254,6 +254,9 @@ pub(super) trait Engine<'s, C> {
             }
             Operation::Builtin(signature) => functions::call(*signature, &values),
             Operation::Space => Ok(Value::Bytes(Self::space(cursor).into())),
+            Operation::Recall(table) => Ok(Value::int(
+                Self::tables(cursor).recall(&self.frames().spec[*table].name, values[0].as_int()),
+            )),
             Operation::List(_) => Ok(Value::list(values)),
             Operation::Extreme { greatest } => extreme(&values[0], *greatest),
             Operation::Usually(_) => Ok(values[0].clone()),

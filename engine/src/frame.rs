@@ -256,6 +256,7 @@ impl Frames<'_> {
 pub fn int_format(wire: IntWire, cell: impl FnOnce(CellId) -> i128) -> IntFormat {
     let order = match wire.encoding {
         IntEncoding::Bytes(order) => Order::of(order.is_big(cell)),
+        IntEncoding::From(offset) => return int_format(offset.absolute(), cell),
         IntEncoding::Bits => Order::Bits,
         IntEncoding::Spelled(Spelling::Varint(varint), _) => Order::Varint(match varint {
             Varint::Uleb128 => runtime::Varint::Uleb128,

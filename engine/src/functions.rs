@@ -23,6 +23,7 @@ pub(super) fn call(function: Builtin, arguments: &[Value]) -> Result<Value, Faul
     let made = match function {
         Builtin::FloorDiv => return functions::floor_div(int(0), int(1)).map(Value::int),
         Builtin::FloorMod => return functions::floor_mod(int(0), int(1)).map(Value::int),
+        Builtin::BitLength => return functions::bit_length(int(0)).map(Value::int),
         Builtin::Trunc => return functions::trunc(arguments[0].as_float()).map(Value::int),
         Builtin::ParseInt => return functions::parse_int(first, int(1)).map(Value::int),
         Builtin::IsInt => return functions::is_int(first, int(1)).map(Value::Bool),
@@ -56,7 +57,7 @@ pub(super) fn call(function: Builtin, arguments: &[Value]) -> Result<Value, Faul
 }
 
 /// Likewise, makes a codec.
-pub(super) fn codec(kind: Kind, arguments: &[Value]) -> Option<Transform> {
+pub fn codec(kind: Kind, arguments: &[Value]) -> Option<Transform> {
     let (int, bytes) = (|place: usize| arguments[place].as_int(), |place: usize| arguments[place].as_bytes());
     Some(match kind {
         Kind::Xor => transform::xor(bytes(0)),
@@ -65,5 +66,9 @@ pub(super) fn codec(kind: Kind, arguments: &[Value]) -> Option<Transform> {
         Kind::Charset => transform::charset(encodings::canonical(text(&arguments[0]))?),
         Kind::Terminated => transform::terminated(bytes(0), int(1) != 0, int(2) != 0, int(3) != 0),
         Kind::Padded => transform::padded(int(0), bytes(1), bytes(2), int(3) != 0),
+        Kind::Blocks => transform::blocks(int(0), int(1) != 0),
+        Kind::Stuffed => transform::stuffed(&arguments.iter().map(Value::as_bytes).collect::<Vec<_>>()),
+        Kind::Piece => transform::piece(int(0) != 0, int(1), int(2)),
+        Kind::Joined => transform::joined(int(0) != 0),
     })
 }

@@ -100,6 +100,9 @@ impl<'s> Reading<'s> {
     /// Reads a record whose arguments are on top of the cells.
     fn record(&mut self, r: &mut Reader, id: RecordId, arguments: usize) -> Result<Value> {
         let record = &self.frames.spec[id];
+        if record.scouts {
+            self.scout(r, id, arguments);
+        }
         if record.recursive {
             r.descend()?;
         }
@@ -118,6 +121,15 @@ impl<'s> Reading<'s> {
             r.ascend();
         }
         slots.map(Value::Struct)
+    }
+
+    #[inline(never)]
+    fn scout(&self, r: &mut Reader, id: RecordId, arguments: usize) {
+        r.scout(|r| {
+            let mut scout = Self::new(self.frames.spec, &self.input, true);
+            scout.frames.cells.extend_from_slice(&self.frames.cells[self.frames.cells.len() - arguments..]);
+            scout.record(r, id, arguments)
+        });
     }
 
     /// The slots that `fill` gives a fresh shape.
@@ -248,6 +260,11 @@ impl<'s> Reading<'s> {
             StatementKind::Bits(bits) => self.bits(r, bits)?,
             StatementKind::Align { to, fill, note, .. } => self.align(r, id, to, *fill, *note)?,
             StatementKind::Let { cell, value, .. } => *self.frames.cell_mut(*cell) = self.eval(r, value)?,
+            StatementKind::Remember { table, key, value, .. } => {
+                let (key, value) = (self.number(r, key)?, self.number(r, value)?);
+                r.remember(&self.frames.spec[*table].name, key, value)?;
+            }
+            StatementKind::Mark(mark) => r.mark(mark.key())?,
             StatementKind::Assert(condition) => {
                 let holds = self.test(r, &condition.test)?;
                 r.assert(holds, &condition.text)?;

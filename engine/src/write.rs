@@ -244,6 +244,11 @@ impl<'s, 'v> Writing<'s, 'v> {
                 *self.frames.cell_mut(*cell) = self.handle(w, value)?;
             }
             StatementKind::Let { cell, value, .. } => *self.frames.cell_mut(*cell) = self.eval(w, value)?,
+            StatementKind::Remember { table, key, value, .. } => {
+                let (key, value) = (self.number(w, key)?, self.number(w, value)?);
+                w.remember(&self.frames.spec[*table].name, key, value)?;
+            }
+            StatementKind::Mark(mark) => w.mark(mark.key())?,
             StatementKind::Assert(condition) => {
                 let holds = self.test(w, &condition.test)?;
                 w.assert(holds, &condition.text)?;

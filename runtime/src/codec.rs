@@ -91,6 +91,12 @@ pub trait Codec {
     fn carry_over(&self, _fresh: &[u8], _old: &[u8]) -> Option<Vec<u8>> {
         None
     }
+
+    /// Itself, if it is a built-in codec that takes arguments.
+    #[doc(hidden)]
+    fn as_transform(&self) -> Option<&crate::transform::Transform> {
+        None
+    }
 }
 
 /// The result of [`Codec::decode`].

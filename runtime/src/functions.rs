@@ -178,3 +178,8 @@ pub fn extreme<T>(items: &[T], before: impl Fn(&T, &T) -> bool) -> Result<&T, Fa
     let best = items.iter().reduce(|best, item| if before(item, best) { item } else { best });
     best.ok_or(Fault::Index(0, 0))
 }
+
+/// `bit_length(n)`: how many bits a number has, up to its highest 1. A negative one has none.
+pub fn bit_length(number: i128) -> Result<i128, Fault> {
+    Ok(number.checked_ilog2().map_or(0, |log| log + 1).into())
+}

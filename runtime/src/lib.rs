@@ -29,6 +29,7 @@ mod int;
 mod layout;
 pub mod lazy;
 mod limits;
+mod marks;
 mod ops;
 mod pending;
 mod place;

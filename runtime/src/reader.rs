@@ -5,7 +5,9 @@ mod edge;
 mod feed;
 mod fixed;
 mod list;
+mod marks;
 mod number;
+mod pieces;
 mod reference;
 mod region;
 mod space;
@@ -83,6 +85,14 @@ struct State {
     outer_spare_bits: Vec<bits::Spare>,
     /// The regions of the file that views have read.
     viewed: Vec<core::ops::Range<usize>>,
+    /// What few specs need. Apart, it costs the others one word.
+    rare: Option<alloc::boxed::Box<Rare>>,
+}
+
+#[derive(Default)]
+struct Rare {
+    pieces: Vec<pieces::Piece>,
+    marks: marks::Marking,
 }
 
 impl<'a, 'b> Reader<'a, 'b> {
@@ -322,6 +332,10 @@ impl<'a, 'b> Reader<'a, 'b> {
 }
 
 impl State {
+    fn rare(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
     #[inline]
     fn new(limits: Limits, input: usize) -> Self {
         Self {
@@ -339,6 +353,7 @@ impl State {
             spare_bits: None,
             outer_spare_bits: Vec::new(),
             viewed: Vec::new(),
+            rare: None,
         }
     }
 }

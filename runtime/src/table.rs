@@ -47,10 +47,13 @@ pub(crate) struct Table {
     facts: Vec<(String, Vec<u8>)>,
     pub(crate) entries: Vec<Entry>,
     first_with: BTreeMap<Rc<[u8]>, BTreeMap<Vec<i128>, usize>>,
+    /// What `let` has given each key, and what each such `let` has replaced.
+    numbers: BTreeMap<i128, i128>,
+    replaced: Vec<(i128, i128)>,
 }
 
-/// For each table in scope: whether it has started, and how many keys, entries and facts it has.
-pub(crate) struct TablesMark(Vec<(bool, [usize; 3])>);
+/// For each table in scope: whether it has started, and how many keys, entries, facts and `let`s it has.
+pub(crate) struct TablesMark(Vec<(bool, [usize; 4])>);
 
 pub(crate) struct Entry {
     pub(crate) bytes: Rc<[u8]>,
@@ -141,12 +144,28 @@ impl Tables {
         str::from_utf8(self.stated(name, fact)).ok().and_then(|digits| digits.parse().ok()).unwrap_or(0)
     }
 
+    /// `let name[key] = number`
+    pub(crate) fn remember(&mut self, name: &str, key: i128, number: i128) {
+        let table = self.get(name);
+        table.replaced.push((key, table.numbers.insert(key, number).unwrap_or(0)));
+    }
+
+    /// `name[key]`
+    pub fn recall(&self, name: &str, key: i128) -> i128 {
+        self.innermost(name).and_then(|index| self.0[index].numbers.get(&key).copied()).unwrap_or(0)
+    }
+
     #[inline]
     pub(crate) fn mark(&self) -> TablesMark {
         TablesMark(
             self.0
                 .iter()
-                .map(|table| (table.started, [table.claimed.len(), table.entries.len(), table.facts.len()]))
+                .map(|table| {
+                    (
+                        table.started,
+                        [table.claimed.len(), table.entries.len(), table.facts.len(), table.replaced.len()],
+                    )
+                })
                 .collect(),
         )
     }
@@ -154,9 +173,10 @@ impl Tables {
     /// Takes back all that has happened since `mark`.
     pub(crate) fn rewind(&mut self, mark: &TablesMark) {
         self.0.truncate(mark.0.len());
-        for (table, &(started, [keys, entries, facts])) in self.0.iter_mut().zip(&mark.0) {
+        for (table, &(started, [keys, entries, facts, lets])) in self.0.iter_mut().zip(&mark.0) {
             table.started = started;
             table.facts.truncate(facts);
+            table.numbers.extend(table.replaced.drain(lets..).rev());
             for key in table.claimed.drain(keys..) {
                 table.keys.remove(&key);
                 table.keys_hash = table.keys_hash.wrapping_sub(hash(key.to_le_bytes()));

@@ -1,24 +1,35 @@
 //! The built-in codecs that take arguments. None compresses, so none needs a feature.
 
+mod blocks;
+mod stuffed;
+
 use alloc::vec::Vec;
+
+pub(crate) use stuffed::Stuffing;
 
 use crate::charset;
 use crate::codec::{Codec, CodecError, Decoded};
+use crate::int::{IntFormat, Order};
 
 /// A codec with its arguments.
-pub struct Transform(Kind);
+pub struct Transform(pub(crate) Kind);
 
-enum Kind {
+pub(crate) enum Kind {
     Xor(Vec<u8>),
     Given(Vec<u8>),
     RotateLeft(u32),
     Charset(&'static str),
     Terminated { end: End, consume: bool, required: bool },
     Padded { size: usize, pad: Option<u8>, end: End },
+    Blocks(IntFormat),
+    Stuffed(Stuffing),
+    // The reader and the writer see to these two themselves.
+    Piece { started: bool, most: usize, step: usize },
+    Joined { started: bool },
 }
 
 /// A terminator, which counts only at a multiple of its own length.
-struct End {
+pub(crate) struct End {
     bytes: Vec<u8>,
     include: bool,
 }
@@ -60,6 +71,38 @@ pub fn terminated(terminator: &[u8], include: bool, consume: bool, required: boo
 pub fn padded(size: i128, pad: &[u8], terminator: &[u8], include: bool) -> Transform {
     let (size, end) = (usize::try_from(size).unwrap_or(0), End { bytes: terminator.to_vec(), include });
     Transform(Kind::Padded { size, pad: pad.first().copied(), end })
+}
+
+/// Blocks that each follow their size, which is an unsigned integer of so many bits.
+#[inline]
+pub fn blocks(bits: i128, big: bool) -> Transform {
+    Transform(Kind::Blocks(IntFormat::unsigned(bits as u8, if big { Order::Big } else { Order::Little })))
+}
+
+/// Bytes in which the first of each pair of `forms` is spelled as the second.
+pub fn stuffed(forms: &[&[u8]]) -> Transform {
+    Transform(Kind::Stuffed(Stuffing::new(forms)))
+}
+
+/// A piece of content, which may have `started`. A fresh one has a multiple of `step` bytes, up to `most`.
+#[inline]
+pub fn piece(started: bool, most: i128, step: i128) -> Transform {
+    let [most, step] = [most, step].map(|size| usize::try_from(size).unwrap_or(usize::MAX));
+    Transform(Kind::Piece { started, most, step: step.max(1) })
+}
+
+/// The content of the pieces, of which there are none unless it has `started`.
+#[inline]
+pub fn joined(started: bool) -> Transform {
+    Transform(Kind::Joined { started })
+}
+
+impl Transform {
+    /// Whether encoding gives these bytes again, so that they need not be kept.
+    pub(crate) fn is_usual(&self, packed: &[u8], plain: &[u8]) -> bool {
+        matches!(self.0, Kind::Blocks(_) | Kind::Stuffed(_))
+            && self.encode(plain).is_ok_and(|own| own == packed)
+    }
 }
 
 impl End {
@@ -104,6 +147,9 @@ impl Codec for Transform {
                 let unpadded = || all - input.iter().rev().take_while(|&&byte| Some(byte) == *pad).count();
                 (input[..end.find(input).map_or_else(unpadded, |at| end.content(at))].to_vec(), all)
             }
+            Kind::Blocks(size) => return blocks::decode(*size, input, limit),
+            Kind::Stuffed(stuffing) => stuffing.decode(input, true),
+            Kind::Piece { .. } | Kind::Joined { .. } => (input.to_vec(), all),
         };
         if bytes.len() > limit { Err(CodecError::TooLarge) } else { Ok(Decoded { bytes, used }) }
     }
@@ -115,6 +161,9 @@ impl Codec for Transform {
         let mut next: &[u8] = &[];
         match &self.0 {
             Kind::Xor(_) => return self.decode(plain, None, usize::MAX).map(|decoded| decoded.bytes),
+            Kind::Blocks(size) => return Ok(blocks::encode(*size, plain)),
+            Kind::Stuffed(stuffing) => return stuffing.encode(plain),
+            Kind::Piece { .. } | Kind::Joined { .. } => {}
             Kind::Given(bytes) if bytes == plain => return Ok(Vec::new()),
             Kind::Given(_) => return Err(invalid("it differs from the bytes that are given")),
             Kind::RotateLeft(bits) => return Ok(plain.iter().map(|byte| byte.rotate_right(*bits)).collect()),
@@ -148,6 +197,26 @@ impl Codec for Transform {
             Ok(back) if back.bytes == plain => Ok(packed),
             _ => Err(invalid("reading would not stop where it ends: see to its terminator and its padding")),
         }
+    }
+
+    /// Some writers escape only what they must, so in a region of its own nothing ends stuffed bytes.
+    fn decode_region(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
+        let Kind::Stuffed(stuffing) = &self.0 else { return self.decode(input, size, limit) };
+        let (bytes, used) = stuffing.decode(input, false);
+        if bytes.len() > limit { Err(CodecError::TooLarge) } else { Ok(Decoded { bytes, used }) }
+    }
+
+    fn pass_over(&self, next: &mut dyn FnMut() -> Option<u8>, _: usize) -> bool {
+        match &self.0 {
+            Kind::Blocks(size) => blocks::pass_over(*size, next),
+            Kind::Stuffed(stuffing) => stuffing.pass_over(next),
+            _ => return false,
+        };
+        true
+    }
+
+    fn as_transform(&self) -> Option<&Transform> {
+        Some(self)
     }
 
     /// What followed the terminator keeps its distance from the end, as far as it fits.

@@ -9,8 +9,10 @@ mod bits;
 mod fixed;
 mod follow;
 mod late;
+mod marks;
 mod number;
 mod output;
+mod pieces;
 mod placed;
 mod reference;
 mod region;
@@ -28,6 +30,7 @@ pub use fixed::Filling;
 pub(crate) use fixed::LARGE_ITEM;
 pub use late::Late;
 pub use number::Room;
+pub use pieces::PieceLoop;
 pub use placed::Placed;
 pub use reference::EntryStart;
 pub use region::Region;
@@ -99,6 +102,14 @@ pub struct Writer<'o> {
     split_off: usize,
     /// Whether it writes only for a fingerprint.
     is_scratch: bool,
+    /// What few specs need, and each pass hands to the next.
+    rare: Option<alloc::boxed::Box<Rare>>,
+}
+
+#[derive(Default)]
+struct Rare {
+    joins: pieces::Joins,
+    marks: marks::Marking,
 }
 
 type Ticket = usize;
@@ -201,7 +212,8 @@ impl<'o> Writer<'o> {
                 return Ok(());
             }
             self.finish_space(self.start, 0, 0, gaps);
-            let settled = !self.guesses.get_mut().wrong;
+            let settled =
+                !self.guesses.get_mut().wrong && self.rare.as_ref().is_none_or(|rare| rare.marks.holds());
             if settled && !self.doubted.get() {
                 return Ok(());
             }
@@ -250,7 +262,12 @@ impl<'o> Writer<'o> {
             made_up: 0,
             split_off: 0,
             is_scratch: false,
+            rare: None,
         }
+    }
+
+    fn rare(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
     }
 
     fn next_pass(&mut self, settled: bool) {
@@ -268,13 +285,21 @@ impl<'o> Writer<'o> {
             pass,
             followers,
             keys,
+            mut rare,
             ..
         } = last;
         (self.followers, self.keys) = (followers, keys.restarted());
         let is_final = !fillings.restart(settled) && settled && !guesses.get_mut().drop_stale();
         guesses.get_mut().restart();
+        if let Some(rare) = &mut rare {
+            rare.marks.restart();
+            // The first pass had nothing to cut pieces from, so the file's own values are better guesses than its.
+            if rare.joins.restart() && pass == 0 {
+                guesses = RefCell::default();
+            }
+        }
         self.strict = (is_final || pass >= MOST_PASSES).then_some(complaint);
-        (self.guesses, self.packed, self.fillings) = (guesses, packed, fillings);
+        (self.guesses, self.packed, self.fillings, self.rare) = (guesses, packed, fillings, rare);
         (self.earlier_nested, self.is_scratch, self.pass) = (nested, is_scratch, pass + 1);
     }
 

@@ -10,6 +10,7 @@ mod followers;
 mod guesses;
 mod items;
 mod lets;
+mod marks;
 mod nesting;
 mod notes;
 mod recursion;
@@ -36,6 +37,7 @@ pub fn examine(spec: &mut Spec) -> Vec<Diagnostic> {
         recursion::examine(spec, &holds),
         entries::examine(spec, &holds),
         diagnostics,
+        marks::examine(spec, &holds),
         views::examine(spec, &holds),
         facts::examine(spec),
     ]

@@ -15,6 +15,8 @@ pub enum Sort {
     Bytes,
     /// A list of integers.
     Ints,
+    /// All the arguments that are left, as bytes.
+    Rest,
     /// A text constant that [`encodings::canonical`](crate::encodings::canonical) has returned.
     Encoding,
 }
@@ -70,6 +72,7 @@ signatures! {
     Builtin {
         FloorDiv floor_div(Int, Int) -> Int,
         FloorMod floor_mod(Int, Int) -> Int,
+        BitLength bit_length(Int) -> Int,
         Trunc trunc(Float) -> Int,
         ToText to_text(Int) -> Text,
         ParseInt parse_int(Text, Int) -> Int,
@@ -101,5 +104,10 @@ signatures! {
         Charset charset(Encoding) -> Bytes,
         Terminated terminated(Bytes, Bool, Bool, Bool) -> Bytes,
         Padded padded(Int, Bytes, Bytes, Bool) -> Bytes,
+        Stuffed stuffed(Rest) -> Bytes,
+        // The checker makes the arguments of these from what the spec says.
+        Blocks blocks(Int, Bool) -> Bytes,
+        Piece piece(Bool, Int, Int) -> Bytes,
+        Joined joined(Bool) -> Bytes,
     }
 }

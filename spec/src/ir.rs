@@ -29,10 +29,10 @@ mod wire;
 pub use decide::{ArmCheck, Compare, Count, IfAbsent};
 pub use expr::{Checksum, Constant, Expr, Function, Look, Operation, Query};
 pub use field::{Early, Field, Import, Role, Source};
-pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Progress, Steer, Tag};
-pub use int::{ByteOrder, IntEncoding, IntWire, Spelling, Varint};
+pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Pieces, Progress, Steer, Tag};
+pub use int::{ByteOrder, IntEncoding, IntWire, Relative, Spelling, Varint};
 pub use range::Range;
-pub use region::{At, Bits, Codec, CodecKind, Extent, Inside, Position, Shared, Within};
+pub use region::{At, Bits, Codec, CodecKind, Extent, Inside, Mark, Position, Shared, Within};
 pub use shape::{
     Follows, Form, ItemNotes, Note, Origin, Prim, Shape, SiteKind, Sites, Slot, Type, Union, Variant,
 };
@@ -147,6 +147,8 @@ pub struct Record {
     /// Whether it, or a record in it, has an `at` outside any decoded region. Its layout then keeps the
     /// gaps of a file that is read as this record.
     pub places: bool,
+    /// Whether it holds both a mark and an offset from one. The outermost such record is read twice, first for its marks.
+    pub scouts: bool,
 }
 
 /// A type parameter, with its argument.

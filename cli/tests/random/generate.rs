@@ -4,6 +4,7 @@ mod expr;
 mod field;
 mod flow;
 mod hiding;
+mod pieces;
 mod region;
 
 use std::mem;
@@ -100,6 +101,8 @@ pub fn spec(seed: u64) -> Vec<Line> {
     let mut kinds: Vec<_> = (0..dice.usize(2..8)).map(|_| all[dice.usize(..all.len())]).collect();
     let hiding = [Generator::hiding as Kind, Generator::hiding_list];
     kinds.extend(hiding.repeat(if seed % 3 == 2 { kinds.len() } else { 0 }));
+    let broken_up = [Generator::pieces as Kind, Generator::pieces, Generator::marked, Generator::numbered];
+    kinds.extend(broken_up.into_iter().filter(|_| seed % 7 == 6));
     let looks_ahead = seed % 4 == 3;
     kinds.extend([Generator::probe as Kind; 2].into_iter().filter(|_| looks_ahead));
     let (fuel, (scope, declarations, records)) = (dice.usize(2..9), Default::default());

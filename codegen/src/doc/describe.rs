@@ -90,6 +90,13 @@ impl Describer<'_> {
                 return Summary { ty: vec![code("endian")], name: String::new(), note };
             }
             StatementKind::Let { text, .. } => ("let".into(), words("Stands for {}.", [code(text)])),
+            StatementKind::Remember { table, text, .. } => {
+                ("let".into(), words("Sets {}, in {}.", [code(text), self.table(*table)]))
+            }
+            StatementKind::Mark(mark) => (
+                format!("mark {}", mark.0),
+                words("Offsets {} count from the first such place.", [code(format!("from {}", mark.0))]),
+            ),
             StatementKind::Assert(condition) => {
                 ("assert".into(), words("Requires {}.", [code(&condition.text)]))
             }
@@ -275,6 +282,12 @@ fn within(record: &Record, region: &Within) -> (String, Text) {
         None => (String::new(), words("A stream that ends by itself", [])),
     };
     match &region.codec {
+        Some(codec) if codec.is_piece() => {
+            (codec.text.clone(), words("A piece of the content that is joined below.", []))
+        }
+        Some(codec) if codec.is_joined() => {
+            (format!("through {}", codec.text), words("The pieces above, joined.", []))
+        }
         Some(codec) => (
             format!("{header}through {}", codec.text),
             [extent, words(", decoded with {}.", [code(&codec.text)])].concat(),

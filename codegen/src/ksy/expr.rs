@@ -95,6 +95,11 @@ impl Frame<'_, '_> {
             Expr::Apply(Operation::Builtin(function), _) => {
                 return Err(self.gap(format!("compute `{}`", function.name)));
             }
+            Expr::Apply(Operation::Recall(table), _) => {
+                return Err(
+                    self.gap(format!("keep the numbers of the table `{}`", self.builder.spec[*table].name))
+                );
+            }
             Expr::Apply(..) => return Err(self.gap("compute this from a list or a `match`")),
             Expr::Position => self.state.stream.base.clone().op("+", self.mark()),
             Expr::First(table) => {

@@ -247,6 +247,8 @@ impl<'a, 'b> Frame<'a, 'b> {
                 .add_doc(&statement.doc);
             }
             StatementKind::Let { cell, value, .. } => self.define(*cell, value, &statement.doc),
+            // What reads these says that Kaitai cannot.
+            StatementKind::Remember { .. } | StatementKind::Mark(_) => {}
             StatementKind::Assert(condition) => {
                 if let Ok(test) = self.code(&condition.test) {
                     let check = self.read("check");

@@ -45,6 +45,11 @@ impl Frame<'_, '_> {
                 let (helpers, member) = Helper::of_varint(varint);
                 (helpers.map(|helper| self.helper(helper))[0].clone(), own.then(member))
             }
+            IntEncoding::From(offset) => {
+                let gap = self.gap("count an offset from a mark");
+                self.builder.warn(&gap, "it is exported as the file has it");
+                return self.integer(attr, offset.absolute());
+            }
             IntEncoding::Bytes(order) if bits == 128 => {
                 let (endian, gap) =
                     (self.fixed(order, "128 bits")?, self.gap("hold a 128-bit integer in most languages"));

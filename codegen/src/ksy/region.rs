@@ -11,6 +11,9 @@ impl<'a> Frame<'a, '_> {
     pub fn within(&mut self, region: &'a Within, doc: &str) -> Said<()> {
         let name = self.block_name(&region.body).unwrap_or_default();
         let Some(length) = &region.size else {
+            if region.codec.as_ref().is_some_and(|codec| codec.is_joined()) {
+                return Err(self.gap("join pieces"));
+            }
             let codec = region.codec.as_ref().map_or("", |codec| &codec.text);
             return Err(self.gap(format!("find the end of a `{codec}` stream that has no size")));
         };
@@ -27,6 +30,7 @@ impl<'a> Frame<'a, '_> {
                 let file = self.state.stream.file.clone();
                 self.region(attr, &region.body, |class| Stream { io: Part::Io(class).into(), file, base });
             }
+            Some(codec) if codec.is_piece() => {}
             Some(codec) if codec.kind == CodecKind::Builtin("zlib") => {
                 self.model()[attr].set("process", "zlib");
                 self.region(attr, &region.body, Stream::whole);

@@ -65,6 +65,10 @@ impl<S: Side> Body<'_, S> {
                 let reader = &self.io;
                 Value::temp(quote!(#reader.space()), Type::Bytes(None)).held(Hold::View)
             }
+            (Operation::Recall(table), _) => {
+                let (io, table, key) = (&self.io, &self.spec[*table].name, self.wide(&operands[0]));
+                Value::temp(quote!(#io.recall(#table, #key)), super::body::WIDE)
+            }
             (Operation::Has, [part]) => Value::temp(self.presence(part), Type::Bool),
             (Operation::Case(union, variant, _), [base]) => self.case(*union, *variant, &self.expr(base)),
             (Operation::Extreme { .. } | Operation::Has | Operation::Case(..), _) => {
@@ -87,6 +91,10 @@ impl<S: Side> Body<'_, S> {
     pub(super) fn call_of(&self, signature: &Signature, operands: &[Expr]) -> TokenStream {
         let arguments = signature.parameters.iter().zip(operands).map(|(sort, operand)| match sort {
             Sort::Int => self.wide(operand).code,
+            Sort::Rest => {
+                let forms = operands.iter().map(|operand| bytes_of(&self.expr(operand)).borrowed());
+                quote!(&[#(#forms),*])
+            }
             Sort::Bytes => bytes_of(&self.expr(operand)).borrowed(),
             _ => self.argument(self.expr(operand), &sort.ty()),
         });

@@ -92,6 +92,8 @@ impl<'e> Body<'e, Reading> {
             StatementKind::Align { to, fill, note, .. } => self.align(to, *fill, *note),
             StatementKind::Let { cell, value, .. } => self.define(*cell, value),
             StatementKind::Unread { count, note, .. } => self.unread(count.as_ref(), *note),
+            StatementKind::Remember { table, key, value, .. } => self.remember(*table, key, value),
+            StatementKind::Mark(mark) => self.place_mark(mark),
             StatementKind::Assert(condition) => self.assert(condition),
             StatementKind::Scope(tables, block) => self.scope(tables, block),
             StatementKind::Shared(shared) => self.shared(id, shared),

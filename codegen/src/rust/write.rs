@@ -86,6 +86,8 @@ impl<'e> Body<'e, Writing> {
                 self.perform(quote!(pool(#saved)));
             }
             StatementKind::Unread { count, note, .. } => self.unread(count.as_ref(), *note),
+            StatementKind::Remember { table, key, value, .. } => self.remember(*table, key, value),
+            StatementKind::Mark(mark) => self.place_mark(mark),
             StatementKind::Assert(condition) => self.assert(condition),
             StatementKind::Scope(tables, block) => self.scope(tables, block),
             StatementKind::Shared(shared) => self.shared(id, shared),

@@ -248,6 +248,11 @@ impl<'a> Lowering<'a> {
                 self.event(Kind::Unread, count);
             }
             StatementKind::Let { cell, value, .. } => self.actions(&[Action::Assign(*cell, value.clone())]),
+            StatementKind::Remember { table, key, value, .. } => {
+                let operands = vec![self.term(key), self.term(value)];
+                self.event(Kind::Remember(self.table(*table)), operands);
+            }
+            StatementKind::Mark(mark) => _ = self.event(Kind::Mark(mark.key()), Vec::new()),
             StatementKind::Assert(condition) => {
                 let test = self.term(&condition.test);
                 self.require(test);

@@ -143,6 +143,9 @@ pub enum Kind {
     First(Table),
     Query(Table, String),
     Uses(Table),
+    Remember(Table),
+    Recall(Table),
+    Mark(u32),
 }
 
 impl Kind {

@@ -159,6 +159,10 @@ impl Walk<'_> {
                 let value = self.eval(value);
                 ((value.items().len() + value.bytes().len()) as i128).into()
             }
+            Expr::Apply(sniff_spec::ir::Operation::Recall(table), key) => {
+                let key = self.eval(&key[0]).int();
+                self.tables.entry(*table).or_default().numbers.get(&key).copied().unwrap_or(0).into()
+            }
             Expr::Apply(sniff_spec::ir::Operation::Reading | sniff_spec::ir::Operation::Readable, _) => {
                 1.into()
             }

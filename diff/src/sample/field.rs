@@ -164,6 +164,8 @@ impl<'s> Walk<'s> {
 
     fn put(&mut self, wire: IntWire, value: i128) {
         let format = self.format(wire);
+        // The runtime takes no offset of over 62 bits.
+        let value = if Wire::Int(wire).relative().is_some() { value & 0xFFFF } else { value };
         match format.order {
             Order::Little | Order::Big => self.space.bytes.extend(whole_bytes(format, value)),
             Order::Varint(varint) => {

@@ -3,7 +3,7 @@
 use std::mem;
 
 use sniff_runtime::__private::Order;
-use sniff_spec::ir::{At, Bits, CodecKind, Expr, Length, Position, Within};
+use sniff_spec::ir::{At, Bits, Block, CodecKind, Expr, Length, Position, Within};
 
 use super::eval::{Datum, Known, solve};
 use super::{Key, Urgency, Walk};
@@ -78,18 +78,17 @@ impl Walk<'_> {
                 self.block(&within.body)?;
                 self.space.end = outer;
             }
+            Some(codec) if codec.is_piece() => return self.piece(size),
+            Some(codec) if codec.is_joined() => self.join(&within.body)?,
             Some(codec) => {
-                let CodecKind::Builtin(name) = codec.kind else { return None };
                 let plain_size = codec.size.as_ref().map(|size| self.eval(&size.value));
                 let end = plain_size.as_ref().and_then(|size| self.fixed(size));
                 let outer = mem::replace(&mut self.space, Space { end, ..Space::default() });
                 self.block(&within.body)?;
                 let plain = self.finish_space()?;
                 self.space = outer;
-                let encode = || sniff_runtime::codec::by_name(name)?.encode(&plain).ok();
-                self.space
-                    .bytes
-                    .extend(self.packed.entry((name, plain.clone())).or_insert_with(encode).as_ref()?);
+                let packed = self.encode(&codec.kind, &plain)?;
+                self.space.bytes.extend(packed);
                 if let Some(size) = plain_size {
                     self.wish(&size, Datum::Int(plain.len() as i128), Urgency::Exact);
                 }
@@ -97,6 +96,57 @@ impl Walk<'_> {
         }
         if let Some(size) = size {
             self.wish(&size, Datum::Int((self.space.position() - start) as i128), Urgency::Exact);
+        }
+        Some(())
+    }
+
+    fn encode(&mut self, codec: &CodecKind, plain: &[u8]) -> Option<Vec<u8>> {
+        match codec {
+            CodecKind::Builtin(name) => {
+                let encode = || sniff_runtime::codec::by_name(name)?.encode(plain).ok();
+                self.packed.entry((name, plain.to_vec())).or_insert_with(encode).clone()
+            }
+            CodecKind::Transform(signature, arguments) => {
+                let constant = |argument: &Expr| {
+                    if let Expr::Const(value) = argument { Some(value.into()) } else { None }
+                };
+                let arguments: Vec<_> = arguments.iter().map(constant).collect::<Option<_>>()?;
+                sniff_runtime::codec::Codec::encode(&sniff_engine::codec(*signature, &arguments)?, plain).ok()
+            }
+            CodecKind::Extern(..) => None,
+        }
+    }
+
+    /// Leaves room for a piece.
+    fn piece(&mut self, size: Option<Known>) -> Option<()> {
+        let length = match &size {
+            Some(size) => self.count(size, 0)?,
+            None => self.space.room().unwrap_or_else(|| self.free_length(0)),
+        };
+        self.step(length / 8)?;
+        let start = self.space.bytes.len();
+        self.space.bytes.resize(start + length, 0);
+        self.pieces.push((start..start + length, size));
+        Some(())
+    }
+
+    /// Makes the content of the pieces, and wishes the first to make up for any difference in size.
+    fn join(&mut self, body: &Block) -> Option<()> {
+        let pieces = mem::take(&mut self.pieces);
+        let room: usize = pieces.iter().map(|(range, _)| range.len()).sum();
+        let outer = mem::replace(&mut self.space, Space { end: Some(room), ..Space::default() });
+        self.block(body)?;
+        let content = self.finish_space()?;
+        self.space = outer;
+        if let Some((first, Some(size))) = pieces.first().filter(|_| content.len() != room) {
+            self.wish(
+                size,
+                Datum::Int((first.len() + content.len()).saturating_sub(room) as i128),
+                Urgency::Exact,
+            );
+        }
+        for (index, byte) in pieces.into_iter().flat_map(|(range, _)| range).zip(content) {
+            *self.space.bytes.get_mut(index)? = byte;
         }
         Some(())
     }

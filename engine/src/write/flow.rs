@@ -2,7 +2,7 @@
 
 use sniff_runtime::__private::{Owners, ops};
 use sniff_runtime::{Result, Writer};
-use sniff_spec::ir::{ArmCheck, Form, If, ItemNotes, Loop, LoopKind, Match, StatementId};
+use sniff_spec::ir::{ArmCheck, Form, If, ItemNotes, Loop, LoopKind, Match, Pieces, StatementId};
 
 use super::Writing;
 use super::field::tag_of;
@@ -58,6 +58,9 @@ impl<'s, 'v> Writing<'s, 'v> {
 
     #[inline(never)]
     pub(super) fn repeat(&mut self, w: &mut Writer, id: StatementId, repeat: &'s Loop) -> Result<()> {
+        if let Some(pieces) = &repeat.pieces {
+            return self.cut(w, id, repeat, pieces);
+        }
         let items = repeat.list.map(|list| self.needed(w, list.slot).map(Value::items)).transpose()?;
         let (first, count) = self.plan(w, repeat)?;
         let spec = self.frames.spec;
@@ -70,14 +73,11 @@ impl<'s, 'v> Writing<'s, 'v> {
         for index in 0..count {
             self.frames.set_pass(index);
             self.check_while(w, repeat, false)?;
-            self.pass(
-                w,
-                repeat,
-                (first, index),
-                index + 1 == count,
-                (items.map(|items| &items[index]), &owners),
-            )
-            .map_err(|error| self.frames.blame(error, &repeat.pass_path, self.frames.top.record[id].span))?;
+            self.pass(w, repeat, (first, index), (items.map(|items| &items[index]), &owners))
+                .and_then(|()| self.check_until(w, repeat, |_, _| index + 1 == count))
+                .map_err(|error| {
+                    self.frames.blame(error, &repeat.pass_path, self.frames.top.record[id].span)
+                })?;
         }
         self.frames.passes.pop();
         match &repeat.kind {
@@ -85,6 +85,33 @@ impl<'s, 'v> Writing<'s, 'v> {
             LoopKind::Until(_) if count == 0 => w.check_ending(false, true, &repeat.text),
             _ => self.check_while(w, repeat, true),
         }
+    }
+
+    /// Makes as many passes as the content of a loop's pieces needs.
+    fn cut(&mut self, w: &mut Writer, id: StatementId, repeat: &'s Loop, pieces: &'s Pieces) -> Result<()> {
+        let (started, fewest) =
+            (self.test(w, &pieces.started)?, matches!(repeat.kind, LoopKind::Until(_)).into());
+        let mut plan = w.begin_pieces(started, pieces.reserve, self.saved(repeat.passes), fewest)?;
+        let owners = self.owners(w, repeat.items, plan.noted(), &mut |_, _| {})?;
+        self.frames.passes.push((id, 0));
+        while let Some(index) =
+            self.test(w, &pieces.started).map(|started| w.next_pass_of(&mut plan, started))?
+        {
+            self.frames.set_pass(index);
+            self.check_while(w, repeat, false)?;
+            self.pass(w, repeat, (0, index), (None, &owners))
+                .and_then(|()| self.test(w, &pieces.started))
+                .and_then(|started| {
+                    self.check_until(w, repeat, |w, ends| {
+                        w.is_last_piece(&mut plan, started, pieces.may_end_empty && !ends)
+                    })
+                })
+                .map_err(|error| {
+                    self.frames.blame(error, &repeat.pass_path, self.frames.top.record[id].span)
+                })?;
+        }
+        self.frames.passes.pop();
+        if let LoopKind::ToEnd = repeat.kind { w.seal() } else { self.check_while(w, repeat, true) }
     }
 
     /// Where the counter starts, and how many passes there are.
@@ -112,7 +139,6 @@ impl<'s, 'v> Writing<'s, 'v> {
         w: &mut Writer,
         repeat: &'s Loop,
         (first, index): (i128, usize),
-        is_last: bool,
         (item, owners): (Option<&'v Value>, &Option<(ItemNotes, Owners)>),
     ) -> Result<()> {
         if let LoopKind::Count { counter, .. } = repeat.kind {
@@ -129,10 +155,20 @@ impl<'s, 'v> Writing<'s, 'v> {
             let slots = if is_struct { item.slots() } else { std::slice::from_ref(item) };
             this.with_shape(w, list.item, slots, body)
         };
-        self.in_item(owners, index, |this| this.paced(w, repeat.progress, step))?;
+        self.in_item(owners, index, |this| this.paced(w, repeat.progress, step))
+    }
+
+    /// `is_last` is told whether the condition holds.
+    #[inline]
+    fn check_until(
+        &mut self,
+        w: &mut Writer,
+        repeat: &'s Loop,
+        is_last: impl FnOnce(&Writer, bool) -> bool,
+    ) -> Result<()> {
         let LoopKind::Until(condition) = &repeat.kind else { return Ok(()) };
         let ends = self.test(w, &condition.test)?;
-        w.check_ending(ends, is_last, &repeat.text)
+        w.check_ending(ends, is_last(w, ends), &repeat.text)
     }
 
     #[inline(never)]

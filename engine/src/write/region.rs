@@ -26,12 +26,12 @@ impl<'s> Writing<'s, '_> {
                 w.room_left().filter(|_| within.size == Some(Length::ToEnd))
             }
         };
-        let region = w.enter(settled);
+        let region = within.size.as_ref().map(|_| w.enter(settled));
         let plain = match &within.codec {
             Some(codec) => self.through(w, codec, &within.body)?,
             None => self.block(w, &within.body).map(|()| 0)?,
         };
-        let written = w.leave(region);
+        let written = region.map_or(0, |region| w.leave(region));
         size.pay(w, written)?;
         plain_size.pay(w, plain)?;
         if matches!(within.size, Some(Length::ToEnd)) { w.seal() } else { Ok(()) }

@@ -66,6 +66,7 @@ impl<'s, 'v> Writing<'s, 'v> {
     #[inline]
     pub(super) fn integer(&mut self, w: &mut Writer, wire: IntWire, value: i128) -> Result<()> {
         match wire.encoding {
+            IntEncoding::From(offset) => w.offset_from(self.frames.format(wire), offset.mark, value),
             IntEncoding::Spelled(_, note) => w.spelled(self.frames.format(wire), value, self.saved(note)),
             _ => w.int(self.frames.format(wire), value),
         }

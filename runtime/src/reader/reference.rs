@@ -28,6 +28,17 @@ impl<'a> Reader<'a, '_> {
         &mut self.state.tables
     }
 
+    /// `let table[key] = number`
+    pub fn remember(&mut self, table: &str, key: i128, number: i128) -> Result<()> {
+        self.state.tables.remember(table, key, number);
+        self.charge(8 * size_of::<i128>())
+    }
+
+    /// `table[key]`
+    pub fn recall(&self, table: &str, key: i128) -> i128 {
+        self.state.tables.recall(table, key)
+    }
+
     /// Adds a key to a table; true if it was not there.
     #[inline]
     pub fn claim(&mut self, table: &str, key: i128) -> bool {

@@ -8,6 +8,7 @@ use crate::codec::extent::Extent;
 use crate::codec::{Codec, CodecError};
 use crate::layout::{GAPS_SITE, NoteSink, Notes};
 use crate::place::{Before, survey};
+use crate::transform::{Kind, Transform};
 use crate::{ErrorKind, Layout, Result, ops};
 
 /// The decoded bytes of a region.
@@ -28,6 +29,18 @@ impl<'a> Reader<'a, '_> {
         plain_size: Option<usize>,
         sink: NoteSink<'_>,
     ) -> Result<Unpacked> {
+        let transform = codec.as_transform();
+        match transform {
+            Some(&Transform(Kind::Piece { started, .. })) => {
+                self.piece(size.unwrap_or_default(), started)?;
+                return Ok(Unpacked { bytes: Vec::new(), packed_at: self.position() });
+            }
+            Some(&Transform(Kind::Joined { started })) => {
+                let (bytes, packed_at) = self.join(started, sink);
+                return Ok(Unpacked { bytes, packed_at });
+            }
+            _ => {}
+        }
         match size {
             Some(size) => self.expect(size),
             None => self.widen_to_stream(codec, plain_size),
@@ -55,6 +68,9 @@ impl<'a> Reader<'a, '_> {
         self.state.credit = self.state.credit.saturating_add(decoded.bytes.len());
         let packed_at = self.packed_at.unwrap_or(self.position());
         let packed = self.take(decoded.used)?;
+        if transform.is_some_and(|transform| transform.is_usual(packed, &decoded.bytes)) {
+            return Ok(Unpacked { bytes: decoded.bytes, packed_at });
+        }
         let hidden = sink.is_in_item().then(|| codec.carry_over(&[], packed)).flatten();
         sink.hiding(&hidden.unwrap_or_default()).keep(&[], packed);
         Ok(Unpacked { bytes: decoded.bytes, packed_at })

@@ -34,6 +34,8 @@ struct Start<'b> {
     viewed: usize,
     spare_bits: bits::Spare,
     tables: TablesMark,
+    /// How many pieces and marks there are.
+    rare: (usize, usize),
 }
 
 /// The arms that the writer took and the reader has not come to.
@@ -76,6 +78,7 @@ impl<'b> Reader<'_, 'b> {
             viewed: state.viewed.len(),
             spare_bits: state.spare_bits,
             tables: state.tables.mark(),
+            rare: state.rare.as_ref().map_or((0, 0), |rare| (rare.pieces.len(), rare.marks.met.len())),
         };
         let written = state.written_arms.as_mut().filter(|_| state.views == 0).and_then(Iterator::next);
         Trial { start, arm: 0, written, furthest: None }
@@ -128,6 +131,10 @@ impl<'b> Reader<'_, 'b> {
         state.spare_bits = start.spare_bits;
         state.outer_spare_bits.truncate(start.open_ats);
         state.tables.rewind(&start.tables);
+        if let Some(rare) = &mut state.rare {
+            rare.pieces.truncate(start.rare.0);
+            rare.marks.met.truncate(start.rare.1);
+        }
 
         let reached = match (error.kind(), error.packed_at()) {
             (ErrorKind::Incomplete { .. }, _) => u64::MAX,

@@ -11,6 +11,7 @@ use super::{Ticket, Writer};
 use crate::error::Number;
 use crate::int::{IntFormat, Order};
 use crate::layout::Note;
+use crate::transform::Stuffing;
 use crate::{ErrorKind, Result, ops};
 
 /// An integer that the writer may not know yet.
@@ -90,10 +91,18 @@ pub(super) enum State {
     Claimed(usize),
 }
 
-/// A `peek` or a `remaining()`, which is answered when the space is complete.
+/// What is asked about bytes still to come.
+pub(super) enum Question {
+    /// With the slot of the answer.
+    Peek(usize),
+    Remaining(usize),
+    /// Whether stuffed bytes of this size end where they should.
+    Stop(Stuffing, usize),
+}
+
+/// A question that is answered when the space is complete.
 pub(super) struct Look {
-    pub(super) slot: usize,
-    pub(super) peeks: bool,
+    pub(super) question: Question,
     pub(super) position: u64,
     /// The end of its region, unless that is the end of the space.
     pub(super) end: Option<u64>,
@@ -297,23 +306,32 @@ impl Writer<'_> {
 
     /// The same for what comes after `skip` bytes.
     pub fn peek_past(&self, skip: usize, format: IntFormat, seed: Option<Option<&Note>>) -> Result<i128> {
-        self.look(format, Some(skip), seed)
+        self.look(format, Question::Peek, skip, seed)
     }
 
     /// A guess at `remaining()`.
     pub fn remaining(&self, seed: Option<Option<&Note>>) -> Result<i128> {
-        self.look(IntFormat::unsigned(64, Order::Little), None, seed)
+        self.look(IntFormat::unsigned(64, Order::Little), Question::Remaining, 0, seed)
     }
 
-    fn look(&self, format: IntFormat, skip: Option<usize>, seed: Option<Option<&Note>>) -> Result<i128> {
+    fn look(
+        &self,
+        format: IntFormat,
+        ask: fn(usize) -> Question,
+        skip: usize,
+        seed: Option<Option<&Note>>,
+    ) -> Result<i128> {
         let (ticket, purpose) =
             (self.ticket()?, if seed.is_none() { Purpose::Check } else { Purpose::Output });
         let slot = self.add_slot(format, seed.flatten().and_then(Note::number), None, purpose);
-        let (peeks, position) = (skip.is_some(), self.position() + skip.unwrap_or(0) as u64);
+        self.look_later(ask(slot), self.position() + skip as u64, ticket);
+        Ok(self.guesses.borrow().slots[slot].value)
+    }
+
+    pub(super) fn look_later(&self, question: Question, position: u64, ticket: Ticket) {
         let guesses = &mut *self.guesses.borrow_mut();
         guesses.unbounded.push(guesses.looks.len());
-        guesses.looks.push(Look { slot, peeks, position, end: None, ticket });
-        Ok(guesses.slots[slot].value)
+        guesses.looks.push(Look { question, position, end: None, ticket });
     }
 
     /// A checksum from `start` to here, with the `(offset, width)` of `hole` as zeros.

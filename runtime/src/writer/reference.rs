@@ -37,6 +37,17 @@ impl NewKeys {
 
 #[doc(hidden)]
 impl Writer<'_> {
+    /// `let table[key] = number`
+    pub fn remember(&mut self, table: &str, key: i128, number: i128) -> Result<()> {
+        self.tables.remember(table, key, number);
+        Ok(())
+    }
+
+    /// `table[key]`
+    pub fn recall(&self, table: &str, key: i128) -> i128 {
+        self.tables.recall(table, key)
+    }
+
     /// The tables in scope.
     #[inline]
     pub fn tables(&mut self) -> &mut Tables {

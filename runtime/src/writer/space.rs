@@ -2,12 +2,13 @@
 
 use alloc::vec::Vec;
 
-use super::late::Look;
+use super::late::{Look, Question};
 use super::region::SWALLOWS;
 use super::{Region, Writer};
 use crate::codec::Codec;
 use crate::codec::extent::Extent;
 use crate::layout::Note;
+use crate::transform::{Kind, Transform};
 use crate::{ErrorKind, Result, ops};
 
 /// After this many passes every one packs its own bytes, in case the guesses cannot settle on a stand-in's size.
@@ -52,6 +53,21 @@ impl Writer<'_> {
         (self.seal, self.shift) = (packing.region.outer_seal, packing.outer_shift);
         (self.first_piece, self.current_piece) = (packing.outer_first_piece, packing.outer_piece);
 
+        let (size, position) = (plain.len(), self.position());
+        match codec.as_transform() {
+            Some(&Transform(Kind::Piece { started, most, step })) => self.piece(started, most, step),
+            Some(&Transform(Kind::Joined { started })) => self.join(started, plain, saved)?,
+            Some(Transform(Kind::Stuffed(stuffing))) if extent != Extent::Region => {
+                self.pack(&plain, codec, extent, saved)?;
+                let question = Question::Stop(stuffing.clone(), self.out.len() - start);
+                self.look_later(question, position, self.ticket()?);
+            }
+            _ => self.pack(&plain, codec, extent, saved)?,
+        }
+        Ok(size)
+    }
+
+    fn pack(&mut self, plain: &[u8], codec: &dyn Codec, extent: Extent, saved: Option<&Note>) -> Result<()> {
         let number = self.packed_count;
         self.packed_count += 1;
         self.packed.resize_with(self.packed.len().max(number + 1), Vec::new);
@@ -64,10 +80,10 @@ impl Writer<'_> {
         let (original, was_packed) = (saved.map(|note| &*note.bytes), !self.packed[number].is_empty());
         if let Some(original) = original.filter(|old| if is_draft { !was_packed } else { still_good(old) }) {
             self.put(original);
-            return Ok(plain.len());
+            return Ok(());
         }
         if !(was_packed && (is_draft || still_good(&self.packed[number]))) {
-            self.packed[number] = codec.encode(&plain).map_err(|error| {
+            self.packed[number] = codec.encode(plain).map_err(|error| {
                 let (kind, message) = ops::codec_failure(&error);
                 self.error(kind, message)
             })?;
@@ -78,7 +94,7 @@ impl Writer<'_> {
         let kept =
             kept.filter(|kept| extent == Extent::Region || is_draft || kept == fresh || still_good(kept));
         self.out.put(kept.as_ref().unwrap_or(fresh));
-        Ok(plain.len())
+        Ok(())
     }
 
     /// Turns `out[start..]` and the pieces of the current space into its final bytes.
@@ -111,10 +127,19 @@ impl Writer<'_> {
         let space = self.out.since(start);
         let end = look.end.map_or(space.len(), |end| space.len().min(end as usize));
         let ahead = space.get(look.position as usize..end).unwrap_or_default();
-        let format = self.guesses.get_mut().slots[look.slot].format;
-        let peeked = || ahead.get(..format.width()).map(|bytes| format.decode(bytes));
-        match if look.peeks { peeked() } else { Some(ahead.len() as i128) } {
-            Some(value) => self.set(look.slot, value),
+        let slot = match &look.question {
+            Question::Peek(slot) => *slot,
+            Question::Remaining(slot) => return self.set(*slot, ahead.len() as i128),
+            Question::Stop(stuffing, size) if stuffing.stops_after(ahead, *size) => return,
+            Question::Stop(..) => {
+                let message =
+                    "what follows these stuffed bytes does not end them, so it would be read with them";
+                return self.complain(look.ticket, ErrorKind::Inconsistent, message);
+            }
+        };
+        let format = self.guesses.get_mut().slots[slot].format;
+        match ahead.get(..format.width()).map(|bytes| format.decode(bytes)) {
+            Some(value) => self.set(slot, value),
             None => {
                 let message =
                     format_args!("reading would peek at a `{format}` here, but the region ends first");

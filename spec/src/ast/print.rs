@@ -123,6 +123,9 @@ impl Printer {
             StatementKind::Align { to, fill } => self.line(format!("align {to}{}", after("fill", fill))),
             StatementKind::Let(name, value) => self.line(format!("let {name} = {value}")),
             StatementKind::Endian(order) => self.line(format!("endian {order}")),
+            StatementKind::Remember { table, key, value } => {
+                self.line(format!("let {table}[{key}] = {value}"))
+            }
             StatementKind::Assert(condition) => self.line(format!("assert {condition}")),
             StatementKind::Once(table, body) => self.body(format!("once {table}"), body),
             StatementKind::Scope(tables, body) => self.body(format!("scope {}", Commas(tables)), body),
@@ -172,6 +175,7 @@ impl Display for Name {
 impl Display for Field {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.ty.print_around(self.name.as_ref(), f)?;
+        f.write_str(&after("from", &self.origin))?;
         match &self.value {
             Some(FieldValue::Computed(value)) => write!(f, " = {value}")?,
             Some(FieldValue::Default(value)) => write!(f, " default {value}")?,

@@ -96,6 +96,15 @@ pub enum StatementKind {
     Let(Name, Expr),
     /// `endian big` in a block, or `endian if c { big } else { little }`. The orders are names.
     Endian(Expr),
+    /// `let table[key] = e`
+    Remember {
+        /// The table.
+        table: Name,
+        /// The key.
+        key: Expr,
+        /// What it stands for from here on.
+        value: Expr,
+    },
     /// `assert e`
     Assert(Expr),
     /// `once names: ...`
@@ -124,6 +133,8 @@ pub struct Field {
     pub ty: Type,
     /// Its name, unless it is left out.
     pub name: Option<Name>,
+    /// The mark after `from`.
+    pub origin: Option<Name>,
     /// What follows `=` or `default`.
     pub value: Option<FieldValue>,
     /// The tables after `uses`.

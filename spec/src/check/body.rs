@@ -106,6 +106,8 @@ pub struct LoopFacts {
     pub fields: Changes,
     /// What `list[i]` means to `startof` and the like.
     pub pass: Option<DefId>,
+    /// Set if it holds a `piece`, but not the `through joined` of that.
+    pub pieces: Option<crate::ir::Pieces>,
     pub each_before: Vec<Action>,
     pub each_after: Vec<Action>,
 }

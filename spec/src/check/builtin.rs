@@ -14,6 +14,7 @@ pub const OTHERS: &[&str] = &[
     "free",
     "greatest",
     "has",
+    "is_last",
     "least",
     "list",
     "new_key",

@@ -63,6 +63,10 @@ impl<'m> Mentions<'m> {
             }
             StatementKind::Bits { container, .. } => container.iter().for_each(|ty| self.ty(ty)),
             StatementKind::Align { to, fill } => self.exprs(fill.iter().chain([to])),
+            StatementKind::Remember { table, key, value } => {
+                self.0.push(Mention::Table(table));
+                self.exprs([key, value]);
+            }
             StatementKind::Once(table, _) => self.0.push(Mention::Table(table)),
             StatementKind::Scope(tables, _) => self.0.extend(tables.iter().map(Mention::Table)),
             StatementKind::Ref { table, key, by, .. } => {

@@ -4,9 +4,10 @@
 //! through the records that they reach. Where one order can be in force, that becomes fixed. Elsewhere it becomes a cell,
 //! and a record that needs the order from its user gets an input.
 
+use crate::functions::Transform;
 use crate::ir::{
-    Action, Block, ByteOrder, Cell, CellId, Constant, Endian, Expr, Input, Look, Record, Role, Spec,
-    Statement, StatementKind, Type, Wire,
+    Action, Block, ByteOrder, Cell, CellId, CodecKind, Constant, Endian, Expr, Input, Look, Record, Role,
+    Spec, Statement, StatementKind, Type, Wire, Within,
 };
 
 /// Most tables here have an entry for what a file declares little, and one for what it declares big.
@@ -148,6 +149,14 @@ fn needs(spec: &mut Spec, own: &[Vec<Orders>]) -> Vec<[bool; 2]> {
 
 fn visit_orders(statement: &mut Statement, visit: &mut dyn FnMut(&mut ByteOrder)) {
     statement.kind.orders_mut().into_iter().for_each(&mut *visit);
+    if let StatementKind::Within(Within { codec: Some(codec), .. }) = &mut statement.kind
+        && let CodecKind::Transform(Transform::Blocks, operands) = &mut codec.kind
+        && let Expr::Cell(cell) = operands[1]
+    {
+        let mut order = ByteOrder::Cell(cell);
+        visit(&mut order);
+        operands[1] = as_bool(order);
+    }
     let mut in_peeks = |whole: &mut Expr| {
         whole.visit_mut(&mut |expr| {
             if let Expr::Look(Look::Peek(int, _), _) = expr {

@@ -96,6 +96,8 @@ impl Planner<'_> {
     }
 
     fn repeat(&self, id: StatementId, repeat: &Repeat) -> Loop {
+        let is_free =
+            !self.slots.lists.contains_key(&id) && !matches!(repeat.kind, ir::LoopKind::Count { .. });
         Loop {
             kind: repeat.kind.clone(),
             text: repeat.text.clone(),
@@ -103,6 +105,7 @@ impl Planner<'_> {
             list: self.slots.lists.get(&id).copied(),
             items: None,
             passes: None,
+            pieces: self.body.loops[&id].pieces.clone().filter(|_| is_free),
             progress: repeat.progress,
             pass_size: Size::default(),
             pass_path: self.paths.iteration[id.0].clone(),

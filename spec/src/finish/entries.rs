@@ -55,6 +55,11 @@ fn bound_to_place(
     let what = match &statement.kind {
         StatementKind::At(_) => "an `at`",
         StatementKind::Align { .. } => "an `align`",
+        StatementKind::Mark(_) => "a `mark`",
+        StatementKind::Remember { .. } => "a `let` into a table",
+        StatementKind::Within(region) if region.codec.as_ref().is_some_and(|codec| codec.is_piece()) => {
+            "a `piece`"
+        }
         StatementKind::Scope(..) => "a `scope`",
         StatementKind::Shared(_) => "another `ref`",
         StatementKind::Field(field) if !field.uses.is_empty() => "bytes that use a table",

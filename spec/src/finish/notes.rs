@@ -113,6 +113,7 @@ impl Numbering<'_> {
             StatementKind::Shared(shared) => shared.note = self.next((b'k', SiteKind::Numbers(1))),
             StatementKind::If(_) | StatementKind::Match(_) | StatementKind::Scope(..) => {}
             StatementKind::Let { .. } | StatementKind::Assert(_) => {}
+            StatementKind::Remember { .. } | StatementKind::Mark(_) => {}
         }
     }
 

@@ -118,6 +118,7 @@ impl Sizes {
                 match (region.size.as_ref().and_then(Length::constant), &region.codec) {
                     (Some(size), _) => Size::exactly(size),
                     (None, None) => self.block(&region.body),
+                    (None, Some(codec)) if codec.is_joined() => Size::exactly(0),
                     (None, Some(codec)) => Size::at_least(
                         (region.size.is_none() && matches!(codec.kind, CodecKind::Builtin(_))).into(),
                     ),
@@ -129,6 +130,7 @@ impl Sizes {
                 (None, stream) => Size { min: stream.min.div_ceil(8), ..stream },
             },
             StatementKind::At(_) | StatementKind::Let { .. } | StatementKind::Assert(_) => Size::exactly(0),
+            StatementKind::Remember { .. } | StatementKind::Mark(_) => Size::exactly(0),
             StatementKind::Unread { count: Some(count), .. } => {
                 count.as_int().and_then(|count| u64::try_from(count).ok()).map_or(UNKNOWN, Size::exactly)
             }

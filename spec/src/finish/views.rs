@@ -104,7 +104,8 @@ pub fn inside_views(record: &Record) -> Vec<bool> {
 }
 
 fn touches_table(statement: &mut Statement) -> bool {
-    matches!(statement.kind, StatementKind::Shared(_)) || evaluates(statement, Expr::uses_table)
+    matches!(statement.kind, StatementKind::Shared(_) | StatementKind::Remember { .. })
+        || evaluates(statement, Expr::uses_table)
 }
 
 /// The first statement of a view that can move the cursor.

@@ -105,6 +105,8 @@ pub enum Operation {
     /// `usually(e, witnesses...)`, which is `e`. It is only ever the whole of a field's `= e`, and then the reader takes
     /// any value. The note keeps that, and the writer repeats it for as long as all the operands are as they were.
     Usually(Option<Note>),
+    /// `table[key]`: the integer that a `let` last gave that key, or 0.
+    Recall(TableId),
     /// Its first operand, which grows by this much when the second, a late cell or its element, does by one. In the
     /// writer it is late, and solving it changes the [follower](super::Slot::follows) that the second comes from.
     Tied(i32),
@@ -216,7 +218,10 @@ impl Expr {
 
     /// Whether it looks at a table or changes one.
     pub fn uses_table(&self) -> bool {
-        matches!(self, Self::Claim(..) | Self::First(_) | Self::Apply(Operation::Table(..), _))
+        matches!(
+            self,
+            Self::Claim(..) | Self::First(_) | Self::Apply(Operation::Table(..) | Operation::Recall(_), _)
+        )
     }
 
     /// Whether `test` holds for it or for any part of it.
@@ -256,6 +261,7 @@ impl Record {
                 Query::Stated(_) => Type::Bytes(None),
                 Query::NextKey | Query::NewKey | Query::StatedNumber(_) => int,
             },
+            Expr::Apply(Operation::Recall(_), _) => int,
             Expr::Apply(Operation::Space, _) => Type::Bytes(None),
             Expr::Apply(Operation::List(item), _) => Type::List(Box::new(item.clone())),
             Expr::Apply(Operation::Case(.., ty), _) => ty.clone(),
@@ -282,7 +288,7 @@ impl Sort {
             Self::Float => Type::Float(64),
             Self::Bool => Type::Bool,
             Self::Text | Self::Encoding => Type::Text(Encoding::Utf8),
-            Self::Bytes => Type::Bytes(None),
+            Self::Bytes | Self::Rest => Type::Bytes(None),
             Self::Ints => Type::List(Box::new(Self::Int.ty())),
         }
     }

@@ -61,6 +61,8 @@ pub struct Loop {
     /// Keeps the number of passes of a loop that has neither a list nor a count. With no note the writer makes
     /// the fewest.
     pub passes: Option<Note>,
+    /// Set if it has neither, and its passes cut pieces. The writer then makes as many as their content needs.
+    pub pieces: Option<Pieces>,
     /// Set if its passes leave notes and their items are no structs.
     pub items: Option<super::ItemNotes>,
     /// What a pass must do.
@@ -73,6 +75,17 @@ pub struct Loop {
     pub each_before: Vec<Action>,
     /// What happens at the end of each pass, before `until` is tested.
     pub each_after: Vec<Action>,
+}
+
+/// What the writer needs to know of a [`Loop`] that cuts pieces.
+#[derive(Clone, Debug)]
+pub struct Pieces {
+    /// Whether a piece of this content has come yet.
+    pub started: Expr,
+    /// How many bytes it leaves to the pieces after it.
+    pub reserve: usize,
+    /// Whether its condition rests on no guess, so that the writer may add an empty piece to meet it.
+    pub may_end_empty: bool,
 }
 
 /// How a loop ends.

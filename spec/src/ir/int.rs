@@ -22,6 +22,29 @@ pub enum IntEncoding {
     Bits,
     /// One of several spellings of its value. The note, which a field always has, keeps an unusual one.
     Spelled(Spelling, Option<Note>),
+    /// An offset, which the value holds as an `i64` that counts from a mark. Only a stored field has this, and no
+    /// expression reads it.
+    From(Relative),
+}
+
+/// An offset in the file, and the mark that its value counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Relative {
+    /// How many bits it has in the file.
+    pub bits: u8,
+    /// Whether it is signed there.
+    pub signed: bool,
+    /// Its byte order.
+    pub order: ByteOrder,
+    /// The [key](super::Mark::key) of the mark.
+    pub mark: u32,
+}
+
+impl Relative {
+    /// The integer in the file.
+    pub fn absolute(self) -> IntWire {
+        IntWire { bits: self.bits, signed: self.signed, encoding: IntEncoding::Bytes(self.order) }
+    }
 }
 
 /// An encoding that only the runtime knows the bytes of.
@@ -127,6 +150,7 @@ impl IntWire {
     pub fn size(self) -> Size {
         match self.encoding {
             IntEncoding::Bytes(_) => Size::exactly(u64::from(self.bits / 8)),
+            IntEncoding::From(offset) => offset.absolute().size(),
             IntEncoding::Bits => Size::at_least(0),
             IntEncoding::Spelled(Spelling::Varint(_), _) => Size::at_least(1),
         }
@@ -145,7 +169,7 @@ impl IntWire {
     /// Its byte order, if it has one.
     pub fn order_mut(&mut self) -> Option<&mut ByteOrder> {
         match &mut self.encoding {
-            IntEncoding::Bytes(order) => Some(order),
+            IntEncoding::Bytes(order) | IntEncoding::From(Relative { order, .. }) => Some(order),
             IntEncoding::Bits | IntEncoding::Spelled(Spelling::Varint(_), _) => None,
         }
     }

@@ -30,6 +30,18 @@ pub struct Codec {
     pub gaps: Option<Note>,
 }
 
+impl Codec {
+    /// Whether its region is a `piece`, whose bytes the next `through joined` reads.
+    pub fn is_piece(&self) -> bool {
+        matches!(self.kind, CodecKind::Transform(crate::functions::Transform::Piece, _))
+    }
+
+    /// Whether it is `joined`, which takes no bytes where it stands.
+    pub fn is_joined(&self) -> bool {
+        matches!(self.kind, CodecKind::Transform(crate::functions::Transform::Joined, _))
+    }
+}
+
 /// Where the packed bytes of a `through` end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
@@ -122,4 +134,15 @@ pub struct Shared {
     pub body: Block,
     /// Keeps a key other than the one that the writer would choose.
     pub note: Note,
+}
+
+/// A named place, from which offsets count.
+#[derive(Clone, Debug)]
+pub struct Mark(pub String);
+
+impl Mark {
+    /// What the runtime knows it by: the FNV-1a hash of its name.
+    pub fn key(&self) -> u32 {
+        self.0.bytes().fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    }
 }

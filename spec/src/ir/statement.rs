@@ -4,7 +4,7 @@
 //! arm around the statement.
 
 use super::{
-    At, Bits, CellId, Expr, Field, If, Loop, Match, Note, Shared, Size, StatementId, TableId, Within,
+    At, Bits, CellId, Expr, Field, If, Loop, Mark, Match, Note, Shared, Size, StatementId, TableId, Within,
 };
 use crate::source::Span;
 
@@ -120,6 +120,19 @@ pub enum StatementKind {
         /// Whether it is an `endian` statement, whose cell says whether the order is big.
         sets_order: bool,
     },
+    /// `let table[key] = value`, which [`Operation::Recall`](super::Operation::Recall) gives back.
+    Remember {
+        /// The table.
+        table: TableId,
+        /// An integer, evaluated first.
+        key: Expr,
+        /// An integer.
+        value: Expr,
+        /// As written, after `let`.
+        text: String,
+    },
+    /// `mark`. Only its first run counts.
+    Mark(Mark),
     /// `assert`
     Assert(Condition),
     /// `scope`: the block has fresh tables.
@@ -144,6 +157,8 @@ impl StatementKind {
             | Self::Align { .. }
             | Self::Unread { .. }
             | Self::Let { .. }
+            | Self::Remember { .. }
+            | Self::Mark(_)
             | Self::Assert(_) => Vec::new(),
         }
     }

@@ -136,7 +136,8 @@ impl StatementKind {
             Self::Align { to: value, .. } | Self::Let { value, .. } => exprs.push(value),
             Self::Unread { count, .. } => exprs.extend(count.as_mut()),
             Self::Assert(condition) => exprs.push(&mut condition.test),
-            Self::Bits(_) | Self::Scope(..) => {}
+            Self::Remember { key, value, .. } => exprs.extend([key, value]),
+            Self::Bits(_) | Self::Scope(..) | Self::Mark(_) => {}
         }
         (amounts, exprs)
     }

@@ -1,7 +1,8 @@
 //! How one field lies on the wire.
 
 use super::{
-    ByteOrder, EnumId, Expr, ExternId, IntEncoding, IntWire, Note, Prim, RecordId, Spec, StatementId,
+    ByteOrder, EnumId, Expr, ExternId, IntEncoding, IntWire, Note, Prim, RecordId, Relative, Spec,
+    StatementId,
 };
 
 /// The layout of a field.
@@ -240,6 +241,11 @@ impl Wire {
     pub fn held_int(&self) -> Option<IntWire> {
         let Self::Computed(Expr::Fit(_, Prim { bits, signed })) = *self else { return self.int() };
         Some(IntWire { bits, signed, encoding: IntEncoding::Bits })
+    }
+
+    /// The offset that it is, or that its elements are, if they count from a mark.
+    pub fn relative(&self) -> Option<Relative> {
+        if let IntEncoding::From(offset) = self.leaf().int()?.encoding { Some(offset) } else { None }
     }
 
     /// Whether it has a site in the struct around it.

@@ -123,7 +123,9 @@ fn choose(spec: &mut Spec, mentions: &[Vec<usize>], members: &Members) -> Vec<(R
         StatementKind::At(_) if !planned.contains(&place) => true,
         StatementKind::Scope(..) | StatementKind::Shared(_) => true,
         StatementKind::Bits(bits) if bits.is_shared => true,
-        StatementKind::Field(field) if !field.uses.is_empty() => true,
+        StatementKind::Remember { .. } | StatementKind::Mark(_) => true,
+        StatementKind::Within(region) if region.codec.as_ref().is_some_and(|codec| codec.is_piece()) => true,
+        StatementKind::Field(field) if !field.uses.is_empty() || field.wire.relative().is_some() => true,
         _ => evaluates(statement, Expr::uses_table),
     });
     chosen.retain(|&place| !needs_file[graph.node(place)]);

@@ -859,6 +859,18 @@ impl ::pest::Parser<Rule> for Grammar {
                                         .optional(|state| {
                                             state
                                                 .sequence(|state| {
+                                                    self::r#from_word(state)
+                                                        .and_then(|state| { super::hidden::skip(state) })
+                                                        .and_then(|state| { self::r#name(state) })
+                                                })
+                                        })
+                                })
+                                .and_then(|state| { super::hidden::skip(state) })
+                                .and_then(|state| {
+                                    state
+                                        .optional(|state| {
+                                            state
+                                                .sequence(|state| {
                                                     self::r#equals(state)
                                                         .or_else(|state| { self::r#default_word(state) })
                                                         .and_then(|state| { super::hidden::skip(state) })
@@ -1423,6 +1435,10 @@ impl ::pest::Parser<Rule> for Grammar {
                                             .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| { self::r#name(state) })
                                             .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| {
+                                                state.optional(|state| { self::r#key(state) })
+                                            })
+                                            .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| { self::r#equals(state) })
                                             .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| { self::r#expr(state) })
@@ -1903,6 +1919,7 @@ impl ::pest::Parser<Rule> for Grammar {
                     let state = state.check_stack_limit()?;
                     self::r#pad_word(state)
                         .or_else(|state| { self::r#until_word(state) })
+                        .or_else(|state| { self::r#from_word(state) })
                         .or_else(|state| { self::r#default_word(state) })
                         .or_else(|state| { self::r#keep_word(state) })
                         .or_else(|state| { self::r#uses_word(state) })

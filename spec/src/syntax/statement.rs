@@ -32,8 +32,13 @@ pub(super) fn statement(rule: Rule, mut parts: Parts, body: Block) -> Result<Sta
         }
         Rule::let_line => {
             let name = parts.part().name();
+            let key = parts.optional(Rule::key).map(|key| expr(key.parts().part())).transpose()?;
             parts.skip_if(Rule::equals);
-            StatementKind::Let(name, expr(parts.part())?)
+            let value = expr(parts.part())?;
+            match key {
+                Some(key) => StatementKind::Remember { table: name, key, value },
+                None => StatementKind::Let(name, value),
+            }
         }
         Rule::order_line => StatementKind::Endian(expr(parts.part())?),
         Rule::assert_line => StatementKind::Assert(expr(parts.part())?),

@@ -25,11 +25,12 @@ pub(super) fn field(mut parts: Parts) -> Result<Field> {
     let name = parts.optional(Rule::name).map(|part| part.name());
     ty = arrays(ty, parts.repeated(Rule::dimension).collect())?;
     fill(&mut ty, &mut parts)?;
+    let origin = parts.after(Rule::from_word).map(|part| part.name());
     let computed = expr_after(&mut parts, Rule::equals)?.map(FieldValue::Computed);
     let value = computed.or(expr_after(&mut parts, Rule::default_word)?.map(FieldValue::Default));
     let (keep, derive) = (parts.skip_if(Rule::keep_word), parts.skip_if(Rule::derive_word));
     parts.skip_if(Rule::uses_word);
-    Ok(Field { ty, name, value, uses: parts.names(), keep, derive })
+    Ok(Field { ty, name, origin, value, uses: parts.names(), keep, derive })
 }
 
 /// `..`, `until 0` or an expression.

@@ -31,6 +31,7 @@ impl<S: Side> Body<'_, S> {
                 let big = self.cell(cell);
                 quote!(of(#big))
             }
+            IntEncoding::From(offset) => return self.format(offset.absolute()),
             IntEncoding::Bits => quote!(Bits),
             IntEncoding::Spelled(Spelling::Varint(varint), _) => {
                 let name = format_ident!("{varint:?}");

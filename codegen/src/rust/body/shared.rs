@@ -39,6 +39,17 @@ impl<'e, S: Side> Body<'e, S> {
         self.perform(quote!(assert(#holds, #text)));
     }
 
+    pub(crate) fn remember(&mut self, table: TableId, key: &Expr, value: &Expr) {
+        let (table, key) = (&self.spec[table].name, self.pin("key", self.wide(key)));
+        let number = self.pin("number", self.wide(value));
+        self.perform(quote!(remember(#table, #key, #number)));
+    }
+
+    pub(crate) fn place_mark(&mut self, mark: &sniff_spec::ir::Mark) {
+        let key = spell::int(mark.key().into());
+        self.perform(quote!(mark(#key)));
+    }
+
     pub(crate) fn align(&mut self, to: &Expr, fill: u8, note: Note) {
         let (to, fill, note) = (self.wide(to), spell::int(fill.into()), self.note(note));
         self.perform(quote!(align(#to, #fill, #note)));

@@ -35,7 +35,10 @@ impl Emitter<'_> {
         if !self.has_functions(id) {
             let (read, write) =
                 (self.read_body(id, Vec::new(), &[]), self.write_body(id, &quote!(self), Vec::new(), &[]));
-            return self.implementation(id, &read, &write);
+            let scout = record
+                .scouts
+                .then(|| quote!(reader.scout(|reader| <Self as $SniffBlock>::read(reader, &()));));
+            return self.implementation(id, &quote!(#scout #read), &write);
         }
         let (read, write) = (self.names.function("read", id), self.names.function("write", id));
         let arguments: Vec<_> = (record.inputs.iter().enumerate())
@@ -129,9 +132,14 @@ impl Emitter<'_> {
             (self.parameters(id, false), self.names.function("read", id));
         let (ty, generics, inline) = (self.record_type(id), self.generics(id), inline(&self.spec[id]));
         let reading = self.read_body(id, inputs, &names);
+        let open = angled(self.open_parameters(id).into_iter().map(|name| quote!(#name)));
+        let open = (!open.is_empty()).then(|| quote!(::#open));
+        let scout =
+            self.spec[id].scouts.then(|| quote!(reader.scout(|reader| #read #open(reader #(, #names)*));));
         quote! {
             #inline
             fn #read #generics(reader: &mut $Reader<'a, '_> #(, #parameters)*) -> $Result<#ty> {
+                #scout
                 #reading
             }
         }

@@ -95,6 +95,10 @@ impl Body<'_, Reading> {
                 let spot = note.map_or(quote!($Notes::default().next(0)), |note| self.note(note));
                 quote!(spelled(#format, #spot))
             }
+            IntEncoding::From(offset) => {
+                let mark = spell::int(offset.mark.into());
+                quote!(offset_from(#format, #mark))
+            }
             _ => quote!(int(#format)),
         };
         Value::wide(self.ask(call)).cast(wire.prim())

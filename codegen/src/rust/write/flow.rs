@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use sniff_spec::ir::{ArmCheck, If, Loop, LoopKind, Match, Patterns, StatementId};
+use sniff_spec::ir::{ArmCheck, If, Loop, LoopKind, Match, Patterns, Pieces, StatementId};
 
 use super::Writing;
 use super::run::Gathered;
@@ -70,6 +70,10 @@ impl Body<'_, Writing> {
     }
 
     pub(super) fn repeat(&mut self, id: StatementId, repeat: &Loop) {
+        if let Some(pieces) = &repeat.pieces {
+            self.cut(id, repeat, pieces);
+            return self.end_loop(repeat);
+        }
         let list = repeat.list.map(|list| self.slot(list.slot));
         let start = match &repeat.kind {
             LoopKind::Count { start, .. } => Some(self.pin("start", self.expr(start))),
@@ -85,13 +89,46 @@ impl Body<'_, Writing> {
             Some((list, item)) => self.runs(&item, list, &Value::temp(quote!(element), list.ty.clone())),
             None => self.each_pass(id, repeat, list.as_ref(), start.as_ref(), &count),
         }
+        self.end_loop(repeat);
+    }
+
+    /// Makes as many passes as the content of a loop's pieces needs.
+    fn cut(&mut self, id: StatementId, repeat: &Loop, pieces: &Pieces) {
+        let (writer, started, text) = (self.io.clone(), self.expr(&pieces.started), &repeat.text);
+        let fewest = spell::size(matches!(repeat.kind, LoopKind::Until(_)).into());
+        let (reserve, hint, plan) =
+            (spell::size(pieces.reserve), self.optional_note(repeat.passes), self.local("pieces"));
+        let begin = self.ask(quote!(begin_pieces(#started, #reserve, #hint, #fewest)));
+        self.emit(quote!(let mut #plan = #begin;));
+        let owners = self.begin_list(repeat.items, &Items::Blank(quote!(#plan.noted())));
+        let (each, pass) = self.braced(|this| {
+            let pass = this.local("pass");
+            this.passes.insert(id, pass.clone());
+            this.check_while(repeat, false);
+            this.pass(repeat, None, &pass, owners.as_ref());
+            if let LoopKind::Until(condition) = &repeat.kind {
+                let ends = this.bind("ends", this.expr(&condition.test));
+                let waits = if pieces.may_end_empty { quote!(!#ends) } else { quote!(false) };
+                this.perform(
+                    quote!(check_ending(#ends, #writer.is_last_piece(&mut #plan, #started, #waits), #text)),
+                );
+            }
+            pass
+        });
+        self.emit(quote!(while let $Some(#pass) = #writer.next_pass_of(&mut #plan, #started) { #each }));
+    }
+
+    fn check_while(&mut self, repeat: &Loop, is_end: bool) {
+        if let LoopKind::While(condition) = &repeat.kind {
+            let (ends, text) = (self.expr(&condition.test).negated(), &repeat.text);
+            self.perform(quote!(check_ending(#ends, #is_end, #text)));
+        }
+    }
+
+    fn end_loop(&mut self, repeat: &Loop) {
         match &repeat.kind {
             LoopKind::ToEnd => self.perform(quote!(seal())),
-            LoopKind::While(condition) => {
-                let ends = self.expr(&condition.test).negated();
-                self.perform(quote!(check_ending(#ends, true, #text)));
-            }
-            _ => {}
+            _ => self.check_while(repeat, true),
         }
     }
 
@@ -123,11 +160,7 @@ impl Body<'_, Writing> {
         let (each, header) = self.braced(|this| {
             let pass = this.local("pass");
             this.passes.insert(id, pass.clone());
-            let text = &repeat.text;
-            if let LoopKind::While(condition) = &repeat.kind {
-                let ends = this.expr(&condition.test).negated();
-                this.perform(quote!(check_ending(#ends, false, #text)));
-            }
+            this.check_while(repeat, false);
             let statements = |this: &mut Self| {
                 this.pass(repeat, start, &pass, owners.as_ref());
                 this.check_until(repeat, &pass, count);

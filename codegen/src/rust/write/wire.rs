@@ -73,6 +73,10 @@ impl Body<'_, Writing> {
                 let hint = self.optional_note(note);
                 self.perform(quote!(spelled(#format, #value, #hint)));
             }
+            IntEncoding::From(offset) => {
+                let mark = spell::int(offset.mark.into());
+                self.perform(quote!(offset_from(#format, #mark, #value)));
+            }
             _ => self.perform(quote!(int(#format, #value))),
         }
     }

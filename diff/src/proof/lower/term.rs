@@ -48,6 +48,11 @@ impl Lowering<'_> {
                 let key = self.term(key);
                 return self.table_test(Kind::Claim(self.table(*table)), vec![key]);
             }
+            Expr::Apply(Operation::Recall(table), key) => {
+                let (key, result) = (self.term(&key[0]), self.variable(Width::ANY));
+                self.event(Kind::Recall(self.table(*table)), vec![key]).target = Some(result);
+                return Term::Var(result);
+            }
             Expr::First(table) => return self.table_test(Kind::First(self.table(*table)), Vec::new()),
             Expr::Unary(UnaryOp::Negate, a) if is_float(a) => Opaque::FloatNegate,
             Expr::Unary(op, a) => return unary(*op, self.term(a)),

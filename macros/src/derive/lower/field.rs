@@ -19,6 +19,7 @@ pub(super) fn wire_only(ty: ast::Type, name: Option<Name>, value: Option<Expr>) 
     let field = ast::Field {
         ty,
         name,
+        origin: None,
         value: value.map(FieldValue::Computed),
         uses: Vec::new(),
         keep: false,
@@ -137,6 +138,7 @@ impl Lowering<'_> {
         let field = ast::Field {
             ty,
             name: Some(Name { text, span: name.span }),
+            origin: None,
             value,
             uses: Vec::new(),
             keep,

@@ -24,6 +24,9 @@ impl<'m> Lowerer<'m> {
             return Ok(captured.clone());
         }
         self.has_stack(written.span)?;
+        if let Some((table, key)) = self.recalled(written) {
+            return Ok(Value::int(Expr::Apply(crate::ir::Operation::Recall(table), vec![self.int(key)?])));
+        }
         self.report.list.extend(habits::leading_zero(self.declared.module, written));
         let constant = |constant, ty| Ok(Value { expr: Expr::Const(constant), ty });
         match &written.kind {

@@ -93,15 +93,7 @@ impl Facts {
             _ if Kind::of(&body.type_of(expr)) == Kind::Bool => TRUTH,
             _ => Range::ALL,
         };
-        if matches!(
-            expr,
-            Expr::Look(..)
-                | Expr::Position
-                | Expr::Captured(_)
-                | Expr::Claim(..)
-                | Expr::First(_)
-                | Expr::Apply(crate::ir::Operation::Table(..), _)
-        ) {
+        if matches!(expr, Expr::Look(..) | Expr::Position | Expr::Captured(_)) || expr.uses_table() {
             return self.logic.term(domain);
         }
         let mut key = expr.clone();

@@ -25,6 +25,9 @@ pub struct Names<'m> {
     pub loop_bodies: Vec<(StatementId, &'m [ast::Statement])>,
     pub collected: Vec<Collected>,
     pub waiting: Queue<'m>,
+    /// The pieces that are not joined yet, and the cell that says whether one has been read.
+    pub pieces: Vec<StatementId>,
+    pub started: Option<CellId>,
     /// Those of the deferred value that is being settled.
     pub captured: Captured<'m>,
 }

@@ -53,6 +53,7 @@ impl<'m> Lowerer<'m> {
         self.parameters(source);
         self.body.record.body = self.block(if (self.is_cancelled)() { &[] } else { source.body });
         self.settle_the_rest();
+        self.refuse_loose_pieces();
         // Only now, so that an argument finds its context where the body uses it.
         self.generics(source, self.instances[id].arguments.clone());
         if self.body.weight > HEAVIEST {

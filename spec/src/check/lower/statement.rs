@@ -7,6 +7,9 @@ mod computed;
 mod each;
 mod fact;
 mod field;
+mod last;
+mod marks;
+mod pieces;
 mod recover;
 mod reference;
 mod region;
@@ -79,6 +82,7 @@ impl<'m> Lowerer<'m> {
             }
             Written::Try { subject: None, name, arms } => self.alternatives(id, name.as_ref(), arms),
             Written::Let(name, value) => self.binding(id, name, value),
+            Written::Remember { table, key, value } => self.remember(table, key, value),
             Written::Once(table, body) => self.once(table, body),
             Written::Scope(tables, body) => self.scope(tables, body),
             Written::Ref { table, key, by, name, body } => {
@@ -94,8 +98,15 @@ impl<'m> Lowerer<'m> {
             return;
         }
         match &written.kind {
+            Written::Field(field) if self.is_mark(field) => {}
+            Written::Field(field) if self.piece_length(field).is_some() => {
+                field.name.iter().for_each(|name| _ = self.define(&name.text, DefKind::Run(id, id), None));
+            }
             Written::Field(field) => self.define_field(id, field.name.as_ref().map(|name| &*name.text)),
-            Written::Loop { .. } => self.define_list(id),
+            Written::Loop { .. } => {
+                self.define_list(id);
+                self.settle_after_loop(id);
+            }
             Written::Match { name: Some(name), .. }
             | Written::Try { name: Some(name), .. }
             | Written::Ref { name: Some(name), .. } => {

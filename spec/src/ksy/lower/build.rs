@@ -82,7 +82,15 @@ impl At {
     }
 
     pub fn field(self, ty: Type, name: &str) -> Field {
-        Field { ty, name: Some(self.name(name)), value: None, uses: Vec::new(), keep: false, derive: false }
+        Field {
+            ty,
+            name: Some(self.name(name)),
+            origin: None,
+            value: None,
+            uses: Vec::new(),
+            keep: false,
+            derive: false,
+        }
     }
 
     /// Bytes that mean nothing here, and are kept as layout.

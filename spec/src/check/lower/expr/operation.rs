@@ -83,7 +83,7 @@ impl<'m> Lowerer<'m> {
 
     fn other(&mut self, name: &str, arguments: &'m [ast::Expr], span: Span) -> Lowering<Value> {
         let wanted = match name {
-            "empty" | "readable" | "reading" | "space" => 0,
+            "empty" | "is_last" | "readable" | "reading" | "space" => 0,
             "as_before" | "list" | "usually" => arguments.len().max(1),
             "rank" => 2,
             _ => 1,
@@ -102,6 +102,7 @@ impl<'m> Lowerer<'m> {
                 let operands = vec![self.operand(Sort::Ints, &arguments[0])?, self.int(&arguments[1])?];
                 Ok(Value { expr: Expr::Apply(Operation::Rank, operands), ty: Type::Int(Prim::U64) })
             }
+            "is_last" => refuse("`is_last()` can only compute a field, as in `bool more = not is_last()`"),
             "empty" => refuse("`empty()` has no type of its own, so it can only be an argument"),
             "space" if !self.body.in_view => Err(self.report.error(
                 Code::Misplaced,

@@ -20,7 +20,9 @@ pub struct Let {
 impl Linear {
     fn plus(self, addend: &Expr) -> Option<Self> {
         // The writer evaluates the rest apart from the whole.
-        let is_plain = !addend.any(&mut |part| *part == self.target.expr || matches!(part, Expr::Look(..)));
+        let is_plain = !addend.any(&mut |part| {
+            *part == self.target.expr || matches!(part, Expr::Look(..)) || part.uses_table()
+        });
         is_plain.then(|| Self { rest: fold(BinaryOp::Add, addend.clone(), self.rest), ..self })
     }
 

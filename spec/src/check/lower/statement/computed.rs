@@ -1,5 +1,6 @@
 //! `= e` and `default e`, which may name later fields.
 
+use super::last::{AFTER_LOOP, IS_LAST};
 use crate::ast::{self, ExprKind, FieldValue};
 use crate::check::body::{Branch, DefKind, Given, Home};
 use crate::check::lower::Lowerer;
@@ -102,10 +103,11 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    fn later_names(&self, written: &'m ast::Expr, later: &mut Vec<&'m str>) {
+    pub fn later_names(&self, written: &'m ast::Expr, later: &mut Vec<&'m str>) {
         match &written.kind {
             ExprKind::Call(function, arguments)
                 if function.text == "peek" || (function.text == "startof" && is_self(arguments)) => {}
+            _ if outline::is_call_of(written, IS_LAST) => later.push(AFTER_LOOP),
             ExprKind::Name(name) => {
                 let is_read = self.names.scope.latest_of_any(name).is_some();
                 let is_later =
@@ -130,6 +132,12 @@ impl<'m> Lowerer<'m> {
         captures: &mut Vec<Expr>,
         captured: &mut Captured<'m>,
     ) -> Lowering<()> {
+        if outline::is_call_of(written, IS_LAST) {
+            let (count, test) = self.is_last(written, Expr::Captured(captures.len()))?;
+            captures.push(count);
+            captured.push((written, test));
+            return Ok(());
+        }
         let mut later = Vec::new();
         self.later_names(written, &mut later);
         let measures = matches!(&written.kind, ExprKind::Call(function, _) if !["min", "max", "usually"].contains(&&*function.text));
@@ -142,7 +150,7 @@ impl<'m> Lowerer<'m> {
         }
         // An index may be out of range where the value does not use it, so it is left until then.
         let indexes = outline::indexes_in(written);
-        if !later.is_empty() || !indexes.is_empty() {
+        if !later.is_empty() || !indexes.is_empty() && self.recalled(written).is_none() {
             return indexes.into_iter().try_for_each(|index| self.capture(index, captures, captured));
         }
         let Value { expr, ty } = self.value(written)?;
@@ -205,10 +213,13 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    fn settle(&mut self, Waiting { field, value: written, ty, captured, .. }: Waiting<'m>) -> Action {
+    pub fn settle(&mut self, Waiting { field, value: written, ty, captured, .. }: Waiting<'m>) -> Action {
         (self.names.captured, self.body.computing) = (captured, Some(field));
         let (Branch { guard, home, .. }, here) = (self.body.branch_of(field).clone(), self.body.branch);
-        let lowered = self.assuming(guard, |this| this.computed_value(written, &ty));
+        let lowered = self.assuming(guard, |this| match ty {
+            Type::Bool => this.condition(written).map(|test| Expr::Call(Function::ToInt, Box::new(test))),
+            _ => this.computed_value(written, &ty),
+        });
         self.body.settled.insert(field, (here, self.report.or_placeholder(lowered, Expr::int(0))));
         (self.names.captured, self.body.computing) = (Vec::new(), None);
         let given = self.body.field(field).map(|field| &field.given);

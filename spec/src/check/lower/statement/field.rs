@@ -23,7 +23,10 @@ impl<'m> Lowerer<'m> {
         };
         let uses = self.all(&written.uses, Self::table_named);
         let Ok(resolved) = self.resolve(&written.ty) else { return self.field_of_unknown_type(id, written) };
-        let wire = self.wire(&resolved, 0)?;
+        let (resolved, wire) = match &written.origin {
+            Some(mark) => self.relative(&resolved, mark, written)?,
+            None => self.wire(&resolved, 0).map(|wire| (resolved, wire))?,
+        };
         if self.body.in_bits == Some(BitsKind::Integer) && matches!(wire, Wire::Array { .. }) {
             let hint = "`bits` with no integer is a stream, which can hold arrays";
             let message = "an array cannot be part of an integer";
@@ -32,8 +35,17 @@ impl<'m> Lowerer<'m> {
         let ty = self.value_type(&resolved)?;
         let declared = self.declared_type(&resolved, &ty)?;
         self.body.weight += self.weight_of(&ty).unwrap_or(LIST_WEIGHT);
-        let mut field = self.plain_field(id, name, written.ty.to_string(), wire, ty.clone());
+        // Only an integer can wait for later fields. No value holds it, so its type does not show.
+        let mut field = match wire {
+            Wire::Bool(int) if self.waits(written) => {
+                self.plain_field(id, name, written.ty.to_string(), Wire::Int(int), Type::Int(int.prim()))
+            }
+            wire => self.plain_field(id, name, written.ty.to_string(), wire, ty.clone()),
+        };
         (field.declared, field.keep) = (declared, written.keep || !written.uses.is_empty());
+        if let Some(mark) = &written.origin {
+            (field.text, field.keep) = (format!("{} from {mark}", field.text), true);
+        }
         self.give_value(id, written, &mut field, &ty)?;
         if self.body.in_view && field.name == "_" && written.value.is_none() {
             field.given = Given::Discarded;

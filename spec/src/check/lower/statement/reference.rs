@@ -22,6 +22,26 @@ impl<'m> Lowerer<'m> {
             .ok_or_else(|| self.report.unknown(Code::UnknownType, (&name.text, name.span), message(), known))
     }
 
+    /// `let table[key] = value`
+    pub fn remember(
+        &mut self,
+        name: &ast::Name,
+        key: &'m ast::Expr,
+        value: &'m ast::Expr,
+    ) -> Lowering<Construct> {
+        let text = format!("{name}[{}] = {}", self.declared.quote(key), self.declared.quote(value));
+        let (table, key, value) = (self.table_named(name), self.int(key), self.int(value));
+        Ok(Construct::Ready(StatementKind::Remember { table: table?, key: key?, value: value?, text }))
+    }
+
+    /// The parts of `table[key]`, unless a record around here has that name too.
+    pub fn recalled(&self, written: &'m ast::Expr) -> Option<(TableId, &'m ast::Expr)> {
+        let ast::ExprKind::Index(table, key) = &written.kind else { return None };
+        let ast::ExprKind::Name(name) = &table.kind else { return None };
+        let table = self.spec.tables.iter().position(|table| table.name == *name)?;
+        self.open_records().all(|(_, names)| !names.knows(name)).then_some((TableId(table), key))
+    }
+
     pub fn once(&mut self, name: &ast::Name, body: &'m [ast::Statement]) -> Lowering<Construct> {
         let (table, holds) = (self.table_named(name), self.facts.logic.unknown());
         let (then, otherwise) = self.either(&holds, body, &[]);

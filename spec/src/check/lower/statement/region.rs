@@ -24,6 +24,9 @@ impl<'m> Lowerer<'m> {
     pub fn size_prefix(&mut self, written: &'m ast::Statement) -> Option<StatementId> {
         let size = match &written.kind {
             ast::StatementKind::Within { size, .. } => size.as_ref()?,
+            ast::StatementKind::Field(field) if self.piece_length(field).is_some() => {
+                self.piece_length(field)?
+            }
             _ => self.pool_in(written)?.1,
         };
         let (int, span) = self.types(|types, bindings| types.prefix(size, bindings)).ok()??;
@@ -46,7 +49,7 @@ impl<'m> Lowerer<'m> {
         body: &'m [ast::Statement],
     ) -> Lowering<Construct> {
         let size = size.map(|size| self.region_size(size)).transpose();
-        let lowered = codec.map(|codec| self.codec(codec, !matches!(size, Ok(None)))).transpose();
+        let lowered = codec.map(|codec| self.codec(id, codec, !matches!(size, Ok(None)))).transpose();
         let body = if codec.is_some() { self.block_elsewhere(id, body) } else { self.block(body) };
         Ok(Construct::Ready(StatementKind::Within(Within { size: size?, codec: lowered?, body })))
     }
@@ -59,7 +62,7 @@ impl<'m> Lowerer<'m> {
         block
     }
 
-    fn region_size(&mut self, size: &'m ast::Length) -> Lowering<Length> {
+    pub fn region_size(&mut self, size: &'m ast::Length) -> Lowering<Length> {
         match size {
             ast::Length::ToEnd => Ok(Length::ToEnd),
             ast::Length::Until(end) => {
@@ -78,18 +81,26 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    fn codec(&mut self, ast::Call { name, arguments }: &'m ast::Call, is_sized: bool) -> Lowering<Codec> {
+    fn codec(
+        &mut self,
+        id: StatementId,
+        ast::Call { name, arguments }: &'m ast::Call,
+        is_sized: bool,
+    ) -> Lowering<Codec> {
         let text = ast::Call { name: name.clone(), arguments: arguments.clone() }.to_string();
         let extent = if is_sized { ir::Extent::Region } else { ir::Extent::Stream };
         let codec = |kind, size| Ok(Codec { kind, text, size, extent, note: UNNUMBERED, gaps: None });
         if let Some(Declared::Extern(id)) = self.declared.get(&name.text) {
             return codec(CodecKind::Extern(id, self.values(arguments)?), None);
         }
-        if let Some(signature) = Transform::named(&name.text) {
-            return codec(
-                CodecKind::Transform(signature, self.operands(&signature, name.span, arguments)?),
-                None,
-            );
+        if let Some(kind) = Transform::named(&name.text).filter(|&kind| kind != Transform::Piece) {
+            let operands = match kind {
+                Transform::Blocks => self.blocks(name, arguments),
+                Transform::Stuffed => self.stuffed(name, arguments),
+                Transform::Joined => self.joined(id, name, arguments, is_sized),
+                _ => self.operands(&kind, name.span, arguments),
+            };
+            return codec(CodecKind::Transform(kind, operands?), None);
         }
         let Some(&(known, needs_size)) = builtin::CODECS.iter().find(|(known, _)| *known == name.text) else {
             let known = builtin::CODECS

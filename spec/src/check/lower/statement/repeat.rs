@@ -33,6 +33,7 @@ impl<'m> Lowerer<'m> {
             counted_name: None,
             fields: Changes::new(),
             pass: None,
+            pieces: None,
             each_before: Vec::new(),
             each_after: Vec::new(),
         };

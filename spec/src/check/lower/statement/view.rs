@@ -25,10 +25,10 @@ impl<'m> Lowerer<'m> {
             other => (other, None),
         };
         let TypeKind::Named { name, generics, arguments } = named else { return None };
-        if self.declared.get(&name.text).is_some() || self.instances.bindings().contains_key(&*name.text) {
+        if self.is_declared(name) {
             return None;
         }
-        let is_bare = field.value.is_none() && field.uses.is_empty();
+        let is_bare = field.value.is_none() && field.origin.is_none() && field.uses.is_empty();
         let (lowered, usage) = match (&*name.text, length, &generics[..], &arguments[..]) {
             ("unread", Some(length), [], [])
                 if is_bare && field.name.is_none() && !matches!(length, ast::Length::Until(_)) =>
@@ -38,7 +38,9 @@ impl<'m> Lowerer<'m> {
             ("computed", None, [ty], [value]) if is_bare && field.name.is_some() => {
                 (Some(self.computed_field(id, field, ty, value).map(Construct::Field)), "")
             }
-            ("implied", None, [ty], [value]) if field.uses.is_empty() && field.name.is_some() => {
+            ("implied", None, [ty], [value])
+                if field.uses.is_empty() && field.origin.is_none() && field.name.is_some() =>
+            {
                 (Some(self.implied_field(id, field, ty, value)), "")
             }
             ("implied", ..) => (None, "`implied<u32>(high << 16 | low) size`"),
@@ -47,6 +49,10 @@ impl<'m> Lowerer<'m> {
                 (Some(self.same(id, field, copies)), "")
             }
             ("same", ..) => (None, "`same(facts.name == name) name_differs`, with up to 8 copies"),
+            ("piece", Some(length), [], []) if is_bare => (Some(self.piece(id, length, &field.ty)), ""),
+            ("mark", None, [], []) if is_bare && field.name.is_some() => (Some(self.mark(field)), ""),
+            ("piece", ..) => (None, "`piece[size]`, `piece[u8]` or `piece[..]`"),
+            ("mark", ..) => (None, "`mark media`"),
             ("unread", ..) => (None, "`unread[4]` or `unread[..]`, with no name"),
             ("computed", ..) => (None, "`computed<u32>(width * height) area`"),
             _ => return None,
@@ -55,6 +61,15 @@ impl<'m> Lowerer<'m> {
         Some(lowered.unwrap_or_else(|| {
             Err(self.report.hinted(Code::Arguments, field.ty.span, message(), format!("write {usage}")))
         }))
+    }
+
+    fn is_declared(&self, name: &ast::Name) -> bool {
+        self.declared.get(&name.text).is_some() || self.instances.bindings().contains_key(&*name.text)
+    }
+
+    /// Whether a type is this word, which the spec gives no other meaning.
+    pub fn is_word(&self, ty: &ast::Type, word: &str) -> bool {
+        matches!(&ty.kind, TypeKind::Named { name, .. } if name.text == word && !self.is_declared(name))
     }
 
     fn unread(&mut self, length: &'m ast::Length, ty: &ast::Type) -> Lowering<Construct> {
