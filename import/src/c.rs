@@ -96,6 +96,13 @@ pub fn declarations(
     let doc = scope.comments.heads.remove(&0).unwrap_or_default();
     let state = emit::State::default();
     let mut lines = Emitter { job, scope: &scope, order, namespace, own, defines: &defines, state }.run();
+    let is_padded = |item: &types::Item| matches!(&item.kind, ItemKind::Record(_, layout) if item.span.file == 0 && layout.has_padding());
+    if let Some(&span) = unit.skipped_packing.first().filter(|_| scope.items.iter().any(is_padded)) {
+        let warning =
+            Diagnostic::new(Code::Assumed, span, "a condition rules this out, so structs get their padding");
+        job.diagnostics
+            .push(warning.hint("if the files have none, define the condition's macro with `-D NAME`"));
+    }
     for (directive, skipped) in unit.skipped {
         if job.sources.text(skipped).contains(';') && !job.sources.text(directive).contains("__cplusplus") {
             let warning = Diagnostic::new(

@@ -33,6 +33,11 @@ pub fn convert(job: &mut Job, path: &Path) -> Result<Outline, Vec<Diagnostic>> {
     let passes = |outline: &Outline| {
         check(&path.with_extension("sniff"), &outline.write(&job.sources).text).spec.is_some()
     };
+    outline.lines.iter_mut().for_each(tidy::dotted);
+    if !passes(&outline) {
+        let message = "sniff reads this file as it is, but cannot write it as a spec";
+        return Err(vec![Diagnostic::new(Code::Unsupported, Span::default(), message)]);
+    }
     for step in [tidy::views, tidy::derived] {
         let all = 0..outline.lines.len();
         attempt(&mut outline, all, step, &passes);

@@ -22,6 +22,12 @@ pub struct Layout {
     pub unpadded: Option<usize>,
 }
 
+impl Layout {
+    pub fn has_padding(&self) -> bool {
+        self.tail >= 8 || self.places.iter().flatten().any(|place| place.gap >= 8)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Place {
     /// The bits of padding before it.

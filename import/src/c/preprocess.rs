@@ -31,6 +31,8 @@ pub struct Unit {
     pub included: HashSet<u32>,
     /// The first file's lines that a condition rules out, with that condition.
     pub skipped: Vec<(Span, Span)>,
+    /// Its directives about packing that a condition rules out.
+    pub skipped_packing: Vec<Span>,
 }
 
 /// An open `#if`.
@@ -100,6 +102,10 @@ impl Preprocessor<'_, '_> {
                 }
                 "endif" => _ = branches.pop(),
                 _ if closed.is_none() => self.directive(word, rest, line, depth)?,
+                "pragma" | "include" | "define" if directive.file == 0 => {
+                    let packs = rest.iter().any(|token| token.text.to_lowercase().contains("pack"));
+                    self.unit.skipped_packing.extend(packs.then_some(directive));
+                }
                 _ => {}
             }
         }

@@ -96,6 +96,11 @@ impl Splitter {
                 self.open.removed.push((self.open.tokens.len(), token.clone()));
                 return 1;
             }
+            "[" if is_at(0, "[") => {
+                let inside = rest[1..].split(|token| token.is("]")).next().unwrap_or_default();
+                self.attributes("[[", inside);
+                return tokens.len().min(inside.len() + 4);
+            }
             "std" if is_at(0, "::") => return 2,
             ":" if self.depth > 0 && self.lacks_name() => self.push(Token::new(UNNAMED, token.span)),
             // What C++ says of a member's access and first value changes no layout.
@@ -148,7 +153,7 @@ impl Splitter {
                 arguments: inside.to_vec(),
             });
         }
-        let mut rest = if word == "__declspec" { inside } else { &inside[group(inside).1] };
+        let mut rest = if matches!(word, "__declspec" | "[[") { inside } else { &inside[group(inside).1] };
         while let [name, after @ ..] = rest {
             let (length, arguments) = group(after);
             let name = if name.is("align") { "aligned" } else { name.text.trim_matches('_') }.to_owned();

@@ -35,6 +35,26 @@ fn words(line: &mut Line) -> HashSet<String> {
     words
 }
 
+/// Makes one word of each parameter that the front end names by a path, such as `_root.flags`.
+pub fn dotted(record: &mut Line) {
+    let path = regex!(r#"b?"(?:\\.|[^"\\])*"|\b_\w*(?:\.\w+)+"#);
+    let mut paths: Vec<_> = path.find_iter(&record.code).map(|found| found.as_str().to_owned()).collect();
+    paths.sort_by_key(|path| std::cmp::Reverse(path.len()));
+    let mut taken = words(record);
+    let mut fresh = |path: &String| {
+        let mut names = (0..).map(|more| path.replace('.', "_") + &"_".repeat(more));
+        names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+    };
+    let names: Vec<_> = paths.iter().map(&mut fresh).collect();
+    let renamed = |found: &Captures| {
+        let rests =
+            paths.iter().zip(&names).filter_map(|(path, name)| Some((name, found[0].strip_prefix(path)?)));
+        let mut whole = rests.filter(|(_, rest)| rest.is_empty() || rest.starts_with('.'));
+        whole.next().map_or(found[0].to_owned(), |(name, rest)| format!("{name}{rest}"))
+    };
+    each(record, &mut |line| line.code = path.replace_all(&line.code, renamed).into_owned());
+}
+
 /// Makes a `let` of each instance that is only worked out, which Kaitai shows among the fields.
 pub fn views(record: &mut Line) -> bool {
     fn only_computes(line: &Line) -> bool {

@@ -114,7 +114,7 @@ impl Converter<'_> {
         let name = letters(&row.name);
         let stems = [&name[..], name.trim_end_matches('s'), &name.replace("ies", "y")].map(str::to_owned);
         let affixes: &[&str] = if element.size() == Some(1) {
-            &["len", "length", "size"]
+            &["len", "length", "size", "lengthof", "sizeof"]
         } else {
             &["count", "num", "numberof"]
         };

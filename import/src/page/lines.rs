@@ -56,8 +56,8 @@ fn cells(entry: &Entry) -> Vec<(usize, String)> {
 }
 
 /// The table of lines with no headings that start with an offset, as `0x04: u32 count`, or else with a size, as
-/// `4 bytes: count`.
-pub fn bare(entries: &[Entry]) -> Option<Table> {
+/// `4 bytes: count`, and how many lines come before it.
+pub fn bare(entries: &[Entry]) -> Option<(usize, Table)> {
     let offset = regex!(
         r"(?ix)^ (?: (?:offsets?|bytes?)\s+ (\[?\d+ (?:\s*(?:-|–|\.\.)\s*\d+)?\]?)
             | (?:offset\s+)? (\[? (?:\+?0x[\da-f]+ | \$[\da-f]+ | \d[\da-f]*h | \+\d+) (?:\s*(?:-|–|\.\.)\s*(?:0x|\$)?[\da-f]+h?\b)? \]?)
@@ -120,5 +120,6 @@ pub fn bare(entries: &[Entry]) -> Option<Table> {
         rows.push(row([at, bytes, ty, rest], entry));
     }
     // A list of values has numbers too, but no sizes.
-    (fields >= 2 && 2 * sized >= fields && 2 * fields >= rows.len()).then(|| Table::new(&rows))?
+    (fields >= 2 && 2 * sized >= fields && 2 * fields >= rows.len()).then_some(())?;
+    Some((entries.iter().take_while(|entry| entry.span != rows[1].span).count(), Table::new(&rows)?))
 }

@@ -50,7 +50,7 @@ pub fn listed<'a>(code: &'a str, declared: &Declared) -> Option<Listed<'a>> {
         phrase::parse(ty, declared).is_some_and(|phrase| phrase.lengths != [""] || ty.contains('['))
     };
     // `size: u32`
-    let (after, more) = regex!(r"\s+[-–—]\s+|\s+\(|[,:]\s")
+    let (after, more) = regex!(r"\s+[-–—]\s+|\s+\(|[,:.]\s")
         .splitn(part("about"), 2)
         .fold(("", ""), |(ty, _), next| if ty.is_empty() { (next, "") } else { (ty, next) });
     if is_name(head)

@@ -47,7 +47,9 @@ pub fn parse(text: &str, declared: &Declared) -> Option<Phrase> {
     let order = order::of_field(text)
         .or_else(|| order::of_field(&regex!(r"\b[lb]e\b").find(text)?.as_str().to_uppercase()));
     let text = regex!(r"(?i)[(,]?\s*\b(?:(?:little|big)[\s_-]*endian|le|be)\b\s*\)?").replace_all(text, " ");
-    let (mut rest, mut lengths) = (text.trim().to_owned(), Vec::new());
+    // A letter in parentheses is the type again, as Python's `struct` spells it.
+    let text = regex!(r" \([bBhHiIlLqQfd]\)$").replace(text.trim(), "");
+    let (mut rest, mut lengths) = (text.into_owned(), Vec::new());
     let forms = [
         regex!(r"^(?P<type>[^\[\]]+?)\s*\[(?P<length>[^\[\]]*)\](?P<more>(?:\[[^\[\]]*\])*)$"),
         regex!(r"^\[(?P<type>.+?)\s*(?:;\s*(?P<length>[^;\]]+))?\]$"),
@@ -55,6 +57,7 @@ pub fn parse(text: &str, declared: &Declared) -> Option<Phrase> {
         regex!(r"^(?P<length>\w+)\s*(?:[×*]|x\s)\s*(?P<type>[A-Za-z][\w ]*)$"),
         regex!(r"^(?P<length>\d+)\s+(?P<type>\w+?)s?$"),
         regex!(r"(?i)^(?:array|list) of (?:(?P<length>\d+) )?(?P<type>.+?)s?$"),
+        regex!(r"^\[(?P<length>\w*)\](?P<type>\w+)$"),
         regex!(r"(?i)^(?P<type>.+?)s? array$"),
         regex!(r"(?i)^(?:vec|array|list)<(?P<type>.+)>$"),
         regex!(r"(?i)^(?P<type>char|string|str|bytes|ascii)\s*\((?P<length>\d+)\)$"),

@@ -91,7 +91,7 @@ impl Sections {
                 self.prose.push(text);
             }
             PartKind::Prose(entries) => match lines::bare(&entries) {
-                Some(table) => self.table(Some(table), span),
+                Some(table) => self.lines(&entries, table, span),
                 None => self.words(text),
             },
             PartKind::Table(rows) => self.table(Table::new(&rows), span),
@@ -177,6 +177,12 @@ impl Sections {
         }
     }
 
+    /// A table that starts after some of these lines.
+    fn lines(&mut self, entries: &[Entry], (above, table): (usize, Table), span: Span) {
+        entries[..above].iter().for_each(|entry| self.words(entry.text.clone()));
+        self.table(Some(table), span);
+    }
+
     fn code(&mut self, language: &str, entries: &[Entry], text: String, span: Span) {
         if ![
             "",
@@ -204,13 +210,12 @@ impl Sections {
             )
             .is_match(&text);
         let nodes = nest::nest(entries);
-        if let Some((above, table)) = lines::aligned(entries) {
-            entries[..above].iter().for_each(|entry| self.words(entry.text.clone()));
-            self.table(Some(table), span);
+        if let Some(table) = lines::aligned(entries) {
+            self.lines(entries, table, span);
         } else if is_c && language != "rust" {
             self.push(String::new(), span, Body::C);
         } else if let Some(table) = lines::bare(entries) {
-            self.table(Some(table), span);
+            self.lines(entries, table, span);
         } else if is_listing(&nodes, 1) || self.is_open && language.is_empty() {
             self.listing(nodes, span);
         } else {
@@ -220,7 +225,7 @@ impl Sections {
 
     fn list(&mut self, entries: &[Entry], text: String, span: Span) {
         if let Some(table) = lines::bare(entries) {
-            return self.table(Some(table), span);
+            return self.lines(entries, table, span);
         }
         let nodes = nest::nest(entries);
         let defines = |node: &Node| node.defines && (is_listing(&node.children, 1) || alias(node).is_some());

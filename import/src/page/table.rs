@@ -33,19 +33,26 @@ pub fn convert(table: &Table, context: &Context, outer: &[Earlier]) -> Converted
     let mut position = Some(0);
     let mut base = rows.first().map_or("", |first| &first.base);
     for (index, row) in rows.iter().enumerate() {
+        if regex!(r"(?i)^(?:total|sum)(?: size| length| bytes)?:?$").is_match(&row.label)
+            && row.ty.is_empty()
+            && index + 1 == rows.len()
+        {
+            record.refuse(
+                Line::lost(Role::Declaration, row.span),
+                "this row is taken for the sum of the others",
+            );
+            continue;
+        }
         if row.is_title {
-            let is_placed = index == 0
-                || position.is_some()
-                    && rows[index..]
-                        .iter()
-                        .find(|next| !next.is_title)
-                        .is_none_or(|next| next.offset == position);
+            let next = rows[index..].iter().find(|next| !next.is_title);
+            let is_placed =
+                index == 0 || position.is_some() && next.is_some_and(|next| next.offset == position);
             if is_placed && !doubt(&row.about) {
                 record.lines.push(Line::comment(&row.about));
             } else {
                 record.refuse(
                     Line::lost(Role::Statement, row.span),
-                    "the rows under this title may repeat or be absent",
+                    "this row is no field, and what it heads may repeat or be absent",
                 );
                 position = None;
             }
@@ -130,7 +137,7 @@ pub fn is_conditional(about: &str) -> bool {
 impl Converted {
     fn refuse(&mut self, line: Line, message: &str) {
         self.warnings.push(Diagnostic::new(Code::NotConverted, line.origin, message));
-        self.size = self.size.filter(|_| line.state != State::Lost);
+        self.size = self.size.filter(|_| line.state != State::Lost || line.role == Role::Declaration);
         self.lines.push(line);
     }
 

@@ -52,6 +52,10 @@ typedef struct header_s {
 #pragma pack(pop)
 
 struct __attribute__((packed)) tight { char a; long b; };
+struct [[gnu::packed]] modern { char a; short b = 1; };
+#ifdef _MSC_VER
+#pragma pack(1)
+#endif
 struct marked { char a; int b; } PACKED;
 struct table { uint8_t count; uint32_t items[count]; };
 struct partial { int known; mystery unknown; int later; };
