@@ -61,12 +61,12 @@ impl Writer<'_> {
         self.tables.claim(table, key)
     }
 
-    /// A key that no other entry of the table has.
+    /// A key that no other entry of the table has. It is not 0, which often stands for none or for the root.
     #[inline]
     pub fn new_key(&mut self, table: &str) -> i128 {
         self.start_guessing();
         self.keys.is_asked = true;
-        self.tables.next_key(table).max(self.keys.least.unwrap_or(i128::MIN))
+        self.tables.next_key(table).max(self.keys.least.unwrap_or(0)).max(1)
     }
 
     /// As the reader's.
