@@ -129,7 +129,7 @@ impl Linker<'_> {
             });
         }
         let first_loop =
-            |id: StatementId| body.loops.contains_key(&id).then(|| body.first_of_list(id)).unwrap_or(id);
+            |id: StatementId| if body.loops.contains_key(&id) { body.first_of_list(id) } else { id };
         self.defs(record, |_, def| {
             is_member(def)
                 && statement_of(def.kind).is_some_and(|inner| {
