@@ -95,6 +95,8 @@ pub enum DeclarationKind {
         /// Whether the Rust type takes the input's lifetime.
         borrows: bool,
     },
+    /// `const HEADER = 64`
+    Const(Expr),
     /// `extern fn name`: a checksum in Rust.
     ExternFn,
     /// `table names from 1 new 0`

@@ -110,6 +110,8 @@ pub struct Spec {
     pub tables: Vec<Table>,
     /// The `type` declarations. Only documents need them: wires have no aliases left.
     pub aliases: Vec<Alias>,
+    /// The `const` declarations. Expressions have their values in place of their names.
+    pub constants: Vec<NamedConstant>,
 }
 
 /// A record. A generic one appears once for each list of type arguments that it is used with.
@@ -244,6 +246,21 @@ pub struct Table {
     pub first: i128,
     /// The key that brings a new entry; none if the file gives the keys.
     pub new: Option<i128>,
+}
+
+/// A `const` declaration.
+#[derive(Clone, Debug)]
+pub struct NamedConstant {
+    /// Its name.
+    pub name: String,
+    /// Its comments.
+    pub doc: String,
+    /// Its value as written.
+    pub text: String,
+    /// Its value.
+    pub value: Constant,
+    /// The enum of which it is a member, if any.
+    pub names: Option<EnumId>,
 }
 
 /// A `type` declaration.

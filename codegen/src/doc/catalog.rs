@@ -6,6 +6,7 @@ use sniff_spec::ir::{EnumId, Field, Record, RecordId, Spec, StatementKind, Wire}
 
 use super::model::{Inline, Key, Text, code};
 
+pub const CONSTANTS: Key = Key::Chapter("Constants");
 pub const ALIASES: Key = Key::Chapter("Type aliases");
 pub const EXTERNS: Key = Key::Chapter("Supplied in Rust");
 pub const TABLES: Key = Key::Chapter("Back-reference tables");

@@ -2,7 +2,7 @@
 
 use sniff_spec::ir::{Enum, EnumId, Input, Record, RecordId, Spec, Type};
 
-use super::catalog::{self, ALIASES, Catalog, EXTERNS, TABLES};
+use super::catalog::{self, ALIASES, CONSTANTS, Catalog, EXTERNS, TABLES};
 use super::comment;
 use super::describe::{Describer, endian_name, usual_endian};
 use super::model::{
@@ -138,6 +138,8 @@ fn lists(catalog: &Catalog) -> impl Iterator<Item = Section> {
     let row = |name: &str, ty: Text, text: Vec<Block>| Row::new(vec![cell(vec![code(name)]), cell(ty), text]);
     let aliases =
         spec.aliases.iter().map(|a| row(&a.name, catalog.type_text(&a.text), comment::parse(&a.doc)));
+    let constants =
+        spec.constants.iter().map(|item| row(&item.name, vec![code(&item.text)], comment::parse(&item.doc)));
     let externs = spec.externs.iter().map(|item| row(&item.name, Text::new(), comment::parse(&item.doc)));
     let tables = spec.tables.iter().map(|table| {
         let keys = match table.new {
@@ -150,10 +152,15 @@ fn lists(catalog: &Catalog) -> impl Iterator<Item = Section> {
             [comment::parse(&table.doc), cell(vec![Inline::Aside(vec![plain(keys)])])].concat(),
         )
     });
-    let lists: [(_, Vec<_>); 3] =
-        [(ALIASES, aliases.collect()), (TABLES, tables.collect()), (EXTERNS, externs.collect())];
+    let lists: Vec<(_, Vec<_>)> = vec![
+        (CONSTANTS, constants.collect()),
+        (ALIASES, aliases.collect()),
+        (TABLES, tables.collect()),
+        (EXTERNS, externs.collect()),
+    ];
     lists.into_iter().filter(|(_, rows)| !rows.is_empty()).map(|(key, rows)| {
-        let table = Table::new(Text::new(), &[Column::Name, Column::Type, Column::Description], rows);
+        let second = if key == CONSTANTS { Column::Value } else { Column::Type };
+        let table = Table::new(Text::new(), &[Column::Name, second, Column::Description], rows);
         chapter(key, vec![Block::Table(table)])
     })
 }

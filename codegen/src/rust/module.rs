@@ -2,6 +2,7 @@
 
 mod api;
 mod compare;
+mod constants;
 mod declare;
 mod docs;
 pub(super) mod fit;
@@ -59,10 +60,13 @@ fn module(emitter: &Emitter<'_>, options: Options, lazy: Option<TokenStream>) ->
     let module = names::ident(&emitter.names.module);
     let items = paths::short(emitter.items(options), |name| emitter.names.is_type(name));
     let [outside, imports] = emitter.outside_items();
+    let constants = emitter.constants();
     // What a spec says decides which lints its code meets, and its user cannot edit that code.
     quote! {
         #[allow(unused_imports)]
         pub use #module::*;
+
+        #constants
         #outside
 
         #[rustfmt::skip]

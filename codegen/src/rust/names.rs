@@ -30,7 +30,7 @@ pub(super) fn ident(name: &str) -> Ident {
     }
 }
 
-fn legal(name: &str, fallback: &str) -> String {
+pub(super) fn legal(name: &str, fallback: &str) -> String {
     let name: String = name.chars().filter(|&c| unicode_ident::is_xid_continue(c)).collect();
     match name.chars().next() {
         None => fallback.into(),

@@ -84,6 +84,7 @@ impl Printer {
             DeclarationKind::Extern { borrows } => {
                 self.line(format!("extern {name}{}", if *borrows { "<'a>" } else { "" }));
             }
+            DeclarationKind::Const(value) => self.line(format!("const {name} = {value}")),
             DeclarationKind::ExternFn => self.line(format!("extern fn {name}")),
             DeclarationKind::Table { first, new } => {
                 self.line(format!("table {name}{}{}", after("from", first), after("new", new)));

@@ -6,7 +6,7 @@ mod quote;
 use std::collections::HashMap;
 
 use super::builtin;
-use super::report::{Diagnostics, Reported};
+use super::report::{Diagnostics, Lowering, Reported};
 use crate::ast::{self, DeclarationKind};
 use crate::diagnostic::Code;
 use crate::ir::{self, Endian, EnumId, ExternId, IntEncoding, IntWire};
@@ -48,6 +48,8 @@ pub struct Declarations<'m> {
     /// The enums, externs, tables and aliases. It has no records or shapes.
     pub spec: ir::Spec,
     pub by_name: HashMap<&'m str, Declared<'m>>,
+    /// The `const`s, whose names are apart from those of types. One has its value once it has been lowered.
+    pub constants: HashMap<&'m str, Option<Lowering<(ir::Constant, ir::Type)>>>,
     /// Without those that repeat a name.
     pub in_order: Vec<&'m ast::Declaration>,
 }
@@ -60,12 +62,14 @@ pub fn declare<'m>(module: &'m ast::Module, report: &mut Diagnostics) -> Declara
         files: files.iter().map(|file| (file.stem.clone(), file.doc.clone())).collect(),
         ..ir::Spec::default()
     };
-    let mut declared = Declarations { module, spec, by_name: HashMap::new(), in_order: Vec::new() };
+    let (by_name, constants, in_order) = Default::default();
+    let mut declared = Declarations { module, spec, by_name, constants, in_order };
     let mut places = HashMap::new();
     for declaration in files.iter().flat_map(|file| &file.declarations) {
         let ast::Name { text, span } = &declaration.name;
         let is_table = matches!(declaration.kind, DeclarationKind::Table { .. });
-        match places.insert((is_table, text), *span) {
+        let is_constant = matches!(declaration.kind, DeclarationKind::Const(_));
+        match places.insert((is_table, is_constant, text), *span) {
             Some(first) => _ = report.twice(&format!("`{text}` is declared twice"), *span, first),
             None => declared.add(declaration),
         }
@@ -141,6 +145,10 @@ impl<'m> Declarations<'m> {
                 Declared::ExternFn(ExternId(self.spec.externs.len() - 1))
             }
             DeclarationKind::Table { .. } => return,
+            DeclarationKind::Const(_) => {
+                self.constants.insert(&declaration.name.text, None);
+                return;
+            }
         };
         self.by_name.insert(&declaration.name.text, declared);
     }

@@ -2,8 +2,8 @@
 
 use super::outline::{indexes_in, operands, root_of};
 use crate::ast::{
-    Expr, ExprKind, FieldValue, Fill, Length, LoopKind, Name, Position, Statement, StatementKind, Type,
-    TypeKind,
+    DeclarationKind, Expr, ExprKind, FieldValue, Fill, Length, LoopKind, Name, Position, Statement,
+    StatementKind, Type, TypeKind,
 };
 
 #[derive(Clone, Copy)]
@@ -25,6 +25,23 @@ impl<'m> Mentions<'m> {
     pub fn of(statement: &'m Statement) -> Vec<Mention<'m>> {
         let mut found = Self::default();
         found.statement(&statement.kind);
+        found.0
+    }
+
+    /// Those of a declaration, but not of a record's statements.
+    pub fn of_declaration(kind: &'m DeclarationKind) -> Vec<Mention<'m>> {
+        let mut found = Self::default();
+        match kind {
+            DeclarationKind::Record { parameters, .. } => parameters.iter().for_each(|(ty, _)| found.ty(ty)),
+            DeclarationKind::Alias { target, .. } => found.ty(target),
+            DeclarationKind::Enum { base, members, .. } => {
+                found.ty(base);
+                found.exprs(members.iter().flat_map(|member| &member.value));
+            }
+            DeclarationKind::Const(value) => found.exprs([value]),
+            DeclarationKind::Table { first, new } => found.exprs(first.iter().chain(new)),
+            DeclarationKind::Extern { .. } | DeclarationKind::ExternFn => {}
+        }
         found.0
     }
 

@@ -123,6 +123,10 @@ impl Diagnostics {
         self.error(Code::Mismatch, written.span, message)
     }
 
+    pub fn circular(&mut self, name: &str, span: Span) -> Reported {
+        self.error(Code::Cycle, span, format!("`{name}` depends on itself"))
+    }
+
     pub fn not_constant(&mut self, written: &ast::Expr) -> Reported {
         self.error(Code::Mismatch, written.span, format!("`{written}` must be a constant"))
     }

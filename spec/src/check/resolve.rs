@@ -76,7 +76,7 @@ impl<'m> Resolver<'_, 'm> {
             || matches!(self.declared.get(&name), Some(Declared::Alias(..)))
             || builtin::type_named(name).is_some();
         let is_field = self.expanding.is_empty() && (self.is_field)(name);
-        if is_field || !is_type {
+        if is_field || !is_type || self.declared.constants.contains_key(&**name) {
             return Ok(None);
         }
         Ok(Some((self.int_named(name, *span, bindings)?, *span)))

@@ -58,7 +58,6 @@ impl<'m> Symbols<'m> {
     }
 
     fn declaration(&mut self, ast::Declaration { name, doc, kind }: &'m ast::Declaration) {
-        let mut found = Mentions::default();
         let (sort, detail, generics) = match kind {
             DeclarationKind::Record { generics, .. } => (SymbolKind::Record, String::new(), &generics[..]),
             DeclarationKind::Alias { generics, target } => {
@@ -66,6 +65,7 @@ impl<'m> Symbols<'m> {
             }
             DeclarationKind::Enum { base, .. } => (SymbolKind::Enum, base.to_string(), &[][..]),
             DeclarationKind::Extern { .. } => (SymbolKind::Type, String::new(), &[][..]),
+            DeclarationKind::Const(value) => (SymbolKind::Variable, value.to_string(), &[][..]),
             DeclarationKind::ExternFn => (SymbolKind::Function, String::new(), &[][..]),
             DeclarationKind::Table { .. } => (SymbolKind::Table, String::new(), &[][..]),
         };
@@ -78,24 +78,20 @@ impl<'m> Symbols<'m> {
         match kind {
             DeclarationKind::Record { parameters, body, .. } => {
                 for (ty, name) in parameters {
-                    found.ty(ty);
                     self.add(name, SymbolKind::Parameter, ty.span.to(name.span), own, ty.to_string(), "");
                 }
                 self.block(body, own);
             }
-            DeclarationKind::Alias { target, .. } => found.ty(target),
-            DeclarationKind::Enum { base, members } => {
-                found.ty(base);
+
+            DeclarationKind::Enum { members, .. } => {
                 for ast::Member { name, value, doc } in members {
-                    found.exprs(value);
                     let detail = value.as_ref().map(ToString::to_string).unwrap_or_default();
                     self.add(name, SymbolKind::Member, name.span, own, detail, doc);
                 }
             }
-            DeclarationKind::Table { first, new } => found.exprs(first.iter().chain(new)),
-            DeclarationKind::Extern { .. } | DeclarationKind::ExternFn => {}
+            _ => {}
         }
-        self.mentions.extend(found.0.into_iter().map(|mention| (name.span, mention)));
+        self.mentions.extend(Mentions::of_declaration(kind).into_iter().map(|mention| (name.span, mention)));
     }
 
     fn block(&mut self, block: &'m [ast::Statement], parent: Option<usize>) {
@@ -141,7 +137,11 @@ impl<'m> Symbols<'m> {
         for &(record, mention) in &self.mentions {
             let named = |name: &ast::Name| {
                 let generic = find(record, &name.text, &|kind| kind == SymbolKind::Generic);
-                let declared = || find(MARGIN, &name.text, &|kind| kind != SymbolKind::Table);
+                let declared = || {
+                    find(MARGIN, &name.text, &|kind| {
+                        !matches!(kind, SymbolKind::Table | SymbolKind::Variable)
+                    })
+                };
                 // In `type u32 = u32`, the second is the built-in one.
                 let is_own_alias = |place: &usize| {
                     self.list[*place].span == record && self.list[*place].kind == SymbolKind::Type
@@ -150,7 +150,11 @@ impl<'m> Symbols<'m> {
             };
             match mention {
                 Mention::Type(name) | Mention::Call(name) => found.extend(named(name)),
-                Mention::Path(path) => found.extend(named(&mentions::names_in(path)[0])),
+                Mention::Path(path) => {
+                    let name = &mentions::names_in(path)[0];
+                    let constant = find(MARGIN, &name.text, &|kind| kind == SymbolKind::Variable);
+                    found.extend(constant.map(|place| (name.span, place)).or_else(|| named(name)));
+                }
                 Mention::Table(name) => found.extend(
                     find(MARGIN, &name.text, &|kind| kind == SymbolKind::Table)
                         .map(|place| (name.span, place)),

@@ -1,6 +1,6 @@
 //! Builds a file: its declarations, and the root's statements between them.
 
-use super::expr::expr_after;
+use super::expr::{expr, expr_after};
 use super::grammar::{Parts, Role, Rule};
 use super::nest::Node;
 use super::split::{Opener, PieceKind};
@@ -133,7 +133,7 @@ impl Builder<'_> {
     }
 }
 
-/// `type`, `extern` or `table`.
+/// `type`, `const`, `extern` or `table`.
 fn one_line_declaration(rule: Rule, mut parts: Parts) -> Result<(Name, DeclarationKind)> {
     let is_function = parts.skip_if(Rule::fn_word);
     let name = parts.part().name();
@@ -142,6 +142,9 @@ fn one_line_declaration(rule: Rule, mut parts: Parts) -> Result<(Name, Declarati
             let generics = generics(&mut parts);
             parts.skip_if(Rule::equals);
             DeclarationKind::Alias { generics, target: types::filled_type(parts.part(), 0)? }
+        }
+        Rule::const_line => {
+            DeclarationKind::Const(expr(parts.after(Rule::equals).expect("a value follows"))?)
         }
         Rule::table_line => DeclarationKind::Table {
             first: expr_after(&mut parts, Rule::from_word)?,

@@ -58,6 +58,8 @@ pub(super) const KEYWORDS: &[Keyword] = &[
     entry("import", Rule::import_line, Role::Declaration, "`import \"common.sniff\"`"),
     entry("type", Rule::alias_line, Role::Declaration, "`type string = utf8[u32]`"),
     entry("enum", Rule::enum_line, Role::Declaration, "`enum Mode: u32 { Race = 0, Platform }`"),
+    entry("const", Rule::const_line, Role::Declaration, "`const HEADER = 64`")
+        .before(|rest| name_and(rest, '=')),
     entry("extern", Rule::extern_line, Role::Declaration, "`extern Name` or `extern fn name`"),
     entry("table", Rule::table_line, Role::Declaration, "`table nodes` or `table names from 1 new 0`"),
     entry("if", Rule::if_line, Role::Header, "`if version >= 5:`"),
@@ -78,6 +80,12 @@ pub(super) const KEYWORDS: &[Keyword] = &[
     entry("let", Rule::let_line, Role::Simple, "`let wide = flags & 1`"),
     entry("assert", Rule::assert_line, Role::Simple, "`assert version <= 6`"),
 ];
+
+/// Whether `text` starts with a name and then this sign.
+fn name_and(text: &str, sign: char) -> bool {
+    let name = first_word(text);
+    !name.is_empty() && text[name.len()..].trim_start_matches([' ', '\t']).starts_with(sign)
+}
 
 /// The keyword that `text` starts with.
 pub(super) fn keyword(text: &str) -> Option<&'static Keyword> {

@@ -145,7 +145,7 @@ impl<'a> Scan<'a> {
             && self.at > self.end
             && self.brackets.is_empty()
             && matches!(self.last, Last::Type(0) | Last::Operand)
-            && matches!(self.rule, None | Some(Rule::alias_line));
+            && matches!(self.rule, None | Some(Rule::alias_line | Rule::const_line));
         if starts_remark {
             let close = self.parentheses.get(&self.at).ok_or_else(|| self.unclosed(self.at))?;
             return Ok(Some(close + 1));

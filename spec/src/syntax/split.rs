@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::grammar::{self, Keyword};
+use super::grammar::{self, Keyword, Rule};
 use super::page::BLANK;
 use super::scan::{self, Scan};
 use super::{c_habits, mistake};
@@ -77,7 +77,17 @@ pub(super) fn split<'a>(file: u32, text: &'a str, diagnostics: &mut Vec<Diagnost
     while let Some(&next) = text.as_bytes().get(splitter.at) {
         splitter.step(next);
     }
-    let Splitter { pieces, comments, .. } = splitter;
+    let Splitter { mut pieces, comments, .. } = splitter;
+    // Where a type is called `const`, `const x = 1` is a computed field.
+    let names_it = |piece: &Piece| {
+        text[piece.span.range()].split_whitespace().nth(1).map(scan::first_word) == Some("const")
+    };
+    if pieces
+        .iter()
+        .any(|piece| matches!(piece.rule(), Some(Rule::alias_line | Rule::enum_line)) && names_it(piece))
+    {
+        pieces.iter_mut().for_each(|piece| _ = piece.keyword.take_if(|word| word.rule == Rule::const_line));
+    }
     let mut code = String::with_capacity(text.len());
     for Comment { range, .. } in &comments {
         code.push_str(&text[code.len()..range.start]);

@@ -36,6 +36,10 @@ impl Generator {
         match self.dice.u8(..10) {
             0..5 if spot.is_last => "..".into(),
             0 | 1 => self.counter_type().into(),
+            2 if self.one_in(4) => {
+                self.declare(line("const PAIR = 1 + 1"));
+                "PAIR".into()
+            }
             2 => self.dice.u8(1..4).to_string(),
             _ => self.amount(out),
         }

@@ -1,33 +1,77 @@
-//! The declarations that hold expressions: enums and tables.
+//! The declarations that hold expressions: constants, enums and tables.
 
 use std::collections::HashMap;
 
 use super::Lowerer;
+use super::value::Value;
 use crate::ast::{self, DeclarationKind};
 use crate::check::declare::{Declarations, Declared};
+use crate::check::mentions::{Mention, Mentions};
+use crate::check::outline;
 use crate::check::report::{Diagnostics, Lowering};
 use crate::check::resolve::TypeKind;
 use crate::diagnostic::Code;
-use crate::ir::{self, IntEncoding, IntWire, Table};
+use crate::graph::Components;
+use crate::ir::{self, Expr, IntEncoding, IntWire, Table, Type};
+use crate::source::Span;
 
-/// Fills them in, in order. Each expression sees what has been filled in before it.
+/// Fills them in, each after those that it names.
 pub fn constants<'m>(mut declared: Declarations<'m>, report: &mut Diagnostics) -> Declarations<'m> {
+    for ast::Declaration { name, kind, .. } in needed_first(&declared.in_order) {
+        match kind {
+            DeclarationKind::Enum { base, members } => {
+                enumeration(&mut declared, &name.text, base, members, report)
+            }
+            DeclarationKind::Const(written) => {
+                let value = outside_records(&declared, report, |this| match this.value(written)? {
+                    Value { expr: Expr::Const(value), ty } => Ok((value, ty)),
+                    _ => Err(this.report.not_constant(written)),
+                });
+                declared.constants.insert(&name.text, Some(value));
+            }
+            _ => {}
+        }
+    }
     for declaration in declared.in_order.clone() {
         let mut constant = |written| outside_records(&declared, report, |this| this.int_constant(written));
+        let (name, doc) = (declaration.name.text.clone(), declaration.doc.clone());
         match &declaration.kind {
-            DeclarationKind::Enum { base, members } => {
-                enumeration(&mut declared, &declaration.name.text, base, members, report)
-            }
             DeclarationKind::Table { first, new } => {
                 let first = first.as_ref().and_then(|first| constant(first).ok()).unwrap_or(0);
                 let new = new.as_ref().map(|new| constant(new).unwrap_or(-1));
-                let (name, doc) = (declaration.name.text.clone(), declaration.doc.clone());
                 declared.spec.tables.push(Table { name, doc, first, new });
+            }
+            DeclarationKind::Const(written) => {
+                let Some(Ok((value, ty))) = declared.constants[&*name].clone() else { continue };
+                let (text, names) =
+                    (declared.quote(written), if let Type::Enum(id) = ty { Some(id) } else { None });
+                declared.spec.constants.push(ir::NamedConstant { name, doc, text, value, names });
             }
             _ => {}
         }
     }
     declared
+}
+
+/// Those that name one another stay in their order.
+fn needed_first<'m>(all: &[&'m ast::Declaration]) -> Vec<&'m ast::Declaration> {
+    let mut places = HashMap::<&str, Vec<usize>>::new();
+    all.iter().enumerate().for_each(|(place, each)| places.entry(&each.name.text).or_default().push(place));
+    let named = |mention| {
+        let name = match mention {
+            Mention::Type(name)
+            | Mention::Call(name)
+            | Mention::EnumMember(name, _)
+            | Mention::Table(name) => name.text.clone(),
+            Mention::Path(path) => outline::root_of(path).to_string(),
+        };
+        places.get(&*name).cloned().unwrap_or_default()
+    };
+    let edges =
+        all.iter().map(|each| Mentions::of_declaration(&each.kind).into_iter().flat_map(named).collect());
+    let mut groups = Components::of(&Vec::from_iter(edges)).groups;
+    groups.iter_mut().for_each(|group| group.sort_unstable());
+    groups.concat().into_iter().map(|place| all[place]).collect()
 }
 
 fn outside_records<'m, T>(
@@ -76,6 +120,17 @@ fn enumeration<'m>(
 }
 
 impl<'m> Lowerer<'m> {
+    /// Whether a name means a `const` here.
+    pub fn is_constant(&self, name: &str) -> bool {
+        self.declared.constants.contains_key(name) && !self.names.knows(name)
+    }
+
+    pub fn constant(&mut self, name: &str, span: Span) -> Lowering<Value> {
+        let (value, ty) =
+            self.declared.constants[name].clone().ok_or_else(|| self.report.circular(name, span))??;
+        Ok(Value { expr: Expr::Const(value), ty })
+    }
+
     fn enum_base(&mut self, base: &'m ast::Type) -> Lowering<IntWire> {
         match self.resolve(base)?.kind {
             TypeKind::Int(int) if int.bits <= 64 && int.bits % 8 != 0 => {

@@ -163,6 +163,7 @@ impl<'m> Lowerer<'m> {
                         .filter_map(|(key, _)| key.of_value())
                         .chain(names.declares.keys().map(String::as_str))
                 });
+                let known = known.chain(self.spec.constants.iter().map(|constant| &*constant.name));
                 let lists_it = |known: &&ir::Enum| known.members.iter().any(|member| member.name == name);
                 let near =
                     self.spec.enums.iter().find(lists_it).map(|known| format!("{}::{name}", known.name));

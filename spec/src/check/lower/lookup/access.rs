@@ -38,6 +38,9 @@ impl<'m> Lowerer<'m> {
         self.note_path(written, &steps);
         let path = AccessPath { root: base.to_string(), steps };
         let found = match &base.kind {
+            ExprKind::Name(name) if self.is_constant(name) => {
+                Found::plain(self.constant(name, base.span)?, 0)
+            }
             ExprKind::Name(name) => self
                 .lookup(&path, written.span, Purpose::Read)?
                 .ok_or_else(|| self.unknown_name(name, base.span))?,

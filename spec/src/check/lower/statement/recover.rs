@@ -85,6 +85,7 @@ impl<'m> Lowerer<'m> {
                     let ast::Name { text, span } = &names[0];
                     if !(text == "self"
                         || is_type(text)
+                        || self.is_constant(text)
                         || self.open_records().any(|(_, names)| names.knows(text)))
                     {
                         self.unknown_name(text, *span);

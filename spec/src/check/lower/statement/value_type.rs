@@ -54,15 +54,19 @@ impl<'m> Lowerer<'m> {
 
     /// A length that names no field.
     fn written_count(&mut self, length: Length<'m>) -> Option<usize> {
-        fn is_constant(expr: &ast::Expr) -> bool {
-            !matches!(expr.kind, ExprKind::Name(_) | ExprKind::Call(..))
-                && outline::operands(expr).into_iter().all(is_constant)
-        }
         match length {
-            Length::Written(ast::Length::Expr(count)) if is_constant(count) => {
+            Length::Written(ast::Length::Expr(count)) if self.names_no_field(count) => {
                 usize::try_from(self.int_constant(count).ok()?).ok()
             }
             _ => None,
+        }
+    }
+
+    fn names_no_field(&self, expr: &ast::Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Name(name) => self.is_constant(name),
+            ExprKind::Call(..) | ExprKind::Index(..) => false,
+            _ => outline::operands(expr).into_iter().all(|operand| self.names_no_field(operand)),
         }
     }
 
