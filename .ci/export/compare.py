@@ -1,7 +1,9 @@
 """Compares what a Kaitai reader has read with the JSON of `sniff dump`, by the rules in docs/export.md."""
 
 import enum
+import functools
 import math
+import re
 import struct
 from typing import Any
 
@@ -26,6 +28,7 @@ class Comparer:
     """Walks a dump and an object side by side."""
 
     def __init__(self, ksy: Json) -> None:
+        self.masks = {name: int(mask, 16) for mask, name in re.findall(r"(0x\w+) `(\w+)`", str(ksy))}
         types = ksy.get("types", {}) | {ksy["meta"]["id"]: ksy}
         self.types = {camel(name): {"-orig-id": name} | kind for name, kind in types.items()}
         self.enums = {camel(name): members for name, members in ksy.get("enums", {}).items()}
@@ -102,6 +105,8 @@ class Comparer:
         if isinstance(got, enum.Enum):
             member = self.enums[type(got).__name__][str(got.value)]
             return bool(want == (member if isinstance(member, str) else member.get("-orig-id", member["id"])))
+        if isinstance(want, list) and isinstance(got, int):
+            return got == functools.reduce(int.__or__, (self.masks.get(item, item) for item in want), 0)
         if isinstance(got, bytes):
             return (
                 want in (got.hex(), {"$hex": got.hex()}, list(got))

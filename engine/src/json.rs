@@ -8,7 +8,7 @@ use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use sniff_runtime::__private::json::{Exact, Hex, Json as Spelling, LAYOUT_KEY, Short};
-use sniff_runtime::__private::{ShortPath, ops};
+use sniff_runtime::__private::{FlagSet, ShortPath, ops};
 use sniff_runtime::{Chars, Limits};
 use sniff_spec::ir::{Encoding, Form, ShapeId, Spec, Type};
 
@@ -167,6 +167,9 @@ impl Serialize for Json<'_> {
                 Spelling::<Short>::give(&value.as_int(), out)
             }
             Type::Int(prim) => give_integer(value, prim.bits, out),
+            Type::Enum(id) if spec[*id].is_flags => {
+                FlagSet::new(value.as_int() as u64, &spec[*id].masks()).serialize(out)
+            }
             Type::Enum(id) => match value.member_of(&spec[*id]) {
                 Some(name) => out.serialize_str(name),
                 None => give_integer(value, spec[*id].base.bits, out),

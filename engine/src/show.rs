@@ -1,6 +1,6 @@
 //! Values in a few words, for people.
 
-use sniff_runtime::__private::{MovedGap, ops};
+use sniff_runtime::__private::{FlagSet, MovedGap, ops};
 use sniff_runtime::Chars;
 use sniff_spec::ir::{Encoding, Spec, Type, Wire};
 
@@ -38,6 +38,9 @@ pub fn value(spec: &Spec, wire: &Wire, value: &Value, all: bool) -> String {
         Wire::Run { .. } => {
             let (shown, more) = cut(whole_characters(bytes, MOST_TEXT));
             format!("{:?}{more}", Chars::from(shown))
+        }
+        Wire::Enum(id, _) if spec[*id].is_flags && number != 0 => {
+            format!("{} ({number:#x})", FlagSet::new(number as u64, &spec[*id].masks()))
         }
         Wire::Enum(id, _) if value.member_of(&spec[*id]).is_some() => {
             format!("{} ({number})", value.member_of(&spec[*id]).unwrap_or_default())

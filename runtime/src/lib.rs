@@ -24,6 +24,7 @@ mod derive;
 mod encoding;
 mod error;
 mod fixed;
+mod flags;
 mod functions;
 mod int;
 mod layout;

@@ -15,12 +15,14 @@ pub use core::option::Option::{self, None, Some};
 pub use core::result::Result::{Err, Ok};
 
 pub use self::methods::*;
+pub use crate::__flags as flags;
 pub use crate::arguments::FromArguments;
 pub use crate::budget::Budget;
 pub use crate::codec::extent::Extent;
 pub use crate::encoding::{Encoding, Fill};
 pub use crate::error::{Inside, Number, Quoted, ShortPath};
 pub use crate::fixed::{Argument, Fixed, Gather, Part, Run};
+pub use crate::flags::FlagSet;
 pub use crate::int::{IntFormat, Order, Varint};
 pub use crate::layout::{Fingerprint, Note, NoteSink, Notes, Owners, SavedNotes, Site, Sites};
 pub use crate::lazy::{At, Items, Open, Part as LazyPart};

@@ -6,6 +6,7 @@
 mod buffered;
 mod compound;
 mod fields;
+mod flags;
 mod layout;
 mod number;
 mod text;
@@ -19,6 +20,7 @@ pub use buffered::Buffered;
 pub use fields::{
     FromFields, FromVariant, LAYOUT_KEY, NO_LAYOUT, Names, from_fields, from_variant, give, required, take,
 };
+pub use flags::flags;
 pub use number::named;
 
 /// The form that a type's own `Serialize` and `Deserialize` give.

@@ -89,6 +89,8 @@ pub enum DeclarationKind {
         base: Type,
         /// The listed values.
         members: Vec<Member>,
+        /// Whether it is `flags`: a set of bits.
+        is_flags: bool,
     },
     /// `extern Name`, or `extern Name<'a>` if it borrows: a Rust type or a codec.
     Extern {

@@ -209,6 +209,8 @@ pub struct Enum {
     pub base: IntWire,
     /// The listed values. No two have one number.
     pub members: Vec<Member>,
+    /// Whether it is `flags`: each member is some bits of an unsigned base, and a value is any set of bits.
+    pub is_flags: bool,
 }
 
 /// A listed value of an [`Enum`].
@@ -274,6 +276,13 @@ pub struct Alias {
     pub span: Span,
     /// What it stands for, as written.
     pub text: String,
+}
+
+impl Enum {
+    /// The name and the bits of each member of `flags`.
+    pub fn masks(&self) -> Vec<(&str, u64)> {
+        self.members.iter().map(|member| (member.name.as_str(), member.value as u64)).collect()
+    }
 }
 
 impl Record {

@@ -112,7 +112,8 @@ fn instances(catalog: &Catalog, id: RecordId) -> Text {
 }
 
 fn enumeration(catalog: &Catalog, id: EnumId, item: &Enum) -> Section {
-    let hex = item.members.iter().all(|m| m.value >= 0) && item.members.iter().any(|m| m.value > 0xFFFF);
+    let hex = item.is_flags
+        || item.members.iter().all(|m| m.value >= 0) && item.members.iter().any(|m| m.value > 0xFFFF);
     let digits = usize::from(item.base.bits / 4);
     let rows = item.members.iter().map(|member| {
         let value = if hex { format!("0x{:0digits$X}", member.value) } else { member.value.to_string() };
@@ -121,7 +122,17 @@ fn enumeration(catalog: &Catalog, id: EnumId, item: &Enum) -> Section {
     let base = code(format!("{}{}", if item.base.signed { 'i' } else { 'u' }, item.base.bits));
     let mut blocks = comment::parse(&item.doc);
     blocks.extend(stated([
-        ("Stored as", words("{}; other values are allowed", [base])),
+        (
+            "Stored as",
+            words(
+                if item.is_flags {
+                    "{}, as a set of bits; others may be set too"
+                } else {
+                    "{}; other values are allowed"
+                },
+                [base],
+            ),
+        ),
         ("Used by", joined(catalog.users(Key::Enum(id)), ", ")),
     ]));
     blocks.push(Block::Table(Table::new(

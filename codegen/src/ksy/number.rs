@@ -19,6 +19,15 @@ impl Frame<'_, '_> {
                 }
                 Value::Plain(code.op("!=", 0))
             }
+            Wire::Enum(id, _) if self.builder.spec[*id].is_flags => {
+                let masks = self.builder.spec[*id]
+                    .masks()
+                    .into_iter()
+                    .map(|(name, mask)| format!("{mask:#x} `{name}`"));
+                let listed = masks.collect::<Vec<_>>().join(", ");
+                self.model()[attr].add_doc(&format!("Flags: {listed}."));
+                Value::Plain(code)
+            }
             Wire::Enum(id, _) => {
                 let named = if code.is(attr) { attr } else { self.spare(Place::Instance, "member") };
                 if named != attr {

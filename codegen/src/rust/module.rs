@@ -6,6 +6,7 @@ mod constants;
 mod declare;
 mod docs;
 pub(super) mod fit;
+mod flags;
 mod json;
 mod lazy;
 #[cfg(feature = "print")]
@@ -100,6 +101,10 @@ impl<'s> Emitter<'s> {
         let (mut types, mut impls) = (TokenStream::new(), TokenStream::new());
         let (mut traits, mut json) = (TokenStream::new(), TokenStream::new());
         for id in (0..spec.enums.len()).map(EnumId).filter(|&id| !self.is_elsewhere(Item::Enum(id))) {
+            if spec[id].is_flags {
+                types.extend(self.declare_flags(id, options.serde));
+                continue;
+            }
             types.extend(self.declare_enum(id));
             traits.extend(self.enum_traits(id));
             json.extend(options.serde.then(|| self.enum_json(id)));

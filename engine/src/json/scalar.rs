@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
-use sniff_runtime::__private::json::{Exact, Hex, Json as Spelling};
+use sniff_runtime::__private::json::{Exact, Hex, Json as Spelling, flags};
 use sniff_runtime::__private::ops;
 use sniff_runtime::Chars;
 use sniff_spec::diagnostic::nearest;
@@ -17,6 +17,10 @@ pub(super) fn take<'de, D: Deserializer<'de>>(spec: &Spec, ty: &Type, input: D) 
     match ty {
         Type::Bool => bool::deserialize(input).map(Value::Bool),
         Type::Int(prim) => input.deserialize_any(Integer { prim: *prim, members: &[] }),
+        Type::Enum(id) if spec[*id].is_flags => {
+            let most = spec[*id].base.prim().range().max as u64;
+            flags(input, &spec[*id].masks(), most).map(|bits| Value::int(bits.into()))
+        }
         Type::Enum(id) => {
             input.deserialize_any(Integer { prim: spec[*id].base.prim(), members: &spec[*id].members })
         }

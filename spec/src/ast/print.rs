@@ -75,8 +75,9 @@ impl Printer {
             DeclarationKind::Alias { generics, target } => {
                 self.line(format!("type {name}{} = {target}", list("<", generics, ">")));
             }
-            DeclarationKind::Enum { base, members } => {
-                self.block(format!("enum {name}: {base}"), members, |printer, member| {
+            DeclarationKind::Enum { base, members, is_flags } => {
+                let word = if *is_flags { "flags" } else { "enum" };
+                self.block(format!("{word} {name}: {base}"), members, |printer, member| {
                     printer.comment("//", &member.doc);
                     printer.line(format!("{}{}", member.name, after("=", &member.value)));
                 });

@@ -131,9 +131,9 @@ impl<'m> Declarations<'m> {
                 self.spec.aliases.push(ir::Alias { name, doc, span, text: target.to_string() });
                 Declared::Alias(generics, target)
             }
-            DeclarationKind::Enum { .. } => {
+            &DeclarationKind::Enum { is_flags, .. } => {
                 let base = IntWire { bits: 64, signed: true, encoding: IntEncoding::Bits };
-                self.spec.enums.push(ir::Enum { name, doc, span, base, members: Vec::new() });
+                self.spec.enums.push(ir::Enum { name, doc, span, base, members: Vec::new(), is_flags });
                 Declared::Enum(EnumId(self.spec.enums.len() - 1))
             }
             DeclarationKind::Extern { borrows } => {

@@ -111,7 +111,8 @@ impl Builder<'_> {
         let mut parts = self.header(Rule::enum_line, node)?;
         let name = parts.part().name();
         parts.skip_if(Rule::colon);
-        Ok((name, DeclarationKind::Enum { base: types::ty(parts.part())?, members }))
+        let is_flags = node.piece.keyword.is_some_and(|keyword| keyword.word == "flags");
+        Ok((name, DeclarationKind::Enum { base: types::ty(parts.part())?, members, is_flags }))
     }
 
     /// The members on one line. Its comments go to the last.

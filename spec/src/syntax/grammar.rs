@@ -60,6 +60,8 @@ pub(super) const KEYWORDS: &[Keyword] = &[
     entry("enum", Rule::enum_line, Role::Declaration, "`enum Mode: u32 { Race = 0, Platform }`"),
     entry("const", Rule::const_line, Role::Declaration, "`const HEADER = 64`")
         .before(|rest| name_and(rest, '=')),
+    entry("flags", Rule::enum_line, Role::Declaration, "`flags Mode: u8 { Read = 4, Write = 2 }`")
+        .before(|rest| name_and(rest, ':')),
     entry("extern", Rule::extern_line, Role::Declaration, "`extern Name` or `extern fn name`"),
     entry("table", Rule::table_line, Role::Declaration, "`table nodes` or `table names from 1 new 0`"),
     entry("if", Rule::if_line, Role::Header, "`if version >= 5:`"),

@@ -23,6 +23,10 @@ impl Generator {
         match self.dice.u8(..12) {
             0 => self.pick(&["f32", "f64"]).into(),
             1 => self.pick(&["bool", "bool32"]).into(),
+            2 if self.one_in(3) => {
+                self.declare(line("flags Rights: u16 { Read, Write, Both = 3, Top = 0x8000 }"));
+                "Rights".into()
+            }
             2 => self.mode().into(),
             3 => self
                 .pick(&["cstring", "byte[u8]", "utf8[u8]", "byte[2]", "utf16[u8]", "i16[2]", "u16[40]"])

@@ -104,8 +104,15 @@ impl Emitter<'_> {
         });
         let other =
             member(self.names.member(id, listed.members.len()), spell::prim(listed.base.prim()), None);
-        let (name, members) = (self.names.enumeration(id).to_string(), members.chain([other]).collect());
-        ApiType { name, kind: ApiKind::Enum, generics: String::new(), members, methods: Vec::new() }
+        let (name, members) = (
+            self.names.enumeration(id).to_string(),
+            members.chain((!listed.is_flags).then_some(other)).collect(),
+        );
+        // The members of flags are constants, which come and go as variants do.
+        let methods = Vec::from_iter(
+            listed.is_flags.then(|| member(&names::ident("bits"), spell::prim(listed.base.prim()), None)),
+        );
+        ApiType { name, kind: ApiKind::Enum, generics: String::new(), members, methods }
     }
 
     fn context_api(&self, id: RecordId) -> Option<ApiType> {

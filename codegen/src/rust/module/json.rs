@@ -239,7 +239,7 @@ fn form_parameter(index: usize) -> TokenStream {
     quote!(#name)
 }
 
-fn serde_impls(
+pub(super) fn serde_impls(
     ty: &TokenStream,
     generics: &TokenStream,
     give: &TokenStream,

@@ -19,7 +19,7 @@ use crate::source::Span;
 pub fn constants<'m>(mut declared: Declarations<'m>, report: &mut Diagnostics) -> Declarations<'m> {
     for ast::Declaration { name, kind, .. } in needed_first(&declared.in_order) {
         match kind {
-            DeclarationKind::Enum { base, members } => {
+            DeclarationKind::Enum { base, members, .. } => {
                 enumeration(&mut declared, &name.text, base, members, report)
             }
             DeclarationKind::Const(written) => {
@@ -98,12 +98,16 @@ fn enumeration<'m>(
         return;
     };
     declared.spec[id].base = int;
-    let (mut by_name, mut by_value, mut next) = (HashMap::new(), HashMap::new(), 0);
+    let is_flags = declared.spec[id].is_flags;
+    if is_flags && int.signed {
+        report.error(Code::Mismatch, base.span, format!("`flags` needs an unsigned integer, not `{base}`"));
+    }
+    let (mut by_name, mut by_value, mut next) = (HashMap::new(), HashMap::new(), i128::from(is_flags));
     for member in members {
         let ast::Name { text, span } = &member.name;
         let constant = |written| outside_records(declared, report, |this| this.int_constant(written));
         let Ok(value) = member.value.as_ref().map_or(Ok(next), constant) else { continue };
-        next = value.saturating_add(1);
+        next = if is_flags { 1 << (128 - value.leading_zeros()).min(64) } else { value.saturating_add(1) };
         if let Some(first) = by_name.insert(text, *span) {
             report.twice(&format!("`{text}` is listed twice"), *span, first);
         } else if let Some(first) = by_value.insert(value, &member.name) {

@@ -57,7 +57,11 @@ impl<'p> Names<'p> {
                 value: Some(At(name.span).int(*number)),
                 doc: doc.clone(),
             });
-            let kind = DeclarationKind::Enum { base: at.ty(&self.bases[id]), members: members.collect() };
+            let kind = DeclarationKind::Enum {
+                is_flags: false,
+                base: at.ty(&self.bases[id]),
+                members: members.collect(),
+            };
             Declaration { name: at.name(&self.enums[id]), doc: String::new(), kind }
         });
         let at = At(self.program.model.classes[0].name.span);
