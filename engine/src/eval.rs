@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use sniff_runtime::__private::Tables;
 use sniff_runtime::__private::ops::{self, Fault};
 use sniff_runtime::__private::transform::Transform;
-use sniff_runtime::{Result, checksum};
+use sniff_runtime::{Error, Result};
 use sniff_spec::ir::{
     Action, Arm, At, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, IfAbsent, Inside, Look, Note,
     Operation, Patterns, Prim, Query, RecordId, ShapeId, StatementId, Type, UnaryOp,
@@ -40,7 +40,7 @@ pub(super) trait Engine<'s, C> {
         Value::int(value)
     }
 
-    fn checksum(cursor: &C, start: u64, hole: Option<(u64, u64)>, function: fn(&[u8]) -> u64) -> u64;
+    fn checksum(cursor: &C, start: u64, hole: Option<(u64, u64)>, kind: &Checksum) -> Option<Value>;
 
     /// The value of a late handle, or the guess at it. Any other value is itself.
     fn resolve(&self, cursor: &C, value: Value) -> Value;
@@ -257,6 +257,10 @@ pub(super) trait Engine<'s, C> {
             Operation::Recall(table) => Ok(Value::int(
                 Self::tables(cursor).recall(&self.frames().spec[*table].name, values[0].as_int()),
             )),
+            Operation::Checksum(kind) => {
+                let bytes = values.iter().map(Value::as_bytes).collect::<Vec<_>>().concat();
+                return functions::checksum(kind, &bytes).ok_or_else(|| self.refuse_checksum(cursor, kind));
+            }
             Operation::List(_) => Ok(Value::list(values)),
             Operation::Extreme { greatest } => extreme(&values[0], *greatest),
             Operation::Usually(_) => Ok(values[0].clone()),
@@ -302,17 +306,17 @@ pub(super) trait Engine<'s, C> {
         start: &Expr,
         hole: Option<&(Box<Expr>, u64)>,
     ) -> Result<Value> {
-        let (name, function) = match kind {
-            Checksum::Builtin(name, _) => (*name, checksum::by_name(name)),
-            Checksum::Extern(id) => (self.frames().spec[*id].name.as_str(), None),
-        };
-        let function = function.ok_or_else(|| self.frames().refuse_extern(name, Self::position(cursor)))?;
         let start = self.number(cursor, start)? as u64;
         let hole = match hole {
             Some((offset, width)) => Some((self.number(cursor, offset)? as u64, *width)),
             None => None,
         };
-        Ok(Value::int(Self::checksum(cursor, start, hole, function).into()))
+        Self::checksum(cursor, start, hole, kind).ok_or_else(|| self.refuse_checksum(cursor, kind))
+    }
+
+    fn refuse_checksum(&mut self, cursor: &C, kind: &Checksum) -> Error {
+        let frames = self.frames();
+        frames.refuse_extern(kind.name(frames.spec), Self::position(cursor))
     }
 }
 

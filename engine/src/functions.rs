@@ -3,8 +3,10 @@
 use sniff_runtime::__private::functions;
 use sniff_runtime::__private::ops::Fault;
 use sniff_runtime::__private::transform::{self, Transform};
+use sniff_runtime::checksum;
 use sniff_spec::encodings;
 use sniff_spec::functions::{Builtin, Transform as Kind};
+use sniff_spec::ir::Checksum;
 
 use super::Value;
 
@@ -71,4 +73,14 @@ pub fn codec(kind: Kind, arguments: &[Value]) -> Option<Transform> {
         Kind::Piece => transform::piece(int(0) != 0, int(1), int(2)),
         Kind::Joined => transform::joined(int(0) != 0),
     })
+}
+
+/// A checksum of some bytes; none if it is the user's.
+pub fn checksum(kind: &Checksum, bytes: &[u8]) -> Option<Value> {
+    match kind {
+        Checksum::Builtin(name, _) => Some(Value::int(checksum::by_name(name)?(bytes).into())),
+        Checksum::Digest(name, _) => Some(Value::Bytes(checksum::digest_by_name(name)?(bytes).into())),
+        Checksum::Piece => Some(Value::Bytes(bytes.into())),
+        Checksum::Extern(_) => None,
+    }
 }

@@ -56,6 +56,7 @@ pub use {
     compare::{Comparison, Difference},
     coverage::{Coverage, Site},
     frame::int_format,
+    functions::checksum,
     functions::codec,
     interpreter::{Interpreter, Written},
     json::{parse_json, parse_setting},

@@ -12,7 +12,7 @@ use sniff_runtime::__private::ops::Fault;
 use sniff_runtime::__private::{NoteSink, Notes, Tables, functions};
 use sniff_runtime::{Layout, Reader, Result};
 use sniff_spec::ir::{
-    Block, ItemNotes, Look, Note, RecordId, ShapeId, Spec, Statement, StatementId, StatementKind,
+    Block, Checksum, ItemNotes, Look, Note, RecordId, ShapeId, Spec, Statement, StatementId, StatementKind,
 };
 
 use super::coverage::{Coverage, Site};
@@ -354,8 +354,8 @@ impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {
         r.new_key(table)
     }
 
-    fn checksum(r: &Reader<'a, 'b>, start: u64, hole: Option<(u64, u64)>, sum: fn(&[u8]) -> u64) -> u64 {
-        r.checksum(start, hole, sum)
+    fn checksum(r: &Reader<'a, 'b>, start: u64, hole: Option<(u64, u64)>, kind: &Checksum) -> Option<Value> {
+        r.checksum(start, hole, |bytes| crate::checksum(kind, bytes))
     }
 
     #[inline]

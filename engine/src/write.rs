@@ -12,7 +12,8 @@ use sniff_runtime::__private::{
 };
 use sniff_runtime::{Result, Writer};
 use sniff_spec::ir::{
-    Block, ItemNotes, Look, Note, RecordId, ShapeId, SiteKind, Statement, StatementId, StatementKind,
+    Block, Checksum, ItemNotes, Look, Note, RecordId, ShapeId, SiteKind, Statement, StatementId,
+    StatementKind,
 };
 
 use super::eval::Engine;
@@ -296,8 +297,8 @@ impl<'s> Engine<'s, Writer<'_>> for Writing<'s, '_> {
         self.keep_late(w.tied(value, self.late(source), scale))
     }
 
-    fn checksum(w: &Writer, start: u64, hole: Option<(u64, u64)>, sum: fn(&[u8]) -> u64) -> u64 {
-        w.checksum(start, hole, sum)
+    fn checksum(w: &Writer, start: u64, hole: Option<(u64, u64)>, kind: &Checksum) -> Option<Value> {
+        w.checksum(start, hole, |bytes| crate::checksum(kind, bytes))
     }
 
     #[inline]

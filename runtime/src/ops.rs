@@ -170,17 +170,23 @@ pub(crate) fn unscale(amount: i128, scale: i128, rest: i128) -> Option<i128> {
 }
 
 /// Runs `checksum` on `bytes`, which start at offset `start`, with the `(offset, width)` of `hole` as zeros.
-pub(crate) fn sum_around(
+pub(crate) fn sum_around<T>(
     bytes: &[u8],
     start: u64,
     hole: Option<(u64, u64)>,
-    checksum: impl Fn(&[u8]) -> u64,
-) -> u64 {
+    checksum: impl Fn(&[u8]) -> T,
+) -> T {
     let Some((at, width)) = hole else { return checksum(bytes) };
     let local = |offset: u64| offset.saturating_sub(start).min(bytes.len() as u64) as usize;
     let mut copy = bytes.to_vec();
     copy[local(at)..local(at.saturating_add(width))].fill(0);
     checksum(&copy)
+}
+
+/// Runs `checksum` on pieces, end to end.
+#[inline]
+pub fn sum_pieces<T>(pieces: &[&[u8]], checksum: impl Fn(&[u8]) -> T) -> T {
+    checksum(&pieces.concat())
 }
 
 /// The last offset where one of the `needles` occurs.

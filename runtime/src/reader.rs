@@ -325,7 +325,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     /// A checksum from `start` to here, with the `(offset, width)` of `hole` as zeros.
-    pub fn checksum(&self, start: u64, hole: Option<(u64, u64)>, checksum: impl Fn(&[u8]) -> u64) -> u64 {
+    pub fn checksum<T>(&self, start: u64, hole: Option<(u64, u64)>, checksum: impl Fn(&[u8]) -> T) -> T {
         let bytes = self.space.get(start.wrapping_sub(self.base) as usize..self.offset()).unwrap_or_default();
         ops::sum_around(bytes, start, hole, checksum)
     }

@@ -1,5 +1,8 @@
 //! The checksums that a spec can call without declaring them.
 
+/// Each digest's name, which is also its function in `sniff_runtime::checksum` and its feature there, and its bytes.
+pub const DIGESTS: &[(&str, usize)] = &[("md5", 16), ("sha1", 20), ("sha256", 32)];
+
 /// Each checksum's name, which is also its function in `sniff_runtime::checksum`, and its width in bits.
 pub const CHECKSUMS: &[(&str, u8)] = &[
     ("adler32", 32),
@@ -8,6 +11,11 @@ pub const CHECKSUMS: &[(&str, u8)] = &[
     ("sum16", 16),
     ("sum32", 32),
     ("xor8", 8),
+    ("inet16", 16),
+    ("sum16be", 16),
+    ("sum16le", 16),
+    ("sum32be", 32),
+    ("sum32le", 32),
     ("crc3_gsm", 3),
     ("crc3_rohc", 3),
     ("crc4_g_704", 4),

@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use sniff_spec::ir::{
-    BinaryOp, CellId, Checksum, Constant, Encoding, EnumId, Expr, Function, Look, Operation, ShapeId, Type,
-    UnaryOp,
+    BinaryOp, CellId, Constant, Encoding, EnumId, Expr, Function, Look, Operation, ShapeId, Type, UnaryOp,
 };
 
 use super::code::{Code, Part};
@@ -100,6 +99,9 @@ impl Frame<'_, '_> {
                     self.gap(format!("keep the numbers of the table `{}`", self.builder.spec[*table].name))
                 );
             }
+            Expr::Checksum { kind, .. } | Expr::Apply(Operation::Checksum(kind), _) => {
+                return Err(self.gap(format!("compute `{}`", kind.name(self.builder.spec))));
+            }
             Expr::Apply(..) => return Err(self.gap("compute this from a list or a `match`")),
             Expr::Position => self.state.stream.base.clone().op("+", self.mark()),
             Expr::First(table) => {
@@ -113,13 +115,7 @@ impl Frame<'_, '_> {
                     self.gap(format!("tell which keys of the back-reference table `{table}` are new"))
                 );
             }
-            Expr::Checksum { kind, .. } => {
-                let name = match kind {
-                    Checksum::Builtin(name, _) => *name,
-                    Checksum::Extern(id) => &self.builder.spec[*id].name,
-                };
-                return Err(self.gap(format!("compute `{name}`")));
-            }
+
             Expr::Captured(_) => return Err(self.gap("look at later fields")),
         };
         Ok(Value::Plain(code))

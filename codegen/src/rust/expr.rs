@@ -273,23 +273,14 @@ impl<S: Side> Body<'_, S> {
     }
 
     fn checksum(&self, kind: &Checksum, start: &Expr, hole: Option<&(Box<Expr>, u64)>) -> Value {
-        let function = match kind {
-            Checksum::Builtin(name, _) => {
-                let name = super::names::ident(name);
-                quote!($checksum::#name)
-            }
-            Checksum::Extern(id) => {
-                let path = self.emitter.extern_path(*id);
-                quote!(|bytes| #path(bytes).into())
-            }
-        };
         let hole = spell::option(hole.map(|(offset, width)| {
             let (offset, width) = (self.expr(offset).cast(Prim::U64), spell::int((*width).into()));
             quote!((#offset, #width))
         }));
-        let (io, start) = (&self.io, self.expr(start).cast(Prim::U64));
-        let (sum, ty) = (quote!(#io.checksum(#start, #hole, #function)), Type::Int(Prim::U64));
-        if S::WRITES && super::write::sums_change_no_size(self.record) {
+        let (io, start, function) =
+            (&self.io, self.expr(start).cast(Prim::U64), self.checksum_function(kind));
+        let (sum, ty) = (quote!(#io.checksum(#start, #hole, #function)), kind.ty());
+        if S::WRITES && matches!(ty, Type::Int(_)) && super::write::sums_change_no_size(self.record) {
             return Value::new(quote!(if #io.is_measuring() { 0 } else { #sum }), Precedence::Loose, ty);
         }
         Value::temp(sum, ty)

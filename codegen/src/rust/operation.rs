@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_spec::functions::{Signature, Sort};
-use sniff_spec::ir::{Expr, IfAbsent, Operation, Prim, Query, Type, UnionId};
+use sniff_spec::ir::{Checksum, Expr, IfAbsent, Operation, Prim, Query, Type, UnionId};
 
 use super::body::{Body, Side};
 use super::expr::bytes_of;
@@ -16,6 +16,11 @@ impl<S: Side> Body<'_, S> {
             (Operation::Builtin(signature), _) => {
                 let call = self.call_of(signature, operands);
                 self.calc(quote!($functions::#call), signature.result.ty())
+            }
+            (Operation::Checksum(kind), _) => {
+                let pieces = operands.iter().map(|operand| bytes_of(&self.expr(operand)).viewed());
+                let function = self.checksum_function(kind);
+                Value::temp(quote!($ops::sum_pieces(&[#(#pieces),*], #function)), kind.ty())
             }
             (Operation::List(item), _) => {
                 let items = operands.iter().map(|operand| self.convert(self.expr(operand), item).suffixed());
@@ -85,6 +90,20 @@ impl<S: Side> Body<'_, S> {
     pub(super) fn witnesses(&self, witnesses: &[Expr]) -> TokenStream {
         let witnesses = witnesses.iter().map(|witness| self.wide(witness));
         quote!(&[#(#witnesses),*])
+    }
+
+    pub(super) fn checksum_function(&self, kind: &Checksum) -> TokenStream {
+        match kind {
+            Checksum::Builtin(name, _) | Checksum::Digest(name, _) => {
+                let name = ident(name);
+                quote!($checksum::#name)
+            }
+            Checksum::Extern(id) => {
+                let path = self.emitter.extern_path(*id);
+                quote!(|bytes| -> u64 { #path(bytes).into() })
+            }
+            Checksum::Piece => quote!(|bytes| $Cow::<[u8]>::Owned(bytes.to_vec())),
+        }
     }
 
     /// The call of a function or a codec of the runtime, without its module.

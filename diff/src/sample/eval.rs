@@ -112,6 +112,13 @@ fn binary(op: BinaryOp, a: &Known, b: &Known) -> Known {
     Known { datum: Datum::Int(value), source }
 }
 
+fn checksum(kind: &Checksum, bytes: &[u8]) -> Known {
+    match sniff_engine::checksum(kind, bytes).unwrap_or_default() {
+        sniff_engine::Value::Bytes(bytes) => Datum::Bytes(bytes.to_vec()).into(),
+        number => number.as_int().into(),
+    }
+}
+
 fn float(op: BinaryOp, a: f64, b: f64) -> Known {
     match (op, a.partial_cmp(&b)) {
         (BinaryOp::Add, _) => Datum::Float(a + b).into(),
@@ -168,6 +175,10 @@ impl Walk<'_> {
             }
             Expr::Apply(sniff_spec::ir::Operation::Usually(_), operands) => self.eval(&operands[0]),
             Expr::Apply(sniff_spec::ir::Operation::Tied(_), operands) => self.eval(&operands[0]),
+            Expr::Apply(sniff_spec::ir::Operation::Checksum(kind), pieces) => checksum(
+                kind,
+                &pieces.iter().flat_map(|piece| self.eval(piece).bytes().to_vec()).collect::<Vec<_>>(),
+            ),
             Expr::Apply(..) => Known::default(),
             Expr::Call(Function::Spans, list) => {
                 let spans = ops::spans(self.eval(list).items().iter().map(Known::int));
@@ -180,11 +191,10 @@ impl Walk<'_> {
             Expr::Look(Look::Remaining, _) => self.remaining().into(),
             Expr::Position => (self.space.position() as i128).into(),
             Expr::Checksum { kind, start, hole } => {
-                let Checksum::Builtin(name, _) = kind else { return Known::default() };
                 let start = self.eval(start).int();
                 let hole = hole.as_ref().map(|(at, width)| (self.eval(at).int(), i128::from(*width)));
                 let bytes = self.space.since(start, hole.unwrap_or_default());
-                i128::from(sniff_runtime::checksum::by_name(name).map_or(0, |sum| sum(&bytes))).into()
+                checksum(kind, &bytes)
             }
             Expr::Claim(table, key) => {
                 let key = self.eval(key).int();

@@ -178,7 +178,13 @@ impl<'s, 'v> Writing<'s, 'v> {
                 self.leaf(w, &field.wire, given)?;
                 (given.clone(), Value::Absent)
             }
-            None => self.guess(w, field, seed).map(|late| (late.clone(), late))?,
+            None => {
+                let late = match field.wire.few_bytes() {
+                    Some(count) => w.reserve_bytes(count).map(|late| self.keep_late(late))?,
+                    None => self.guess(w, field, seed)?,
+                };
+                (late.clone(), late)
+            }
         };
         self.frames.defer(id, Deferred { value: awaited, at, captures });
         Ok(value)
@@ -190,15 +196,20 @@ impl<'s, 'v> Writing<'s, 'v> {
             &statement.kind
         {
             for run in self.frames.take_deferred(id) {
-                self.settle_run(w, run, value, field.value_text.as_deref().unwrap_or_default())
+                self.settle_run(w, run, field, value)
                     .map_err(|error| self.frames.blame(error, blame, statement.span))?;
             }
         }
         Ok(())
     }
 
-    fn settle_run(&mut self, w: &mut Writer, run: Deferred, value: &Expr, text: &str) -> Result<()> {
+    fn settle_run(&mut self, w: &mut Writer, run: Deferred, field: &Field, value: &Expr) -> Result<()> {
         self.frames.captured = run.captures;
+        let text = field.value_text.as_deref().unwrap_or_default();
+        if let Some(count) = field.wire.few_bytes() {
+            let bytes = self.eval(w, value)?;
+            return w.settle_bytes(self.late(&run.value), count, bytes.as_bytes(), text);
+        }
         let value = if value.as_usually().is_some() {
             self.computed(w, value)?.as_int()
         } else {

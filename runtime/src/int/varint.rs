@@ -57,7 +57,8 @@ impl Varint {
     /// The number at the start of `bytes`, which may have more than 64 bits, and its width.
     #[inline]
     pub(crate) fn read(self, bytes: &[u8]) -> Result<(i128, usize), Miss> {
-        match bytes.iter().take(LONGEST).position(|&byte| byte < 0x80) {
+        let (longest, more, mask) =
+        match bytes.iter().take(longest).position(|&byte| byte < more) {
             Some(last) => {
                 Ok((self.join(bytes[..=last].iter().map(|byte| (byte & 0x7F).into()), last + 1), last + 1))
             }

@@ -279,6 +279,23 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Writes a guess at each of so many bytes, at least one, and gives the handle of the first.
+    pub fn reserve_bytes(&mut self, count: usize) -> Result<Late> {
+        let first = Late(Handle::Slot(self.guesses.get_mut().slots.len()));
+        (0..count)
+            .try_for_each(|_| self.reserve(IntFormat::unsigned(8, Order::Little), None, None).map(drop))?;
+        Ok(first)
+    }
+
+    /// Sets those bytes to the value of their expression `text`.
+    pub fn settle_bytes(&mut self, late: Late, count: usize, bytes: &[u8], text: &str) -> Result<()> {
+        self.check_length(count as i128, bytes.len(), text)?;
+        if let Some(first) = self.open_slot(late) {
+            (first..first + count).zip(bytes).for_each(|(slot, &byte)| self.set(slot, byte.into()));
+        }
+        Ok(())
+    }
+
     /// Sets a deferred field to the value of its expression `text`.
     pub fn settle(&mut self, late: Late, value: i128, text: &str) -> Result<()> {
         if let Some(slot) = self.open_slot(late) {
@@ -335,16 +352,19 @@ impl Writer<'_> {
     }
 
     /// A checksum from `start` to here, with the `(offset, width)` of `hole` as zeros.
-    pub fn checksum(&self, start: u64, hole: Option<(u64, u64)>, checksum: impl Fn(&[u8]) -> u64) -> u64 {
+    pub fn checksum<T>(&self, start: u64, hole: Option<(u64, u64)>, checksum: impl Fn(&[u8]) -> T) -> T {
         let index_of = |offset: u64| offset.wrapping_sub(self.shift) as usize;
-        let (first, own) = (index_of(start), hole.map(|(offset, _)| index_of(offset)));
+        let (first, own) = (
+            index_of(start),
+            hole.map_or(0..0, |(offset, width)| index_of(offset)..index_of(offset.wrapping_add(width))),
+        );
         let guesses = &mut *self.guesses.borrow_mut();
         for &slot in guesses.in_place.iter().rev() {
             let slot = &mut guesses.slots[slot];
             if slot.index < Some(first) {
                 break;
             }
-            slot.used |= slot.index != own;
+            slot.used |= !slot.index.is_some_and(|index| own.contains(&index));
         }
         ops::sum_around(self.out.since(first), start, hole, checksum)
     }

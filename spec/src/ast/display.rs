@@ -22,6 +22,7 @@ impl Display for Expr {
             ExprKind::Index(list, index) => write!(f, "{}[{index}]", Operand(list, POSTFIX)),
             ExprKind::Call(name, arguments) => write!(f, "{}({})", name.text, Commas(arguments)),
             ExprKind::Run(first, last) => write!(f, "{first}..={last}"),
+            ExprKind::RunBefore(first, next) => write!(f, "{first}..{next}"),
             ExprKind::Unary(op, operand) => {
                 let symbol = match op {
                     UnaryOp::Negate => '-',
@@ -53,7 +54,7 @@ impl Display for Operand<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(expr, least) = *self;
         let precedence = match expr.kind {
-            ExprKind::If(..) | ExprKind::Run(..) => 0,
+            ExprKind::If(..) | ExprKind::Run(..) | ExprKind::RunBefore(..) => 0,
             ExprKind::Binary(op, ..) => op.precedence(),
             ExprKind::Unary(..) => UNARY,
             _ => POSTFIX,

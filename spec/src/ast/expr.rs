@@ -20,9 +20,10 @@ impl Expr {
     pub fn levels(&self) -> usize {
         1 + match &self.kind {
             ExprKind::Member(inner, _) | ExprKind::Unary(_, inner) => inner.levels(),
-            ExprKind::Index(left, right) | ExprKind::Run(left, right) | ExprKind::Binary(_, left, right) => {
-                left.levels().max(right.levels())
-            }
+            ExprKind::Index(left, right)
+            | ExprKind::Run(left, right)
+            | ExprKind::RunBefore(left, right)
+            | ExprKind::Binary(_, left, right) => left.levels().max(right.levels()),
             ExprKind::If(test, then, otherwise) => test.levels().max(then.levels()).max(otherwise.levels()),
             ExprKind::Call(_, arguments) => arguments.iter().map(Self::levels).max().unwrap_or(0),
             _ => 0,
@@ -53,8 +54,10 @@ pub enum ExprKind {
     Index(Box<Expr>, Box<Expr>),
     /// `len(a)`, `peek(u32)`, `crc32(a..=b)`
     Call(Name, Vec<Expr>),
-    /// `a..=b`, which only an argument can be.
+    /// `a..=b`, which only an argument can be. An end that is left out, as in `..=b` and `a..`, is `self`.
     Run(Box<Expr>, Box<Expr>),
+    /// `a..b` or `..b`, which leave out `b`.
+    RunBefore(Box<Expr>, Box<Expr>),
     /// `-a`, `!a`, `not a`
     Unary(UnaryOp, Box<Expr>),
     /// `a + b`

@@ -101,7 +101,10 @@ pub fn types_in<'m>(ty: &'m ast::Type, found: &mut impl Extend<&'m ast::Name>) {
 pub fn operands(expr: &ast::Expr) -> Vec<&ast::Expr> {
     match &expr.kind {
         ExprKind::Member(a, _) | ExprKind::Unary(_, a) => vec![a],
-        ExprKind::Index(a, b) | ExprKind::Run(a, b) | ExprKind::Binary(_, a, b) => vec![a, b],
+        ExprKind::Index(a, b)
+        | ExprKind::Run(a, b)
+        | ExprKind::RunBefore(a, b)
+        | ExprKind::Binary(_, a, b) => vec![a, b],
         ExprKind::If(a, b, c) => vec![a, b, c],
         ExprKind::Call(_, arguments) => arguments.iter().collect(),
         _ => Vec::new(),

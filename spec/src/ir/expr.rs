@@ -1,7 +1,7 @@
 //! Checked expressions.
 
 use super::{
-    BinaryOp, CellId, Encoding, ExternId, IntWire, Note, Prim, Record, ShapeId, TableId, Type, UnaryOp,
+    BinaryOp, CellId, Encoding, ExternId, IntWire, Note, Prim, Record, ShapeId, Spec, TableId, Type, UnaryOp,
     UnionId,
 };
 use crate::functions::{Builtin, Sort};
@@ -98,6 +98,8 @@ pub enum Operation {
     },
     /// `a.label`: what this variant holds, which is one value of this type. Another variant is an error.
     Case(UnionId, usize, Type),
+    /// A checksum of its operands, which are bytes or text, end to end.
+    Checksum(Checksum),
     /// `has(a.b)`: whether its operand, an [`Expr::Member`] or a `Case`, finds anything.
     Has,
     /// `rank(list, x)`: how many integers of an ascending list are below `x`.
@@ -146,13 +148,37 @@ pub enum Look {
     Remaining,
 }
 
-/// A function from bytes to a `u64`.
+/// A function of bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Checksum {
     /// One that the runtime has under this name, with the number of bits that it gives.
     Builtin(&'static str, u8),
     /// The user's `fn(&[u8]) -> impl Into<u64>`.
     Extern(ExternId),
+    /// One that the runtime has under this name, with the number of bytes that it gives.
+    Digest(&'static str, usize),
+    /// The bytes themselves: one piece of an [`Operation::Checksum`].
+    Piece,
+}
+
+impl Checksum {
+    /// What it gives.
+    pub fn ty(&self) -> Type {
+        match self {
+            Self::Builtin(..) | Self::Extern(_) => Type::Int(Prim::U64),
+            Self::Digest(_, length) => Type::Bytes(Some(*length)),
+            Self::Piece => Type::Bytes(None),
+        }
+    }
+
+    /// What a spec calls it.
+    pub fn name<'s>(&self, spec: &'s Spec) -> &'s str {
+        match self {
+            Self::Builtin(name, _) | Self::Digest(name, _) => name,
+            Self::Extern(id) => &spec[*id].name,
+            Self::Piece => "a piece of a checksum",
+        }
+    }
 }
 
 /// A value known when the spec is checked.
@@ -272,9 +298,8 @@ impl Record {
             Expr::Fit(_, prim) => Type::Int(*prim),
             Expr::Call(Function::Spans, _) => Type::List(Box::new(int)),
             Expr::Look(Look::Peek(wire, _), _) => Type::Int(wire.prim()),
-            Expr::Call(Function::Len, _) | Expr::Look(..) | Expr::Position | Expr::Checksum { .. } => {
-                Type::Int(Prim::U64)
-            }
+            Expr::Call(Function::Len, _) | Expr::Look(..) | Expr::Position => Type::Int(Prim::U64),
+            Expr::Checksum { kind, .. } | Expr::Apply(Operation::Checksum(kind), _) => kind.ty(),
             Expr::Const(Constant::Int(_)) | Expr::Captured(_) | Expr::Call(Function::ToInt, _) => int,
         }
     }

@@ -56,7 +56,8 @@ pub enum Role {
     Computed(Expr),
     /// `default e` on an integer: the optional slot is absent when the file holds that value.
     Default(usize, Expr),
-    /// `= e` or `default e` on an integer, where `e` names later fields. The writer reserves a late value,
+    /// `= e` or `default e` on an integer, or `= e` on [a few bytes](Wire::few_bytes), where `e` names later
+    /// fields. The writer reserves a late value,
     /// unless the slot gives one. [`Action::Settle`](super::Action::Settle) finishes the work.
     Deferred {
         /// The slot of a `default`. It is settled in the same pass or arm.

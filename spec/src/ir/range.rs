@@ -1,6 +1,6 @@
 //! Bounds on integer expressions, which let a back end use narrow types and leave out checks.
 
-use super::{BinaryOp, Checksum, Expr, Function, Record, Type, UnaryOp};
+use super::{BinaryOp, Checksum, Expr, Function, Operation, Record, Type, UnaryOp};
 
 /// The integers from `min` to `max`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -110,7 +110,8 @@ impl Record {
             Expr::If(_, a, b) => self.range_of(a).hull(self.range_of(b)),
             Expr::Apply(super::Operation::Tied(_), operands) => self.range_of(&operands[0]),
             Expr::Call(Function::ToInt, _) => Range { min: 0, max: 1 },
-            Expr::Checksum { kind: Checksum::Builtin(_, bits), .. } => Range::of_bits(*bits, false),
+            Expr::Checksum { kind: Checksum::Builtin(_, bits), .. }
+            | Expr::Apply(Operation::Checksum(Checksum::Builtin(_, bits)), _) => Range::of_bits(*bits, false),
             _ => match (expr.as_int(), self.type_of(expr)) {
                 (Some(value), _) => Range::only(value),
                 (None, Type::Int(prim)) => prim.range(),

@@ -264,6 +264,12 @@ impl Wire {
         }
     }
 
+    /// How many bytes it is, if that is a constant from 1 to 256.
+    pub fn few_bytes(&self) -> Option<usize> {
+        let Self::Run { encoding: Encoding::Bytes, length, fill: None } = self else { return None };
+        length.constant().filter(|count| (1..=256).contains(count)).map(|count| count as usize)
+    }
+
     /// Itself or, for arrays, the innermost element.
     pub fn leaf(&self) -> &Wire {
         match self {

@@ -160,11 +160,14 @@ fn conditional(part: Part, depth: usize) -> Result<Tree> {
 fn argument_trees(part: Part, depth: usize) -> Result<Vec<Tree>> {
     let argument = |part: Part| {
         let mut parts = part.parts();
-        let first = whole(parts.part(), depth)?;
-        match parts.after(Rule::dots_equals) {
-            Some(last) => first.join(whole(last, depth)?, ExprKind::Run),
-            None => Ok(first),
-        }
+        let first = parts.optional(Rule::expr).map(|first| whole(first, depth)).transpose()?;
+        let Some(dots) = parts.next() else { return Ok(first.expect("an argument is not empty")) };
+        let last = parts.next().map(|last| whole(last, depth)).transpose()?;
+        let kind =
+            if dots.rule() == Rule::dots && last.is_some() { ExprKind::RunBefore } else { ExprKind::Run };
+        let [first, last] = [first, last]
+            .map(|end| end.map_or_else(|| Tree::new(ExprKind::Name("self".into()), dots.span(), 0), Ok));
+        first?.join(last?, kind)
     };
     part.parts().repeated(Rule::argument).map(argument).collect()
 }

@@ -10,6 +10,8 @@ pub enum Rule {
     r#endian_line,
     r#import_line,
     r#alias_line,
+    r#number_line,
+    r#const_line,
     r#enum_line,
     r#extern_line,
     r#table_line,
@@ -125,6 +127,8 @@ impl Rule {
             Rule::r#endian_line,
             Rule::r#import_line,
             Rule::r#alias_line,
+            Rule::r#number_line,
+            Rule::r#const_line,
             Rule::r#enum_line,
             Rule::r#extern_line,
             Rule::r#table_line,
@@ -390,6 +394,56 @@ impl ::pest::Parser<Rule> for Grammar {
                 }
                 #[inline]
                 #[allow(non_snake_case, unused_variables)]
+                pub fn r#number_line(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#number_line,
+                            |state| {
+                                state
+                                    .sequence(|state| {
+                                        state
+                                            .match_string("number")
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#name(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#EOI(state) })
+                                    })
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
+                pub fn r#const_line(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#const_line,
+                            |state| {
+                                state
+                                    .sequence(|state| {
+                                        state
+                                            .match_string("const")
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#name(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#equals(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#expr(state) })
+                                            .and_then(|state| { super::hidden::skip(state) })
+                                            .and_then(|state| { self::r#EOI(state) })
+                                    })
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
                 pub fn r#enum_line(
                     state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
                 ) -> ::pest::ParseResult<
@@ -403,6 +457,7 @@ impl ::pest::Parser<Rule> for Grammar {
                                     .sequence(|state| {
                                         state
                                             .match_string("enum")
+                                            .or_else(|state| { state.match_string("flags") })
                                             .and_then(|state| { super::hidden::skip(state) })
                                             .and_then(|state| { self::r#name(state) })
                                             .and_then(|state| { super::hidden::skip(state) })
@@ -2630,7 +2685,26 @@ impl ::pest::Parser<Rule> for Grammar {
                                                                     .and_then(|state| { super::hidden::skip(state) })
                                                                     .and_then(|state| { self::r#expr(state) })
                                                             })
+                                                            .or_else(|state| {
+                                                                state
+                                                                    .sequence(|state| {
+                                                                        self::r#dots(state)
+                                                                            .and_then(|state| { super::hidden::skip(state) })
+                                                                            .and_then(|state| {
+                                                                                state.optional(|state| { self::r#expr(state) })
+                                                                            })
+                                                                    })
+                                                            })
                                                     })
+                                            })
+                                    })
+                                    .or_else(|state| {
+                                        state
+                                            .sequence(|state| {
+                                                self::r#dots_equals(state)
+                                                    .or_else(|state| { self::r#dots(state) })
+                                                    .and_then(|state| { super::hidden::skip(state) })
+                                                    .and_then(|state| { self::r#expr(state) })
                                             })
                                     })
                             },
@@ -3971,6 +4045,8 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#endian_line => rules::r#endian_line(state),
                     Rule::r#import_line => rules::r#import_line(state),
                     Rule::r#alias_line => rules::r#alias_line(state),
+                    Rule::r#number_line => rules::r#number_line(state),
+                    Rule::r#const_line => rules::r#const_line(state),
                     Rule::r#enum_line => rules::r#enum_line(state),
                     Rule::r#extern_line => rules::r#extern_line(state),
                     Rule::r#table_line => rules::r#table_line(state),

@@ -158,14 +158,18 @@ impl Generator {
     pub(super) fn computed(&mut self, out: &mut Vec<Line>, spot: Spot) {
         let (first, last) = (self.name("first"), self.name("last"));
         let earlier = self.recall(|scope| &scope.fields).unwrap_or_else(|| first.clone());
-        let covered = match self.dice.u8(..6) {
+        let covered = match self.dice.u8(..8) {
+            6 => format!("..{last}"),
+            7 => format!("{first}..{last}"),
             0 => "self".into(),
             1 => earlier.clone(),
             2 => format!("{earlier}..={last}"),
             3 => last.clone(),
             _ => format!("{first}..={last}"),
         };
-        let value = match self.dice.u8(..8) {
+        let value = match self.dice.u8(..11) {
+            8 => format!("{}({covered}, b\"ab\", {first})", self.pick(&["inet16", "sum32be", "crc32"])),
+            9 => format!("md5({covered})"),
             0 => format!("{} & 0x7F", self.integer(out, 0)),
             1 => format!("len({last}) + {}", self.dice.u8(..2)),
             2 | 3 => self.measure(&covered),
@@ -182,9 +186,11 @@ impl Generator {
         lines.push(line(format!("byte {last}[{}]", self.pick(&["u8", "2"]))));
         let at = [0, 0, 1, lines.len(), lines.len()][self.dice.usize(..5)];
         let ty = if self.one_in(10) { "uleb128" } else { self.pick(&["u32", "u32", "u64", "u32be", "i64"]) };
+        let is_digest = value.starts_with("md5");
+        let (ty, sign) = if is_digest { ("byte[16]", "=") } else { (ty, sign) };
         lines.insert(at, line(format!("{ty} {name} {sign} {value}")));
         out.extend(lines);
         self.scope.fields.extend([first, last]);
-        self.scope.integers.extend(self.dice.bool().then_some(name));
+        self.scope.integers.extend((self.dice.bool() && !is_digest).then_some(name));
     }
 }

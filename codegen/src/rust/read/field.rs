@@ -194,7 +194,10 @@ impl Body<'_, Reading> {
             let StatementKind::Field(field) = &statement.kind else { continue };
             let Role::Deferred { captures, .. } = &field.role else { continue };
             let (name, count) = (self.local(&format!("{}_pending", field.name)), spell::size(captures.len()));
-            let found = spell::prim(field.wire.held_int().map_or(Prim::I128, |int| int.prim()));
+            let found = self.ty(&field
+                .wire
+                .few_bytes()
+                .map_or(Type::Int(field.derived_int().prim()), |count| Type::Bytes(Some(count))));
             self.emit(quote!(let mut #name = $Pending::<(u64, #found, [i128; #count])>::default();));
             self.waiting.insert(StatementId(index), name);
         }
@@ -206,7 +209,8 @@ impl Body<'_, Reading> {
         let (each, (at, found)) = self.braced(|this| {
             this.go_to(blame);
             let (at, name) = (this.local("at"), this.local("found"));
-            let (found, wanted) = (Value::place(&name, this.target(field)), this.wide(value));
+            let (found, wanted) = (Value::place(&name, this.target(field)), this.expr(value));
+            let wanted = if wanted.is_scalar() { this.widened(wanted) } else { wanted };
             match slot {
                 Some(slot) => {
                     let given = this.unless_usual(*slot, &found, &wanted);

@@ -223,7 +223,10 @@ impl Body<'_, Writing> {
         let captures = captures.iter().map(|capture| self.wide(capture));
         let captured = self.bind("kept", quote!([#(#captures),*]));
         let seed = seed.map(|seed| self.bind("seed", self.note(seed)));
-        let reserved = self.guess(field, int, &seed.map_or(quote!($None), |seed| quote!(#seed)));
+        let reserved = match field.wire.few_bytes().map(spell::size) {
+            Some(count) => Value::wide(self.ask(quote!(reserve_bytes(#count)))).late_if(true),
+            None => self.guess(field, int, &seed.map_or(quote!($None), |seed| quote!(#seed))),
+        };
         let (late, open) = match slot {
             None => {
                 let late = self.pin(&field.name, reserved);
@@ -253,8 +256,17 @@ impl Body<'_, Writing> {
         let (each, late) = self.braced(|this| {
             this.go_to(blame);
             let (late, text) = (this.local("late"), field.value_text.as_deref().unwrap_or_default());
-            let value = this.pin("computed", this.widened(this.usual_or_own(value)));
-            let settle = this.ask(quote!(settle(#late, #value, #text)));
+            let call = match field.wire.few_bytes().map(spell::size) {
+                Some(count) => {
+                    let bytes = bytes_of(&this.pin("computed", this.expr(value))).viewed();
+                    quote!(settle_bytes(#late, #count, #bytes, #text))
+                }
+                None => {
+                    let value = this.pin("computed", this.widened(this.usual_or_own(value)));
+                    quote!(settle(#late, #value, #text))
+                }
+            };
+            let settle = this.ask(call);
             this.emit(quote!(if let $Some(#late) = #late { #settle; }));
             late
         });

@@ -81,6 +81,7 @@ impl Lowering<'_> {
             Expr::Apply(Operation::Reading, _) => return Term::int(1),
             Expr::Apply(Operation::Builtin(function), _) => Opaque::Function(function.name.into()),
             Expr::Apply(Operation::Usually(_), _) => Opaque::Function("usually".into()),
+            Expr::Apply(Operation::Checksum(kind), _) => Opaque::Function(self.checksum_name(kind)),
             Expr::Apply(Operation::List(_), _) => Opaque::Function("list".into()),
             Expr::Apply(Operation::Case(union, variant, _), _) => {
                 Opaque::Function(format!("case {}", self.spec()[*union].variants[*variant].label))
@@ -92,13 +93,11 @@ impl Lowering<'_> {
                 Opaque::Member(self.side.slot(*shape, slot).into(), if_absent == IfAbsent::Fail)
             }
             Expr::Look(look, _) => Opaque::Look(*look),
-            Expr::Checksum { kind, hole, .. } => {
-                let name = match kind {
-                    Checksum::Builtin(name, _) => (*name).into(),
-                    Checksum::Extern(id) => format!("extern {}", self.spec()[*id].name),
-                };
-                Opaque::Checksum(format!("{name} {}", hole.as_ref().map_or(0, |hole| hole.1)))
-            }
+            Expr::Checksum { kind, hole, .. } => Opaque::Checksum(format!(
+                "{} {}",
+                self.checksum_name(kind),
+                hole.as_ref().map_or(0, |hole| hole.1)
+            )),
         };
         let mut operands: Vec<Term> = expr.operands().into_iter().map(|operand| self.term(operand)).collect();
         if let Opaque::Look(Look::Peek(wire, _)) = &mut operation {
@@ -112,6 +111,14 @@ impl Lowering<'_> {
             _ => width(&record.type_of(expr)),
         };
         Term::Apply(operation, width, operands)
+    }
+
+    fn checksum_name(&self, kind: &Checksum) -> String {
+        format!(
+            "{}{}",
+            if matches!(kind, Checksum::Extern(_)) { "extern " } else { "" },
+            kind.name(self.spec())
+        )
     }
 
     fn here(&mut self) -> Term {

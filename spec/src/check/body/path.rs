@@ -22,6 +22,8 @@ pub struct Sum {
     pub kind: Checksum,
     /// The start of a run, and its first statement.
     pub from: Option<(Expr, StatementId)>,
+    /// Whether it ends before that thing instead.
+    pub stops_before: bool,
     /// The field that it computes.
     pub field: Option<(RecordId, StatementId)>,
 }

@@ -1,6 +1,7 @@
 //! Expressions, and their conversion to what a place needs.
 
 mod call;
+mod checksum;
 mod iterations;
 mod member;
 mod operation;
@@ -53,7 +54,7 @@ impl<'m> Lowerer<'m> {
                 Ok(value)
             }
             ExprKind::Call(name, arguments) => self.call(name, arguments, written.span),
-            ExprKind::Run(..) => {
+            ExprKind::RunBefore(..) | ExprKind::Run(..) => {
                 let hint = "give it to `sizeof` or to a checksum";
                 let message = format!("the run `{written}` has no value");
                 Err(self.report.hinted(Code::Misplaced, written.span, message, hint))

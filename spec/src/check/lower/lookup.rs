@@ -11,7 +11,7 @@ use super::Lowerer;
 use super::facts::Doubt;
 use super::names::named_in;
 use super::value::{Found, Value};
-use crate::check::body::{AccessPath, DefKind, Step};
+use crate::check::body::{AccessPath, DefKind, Field, Given, Step};
 use crate::check::logic::{Formula, Term};
 use crate::check::report::{Lowering, Reported};
 use crate::check::scope::{Key, ReachingDefs};
@@ -78,7 +78,7 @@ impl<'m> Lowerer<'m> {
             }
         }
         if purpose != Purpose::Probe && found.steps.is_empty() {
-            self.note_read(&found, path.steps.get(found.taken));
+            self.note_read(&found, path.steps.get(found.taken), span)?;
         }
         let term = self.facts.term_of(
             &self.body,
@@ -125,8 +125,16 @@ impl<'m> Lowerer<'m> {
         });
     }
 
-    fn note_read(&mut self, found: &Found, next: Option<&Step>) {
+    fn note_read(&mut self, found: &Found, next: Option<&Step>, span: Span) -> Lowering<()> {
         for &def in &found.reach.defs {
+            if let DefKind::Field(id) = self.body.def(def).kind
+                && let Some(Field { name, wire: ir::Wire::Run { .. }, given: Given::Deferred { .. }, .. }) =
+                    self.body.field(id)
+            {
+                let message =
+                    format!("the writer computes the bytes `{name}` later, so no expression can use them");
+                return Err(self.report.error(Code::Unwritable, span, message));
+            }
             self.facts.mention(&mut self.body, def);
             self.body.defs[def.0].read_whole |= next.is_none();
             if let (Some(reader), DefKind::Field(read) | DefKind::Let(read)) =
@@ -135,6 +143,7 @@ impl<'m> Lowerer<'m> {
                 self.body.dependencies.push((reader, read));
             }
         }
+        Ok(())
     }
 
     pub fn unknown_name(&mut self, name: &str, span: Span) -> Reported {

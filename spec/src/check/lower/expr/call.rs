@@ -1,16 +1,15 @@
 //! Functions.
 
 use crate::ast::{self, ExprKind};
-use crate::check::body::{Step, Sum};
+use crate::check::body::Step;
 use crate::check::builtin;
 use crate::check::declare::Declared;
 use crate::check::lower::Lowerer;
 use crate::check::lower::fold::{choose, fold};
 use crate::check::lower::value::Value;
 use crate::check::report::Lowering;
-use crate::checksums::CHECKSUMS;
 use crate::diagnostic::Code;
-use crate::ir::{BinaryOp, Checksum, Expr, IntEncoding, Look, Prim, StatementId, Type};
+use crate::ir::{BinaryOp, Expr, IntEncoding, Look, Prim, Type};
 use crate::source::Span;
 
 /// `min` and `max` repeat their operands, so nesting them doubles an expression.
@@ -19,20 +18,13 @@ const MOST_PARTS: usize = 2000;
 impl<'m> Lowerer<'m> {
     pub fn call(&mut self, name: &ast::Name, arguments: &'m [ast::Expr], span: Span) -> Lowering<Value> {
         let function = &*name.text;
-        let checksum = match self.declared.get(function) {
-            Some(Declared::ExternFn(id)) => Some(Checksum::Extern(id)),
-            _ => CHECKSUMS
-                .iter()
-                .find(|(known, _)| *known == function)
-                .map(|&(known, bits)| Checksum::Builtin(known, bits)),
-        };
-        if checksum.is_none()
-            && let Some(value) = self.operation(name, arguments, span)
-        {
+        if let Some(kind) = self.checksum_named(function) {
+            return self.checksum(kind, name, arguments);
+        }
+        if let Some(value) = self.operation(name, arguments, span) {
             return value;
         }
         let wanted = match function {
-            _ if checksum.is_some() => 1,
             "position" | "remaining" => 0,
             "min" | "max" => 2,
             "peek" => arguments.len().clamp(1, 2),
@@ -51,21 +43,16 @@ impl<'m> Lowerer<'m> {
             return Err(self.report.error(Code::Misplaced, span, message));
         }
         let offset = |expr| Ok(Value { expr, ty: Type::Int(Prim::U64) });
-        if let Some(kind) = checksum {
-            return self.checksum(kind, &arguments[0]);
-        }
+
         match (function, arguments) {
             ("position", _) => offset(Expr::Position),
             ("remaining", _) => offset(Expr::Look(Look::Remaining, None)),
             ("peek", [ty, skip @ ..]) => self.peek(ty, skip.first()),
             ("len", [list]) => self.access(list, Some(Step::Len)),
-            ("startof", [run]) => self.access(ends_of(run).0, Some(Step::Start)),
-            ("endof", [run]) => self.access(ends_of(run).1, Some(Step::End)),
+            ("startof", [run]) => self.start_of(run),
+            ("endof", [run]) => self.end_of(run),
             (_, [run]) => {
-                let (start, end) = (
-                    self.access(ends_of(run).0, Some(Step::Start))?,
-                    self.access(ends_of(run).1, Some(Step::End))?,
-                );
+                let (start, end) = (self.start_of(run)?, self.end_of(run)?);
                 self.first_of_run(run)?;
                 Ok(Value::int(fold(BinaryOp::Sub, end.expr, start.expr)))
             }
@@ -114,54 +101,5 @@ impl<'m> Lowerer<'m> {
             return Err(self.report.hinted(Code::TooDeep, span, message, hint));
         }
         Ok(Value { expr, ty })
-    }
-
-    fn checksum(&mut self, kind: Checksum, run: &'m ast::Expr) -> Lowering<Value> {
-        let (first, last) = ends_of(run);
-        let from = match run.kind {
-            ExprKind::Run(..) => {
-                let (start, _) =
-                    (self.access(first, Some(Step::Start))?, self.access(last, Some(Step::End))?);
-                let hint = "name two fields of this record, as in `kind..=body`";
-                let first = self.first_of_run(run)?;
-                Some((
-                    start.expr,
-                    first.ok_or_else(|| {
-                        let message = format!("a checksum cannot run over `{run}`");
-                        self.report.hinted(Code::Mismatch, run.span, message, hint)
-                    })?,
-                ))
-            }
-            _ => None,
-        };
-        let field = self.instances.stack.last().copied().zip(self.body.computing);
-        self.access(last, Some(Step::Sum(Box::new(Sum { kind, from, field }))))
-    }
-
-    /// For a run between two names of this record: its first statement, if the bytes lie in that order.
-    fn first_of_run(&mut self, run: &ast::Expr) -> Lowering<Option<StatementId>> {
-        let ExprKind::Run(first, last) = &run.kind else { return Ok(None) };
-        let statements = |end: &ast::Expr| {
-            let ExprKind::Name(name) = &end.kind else { return None };
-            self.body.def(self.names.scope.latest_of_any(name)?).kind.statements()
-        };
-        let Some(((first, _), (_, last))) = statements(first).zip(statements(last)) else { return Ok(None) };
-        if self.body[first].space != self.body[last].space {
-            let hint = "`at`, `through` and `ref` put their fields elsewhere";
-            let message = format!("the ends of `{run}` do not lie in one stretch of bytes");
-            return Err(self.report.hinted(Code::Mismatch, run.span, message, hint));
-        }
-        if self.body[last].end <= first.0 {
-            let message = format!("the run `{run}` ends before it starts");
-            return Err(self.report.error(Code::Mismatch, run.span, message));
-        }
-        Ok(Some(first))
-    }
-}
-
-fn ends_of(run: &ast::Expr) -> (&ast::Expr, &ast::Expr) {
-    match &run.kind {
-        ExprKind::Run(first, last) => (first, last),
-        _ => (run, run),
     }
 }

@@ -46,7 +46,7 @@ impl<'m> Lowerer<'m> {
         self.all(written, |this, written| this.operand(*sorts.next().ok_or(Reported)?, written))
     }
 
-    fn operand(&mut self, sort: Sort, written: &'m ast::Expr) -> Lowering<Expr> {
+    pub fn operand(&mut self, sort: Sort, written: &'m ast::Expr) -> Lowering<Expr> {
         match (sort, &written.kind) {
             (Sort::Encoding, ExprKind::Text(name)) => match encodings::canonical(name) {
                 Some(known) => Ok(Expr::Const(Constant::Text(known.into()))),

@@ -6,7 +6,7 @@ use crate::check::lower::value::{Found, Value};
 use crate::check::report::Lowering;
 use crate::check::scope::{DefId, ReachingDefs};
 use crate::diagnostic::Code;
-use crate::ir::{Action, CellId, Checksum, Expr, IntEncoding, Prim, Range, StatementId, Type};
+use crate::ir::{Action, CellId, Checksum, Expr, Prim, Range, StatementId, Type};
 use crate::source::Span;
 
 impl Lowerer<'_> {
@@ -57,19 +57,22 @@ impl Lowerer<'_> {
             .kind
             .statements()
             .map(|(first, last)| (self.body.in_bytes(first), self.body.in_bytes(last)));
-        let (value, prim) = match step {
+        let (value, ty, is_before) = match step {
             Step::Sum(sum) => {
-                let bits = if let Checksum::Builtin(_, bits) = sum.kind { bits } else { 64 };
-                (self.sum(def, sum, statements, span)?, Prim::holding(Range::of_bits(bits, false)))
+                let ty = match sum.kind {
+                    Checksum::Builtin(_, bits) => Type::Int(Prim::holding(Range::of_bits(bits, false))),
+                    _ => sum.kind.ty(),
+                };
+                (self.sum(def, sum, statements, span)?, ty, sum.stops_before)
             }
-            _ => (Expr::Position, Prim::U64),
+            _ => (Expr::Position, Type::Int(Prim::U64), *step == Step::Start),
         };
         let name = AccessPath::new(&self.body.def(def).name, &key.1).to_string();
-        let cell = self.body.cell(name, Type::Int(prim));
-        let actions = match (statements, step) {
-            (Some((first, _)), Step::Start) => &mut self.body[first].before,
+        let cell = self.body.cell(name, ty);
+        let actions = match (statements, is_before) {
+            (Some((first, _)), true) => &mut self.body[first].before,
             (Some((_, last)), _) => &mut self.body[last].after,
-            (None, Step::Start) => &mut self.body.record.before,
+            (None, true) => &mut self.body.record.before,
             (None, _) => &mut self.body.record.after,
         };
         actions.push(Action::Assign(cell, value));
@@ -97,18 +100,22 @@ impl Lowerer<'_> {
             .as_ref()
             .map(|(_, first)| self.body.in_bytes(*first))
             .or(statements.map(|(first, _)| first));
-        let covered =
-            first.map_or(0, |first| first.0)..statements.map_or(usize::MAX, |(_, last)| self.body[last].end);
+        let end = |(first, last): (StatementId, StatementId)| {
+            if sum.stops_before { first.0 } else { self.body[last].end }
+        };
+        let covered = first.map_or(0, |first| first.0)..statements.map_or(usize::MAX, end);
         let field = sum
             .field
             .filter(|(record, _)| Some(record) == self.instances.stack.last())
             .map(|(_, field)| field);
         let space = statements.and_then(|(_, last)| self.body[last].space);
         let own = field.filter(|field| covered.contains(&field.0) && self.body[*field].space == space);
-        let hole = match own.and_then(|id| Some((self.body.field(id)?.wire.int()?, self.body.field(id)?.def)))
+        let hole = match own
+            .and_then(|id| self.body.field(id))
+            .map(|own| (own.wire.size(self.spec).fixed(), own.def))
         {
-            Some((int, own)) if matches!(int.encoding, IntEncoding::Bytes(_)) => {
-                Some((Box::new(Expr::Cell(self.measure(own, &Step::Start, span)?)), u64::from(int.bits / 8)))
+            Some((Some(size), own)) => {
+                Some((Box::new(Expr::Cell(self.measure(own, &Step::Start, span)?)), size))
             }
             Some(_) => {
                 let message =

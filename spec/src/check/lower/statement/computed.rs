@@ -10,7 +10,9 @@ use crate::check::lower::value::Value;
 use crate::check::outline;
 use crate::check::report::Lowering;
 use crate::diagnostic::Code;
-use crate::ir::{Action, Constant, Encoding, Expr, Function, Length, Prim, StatementId, Type, Wire};
+use crate::ir::{
+    Action, Checksum, Constant, Encoding, Expr, Function, Length, Prim, StatementId, Type, Wire,
+};
 use crate::types::{Kind, describe};
 
 impl<'m> Lowerer<'m> {
@@ -33,9 +35,9 @@ impl<'m> Lowerer<'m> {
             kind if is_usual && !is_narrow_int && kind != Kind::Raw => {
                 Some("`usually` is for bytes, `char` text and integers of at most 64 bits")
             }
-            _ if !later.is_empty() && !is_narrow_int => {
-                Some("only an integer of at most 64 bits can be computed from later fields")
-            }
+            _ if !later.is_empty() && !is_narrow_int && (is_usual || wire.few_bytes().is_none()) => Some(
+                "only an integer of at most 64 bits, or up to 256 bytes, can be computed from later fields",
+            ),
             _ => None,
         };
         if let Some(refusal) = refusal {
@@ -46,6 +48,13 @@ impl<'m> Lowerer<'m> {
             let message =
                 "`usually` keeps the file's own value as layout, so it goes with `=`, not `default`";
             return Err(self.report.error(Code::Misplaced, written.span, message));
+        }
+        if let (ExprKind::Call(name, _), Some(room)) = (&written.kind, wire.few_bytes())
+            && let Some(Checksum::Digest(name, length)) = self.checksum_named(&name.text)
+            && length != room
+        {
+            let message = format!("`{name}` gives {length} bytes, and this field has {room}");
+            return Err(self.report.error(Code::Mismatch, written.span, message));
         }
         self.body.computing = Some(id);
         let role = if later.is_empty() {
@@ -108,6 +117,11 @@ impl<'m> Lowerer<'m> {
             ExprKind::Call(function, arguments)
                 if function.text == "peek" || (function.text == "startof" && is_self(arguments)) => {}
             _ if outline::is_call_of(written, IS_LAST) => later.push(AFTER_LOOP),
+            ExprKind::Run(first, last) | ExprKind::RunBefore(first, last)
+                if is_self(std::slice::from_ref(first)) =>
+            {
+                self.later_names(last, later)
+            }
             ExprKind::Name(name) => {
                 let is_read = self.names.scope.latest_of_any(name).is_some();
                 let is_later =
