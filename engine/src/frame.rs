@@ -5,7 +5,7 @@ use sniff_runtime::__private::{self as runtime, IntFormat, Numbering, Order};
 use sniff_runtime::codec::{self, Codec};
 use sniff_runtime::{Error, ErrorKind};
 use sniff_spec::ir::{
-    ByteOrder, CellId, CodecKind, Encoding, Extent, Fill, Import, IntEncoding, IntWire, Path, Record,
+    Align, ByteOrder, CellId, CodecKind, Encoding, Extent, Fill, Import, IntEncoding, IntWire, Path, Record,
     RecordId, Spec, Spelling, StatementId, Table, Type, Varint,
 };
 use sniff_spec::source::Span;
@@ -258,6 +258,20 @@ pub fn int_format(wire: IntWire, cell: impl FnOnce(CellId) -> i128) -> IntFormat
         IntEncoding::Bytes(order) => Order::of(order.is_big(cell)),
         IntEncoding::From(offset) => return int_format(offset.absolute(), cell),
         IntEncoding::Bits => Order::Bits,
+        IntEncoding::Spelled(Spelling::Digits(digits), _) => {
+            let align = match digits.align {
+                Align::Zeros => runtime::Align::Zeros,
+                Align::Left => runtime::Align::Left,
+                Align::Right => runtime::Align::Right,
+            };
+            Order::Digits(runtime::Digits::new(
+                digits.radix,
+                digits.width,
+                align,
+                digits.upper,
+                digits.ending(),
+            ))
+        }
         IntEncoding::Spelled(Spelling::Varint(varint), _) => Order::Varint(match varint {
             Varint::Uleb128 => runtime::Varint::Uleb128,
             Varint::Sleb128 => runtime::Varint::Sleb128,

@@ -1,9 +1,12 @@
 //! The layouts of integers.
 
-pub(crate) mod varint;
+mod digits;
+mod varint;
 
+use alloc::vec::Vec;
 use core::fmt;
 
+pub use digits::{Align, Digits};
 pub use varint::Varint;
 
 /// How an integer lies on the wire.
@@ -28,6 +31,8 @@ pub enum Order {
     Big,
     /// Seven bits a byte.
     Varint(Varint),
+    /// ASCII digits.
+    Digits(Digits),
     /// The next bits of a `bits` statement.
     Bits,
 }
@@ -101,9 +106,44 @@ impl IntFormat {
     }
 }
 
+impl IntFormat {
+    /// The integer at the start of `bytes`, which is no bit field, and its width.
+    #[inline]
+    pub(crate) fn read(self, bytes: &[u8]) -> Result<(i128, usize), Miss> {
+        match self.order {
+            Order::Little | Order::Big | Order::Bits => {
+                Ok((self.decode(bytes.get(..self.width()).ok_or(Miss::Short(self.width()))?), self.width()))
+            }
+            Order::Varint(varint) => varint.read(bytes),
+            Order::Digits(digits) => digits.read(bytes),
+        }
+    }
+
+    /// Appends `value`: as the bytes `old` if they spell it, or else in their manner. False if it does not fit.
+    #[inline]
+    pub fn write(self, value: i128, old: &[u8], out: &mut Vec<u8>) -> bool {
+        match self.order {
+            _ if !self.fits(value) => return false,
+            _ if self.read(old).is_ok_and(|found| found == (value, old.len())) => out.extend(old),
+            Order::Little | Order::Big | Order::Bits => out.extend(&self.encode(value)[..self.width()]),
+            Order::Varint(varint) => out.extend(varint.bytes(value, old.len())),
+            Order::Digits(digits) => return digits.write(value, old, out),
+        }
+        true
+    }
+
+    /// Whether a writer that knows only `value` would go on as if it had read these bytes.
+    #[inline]
+    pub(crate) fn is_usual(self, value: i128, bytes: &[u8]) -> bool {
+        let mut fresh = Vec::with_capacity(bytes.len());
+        self.write(value, &[], &mut fresh) && fresh == bytes
+    }
+}
+
 impl fmt::Display for IntFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.order, self.signed) {
+            (Order::Digits(digits), _) => digits.fmt(f),
             (Order::Varint(varint), _) => f.write_str(varint.name()),
             (Order::Little | Order::Big | Order::Bits, signed) => {
                 write!(f, "{}{}", if signed { 'i' } else { 'u' }, self.bits)

@@ -30,7 +30,7 @@ pub use decide::{ArmCheck, Compare, Count, IfAbsent};
 pub use expr::{Checksum, Constant, Expr, Function, Look, Operation, Query};
 pub use field::{Early, Field, Import, Role, Source};
 pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Pieces, Progress, Steer, Tag};
-pub use int::{ByteOrder, IntEncoding, IntWire, Relative, Spelling, Varint};
+pub use int::{Align, ByteOrder, Digits, IntEncoding, IntWire, Relative, Spelling, Varint};
 pub use range::Range;
 pub use region::{At, Bits, Codec, CodecKind, Extent, Inside, Mark, Position, Shared, Within};
 pub use shape::{

@@ -1,8 +1,8 @@
 //! What a statement means, and what the writer does about it, in words.
 
 use sniff_spec::ir::{
-    Amount, At, Block, Encoding, Endian, Expr, Field, IntEncoding, Length, Loop, LoopKind, Position, Record,
-    Role, Spec, Statement, StatementId, StatementKind, TableId, Wire, Within,
+    Align, Amount, At, Block, Digits, Encoding, Endian, Expr, Field, IntEncoding, Length, Loop, LoopKind,
+    Position, Record, Role, Spec, Spelling, Statement, StatementId, StatementKind, TableId, Wire, Within,
 };
 
 use super::catalog::{Catalog, TABLES, fields};
@@ -163,6 +163,11 @@ impl Describer<'_> {
         {
             sentences.push(words("Its length comes first.", []));
         }
+        if let Some(IntEncoding::Spelled(Spelling::Digits(digits), _)) =
+            field.wire.leaf().int().map(|int| int.encoding)
+        {
+            sentences.push(spelling(digits));
+        }
         let stated = field.text.split('[').next().is_some_and(|ty| ty.ends_with("be") || ty.ends_with("le"));
         if let Some(endian) = endian_of(&field.wire).filter(|&endian| Some(endian) != self.endian && !stated)
         {
@@ -251,6 +256,27 @@ impl Describer<'_> {
                 (kind, _) => kind.blocks().into_iter().for_each(|inner| self.names(inner, names)),
             }
         }
+    }
+}
+
+fn spelling(digits: Digits) -> Text {
+    let case = if digits.radix != 16 {
+        ""
+    } else if digits.upper {
+        ", in upper case"
+    } else {
+        ", in lower case"
+    };
+    let fill = match digits.align {
+        _ if digits.width == 0 => "",
+        Align::Zeros => ", after leading zeros",
+        Align::Left => ", and then spaces",
+        Align::Right => ", after spaces",
+    };
+    let start = format!("ASCII digits in base {}{case}{fill}", digits.radix);
+    match digits.ending() {
+        [] => vec![plain(start + ".")],
+        ending => words(&(start + ", ended by {}."), [code(format!("b\"{}\"", ending.escape_ascii()))]),
     }
 }
 

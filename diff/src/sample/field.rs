@@ -4,7 +4,8 @@ use fastrand::Rng;
 use sniff_engine::int_format;
 use sniff_runtime::__private::{IntFormat, Order};
 use sniff_spec::ir::{
-    ByteOrder, Encoding, Field, Fill, IntWire, Length, Range, Role, StatementId, StatementKind, Type, Wire,
+    ByteOrder, Encoding, Field, Fill, IntEncoding, IntWire, Length, Range, Role, Spelling, StatementId,
+    StatementKind, Type, Wire,
 };
 
 use super::eval::{Datum, Known, Source};
@@ -133,7 +134,10 @@ impl<'s> Walk<'s> {
         Some(bytes.iter().fold(sign, |value, &byte| value << 8 | i128::from(byte)))
     }
 
-    fn integer(&mut self, wire: IntWire, range: Range, draw: Draw<'_>, given: Option<Known>) -> Known {
+    fn integer(&mut self, wire: IntWire, mut range: Range, draw: Draw<'_>, given: Option<Known>) -> Known {
+        if let IntEncoding::Spelled(Spelling::Digits(digits), _) = wire.encoding {
+            range.max = range.max.min(digits.most().into());
+        }
         // Types mostly differ in how they take large numbers, so a field that is a goal gets those too.
         let mut dice = self.dice("edge");
         if draw.least > 0 && self.recipe.most > 1 && dice.bool() {
@@ -171,6 +175,15 @@ impl<'s> Walk<'s> {
             Order::Varint(varint) => {
                 let is_overlong = self.recipe.most > 0 && self.dice("overlong").u8(..4) == 0;
                 self.space.bytes.extend(varint.bytes(value, varint.width(value) + usize::from(is_overlong)));
+            }
+            Order::Digits(_) => {
+                let is_untidy = self.recipe.most > 0 && self.dice("untidy").u8(..4) == 0;
+                let start = self.space.bytes.len();
+                _ = format.write(value, &[], &mut self.space.bytes)
+                    || format.write(1, &[], &mut self.space.bytes);
+                if let (true, [first @ b'0', b'0'..=b'9', ..]) = (is_untidy, &mut self.space.bytes[start..]) {
+                    *first = b' ';
+                }
             }
             Order::Bits => {
                 let (lsb, stream) = &mut self.space.bits;

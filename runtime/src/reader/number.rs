@@ -1,8 +1,8 @@
 //! Reading integers.
 
 use super::Reader;
-use crate::error::Number;
-use crate::int::{IntFormat, Miss, Order};
+use crate::error::{Number, Quoted};
+use crate::int::{IntFormat, Miss, Order, Varint};
 use crate::layout::NoteSink;
 use crate::{ErrorKind, Result};
 
@@ -18,8 +18,37 @@ impl Reader<'_, '_> {
     }
 
     /// An integer that can be spelled in several ways. An unusual spelling is kept.
+    #[inline]
     pub fn spelled(&mut self, format: IntFormat, sink: NoteSink<'_>) -> Result<i128> {
-        let Order::Varint(varint) = format.order else { return self.int(format) };
+        // A stream gives no more than is asked for.
+        while let (Some(_), Err(Miss::Short(wanted))) = (self.open_feed(), format.read(self.rest)) {
+            self.expect(wanted);
+            if self.rest.len() < wanted {
+                break;
+            }
+        }
+        if let Order::Varint(varint) = format.order {
+            return self.varint(format, varint, sink);
+        }
+        let (value, width) = format.read(self.rest).map_err(|miss| match miss {
+            Miss::Short(wanted) => self.short(wanted),
+            Miss::Invalid(width) => {
+                let found = Quoted(self.rest.get(..width).unwrap_or(self.rest));
+                self.error(
+                    ErrorKind::Invalid,
+                    format_args!("wanted a number of the type `{format}`, found {found}"),
+                )
+            }
+        })?;
+        let bytes = self.take(width)?;
+        if !format.is_usual(value, bytes) {
+            sink.keep(&[], bytes);
+        }
+        Ok(value)
+    }
+
+    /// Of an overlong one only the width is kept.
+    fn varint(&mut self, format: IntFormat, varint: Varint, sink: NoteSink<'_>) -> Result<i128> {
         let (value, width) = varint.read(self.rest).map_err(|miss| match miss {
             Miss::Short(wanted) => self.short(wanted),
             Miss::Invalid(most) => {
@@ -27,11 +56,7 @@ impl Reader<'_, '_> {
             }
         })?;
         if !format.fits(value) {
-            return Err(self.mismatch(
-                self.position(),
-                format_args!("a number of {} bits", format.bits),
-                value,
-            ));
+            return Err(self.mismatch(self.position(), "a number of 64 bits", value));
         }
         if width != varint.width(value) {
             sink.keep(&[width as i128], &[]);

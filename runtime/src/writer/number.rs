@@ -1,5 +1,7 @@
 //! Writing integers, and working out counts and sizes.
 
+use alloc::vec::Vec;
+
 use super::Writer;
 use crate::int::{IntFormat, Order};
 use crate::layout::Note;
@@ -24,21 +26,38 @@ impl Writer<'_> {
     }
 
     /// An integer that can be spelled in several ways: as it was, as far as it still fits.
+    #[inline]
     pub fn spelled(&mut self, format: IntFormat, value: i128, saved: Option<&Note>) -> Result<()> {
-        let Order::Varint(varint) = format.order else { return self.int(format, value) };
-        self.check_fit(format, value)?;
-        varint
-            .bytes(value, saved.and_then(|note| note.size(0)).unwrap_or(0))
-            .for_each(|byte| self.put(&[byte]));
-        Ok(())
+        match format.order {
+            Order::Little | Order::Big | Order::Bits => self.int(format, value),
+            Order::Varint(varint) => {
+                self.check_fit(format, value)?;
+                varint
+                    .bytes(value, saved.and_then(|note| note.size(0)).unwrap_or(0))
+                    .for_each(|byte| self.put(&[byte]));
+                Ok(())
+            }
+            _ => {
+                let mut bytes = Vec::new();
+                if !format.write(value, saved.map_or(&[], |note| &note.bytes), &mut bytes) {
+                    self.misfit(format, value)?;
+                    // While it is only a guess that does not fit, what follows should lie about where it will.
+                    format.write(0, &[], &mut bytes);
+                }
+                self.put(&bytes);
+                Ok(())
+            }
+        }
     }
 
     /// Checks that a value fits its field.
     #[inline(always)]
     pub fn check_fit(&self, format: IntFormat, value: i128) -> Result<()> {
-        if format.fits(value) {
-            return Ok(());
-        }
+        if format.fits(value) { Ok(()) } else { self.misfit(format, value) }
+    }
+
+    #[cold]
+    fn misfit(&self, format: IntFormat, value: i128) -> Result<()> {
         self.doubt(ErrorKind::OutOfRange, format_args!("{value} does not fit `{format}`"))
     }
 

@@ -80,6 +80,19 @@ pub fn type_named(name: &str) -> Option<(Builtin, Option<Endian>)> {
     plain(&name).map(|builtin| (builtin, None)).or(ordered)
 }
 
+/// The base of `octal(8)` and its like.
+pub fn radix_of(name: &str) -> Option<u8> {
+    [("octal", 8), ("decimal", 10), ("hex", 16)]
+        .into_iter()
+        .find(|(known, _)| *known == name)
+        .map(|(_, radix)| radix)
+}
+
+/// Whether a name is that of a type, with arguments or without.
+pub fn is_type(name: &str) -> bool {
+    type_named(name).is_some() || radix_of(name).is_some()
+}
+
 fn plain(name: &str) -> Option<Builtin> {
     let unsigned = |bits| Builtin::Int { bits, signed: false };
     Some(match name {

@@ -1,5 +1,6 @@
 //! From a type as written to what its names mean.
 
+mod digits;
 mod resolved;
 
 use std::rc::Rc;
@@ -69,6 +70,11 @@ impl<'m> Resolver<'_, 'm> {
         length: &'m ast::Length,
         bindings: &Bindings<'m>,
     ) -> Lowering<Option<(Int, Span)>> {
+        if let ast::Length::Expr(ast::Expr { kind: ExprKind::Call(name, arguments), span }) = length
+            && let (Some(radix), None) = (builtin::radix_of(&name.text), self.declared.get(&name.text))
+        {
+            return Ok(Some((self.digits(radix, &name.text, *span, arguments)?, *span)));
+        }
         let ast::Length::Expr(ast::Expr { kind: ExprKind::Name(name), span }) = length else {
             return Ok(None);
         };
@@ -112,6 +118,7 @@ impl<'m> Resolver<'_, 'm> {
             Some(Declared::Alias(parameters, _)) => (parameters.len(), false),
             Some(Declared::Extern(_)) => (0, true),
             Some(Declared::Enum(_)) => (generics.len().min(1), false),
+            None if !bindings.contains_key(name) && builtin::radix_of(name).is_some() => (0, true),
             None if !bindings.contains_key(name) && builtin::type_named(name).is_none() => {
                 return Err(self.declared.unknown_type(name, span, bindings.keys().copied(), self.report));
             }
@@ -141,7 +148,10 @@ impl<'m> Resolver<'_, 'm> {
                 let message = format!("`{name}` is a function, not a type");
                 return Err(self.report.error(Code::UnknownType, span, message));
             }
-            (None, _) => return Ok(self.builtin(name, span)),
+            (None, _) => match builtin::radix_of(name) {
+                Some(radix) => TypeKind::Int(self.digits(radix, name, span, arguments)?),
+                None => return Ok(self.builtin(name, span)),
+            },
         };
         Ok(Resolved::new(kind, span, text))
     }

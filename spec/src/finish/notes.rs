@@ -5,8 +5,8 @@ use super::nesting::placing;
 use super::sizes::odd_bits;
 use super::{children, items};
 use crate::ir::{
-    Action, Amount, Duty, Expr, Field, Form, IntWire, Length, LoopKind, Note, Operation, Record, RecordId,
-    Role, ShapeId, SiteKind, Sites, Spec, StatementKind, Wire,
+    Action, Amount, Duty, Expr, Field, Form, IntEncoding, IntWire, Length, LoopKind, Note, Operation, Record,
+    RecordId, Role, ShapeId, SiteKind, Sites, Spec, Spelling, StatementKind, Wire,
 };
 
 /// A construct that has a site: a letter for the signature, which must never change, and what it keeps.
@@ -150,8 +150,13 @@ impl Numbering<'_> {
     }
 
     fn integer(&mut self, int: &mut IntWire) {
-        if let Some(note) = int.note_mut() {
-            *note = Some(self.next((b'w', SiteKind::Numbers(1))));
+        if let IntEncoding::Spelled(spelling, note) = &mut int.encoding {
+            let is_width = matches!(spelling, Spelling::Varint(_));
+            *note = Some(self.next(if is_width {
+                (b'w', SiteKind::Numbers(1))
+            } else {
+                (b'#', SiteKind::Other)
+            }));
         }
     }
 

@@ -52,6 +52,47 @@ impl Relative {
 pub enum Spelling {
     /// Seven bits a byte.
     Varint(Varint),
+    /// ASCII digits.
+    Digits(Digits),
+}
+
+/// An unsigned integer as ASCII digits. Spaces and NULs around them, and their case, are layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Digits {
+    /// 8, 10 or 16.
+    pub radix: u8,
+    /// Its bytes, with the ending; 0 if it runs up to the ending.
+    pub width: u8,
+    /// How a fresh one fills that width.
+    pub align: Align,
+    /// Whether a fresh one has capital letters.
+    pub upper: bool,
+    /// The bytes of [`ending`](Self::ending), and how many they are.
+    pub ending: ([u8; 4], u8),
+}
+
+/// How fresh [`Digits`] fill their width. The runtime's `Align` has the same variants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Align {
+    /// With zeros before them.
+    Zeros,
+    /// With spaces after them.
+    Left,
+    /// With spaces before them.
+    Right,
+}
+
+impl Digits {
+    /// What a fresh one ends with. The reader needs it too, unless there is a width and it is only spaces and NULs.
+    pub fn ending(&self) -> &[u8] {
+        &self.ending.0[..usize::from(self.ending.1)]
+    }
+
+    /// The greatest number that surely can be written.
+    pub fn most(&self) -> u64 {
+        let count = self.width.checked_sub(self.ending.1).map(u32::from);
+        count.and_then(|count| u64::from(self.radix).checked_pow(count)).map_or(u64::MAX, |end| end - 1)
+    }
 }
 
 macro_rules! varints {
@@ -153,6 +194,10 @@ impl IntWire {
             IntEncoding::From(offset) => offset.absolute().size(),
             IntEncoding::Bits => Size::at_least(0),
             IntEncoding::Spelled(Spelling::Varint(_), _) => Size::at_least(1),
+            IntEncoding::Spelled(Spelling::Digits(digits), _) => match digits.width {
+                0 => Size::at_least(1 + digits.ending().len() as u64),
+                width => Size::exactly(width.into()),
+            },
         }
     }
 
@@ -170,7 +215,7 @@ impl IntWire {
     pub fn order_mut(&mut self) -> Option<&mut ByteOrder> {
         match &mut self.encoding {
             IntEncoding::Bytes(order) | IntEncoding::From(Relative { order, .. }) => Some(order),
-            IntEncoding::Bits | IntEncoding::Spelled(Spelling::Varint(_), _) => None,
+            IntEncoding::Bits | IntEncoding::Spelled(Spelling::Varint(_) | Spelling::Digits(_), _) => None,
         }
     }
 

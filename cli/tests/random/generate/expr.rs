@@ -6,6 +6,9 @@ use crate::tree::{Line, line};
 impl Generator {
     /// The type of a count, a size or an offset.
     pub(super) fn counter_type(&mut self) -> &'static str {
+        if self.one_in(14) {
+            return self.pick(&["vlq", "decimal(3)", "hex(b\" \")"]);
+        }
         self.pick(&["u8", "u8", "u8", "u16", "u16", "u32", "i8", "i32", "u24", "u64", "uleb128", "u16be"])
     }
 

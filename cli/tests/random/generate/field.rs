@@ -15,6 +15,15 @@ impl Generator {
     }
 
     fn integer_type(&mut self) -> &'static str {
+        if self.one_in(10) {
+            return self.pick(&[
+                "octal(4)",
+                "hex(3, upper)",
+                "decimal(5, left)",
+                "decimal(b\",\")",
+                "octal(6, b\"\\0\")",
+            ]);
+        }
         if self.one_in(6) { self.dice.choice(Varint::ALL).unwrap().name() } else { self.pick(&INTEGERS) }
     }
 

@@ -1,6 +1,6 @@
 //! The runtime's descriptions of layouts, which may depend on a record's cells.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use sniff_spec::ir::{ByteOrder, Encoding, IntEncoding, IntWire, Spelling};
 
@@ -33,6 +33,12 @@ impl<S: Side> Body<'_, S> {
             }
             IntEncoding::From(offset) => return self.format(offset.absolute()),
             IntEncoding::Bits => quote!(Bits),
+            IntEncoding::Spelled(Spelling::Digits(digits), _) => {
+                let [radix, width] = [digits.radix, digits.width].map(|number| spell::size(number.into()));
+                let (align, upper) = (format_ident!("{}", format!("{:?}", digits.align)), digits.upper);
+                let ending = Literal::byte_string(digits.ending());
+                quote!(Digits($Digits::new(#radix, #width, $Align::#align, #upper, #ending)))
+            }
             IntEncoding::Spelled(Spelling::Varint(varint), _) => {
                 let name = format_ident!("{varint:?}");
                 quote!(Varint($Varint::#name))

@@ -25,9 +25,9 @@ impl<'m> Declarations<'m> {
             outline::types_in(target, &mut named);
             named.retain(|name| generics.iter().all(|generic| generic.text != name.text));
             // In `type u32 = u32`, the second is the built-in one.
-            named.retain(|name| name.text != alias.text || builtin::type_named(&name.text).is_none());
+            named.retain(|name| name.text != alias.text || !builtin::is_type(&name.text));
             for name in &named {
-                if !self.by_name.contains_key(&*name.text) && builtin::type_named(&name.text).is_none() {
+                if !self.by_name.contains_key(&*name.text) && !builtin::is_type(&name.text) {
                     self.unknown_type(&name.text, name.span, [], report);
                     self.by_name.insert(&alias.text, Declared::Broken);
                 }

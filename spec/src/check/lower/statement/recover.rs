@@ -55,7 +55,7 @@ impl<'m> Lowerer<'m> {
         // A type that stands alone has been looked up. One with arguments may not have been.
         let has_arguments = matches!(mentions.get(1), Some(Mention::Type(_)));
         let is_type = |name: &str| {
-            declared.get(name).is_some() || bindings.contains_key(name) || builtin::type_named(name).is_some()
+            declared.get(name).is_some() || bindings.contains_key(name) || builtin::is_type(name)
         };
         if let ast::StatementKind::Field(_) = written.kind {
             self.instances.lose_a_use();
