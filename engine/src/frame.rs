@@ -276,6 +276,7 @@ pub fn int_format(wire: IntWire, cell: impl FnOnce(CellId) -> i128) -> IntFormat
             Varint::Uleb128 => runtime::Varint::Uleb128,
             Varint::Sleb128 => runtime::Varint::Sleb128,
             Varint::Vlq => runtime::Varint::Vlq,
+            Varint::Zigzag => runtime::Varint::Zigzag,
         }),
     };
     IntFormat { bits: wire.bits, signed: wire.signed, order }

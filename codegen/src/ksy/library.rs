@@ -24,6 +24,7 @@ impl Helper {
         match varint {
             Varint::Uleb128 => ([Self::Leb128, Self::Leb128Group], ".value"),
             Varint::Sleb128 => ([Self::Leb128, Self::Leb128Group], ".signed_value"),
+            Varint::Zigzag => ([Self::Leb128, Self::Leb128Group], ".zigzag_value"),
             Varint::Vlq => ([Self::Vlq, Self::VlqGroup], ".value"),
         }
     }
@@ -113,6 +114,8 @@ instances:
     value: groups.last.total
   signed_value:
     value: 'groups.last.bits < 64 ? value : value - (128.as<s8> << (7 * (groups.size - 1)))'
+  zigzag_value:
+    value: 'value % 2 == 0 ? (value / 2).as<s8> : -(value / 2).as<s8> - 1'
 ";
 
 const LEB128_GROUP: &str = "\

@@ -58,6 +58,7 @@ impl Frame<'_, '_> {
                 let gap = self.gap("count an offset from a mark");
                 self.builder.warn(&gap, "it is exported as the file has it");
                 return self.integer(attr, offset.absolute());
+            }
             IntEncoding::Spelled(Spelling::Digits(_), _) => {
                 return Err(self.gap("read a number from padded digits"));
             }

@@ -11,6 +11,8 @@ pub enum Varint {
     Sleb128,
     /// The highest group first.
     Vlq,
+    /// The lowest group first, of 0, 1, 2, 3 for 0, -1, 1, -2.
+    Zigzag,
 }
 
 pub(crate) const LONGEST: usize = 10;
@@ -21,6 +23,7 @@ impl Varint {
             Self::Uleb128 => "uleb128",
             Self::Sleb128 => "sleb128",
             Self::Vlq => "vlq",
+            Self::Zigzag => "zigzag",
         }
     }
 
@@ -32,6 +35,10 @@ impl Varint {
             Self::Uleb128 => groups.rfold(0, append),
             Self::Sleb128 => groups.rfold(0, append) << (128 - 7 * width) >> (128 - 7 * width),
             Self::Vlq => groups.fold(0, append),
+            Self::Zigzag => {
+                let folded = groups.rfold(0, append);
+                folded >> 1 ^ -(folded & 1)
+            }
         }
     }
 
@@ -41,6 +48,7 @@ impl Varint {
         match self {
             Self::Uleb128 | Self::Sleb128 => value >> (7 * index),
             Self::Vlq => value >> (7 * (width - 1 - index)),
+            Self::Zigzag => (value << 1 ^ value >> 127) >> (7 * index),
         }
     }
 
@@ -49,7 +57,7 @@ impl Varint {
     pub fn width(self, value: i128) -> usize {
         let sign = match self {
             Self::Uleb128 | Self::Vlq => 0,
-            Self::Sleb128 => 1,
+            Self::Sleb128 | Self::Zigzag => 1,
         };
         (128 - value.max(!value).leading_zeros() + sign).div_ceil(7).max(1) as usize
     }
@@ -57,8 +65,7 @@ impl Varint {
     /// The number at the start of `bytes`, which may have more than 64 bits, and its width.
     #[inline]
     pub(crate) fn read(self, bytes: &[u8]) -> Result<(i128, usize), Miss> {
-        let (longest, more, mask) =
-        match bytes.iter().take(longest).position(|&byte| byte < more) {
+        match bytes.iter().take(LONGEST).position(|&byte| byte < 0x80) {
             Some(last) => {
                 Ok((self.join(bytes[..=last].iter().map(|byte| (byte & 0x7F).into()), last + 1), last + 1))
             }

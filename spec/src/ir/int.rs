@@ -124,6 +124,7 @@ varints! {
     Uleb128 "uleb128" false,
     Sleb128 "sleb128" true,
     Vlq "vlq" false,
+    Zigzag "zigzag" true,
 }
 
 impl Varint {
