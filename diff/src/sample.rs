@@ -17,6 +17,7 @@ use fastrand::Rng;
 use region::Space;
 use rustc_hash::FxBuildHasher;
 use sniff_engine::Value;
+use sniff_runtime::__private::Forms;
 use sniff_spec::ir::{Action, Block, Record, RecordId, Spec, StatementId, StatementKind, TableId, Type};
 
 use super::proof::{Place, Site};
@@ -59,10 +60,11 @@ pub fn sample(spec: &Spec, record: RecordId, recipe: &Recipe) -> Option<Sample> 
         mark_way(&spec[record], &spec[record].body, statement, &mut |id| goals.extend([(record, id)]));
     }
     let (mut wishes, mut packed, mut sample) = (HashMap::new(), HashMap::new(), None);
-    let mut spent = 0;
+    let (mut spent, forms) = (0, sniff_engine::forms_of(spec));
     for round in 0..MOST_ROUNDS {
         let mut walk = Walk {
             spec,
+            forms: &forms,
             recipe,
             goals: &goals,
             wishes: &mut wishes,
@@ -142,6 +144,7 @@ struct Table {
 /// One round.
 struct Walk<'s> {
     spec: &'s Spec,
+    forms: &'s [&'static Forms],
     recipe: &'s Recipe,
     goals: &'s HashSet<Site>,
     wishes: &'s mut HashMap<Key, Wish>,

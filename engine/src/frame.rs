@@ -1,7 +1,7 @@
 //! What the reader and the writer both keep about the records that they are in.
 
 use sniff_runtime::__private::transform::Transform;
-use sniff_runtime::__private::{self as runtime, IntFormat, Numbering, Order};
+use sniff_runtime::__private::{self as runtime, Forms, IntFormat, Numbering, Order};
 use sniff_runtime::codec::{self, Codec};
 use sniff_runtime::{Error, ErrorKind};
 use sniff_spec::ir::{
@@ -17,6 +17,7 @@ use super::value::Value;
 pub(super) struct Frames<'s> {
     pub spec: &'s Spec,
     pub top: Frame<'s>,
+    forms: Vec<&'static Forms>,
     /// An absent cell is zero.
     pub cells: Vec<Value>,
     /// The loops that are running, each with its pass.
@@ -61,6 +62,7 @@ impl<'s> Frames<'s> {
         Self {
             spec,
             top: Frame { id: RecordId(0), record: &spec.records[0], cells: 0, passes: 0, pending: 0 },
+            forms: crate::forms_of(spec),
             cells: Vec::new(),
             passes: Vec::new(),
             pending: Vec::new(),
@@ -239,7 +241,7 @@ impl Frames<'_> {
 
     #[inline]
     pub fn format(&self, wire: IntWire) -> IntFormat {
-        int_format(wire, |cell| self.cell(cell).as_int())
+        int_format(wire, &self.forms, |cell| self.cell(cell).as_int())
     }
 
     #[inline]
@@ -251,13 +253,16 @@ impl Frames<'_> {
     }
 }
 
-/// The runtime's description of an integer, given the value of any cell.
+/// The runtime's description of an integer, given those of the spec's `number`s and the value of any cell.
 #[inline]
-pub fn int_format(wire: IntWire, cell: impl FnOnce(CellId) -> i128) -> IntFormat {
+pub fn int_format(wire: IntWire, forms: &[&'static Forms], cell: impl FnOnce(CellId) -> i128) -> IntFormat {
     let order = match wire.encoding {
         IntEncoding::Bytes(order) => Order::of(order.is_big(cell)),
         IntEncoding::From(offset) => return int_format(offset.absolute(), cell),
         IntEncoding::Bits => Order::Bits,
+        IntEncoding::Spelled(Spelling::Forms(id, order, _), _) => {
+            Order::Forms(forms[id.0], order.is_big(cell))
+        }
         IntEncoding::Spelled(Spelling::Digits(digits), _) => {
             let align = match digits.align {
                 Align::Zeros => runtime::Align::Zeros,

@@ -24,6 +24,7 @@ mod eval;
 mod failure;
 mod fingerprint;
 mod format;
+mod forms;
 mod frame;
 mod functions;
 mod initial;
@@ -55,6 +56,7 @@ pub use {
     blob::Blob,
     compare::{Comparison, Difference},
     coverage::{Coverage, Site},
+    forms::forms_of,
     frame::int_format,
     functions::checksum,
     functions::codec,

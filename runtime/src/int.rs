@@ -1,12 +1,14 @@
 //! The layouts of integers.
 
 mod digits;
+mod forms;
 mod varint;
 
 use alloc::vec::Vec;
 use core::fmt;
 
 pub use digits::{Align, Digits};
+pub use forms::{Form, Forms, Piece, Word};
 pub use varint::Varint;
 
 /// How an integer lies on the wire.
@@ -33,6 +35,8 @@ pub enum Order {
     Varint(Varint),
     /// ASCII digits.
     Digits(Digits),
+    /// One of several forms, and whether what inherits its byte order is big-endian.
+    Forms(&'static Forms, bool),
     /// The next bits of a `bits` statement.
     Bits,
 }
@@ -116,6 +120,7 @@ impl IntFormat {
             }
             Order::Varint(varint) => varint.read(bytes),
             Order::Digits(digits) => digits.read(bytes),
+            Order::Forms(number, big) => number.read(bytes, big).map(|(_, value, width)| (value, width)),
         }
     }
 
@@ -128,6 +133,7 @@ impl IntFormat {
             Order::Little | Order::Big | Order::Bits => out.extend(&self.encode(value)[..self.width()]),
             Order::Varint(varint) => out.extend(varint.bytes(value, old.len())),
             Order::Digits(digits) => return digits.write(value, old, out),
+            Order::Forms(number, big) => return number.write(value, big, old, out),
         }
         true
     }
@@ -135,6 +141,12 @@ impl IntFormat {
     /// Whether a writer that knows only `value` would go on as if it had read these bytes.
     #[inline]
     pub(crate) fn is_usual(self, value: i128, bytes: &[u8]) -> bool {
+        // After an edit, a number keeps any form but the first, even one that is usual for its value.
+        if let Order::Forms(number, big) = self.order
+            && !matches!(number.read(bytes, big), Ok((0, ..)))
+        {
+            return false;
+        }
         let mut fresh = Vec::with_capacity(bytes.len());
         self.write(value, &[], &mut fresh) && fresh == bytes
     }
@@ -144,6 +156,7 @@ impl fmt::Display for IntFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.order, self.signed) {
             (Order::Digits(digits), _) => digits.fmt(f),
+            (Order::Forms(number, _), _) => f.write_str(number.name),
             (Order::Varint(varint), _) => f.write_str(varint.name()),
             (Order::Little | Order::Big | Order::Bits, signed) => {
                 write!(f, "{}{}", if signed { 'i' } else { 'u' }, self.bits)

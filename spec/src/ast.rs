@@ -97,6 +97,8 @@ pub enum DeclarationKind {
         /// Whether the Rust type takes the input's lifetime.
         borrows: bool,
     },
+    /// `number Length:`, with the header and the statements of each `form`.
+    Number(Vec<Arm>),
     /// `const HEADER = 64`
     Const(Expr),
     /// `extern fn name`: a checksum in Rust.

@@ -19,6 +19,7 @@ mod expr;
 mod field;
 mod flow;
 mod int;
+mod number;
 mod range;
 mod region;
 mod shape;
@@ -31,6 +32,7 @@ pub use expr::{Checksum, Constant, Expr, Function, Look, Operation, Query};
 pub use field::{Early, Field, Import, Role, Source};
 pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Pieces, Progress, Steer, Tag};
 pub use int::{Align, ByteOrder, Digits, IntEncoding, IntWire, Relative, Spelling, Varint};
+pub use number::{Number, NumberForm, Piece, Word};
 pub use range::Range;
 pub use region::{At, Bits, Codec, CodecKind, Extent, Inside, Mark, Position, Shared, Within};
 pub use shape::{
@@ -76,6 +78,7 @@ ids! {
     ShapeId: Spec.shapes -> Shape,
     UnionId: Spec.unions -> Union,
     EnumId: Spec.enums -> Enum,
+    NumberId: Spec.numbers -> Number,
     ExternId: Spec.externs -> Extern,
     TableId: Spec.tables -> Table,
     StatementId: Record.statements -> Statement,
@@ -104,6 +107,8 @@ pub struct Spec {
     pub unions: Vec<Union>,
     /// The `enum` declarations.
     pub enums: Vec<Enum>,
+    /// The `number` declarations.
+    pub numbers: Vec<Number>,
     /// The `extern` declarations: types, codecs and functions.
     pub externs: Vec<Extern>,
     /// The `table` declarations.

@@ -7,6 +7,7 @@ use sniff_spec::ir::{EnumId, Field, Record, RecordId, Spec, StatementKind, Wire}
 use super::model::{Inline, Key, Text, code};
 
 pub const CONSTANTS: Key = Key::Chapter("Constants");
+pub const NUMBERS: Key = Key::Chapter("Numbers");
 pub const ALIASES: Key = Key::Chapter("Type aliases");
 pub const EXTERNS: Key = Key::Chapter("Supplied in Rust");
 pub const TABLES: Key = Key::Chapter("Back-reference tables");
@@ -29,6 +30,7 @@ impl<'a> Catalog<'a> {
         names.extend(declarations.iter().map(|&id| (&*spec[id].name, Key::Record(id))));
         names.extend(spec.enums.iter().enumerate().map(|(id, e)| (&*e.name, Key::Enum(EnumId(id)))));
         names.extend(spec.externs.iter().map(|item| (&*item.name, EXTERNS)));
+        names.extend(spec.numbers.iter().map(|number| (&*number.name, NUMBERS)));
         names.extend(spec.aliases.iter().filter_map(|alias| Some((tokens(&alias.name).next()?, ALIASES))));
         let mut catalog = Self { spec, declarations, names, users: HashMap::new() };
         catalog.users = catalog.find_users();

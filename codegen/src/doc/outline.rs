@@ -2,7 +2,7 @@
 
 use sniff_spec::ir::{Enum, EnumId, Input, Record, RecordId, Spec, Type};
 
-use super::catalog::{self, ALIASES, CONSTANTS, Catalog, EXTERNS, TABLES};
+use super::catalog::{self, ALIASES, CONSTANTS, Catalog, EXTERNS, NUMBERS, TABLES};
 use super::comment;
 use super::describe::{Describer, endian_name, usual_endian};
 use super::model::{
@@ -151,6 +151,17 @@ fn lists(catalog: &Catalog) -> impl Iterator<Item = Section> {
         spec.aliases.iter().map(|a| row(&a.name, catalog.type_text(&a.text), comment::parse(&a.doc)));
     let constants =
         spec.constants.iter().map(|item| row(&item.name, vec![code(&item.text)], comment::parse(&item.doc)));
+    let numbers = spec.numbers.iter().flat_map(|number| {
+        let forms = number.forms.iter().map(move |form| {
+            let holds = plain(format!("A form, for {} to {}.", form.range.min, form.range.max));
+            row(&number.name, vec![code(&form.text)], [cell(vec![holds]), comment::parse(&form.doc)].concat())
+        });
+        let rule =
+            cell(vec![Inline::Aside(words("An integer, in the first of these forms that matches.", []))]);
+        [row(&number.name, Text::new(), [comment::parse(&number.doc), rule].concat())]
+            .into_iter()
+            .chain(forms)
+    });
     let externs = spec.externs.iter().map(|item| row(&item.name, Text::new(), comment::parse(&item.doc)));
     let tables = spec.tables.iter().map(|table| {
         let keys = match table.new {
@@ -165,6 +176,7 @@ fn lists(catalog: &Catalog) -> impl Iterator<Item = Section> {
     });
     let lists: Vec<(_, Vec<_>)> = vec![
         (CONSTANTS, constants.collect()),
+        (NUMBERS, numbers.collect()),
         (ALIASES, aliases.collect()),
         (TABLES, tables.collect()),
         (EXTERNS, externs.collect()),

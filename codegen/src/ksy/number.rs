@@ -62,6 +62,9 @@ impl Frame<'_, '_> {
             IntEncoding::Spelled(Spelling::Digits(_), _) => {
                 return Err(self.gap("read a number from padded digits"));
             }
+            IntEncoding::Spelled(Spelling::Forms(id, ..), _) => {
+                return Err(self.gap(format!("choose among the forms of `{}`", self.builder.spec[id].name)));
+            }
             IntEncoding::Bytes(order) if bits == 128 => {
                 let (endian, gap) =
                     (self.fixed(order, "128 bits")?, self.gap("hold a 128-bit integer in most languages"));

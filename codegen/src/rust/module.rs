@@ -7,6 +7,7 @@ mod declare;
 mod docs;
 pub(super) mod fit;
 mod flags;
+mod forms;
 mod json;
 mod lazy;
 #[cfg(feature = "print")]
@@ -131,6 +132,7 @@ impl<'s> Emitter<'s> {
             impls.extend(skips.then(|| self.compare_function(id)));
             impls.extend(fingerprinted[id.0].then(|| self.fingerprint_function(id)));
         }
-        quote!(#types #impls #traits #json)
+        let forms = forms::declare(spec);
+        quote!(#types #forms #impls #traits #json)
     }
 }

@@ -3,7 +3,8 @@
 use proc_macro2::{Delimiter, Literal, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use sniff_spec::ir::{
-    ByteOrder, Encoding, Endian, Extent, Fill, IntEncoding, IntWire, Prim, SiteKind, Sites, Table,
+    ByteOrder, CellId, Encoding, Endian, Extent, Fill, IntEncoding, IntWire, NumberId, Prim, SiteKind, Sites,
+    Spelling, Table,
 };
 
 pub(super) fn prim(prim: Prim) -> TokenStream {
@@ -50,6 +51,49 @@ pub(super) fn native(wire: IntWire) -> Option<ByteOrder> {
         IntEncoding::Bytes(order) if wire.bits == wire.prim().bits => Some(order),
         _ => None,
     }
+}
+
+pub(super) fn is_big(order: ByteOrder, cell: impl FnOnce(CellId) -> TokenStream) -> TokenStream {
+    match order {
+        ByteOrder::Cell(id) => cell(id),
+        ByteOrder::BIG => quote!(true),
+        ByteOrder::LITTLE => quote!(false),
+    }
+}
+
+/// The `static` that describes a `number`. No name from a spec ends in `_`.
+pub(super) fn forms_name(id: NumberId) -> proc_macro2::Ident {
+    format_ident!("FORMS{}_", id.0)
+}
+
+/// The runtime's description of an integer, given the code of any cell.
+pub(super) fn format(wire: IntWire, cell: impl FnOnce(CellId) -> TokenStream) -> TokenStream {
+    let order = match wire.encoding {
+        IntEncoding::Bytes(ByteOrder::LITTLE) => quote!(Little),
+        IntEncoding::Bytes(ByteOrder::BIG) => quote!(Big),
+        IntEncoding::Bytes(ByteOrder::Cell(id)) => {
+            let big = cell(id);
+            quote!(of(#big))
+        }
+        IntEncoding::From(offset) => return format(offset.absolute(), cell),
+        IntEncoding::Bits => quote!(Bits),
+        IntEncoding::Spelled(Spelling::Forms(number, order, _), _) => {
+            let (name, big) = (forms_name(number), is_big(order, cell));
+            quote!(Forms(&#name, #big))
+        }
+        IntEncoding::Spelled(Spelling::Digits(digits), _) => {
+            let [radix, width] = [digits.radix, digits.width].map(|number| size(number.into()));
+            let (align, upper) = (format_ident!("{}", format!("{:?}", digits.align)), digits.upper);
+            let ending = Literal::byte_string(digits.ending());
+            quote!(Digits($Digits::new(#radix, #width, $Align::#align, #upper, #ending)))
+        }
+        IntEncoding::Spelled(Spelling::Varint(varint), _) => {
+            let name = format_ident!("{varint:?}");
+            quote!(Varint($Varint::#name))
+        }
+    };
+    let (bits, kind) = (size(wire.bits.into()), if wire.signed { quote!(signed) } else { quote!(unsigned) });
+    quote!($IntFormat::#kind(#bits, $Order::#order))
 }
 
 /// An order that the file chooses is left out, so this is right only for counting code units.

@@ -103,6 +103,8 @@ pub struct Event {
 pub enum Kind {
     Int(IntWire),
     Bool(IntWire),
+    /// A `number`, by its forms, which the two specs may number and name apart.
+    Number(String, ByteOrder),
     Float(u8, ByteOrder),
     /// Text, or bytes with a fill: its unit, and whether the first one ends the value.
     Run(Encoding, Ending, Option<(u16, bool)>),
@@ -153,9 +155,10 @@ impl Kind {
     pub fn cell_mut(&mut self) -> Option<&mut CellId> {
         match self {
             Self::Int(int) | Self::Bool(int) | Self::Bits { container: Some(int), .. } => int.cell_mut(),
-            Self::Float(_, order) | Self::Run(Encoding::Utf16(order), ..) | Self::Param(_, order) => {
-                order.cell_mut()
-            }
+            Self::Float(_, order)
+            | Self::Number(_, order)
+            | Self::Run(Encoding::Utf16(order), ..)
+            | Self::Param(_, order) => order.cell_mut(),
             _ => None,
         }
     }

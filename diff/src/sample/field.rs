@@ -135,8 +135,15 @@ impl<'s> Walk<'s> {
     }
 
     fn integer(&mut self, wire: IntWire, mut range: Range, draw: Draw<'_>, given: Option<Known>) -> Known {
-        if let IntEncoding::Spelled(Spelling::Digits(digits), _) = wire.encoding {
-            range.max = range.max.min(digits.most().into());
+        match wire.encoding {
+            IntEncoding::Spelled(Spelling::Digits(digits), _) => {
+                range.max = range.max.min(digits.most().into())
+            }
+            IntEncoding::Spelled(Spelling::Forms(id, ..), _) => {
+                range =
+                    self.spec[id].forms.iter().map(|form| form.range).reduce(Range::hull).unwrap_or(range);
+            }
+            _ => {}
         }
         // Types mostly differ in how they take large numbers, so a field that is a goal gets those too.
         let mut dice = self.dice("edge");
@@ -163,7 +170,7 @@ impl<'s> Walk<'s> {
     }
 
     pub(super) fn format(&self, wire: IntWire) -> IntFormat {
-        int_format(wire, |cell| self.frames.last().map_or(0, |frame| frame.cells[cell.0].int()))
+        int_format(wire, self.forms, |cell| self.frames.last().map_or(0, |frame| frame.cells[cell.0].int()))
     }
 
     fn put(&mut self, wire: IntWire, value: i128) {
@@ -184,6 +191,15 @@ impl<'s> Walk<'s> {
                 if let (true, [first @ b'0', b'0'..=b'9', ..]) = (is_untidy, &mut self.space.bytes[start..]) {
                     *first = b' ';
                 }
+            }
+            Order::Forms(number, big) => {
+                // A number like the least of some form leads the writer to that form.
+                let (form, mut like) = (self.dice("form").usize(..number.forms.len()), Vec::new());
+                if self.recipe.most > 0 {
+                    number.write_in(form, number.forms[form].range.0, big, &mut like);
+                }
+                _ = format.write(value, &like, &mut self.space.bytes)
+                    || format.write(number.forms[0].range.0, &[], &mut self.space.bytes);
             }
             Order::Bits => {
                 let (lsb, stream) = &mut self.space.bits;

@@ -27,6 +27,20 @@ impl Display for File {
     }
 }
 
+impl Statement {
+    /// Its text, with any block in braces. That is only valid where no block lies in another.
+    pub(crate) fn on_one_line(&self) -> String {
+        let mut printer = Printer::default();
+        printer.statement(self);
+        let lines: Vec<_> =
+            printer.text.lines().map(str::trim).filter(|line| !line.starts_with("//")).collect();
+        match lines[0].strip_suffix(':') {
+            Some(header) => format!("{header} {{ {} }}", lines[1..].join("; ")),
+            None => lines.concat(),
+        }
+    }
+}
+
 #[derive(Default)]
 struct Printer {
     text: String,
@@ -86,6 +100,10 @@ impl Printer {
                 self.line(format!("extern {name}{}", if *borrows { "<'a>" } else { "" }));
             }
             DeclarationKind::Const(value) => self.line(format!("const {name} = {value}")),
+            DeclarationKind::Number(forms) => self.block(format!("number {name}"), forms, |printer, form| {
+                printer.comment("//", &form.doc);
+                printer.body("form", &form.body);
+            }),
             DeclarationKind::ExternFn => self.line(format!("extern fn {name}")),
             DeclarationKind::Table { first, new } => {
                 self.line(format!("table {name}{}{}", after("from", first), after("new", new)));

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use super::builtin;
 use super::report::{Diagnostics, Lowering, Reported};
+use super::resolve::Int;
 use crate::ast::{self, DeclarationKind};
 use crate::diagnostic::Code;
 use crate::ir::{self, Endian, EnumId, ExternId, IntEncoding, IntWire};
@@ -37,6 +38,8 @@ pub enum Declared<'m> {
     Record(RecordText<'m>),
     Alias(&'m [ast::Name], &'m ast::Type),
     Enum(EnumId),
+    /// None until its forms have been lowered.
+    Number(Option<Int>),
     Extern(ExternId),
     ExternFn(ExternId),
     /// One with a mistake, which is not reported again.
@@ -144,6 +147,7 @@ impl<'m> Declarations<'m> {
                 self.spec.externs.push(ir::Extern { name, doc, span, borrows: false });
                 Declared::ExternFn(ExternId(self.spec.externs.len() - 1))
             }
+            DeclarationKind::Number(_) => Declared::Number(None),
             DeclarationKind::Table { .. } => return,
             DeclarationKind::Const(_) => {
                 self.constants.insert(&declaration.name.text, None);

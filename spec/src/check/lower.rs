@@ -9,6 +9,7 @@ mod constants;
 mod expr;
 mod facts;
 mod fold;
+mod forms;
 mod instances;
 mod lookup;
 mod names;

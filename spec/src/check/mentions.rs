@@ -1,6 +1,6 @@
 //! The names in a piece of the tree, each with the sort of thing that it must mean.
 
-use super::outline::{indexes_in, operands, root_of};
+use super::outline::{indexes_in, operands, root_of, walk};
 use crate::ast::{
     DeclarationKind, Expr, ExprKind, FieldValue, Fill, Length, LoopKind, Name, Position, Statement,
     StatementKind, Type, TypeKind,
@@ -37,6 +37,11 @@ impl<'m> Mentions<'m> {
             DeclarationKind::Enum { base, members, .. } => {
                 found.ty(base);
                 found.exprs(members.iter().flat_map(|member| &member.value));
+            }
+            DeclarationKind::Number(forms) => {
+                forms
+                    .iter()
+                    .for_each(|form| walk(&form.body, &mut |statement| found.statement(&statement.kind)));
             }
             DeclarationKind::Const(value) => found.exprs([value]),
             DeclarationKind::Table { first, new } => found.exprs(first.iter().chain(new)),

@@ -79,7 +79,7 @@ impl<'m> Resolver<'_, 'm> {
             return Ok(None);
         };
         let is_type = bindings.contains_key(&**name)
-            || matches!(self.declared.get(&name), Some(Declared::Alias(..)))
+            || matches!(self.declared.get(&name), Some(Declared::Alias(..) | Declared::Number(_)))
             || builtin::type_named(name).is_some();
         let is_field = self.expanding.is_empty() && (self.is_field)(name);
         if is_field || !is_type || self.declared.constants.contains_key(&**name) {
@@ -142,6 +142,9 @@ impl<'m> Resolver<'_, 'm> {
             (Some(Declared::Record(source)), _) => TypeKind::Record(source, generics, arguments),
             (Some(Declared::Enum(id)), _) => {
                 TypeKind::Enum(id, generics.first().map(|int| self.narrower(id, int)).transpose()?)
+            }
+            (Some(Declared::Number(int)), _) => {
+                TypeKind::Int(int.ok_or_else(|| self.report.circular(name, span))?)
             }
             (Some(Declared::Extern(id)), _) => TypeKind::Extern(id, arguments),
             (Some(_), _) => {

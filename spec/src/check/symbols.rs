@@ -64,7 +64,9 @@ impl<'m> Symbols<'m> {
                 (SymbolKind::Type, target.to_string(), &generics[..])
             }
             DeclarationKind::Enum { base, .. } => (SymbolKind::Enum, base.to_string(), &[][..]),
-            DeclarationKind::Extern { .. } => (SymbolKind::Type, String::new(), &[][..]),
+            DeclarationKind::Number(_) | DeclarationKind::Extern { .. } => {
+                (SymbolKind::Type, String::new(), &[][..])
+            }
             DeclarationKind::Const(value) => (SymbolKind::Variable, value.to_string(), &[][..]),
             DeclarationKind::ExternFn => (SymbolKind::Function, String::new(), &[][..]),
             DeclarationKind::Table { .. } => (SymbolKind::Table, String::new(), &[][..]),

@@ -1,6 +1,6 @@
 //! How an integer lies on the wire.
 
-use super::{CellId, Endian, Note, Prim, Range, Size};
+use super::{CellId, Endian, Note, NumberId, Prim, Range, Size};
 
 /// The layout of an integer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,6 +54,8 @@ pub enum Spelling {
     Varint(Varint),
     /// ASCII digits.
     Digits(Digits),
+    /// A `number`, with the byte order in force and the least bytes that a form takes.
+    Forms(NumberId, ByteOrder, Size),
 }
 
 /// An unsigned integer as ASCII digits. Spaces and NULs around them, and their case, are layout.
@@ -86,6 +88,11 @@ impl Digits {
     /// What a fresh one ends with. The reader needs it too, unless there is a width and it is only spaces and NULs.
     pub fn ending(&self) -> &[u8] {
         &self.ending.0[..usize::from(self.ending.1)]
+    }
+
+    /// The same with digits in place of its ending, as a file may have if that is blank.
+    pub fn with_no_ending(self) -> Self {
+        if self.width == 0 { self } else { Self { ending: ([0; 4], 0), ..self } }
     }
 
     /// The greatest number that surely can be written.
@@ -195,6 +202,7 @@ impl IntWire {
             IntEncoding::From(offset) => offset.absolute().size(),
             IntEncoding::Bits => Size::at_least(0),
             IntEncoding::Spelled(Spelling::Varint(_), _) => Size::at_least(1),
+            IntEncoding::Spelled(Spelling::Forms(.., size), _) => size,
             IntEncoding::Spelled(Spelling::Digits(digits), _) => match digits.width {
                 0 => Size::at_least(1 + digits.ending().len() as u64),
                 width => Size::exactly(width.into()),
@@ -215,7 +223,9 @@ impl IntWire {
     /// Its byte order, if it has one.
     pub fn order_mut(&mut self) -> Option<&mut ByteOrder> {
         match &mut self.encoding {
-            IntEncoding::Bytes(order) | IntEncoding::From(Relative { order, .. }) => Some(order),
+            IntEncoding::Bytes(order)
+            | IntEncoding::From(Relative { order, .. })
+            | IntEncoding::Spelled(Spelling::Forms(_, order, _), _) => Some(order),
             IntEncoding::Bits | IntEncoding::Spelled(Spelling::Varint(_) | Spelling::Digits(_), _) => None,
         }
     }

@@ -156,7 +156,7 @@ pub struct Solve {
 }
 
 /// How many bytes something takes where it stands. What `at` reads elsewhere does not count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Size {
     /// The least.
     pub min: u64,

@@ -5,7 +5,7 @@ use super::grammar::{Parts, Role, Rule};
 use super::nest::Node;
 use super::split::{Opener, PieceKind};
 use super::{Builder, Result, literal, mistake, types};
-use crate::ast::{Block, Declaration, DeclarationKind, Endian, File, Member, Name};
+use crate::ast::{Arm, Block, Declaration, DeclarationKind, Endian, File, Member, Name};
 use crate::diagnostic::{Code, Diagnostic};
 
 fn is_declaration(node: &Node) -> bool {
@@ -58,6 +58,9 @@ impl Builder<'_> {
             Diagnostic::new(Code::Duplicate, piece.span, format!("`{word}` is given twice in this file"))
         };
         let (name, kind) = match piece.rule() {
+            None if matches!(self.text(piece).split_whitespace().collect::<Vec<_>>()[..], ["number", _]) => {
+                self.number(node, body)?
+            }
             None => self.record(node, body)?,
             Some(Rule::enum_line) => self.enumeration(node)?,
             Some(Rule::format_line) => {
@@ -101,6 +104,20 @@ impl Builder<'_> {
             Ok((types::ty(parts.part())?, parts.part().name()))
         });
         Ok((name, DeclarationKind::Record { generics, parameters: parameters.collect::<Result<_>>()?, body }))
+    }
+
+    fn number(&mut self, node: &Node, body: &[Node]) -> Result<(Name, DeclarationKind)> {
+        let name = self.parse(Rule::number_line, node.piece)?.part().name();
+        let mut forms = Vec::new();
+        for Node { piece, children } in body.iter().filter(|line| line.piece.kind == PieceKind::Text) {
+            if self.text(piece) != "form" || piece.opener.is_none() {
+                return Err(Diagnostic::new(Code::Syntax, piece.span, "a `number` holds only `form` blocks")
+                    .hint("write them like `form { u8 = 0x81; u8 value }`"));
+            }
+            let (body, span, doc) = (self.block(children), piece.span, piece.doc());
+            forms.push(Arm { patterns: Vec::new(), label: None, body, span, doc });
+        }
+        Ok((name, DeclarationKind::Number(forms)))
     }
 
     fn enumeration(&mut self, node: &Node) -> Result<(Name, DeclarationKind)> {

@@ -6,6 +6,9 @@ use crate::tree::{Line, line};
 impl Generator {
     /// The type of a count, a size or an offset.
     pub(super) fn counter_type(&mut self) -> &'static str {
+        if self.one_in(20) {
+            return self.number();
+        }
         if self.one_in(14) {
             return self.pick(&["vlq", "decimal(3)", "hex(b\" \")"]);
         }

@@ -15,6 +15,9 @@ impl Generator {
     }
 
     fn integer_type(&mut self) -> &'static str {
+        if self.one_in(12) {
+            return self.number();
+        }
         if self.one_in(10) {
             return self.pick(&[
                 "octal(4)",
@@ -25,6 +28,17 @@ impl Generator {
             ]);
         }
         if self.one_in(6) { self.dice.choice(Varint::ALL).unwrap().name() } else { self.pick(&INTEGERS) }
+    }
+
+    pub(super) fn number(&mut self) -> &'static str {
+        let forms = [
+            "form { bits u8 { u1 = 0; u7 value } }",
+            "form { u8 = 0x81; u8 value }",
+            "form { bits u16be { u2 = 3; u6 high; u1 = 0; u7 low }; let value = (high << 7 | low) + 3 }",
+            "form { u8 = 0x84; u32 value }",
+        ];
+        self.declare(header("number Length", forms.map(line).into()));
+        "Length"
     }
 
     /// A type that needs no other field.

@@ -1,8 +1,8 @@
 //! The runtime's descriptions of layouts, which may depend on a record's cells.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
-use sniff_spec::ir::{ByteOrder, Encoding, IntEncoding, IntWire, Spelling};
+use proc_macro2::TokenStream;
+use quote::quote;
+use sniff_spec::ir::{ByteOrder, Encoding, IntWire};
 
 use super::{Body, Side};
 use crate::rust::spell;
@@ -10,11 +10,7 @@ use crate::rust::spell;
 impl<S: Side> Body<'_, S> {
     /// A `bool`.
     pub(crate) fn is_big(&self, order: ByteOrder) -> TokenStream {
-        match order {
-            ByteOrder::Cell(cell) => self.cell(cell).code,
-            ByteOrder::BIG => quote!(true),
-            ByteOrder::LITTLE => quote!(false),
-        }
+        spell::is_big(order, |cell| self.cell(cell).code)
     }
 
     /// The runtime's method for a number in this order, and the start of its arguments.
@@ -24,29 +20,7 @@ impl<S: Side> Body<'_, S> {
     }
 
     pub(crate) fn format(&self, wire: IntWire) -> TokenStream {
-        let order = match wire.encoding {
-            IntEncoding::Bytes(ByteOrder::LITTLE) => quote!(Little),
-            IntEncoding::Bytes(ByteOrder::BIG) => quote!(Big),
-            IntEncoding::Bytes(ByteOrder::Cell(cell)) => {
-                let big = self.cell(cell);
-                quote!(of(#big))
-            }
-            IntEncoding::From(offset) => return self.format(offset.absolute()),
-            IntEncoding::Bits => quote!(Bits),
-            IntEncoding::Spelled(Spelling::Digits(digits), _) => {
-                let [radix, width] = [digits.radix, digits.width].map(|number| spell::size(number.into()));
-                let (align, upper) = (format_ident!("{}", format!("{:?}", digits.align)), digits.upper);
-                let ending = Literal::byte_string(digits.ending());
-                quote!(Digits($Digits::new(#radix, #width, $Align::#align, #upper, #ending)))
-            }
-            IntEncoding::Spelled(Spelling::Varint(varint), _) => {
-                let name = format_ident!("{varint:?}");
-                quote!(Varint($Varint::#name))
-            }
-        };
-        let (bits, kind) =
-            (spell::size(wire.bits.into()), if wire.signed { quote!(signed) } else { quote!(unsigned) });
-        quote!($IntFormat::#kind(#bits, $Order::#order))
+        spell::format(wire, |cell| self.cell(cell).code)
     }
 
     pub(crate) fn encoding(&self, encoding: Encoding) -> TokenStream {

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use sniff_spec::ir::{EnumId, RecordId};
+use sniff_spec::ir::{EnumId, NumberId, RecordId};
 use sniff_spec::lazy::{Lazy, Part};
 
 use super::docs;
@@ -26,6 +26,7 @@ impl Emitter<'_> {
         let (imports, items) = (lazy.imports(self, form), lazy.lazy_items(form));
         let items =
             paths::short(items, |name| lazy.names.is_type(name) || names.iter().any(|own| own == name));
+        let forms = (0..form.spec.numbers.len()).map(|id| spell::forms_name(NumberId(id)));
         let doc = docs::own(
             "Types for reading a file piece by piece: see `sniff_runtime::lazy`. A record that has nothing to read \
              on demand keeps its type.",
@@ -34,6 +35,7 @@ impl Emitter<'_> {
             #doc
             pub mod lazy {
                 use ::sniff_runtime::__private::*;
+                #(use super::#forms;)*
                 #imports
 
                 #items

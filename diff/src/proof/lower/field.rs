@@ -1,8 +1,10 @@
 //! Fields as events.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use sniff_spec::ir::{
     BinaryOp, ByteOrder, CellId, Constant, Encoding, Endian, Expr, Field, IntEncoding, IntWire, Length,
-    Progress, Record, RecordId, Role, StatementId, StatementKind, Wire,
+    NumberId, Progress, Record, RecordId, Role, Spec, Spelling, StatementId, StatementKind, Wire,
 };
 
 use super::flow::few;
@@ -157,7 +159,12 @@ impl Lowering<'_> {
         if let Some(note) = wire.note_mut() {
             *note = None;
         }
-        let kind = kind(wire);
+        let kind = match wire.encoding {
+            IntEncoding::Spelled(Spelling::Forms(id, order, _), _) => {
+                Kind::Number(forms(self.spec(), id), order)
+            }
+            _ => kind(wire),
+        };
         let width = if matches!(kind, Kind::Bool(_)) {
             Width::BOOL
         } else {
@@ -293,6 +300,21 @@ impl Lowering<'_> {
             self.set(cell, if part.is_element { term::push(cell, vec![value]) } else { value });
         }
     }
+}
+
+/// All that a `number`'s forms say, as text that can be compared.
+fn forms(spec: &Spec, id: NumberId) -> String {
+    let each = spec[id].forms.iter().map(|form| {
+        let words = form.words.iter().map(|word| match word.int.encoding {
+            IntEncoding::Spelled(Spelling::Forms(inner, order, _), _) => {
+                let inner = BuildHasherDefault::<DefaultHasher>::default().hash_one(forms(spec, inner));
+                format!("{:?}", (inner, order, word.inherits, word.mask, word.literal))
+            }
+            _ => format!("{word:?}"),
+        });
+        (words.collect::<Vec<_>>(), &form.pieces, form.offset, form.range)
+    });
+    format!("{:?}", each.collect::<Vec<_>>())
 }
 
 /// The bytes and the value of a field that is a constant.

@@ -1,4 +1,4 @@
-//! The declarations that hold expressions: constants, enums and tables.
+//! The declarations that hold expressions: constants, enums, numbers and tables.
 
 use std::collections::HashMap;
 
@@ -17,10 +17,18 @@ use crate::source::Span;
 
 /// Fills them in, each after those that it names.
 pub fn constants<'m>(mut declared: Declarations<'m>, report: &mut Diagnostics) -> Declarations<'m> {
-    for ast::Declaration { name, kind, .. } in needed_first(&declared.in_order) {
+    for ast::Declaration { name, kind, doc } in needed_first(&declared.in_order) {
         match kind {
             DeclarationKind::Enum { base, members, .. } => {
                 enumeration(&mut declared, &name.text, base, members, report)
+            }
+            DeclarationKind::Number(forms) => {
+                let lowered = outside_records(&declared, report, |this| this.number_type(name, doc, forms));
+                declared.by_name.insert(
+                    &name.text,
+                    lowered.as_ref().map_or(Declared::Broken, |(_, int)| Declared::Number(Some(*int))),
+                );
+                declared.spec.numbers.extend(lowered.map(|(number, _)| number));
             }
             DeclarationKind::Const(written) => {
                 let value = outside_records(&declared, report, |this| match this.value(written)? {

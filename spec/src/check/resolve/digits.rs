@@ -38,8 +38,7 @@ impl Resolver<'_, '_> {
             let message = format!("`{name}` needs a width with room for a digit, or only an ending");
             return Err(self.report.hinted(Code::Arguments, span, message, hint));
         }
-        // A file may have digits in place of a blank ending.
-        let max = Digits { ending: ([0; 4], u8::from(digits.width == 0)), ..digits }.most().into();
+        let max = digits.with_no_ending().most().into();
         let bits = Prim::holding(Range { min: 0, max }).bits;
         Ok(Int { bits, signed: false, spelling: Some(Spelling::Digits(digits)), endian: None })
     }

@@ -252,7 +252,7 @@ impl<'m> Lowerer<'m> {
         Ok(Construct::Ready(StatementKind::Bits(Bits { lsb, container, is_shared, body, note: None })))
     }
 
-    fn container(&mut self, ty: &'m ast::Type) -> Lowering<IntWire> {
+    pub fn container(&mut self, ty: &'m ast::Type) -> Lowering<IntWire> {
         let int = match self.resolve(ty)?.kind {
             TypeKind::Int(int) if int.bits <= 64 => Some(self.int_wire(int, ty.span)?),
             _ => None,
