@@ -260,6 +260,9 @@ pub fn int_format(wire: IntWire, forms: &[&'static Forms], cell: impl FnOnce(Cel
         IntEncoding::Bytes(order) => Order::of(order.is_big(cell)),
         IntEncoding::From(offset) => return int_format(offset.absolute(), cell),
         IntEncoding::Bits => Order::Bits,
+        IntEncoding::SizedBits(width) => {
+            return IntFormat { bits: cell(width) as u8, signed: wire.signed, order: Order::Bits };
+        }
         IntEncoding::Spelled(Spelling::Forms(id, order, _), _) => {
             Order::Forms(forms[id.0], order.is_big(cell))
         }

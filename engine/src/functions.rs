@@ -26,6 +26,7 @@ pub(super) fn call(function: Builtin, arguments: &[Value]) -> Result<Value, Faul
         Builtin::FloorDiv => return functions::floor_div(int(0), int(1)).map(Value::int),
         Builtin::FloorMod => return functions::floor_mod(int(0), int(1)).map(Value::int),
         Builtin::BitLength => return functions::bit_length(int(0)).map(Value::int),
+        Builtin::BitWidth => return functions::bit_width(int(0)).map(Value::int),
         Builtin::Trunc => return functions::trunc(arguments[0].as_float()).map(Value::int),
         Builtin::ParseInt => return functions::parse_int(first, int(1)).map(Value::int),
         Builtin::IsInt => return functions::is_int(first, int(1)).map(Value::Bool),

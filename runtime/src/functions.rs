@@ -183,3 +183,13 @@ pub fn extreme<T>(items: &[T], before: impl Fn(&T, &T) -> bool) -> Result<&T, Fa
 pub fn bit_length(number: i128) -> Result<i128, Fault> {
     Ok(number.checked_ilog2().map_or(0, |log| log + 1).into())
 }
+
+/// The width of a `uint(width)`.
+#[inline]
+pub fn bit_width(bits: i128) -> Result<i128, Fault> {
+    if (0..=64).contains(&bits) {
+        Ok(bits)
+    } else {
+        Err(Fault::Said(crate::ErrorKind::Arithmetic, "a bit field has from 0 to 64 bits"))
+    }
+}

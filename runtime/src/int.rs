@@ -77,6 +77,9 @@ impl IntFormat {
     /// The value whose low bits are `raw`.
     #[inline(always)]
     pub(crate) fn extend(self, raw: u128) -> i128 {
+        if self.bits == 0 {
+            return 0;
+        }
         let spare = 128 - u32::from(self.bits);
         if self.signed { ((raw << spare) as i128) >> spare } else { ((raw << spare) >> spare) as i128 }
     }

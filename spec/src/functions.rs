@@ -74,6 +74,7 @@ signatures! {
         FloorMod floor_mod(Int, Int) -> Int,
         BitLength bit_length(Int) -> Int,
         Trunc trunc(Float) -> Int,
+        BitWidth bit_width(Int) -> Int,
         ToText to_text(Int) -> Text,
         ParseInt parse_int(Text, Int) -> Int,
         IsInt is_int(Text, Int) -> Bool,

@@ -88,6 +88,7 @@ pub fn spec(seed: u64) -> Vec<Line> {
         Generator::placed,
         Generator::placed_list,
         Generator::bits,
+        Generator::sized_bits,
         Generator::align,
         Generator::trailer,
         Generator::pooled,

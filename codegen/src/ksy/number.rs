@@ -78,6 +78,7 @@ impl Frame<'_, '_> {
             IntEncoding::Bytes(order) => {
                 bit_field(self.fixed(order, &format!("{bits} bits"))? == Endian::Little)
             }
+            IntEncoding::SizedBits(_) => return Err(self.gap("read a bit field of a varying width")),
             IntEncoding::Bits => bit_field(self.state.lowest_first),
         };
         self.model()[attr].set("type", ty);

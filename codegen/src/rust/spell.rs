@@ -68,6 +68,7 @@ pub(super) fn forms_name(id: NumberId) -> proc_macro2::Ident {
 
 /// The runtime's description of an integer, given the code of any cell.
 pub(super) fn format(wire: IntWire, cell: impl FnOnce(CellId) -> TokenStream) -> TokenStream {
+    let mut bits = int(wire.bits.into());
     let order = match wire.encoding {
         IntEncoding::Bytes(ByteOrder::LITTLE) => quote!(Little),
         IntEncoding::Bytes(ByteOrder::BIG) => quote!(Big),
@@ -77,6 +78,10 @@ pub(super) fn format(wire: IntWire, cell: impl FnOnce(CellId) -> TokenStream) ->
         }
         IntEncoding::From(offset) => return format(offset.absolute(), cell),
         IntEncoding::Bits => quote!(Bits),
+        IntEncoding::SizedBits(width) => {
+            bits = cell(width);
+            quote!(Bits)
+        }
         IntEncoding::Spelled(Spelling::Forms(number, order, _), _) => {
             let (name, big) = (forms_name(number), is_big(order, cell));
             quote!(Forms(&#name, #big))
@@ -92,7 +97,7 @@ pub(super) fn format(wire: IntWire, cell: impl FnOnce(CellId) -> TokenStream) ->
             quote!(Varint($Varint::#name))
         }
     };
-    let (bits, kind) = (size(wire.bits.into()), if wire.signed { quote!(signed) } else { quote!(unsigned) });
+    let kind = if wire.signed { quote!(signed) } else { quote!(unsigned) };
     quote!($IntFormat::#kind(#bits, $Order::#order))
 }
 

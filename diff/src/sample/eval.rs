@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use sniff_runtime::__private::ops;
+use sniff_spec::functions::Builtin;
 use sniff_spec::ir::{BinaryOp, Checksum, Constant, Expr, Function, Look, Range, UnaryOp};
 
 use super::{Key, Urgency, Walk, Wish};
@@ -179,6 +180,9 @@ impl Walk<'_> {
                 kind,
                 &pieces.iter().flat_map(|piece| self.eval(piece).bytes().to_vec()).collect::<Vec<_>>(),
             ),
+            Expr::Apply(sniff_spec::ir::Operation::Builtin(Builtin::BitWidth), width) => {
+                Some(self.eval(&width[0])).filter(|width| (0..=64).contains(&width.int())).unwrap_or_default()
+            }
             Expr::Apply(..) => Known::default(),
             Expr::Call(Function::Spans, list) => {
                 let spans = ops::spans(self.eval(list).items().iter().map(Known::int));

@@ -136,6 +136,10 @@ impl<'s> Walk<'s> {
 
     fn integer(&mut self, wire: IntWire, mut range: Range, draw: Draw<'_>, given: Option<Known>) -> Known {
         match wire.encoding {
+            IntEncoding::SizedBits(_) => {
+                let bits = self.format(wire).bits.min(64);
+                range = if bits == 0 { Range::only(0) } else { Range::of_bits(bits, wire.signed) };
+            }
             IntEncoding::Spelled(Spelling::Digits(digits), _) => {
                 range.max = range.max.min(digits.most().into())
             }

@@ -90,7 +90,7 @@ pub fn radix_of(name: &str) -> Option<u8> {
 
 /// Whether a name is that of a type, with arguments or without.
 pub fn is_type(name: &str) -> bool {
-    type_named(name).is_some() || radix_of(name).is_some()
+    type_named(name).is_some() || radix_of(name).is_some() || ["uint", "int"].contains(&name)
 }
 
 fn plain(name: &str) -> Option<Builtin> {

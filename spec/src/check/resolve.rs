@@ -118,6 +118,12 @@ impl<'m> Resolver<'_, 'm> {
             Some(Declared::Alias(parameters, _)) => (parameters.len(), false),
             Some(Declared::Extern(_)) => (0, true),
             Some(Declared::Enum(_)) => (generics.len().min(1), false),
+            None if matches!((name, arguments, &generics[..]), ("uint" | "int", [_], []))
+                && !bindings.contains_key(name) =>
+            {
+                let text = format!("{name}({})", arguments[0]);
+                return Ok(Resolved::new(TypeKind::Sized(name == "int", &arguments[0]), span, text));
+            }
             None if !bindings.contains_key(name) && builtin::radix_of(name).is_some() => (0, true),
             None if !bindings.contains_key(name) && builtin::type_named(name).is_none() => {
                 return Err(self.declared.unknown_type(name, span, bindings.keys().copied(), self.report));

@@ -4,8 +4,8 @@ use super::nesting::placing;
 use super::{children, settle};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
-    Block, CodecKind, IntEncoding, Length, Loop, LoopKind, Progress, Record, RecordId, Size, Spec, Statement,
-    StatementKind, Wire,
+    Block, CodecKind, IntEncoding, IntWire, Length, Loop, LoopKind, Progress, Record, RecordId, Size, Spec,
+    Statement, StatementKind, Wire,
 };
 
 const UNKNOWN: Size = Size { min: 0, exact: false };
@@ -72,7 +72,9 @@ fn wire_size(spec: &Spec, wire: &Wire, in_bits: bool) -> Size {
         Wire::Int(int) | Wire::Bool(int) | Wire::Enum(_, int) if int.encoding == IntEncoding::Bits => {
             Size::exactly(int.bits.into())
         }
-        Wire::Array { length: Length::Prefix(prefix), .. } => Size::at_least(prefix.bits.min(8).into()),
+        Wire::Array { length: Length::Prefix(prefix), .. } if prefix.encoding == IntEncoding::Bits => {
+            Size::at_least(prefix.bits.min(8).into())
+        }
         Wire::Array { element, length, .. } => wire_size(spec, element, true).repeated(length),
         _ => wire.size(spec).times(8),
     }
@@ -158,14 +160,17 @@ pub fn odd_bits(record: &Record, block: &Block) -> Option<u64> {
 }
 
 fn odd_bits_of(wire: &Wire) -> Option<u64> {
+    let odd = |int: &IntWire| {
+        (!matches!(int.encoding, IntEncoding::SizedBits(_))).then_some(u64::from(int.bits % 8))
+    };
     let (element, length) = match wire {
-        Wire::Int(int) | Wire::Bool(int) | Wire::Enum(_, int) => return Some(u64::from(int.bits % 8)),
+        Wire::Int(int) | Wire::Bool(int) | Wire::Enum(_, int) => return odd(int),
         Wire::Array { element, length, .. } => (odd_bits_of(element)?, length),
         Wire::Run { length, .. } => (0, length),
         _ => return Some(0),
     };
-    let prefix = if let Length::Prefix(prefix) = length { prefix.bits } else { 0 };
-    Some((u64::from(prefix) + repeated(element, length.constant())?) % 8)
+    let prefix = if let Length::Prefix(prefix) = length { odd(prefix)? } else { 0 };
+    Some((prefix + repeated(element, length.constant())?) % 8)
 }
 
 fn repeated(odd: u64, count: Option<u64>) -> Option<u64> {

@@ -20,6 +20,8 @@ pub enum IntEncoding {
     Bytes(ByteOrder),
     /// The next bits of the enclosing `bits` statement.
     Bits,
+    /// As many of them as this cell says, from 0 to 64.
+    SizedBits(CellId),
     /// One of several spellings of its value. The note, which a field always has, keeps an unusual one.
     Spelled(Spelling, Option<Note>),
     /// An offset, which the value holds as an `i64` that counts from a mark. Only a stored field has this, and no
@@ -200,7 +202,7 @@ impl IntWire {
         match self.encoding {
             IntEncoding::Bytes(_) => Size::exactly(u64::from(self.bits / 8)),
             IntEncoding::From(offset) => offset.absolute().size(),
-            IntEncoding::Bits => Size::at_least(0),
+            IntEncoding::Bits | IntEncoding::SizedBits(_) => Size::at_least(0),
             IntEncoding::Spelled(Spelling::Varint(_), _) => Size::at_least(1),
             IntEncoding::Spelled(Spelling::Forms(.., size), _) => size,
             IntEncoding::Spelled(Spelling::Digits(digits), _) => match digits.width {
@@ -226,12 +228,20 @@ impl IntWire {
             IntEncoding::Bytes(order)
             | IntEncoding::From(Relative { order, .. })
             | IntEncoding::Spelled(Spelling::Forms(_, order, _), _) => Some(order),
-            IntEncoding::Bits | IntEncoding::Spelled(Spelling::Varint(_) | Spelling::Digits(_), _) => None,
+            IntEncoding::Bits
+            | IntEncoding::SizedBits(_)
+            | IntEncoding::Spelled(Spelling::Varint(_) | Spelling::Digits(_), _) => None,
         }
     }
 
     /// The cell that its layout depends on.
     pub fn cell_mut(&mut self) -> Option<&mut CellId> {
-        self.order_mut()?.cell_mut()
+        match &mut self.encoding {
+            IntEncoding::SizedBits(cell) => Some(cell),
+            IntEncoding::Bytes(order)
+            | IntEncoding::From(Relative { order, .. })
+            | IntEncoding::Spelled(Spelling::Forms(_, order, _), _) => order.cell_mut(),
+            IntEncoding::Bits | IntEncoding::Spelled(..) => None,
+        }
     }
 }

@@ -41,6 +41,20 @@ impl Generator {
         "Length"
     }
 
+    /// A stream of bit fields whose width it gives.
+    pub(super) fn sized_bits(&mut self, out: &mut Vec<Line>, _: Spot) {
+        let [width, name, list] = ["width", "sized", "list"].map(|stem| self.name(stem));
+        let (ty, length) =
+            (self.pick(&["uint", "int"]), if self.dice.bool() { name.clone() } else { "2".into() });
+        let fields = [
+            format!("u3 {width}"),
+            format!("uint({width}) {name}"),
+            format!("{ty}({width} + 1) {list}[{length}]"),
+        ];
+        out.push(header("bits", fields.map(line).into()));
+        self.scope.integers.push(width);
+    }
+
     /// A type that needs no other field.
     pub(super) fn simple_type(&mut self) -> String {
         match self.dice.u8(..12) {

@@ -27,6 +27,8 @@ pub struct Resolved<'m> {
 #[derive(Clone)]
 pub enum TypeKind<'m> {
     Int(Int),
+    /// `uint(width)`, or `int(width)` if it is signed.
+    Sized(bool, &'m ast::Expr),
     Bool(Int),
     Float(u8, Option<ByteOrder>),
     /// A code unit of text: `Char`, `Utf8`, `Utf16` or `Latin1`.
@@ -63,6 +65,7 @@ pub enum Length<'m> {
 #[derive(PartialEq, Eq, Hash)]
 pub enum TypeKey {
     Int(Int),
+    Sized(bool, String),
     Other(Builtin, Option<ByteOrder>),
     Enum(EnumId, Option<Int>),
     Record(DeclId, Vec<TypeKey>, Vec<String>),
@@ -77,6 +80,7 @@ impl<'m> Resolved<'m> {
         let texts = |arguments: &[ast::Expr]| arguments.iter().map(ToString::to_string).collect();
         match self.kind {
             TypeKind::Int(int) => TypeKey::Int(int),
+            TypeKind::Sized(signed, width) => TypeKey::Sized(signed, width.to_string()),
             TypeKind::Bool(int) => TypeKey::Other(Builtin::Bool(int.bits), int.endian),
             TypeKind::Float(bits, endian) => TypeKey::Other(Builtin::Float(bits), endian),
             TypeKind::Unit(unit, endian) => TypeKey::Other(unit, endian),

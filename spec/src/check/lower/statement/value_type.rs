@@ -20,6 +20,10 @@ impl<'m> Lowerer<'m> {
             TypeKind::Int(int) => {
                 Type::Int(Prim { bits: int.bits.next_power_of_two().max(8), signed: int.signed })
             }
+            &TypeKind::Sized(signed, width) => {
+                let bits = self.names_no_field(width).then(|| self.int_constant(width)).transpose()?;
+                Type::Int(Prim { bits: (bits.unwrap_or(64).clamp(8, 64) as u8).next_power_of_two(), signed })
+            }
             TypeKind::Bool(_) => Type::Bool,
             TypeKind::Float(bits, _) => Type::Float(*bits),
             TypeKind::Unit(..) => {
@@ -62,7 +66,7 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    fn names_no_field(&self, expr: &ast::Expr) -> bool {
+    pub fn names_no_field(&self, expr: &ast::Expr) -> bool {
         match &expr.kind {
             ExprKind::Name(name) => self.is_constant(name),
             ExprKind::Call(..) | ExprKind::Index(..) => false,

@@ -1,19 +1,20 @@
 //! From a resolved type to its layout at one place.
 
-use crate::ast;
 use crate::check::body::{Extent, UseKind};
 use crate::check::builtin::{self, Builtin};
 use crate::check::logic::Formula;
 use crate::check::lower::Lowerer;
+use crate::check::lower::builder::BitsKind;
 use crate::check::orders;
 use crate::check::report::Lowering;
 use crate::check::resolve::{self, Int, Resolved, TypeKind};
 use crate::diagnostic::Code;
 use crate::ir::{
-    Amount, ByteOrder, Duty, Encoding, Endian, Expr, Fill, Function, IntEncoding, IntWire, Length, Progress,
-    Range, Wire,
+    Action, Amount, ByteOrder, Duty, Encoding, Endian, Expr, Fill, Function, IntEncoding, IntWire, Length,
+    Operation, Prim, Progress, Range, Type, Wire,
 };
 use crate::source::Span;
+use crate::{ast, functions};
 
 impl<'m> Lowerer<'m> {
     /// `depth` counts the arrays around it.
@@ -22,7 +23,11 @@ impl<'m> Lowerer<'m> {
         if in_bits
             && !matches!(
                 ty.kind,
-                TypeKind::Int(_) | TypeKind::Bool(_) | TypeKind::Enum(..) | TypeKind::Array(..)
+                TypeKind::Int(_)
+                    | TypeKind::Bool(_)
+                    | TypeKind::Sized(..)
+                    | TypeKind::Enum(..)
+                    | TypeKind::Array(..)
             )
         {
             let message = format!("`{}` cannot be a bit field", ty.text);
@@ -36,6 +41,7 @@ impl<'m> Lowerer<'m> {
                 return Err(self.report.ambiguous_type(&ty.text, ty.span));
             }
             TypeKind::Int(int) => Wire::Int(self.int_wire(*int, ty.span)?),
+            TypeKind::Sized(signed, width) => Wire::Int(self.sized(*signed, width, ty.span)?),
             TypeKind::Bool(int) => {
                 Wire::Bool(self.int_wire(Int { bits: if in_bits { 1 } else { int.bits }, ..*int }, ty.span)?)
             }
@@ -168,6 +174,27 @@ impl<'m> Lowerer<'m> {
         }
         self.facts.note_use(&mut self.body, &value, kind);
         Ok(Amount { value, text: self.declared.quote(written), duty: Duty::Check })
+    }
+
+    fn sized(&mut self, signed: bool, width: &'m ast::Expr, span: Span) -> Lowering<IntWire> {
+        if self.body.in_bits.is_some() && self.names_no_field(width) {
+            let bits = self.constant_in(width, Range { min: 1, max: 64 })? as u8;
+            return Ok(IntWire { bits, signed, encoding: IntEncoding::Bits });
+        }
+        let (Some(BitsKind::Stream), Some(&id)) = (self.body.in_bits, self.body.open.last()) else {
+            let hint = "`bits` with no integer is a stream";
+            return Err(self.report.hinted(
+                Code::Misplaced,
+                span,
+                "only a bit field of a stream can have such a width",
+                hint,
+            ));
+        };
+        let prim = Prim::U8;
+        let width = Expr::Apply(Operation::Builtin(functions::Builtin::BitWidth), vec![self.int(width)?]);
+        let cell = self.body.cell("width", Type::Int(prim));
+        self.body[id].before.push(Action::Assign(cell, Expr::Fit(Box::new(width), prim)));
+        Ok(IntWire { bits: 64, signed, encoding: IntEncoding::SizedBits(cell) })
     }
 
     pub fn int_wire(&mut self, int: Int, span: Span) -> Lowering<IntWire> {
