@@ -30,7 +30,7 @@ pub(crate) fn element(wire: &Wire, value: &Value, print: &mut Fingerprint) {
             elements(value).for_each(|each| self::element(element, &each, print));
         }
         Wire::Run { .. } => bytes(value, print),
-        Wire::Float(..) => print.number(value.as_float().to_bits().into()),
+        Wire::Float(..) | Wire::Half(..) => print.number(value.as_float().to_bits().into()),
         _ => print.number(value.as_int()),
     }
 }

@@ -5,8 +5,8 @@ use sniff_runtime::__private::{self as runtime, Forms, IntFormat, Numbering, Ord
 use sniff_runtime::codec::{self, Codec};
 use sniff_runtime::{Error, ErrorKind};
 use sniff_spec::ir::{
-    Align, ByteOrder, CellId, CodecKind, Encoding, Extent, Fill, Import, IntEncoding, IntWire, Path, Record,
-    RecordId, Spec, Spelling, StatementId, Table, Type, Varint,
+    Align, ByteOrder, CellId, CodecKind, Encoding, Extent, Fill, Half, Import, IntEncoding, IntWire, Path,
+    Record, RecordId, Spec, Spelling, StatementId, Table, Type, Varint,
 };
 use sniff_spec::source::Span;
 
@@ -258,7 +258,7 @@ impl Frames<'_> {
 pub fn int_format(wire: IntWire, forms: &[&'static Forms], cell: impl FnOnce(CellId) -> i128) -> IntFormat {
     let order = match wire.encoding {
         IntEncoding::Bytes(order) => Order::of(order.is_big(cell)),
-        IntEncoding::From(offset) => return int_format(offset.absolute(), cell),
+        IntEncoding::From(offset) => return int_format(offset.absolute(), forms, cell),
         IntEncoding::Bits => Order::Bits,
         IntEncoding::SizedBits(width) => {
             return IntFormat { bits: cell(width) as u8, signed: wire.signed, order: Order::Bits };
@@ -288,6 +288,14 @@ pub fn int_format(wire: IntWire, forms: &[&'static Forms], cell: impl FnOnce(Cel
         }),
     };
     IntFormat { bits: wire.bits, signed: wire.signed, order }
+}
+
+/// The runtime's description of a float of 16 bits.
+pub fn half(half: Half) -> runtime::Half {
+    match half {
+        Half::F16 => runtime::Half::F16,
+        Half::Bf16 => runtime::Half::Bf16,
+    }
 }
 
 /// An encoding that has the same code units.

@@ -57,7 +57,7 @@ pub use {
     compare::{Comparison, Difference},
     coverage::{Coverage, Site},
     forms::forms_of,
-    frame::int_format,
+    frame::{half, int_format},
     functions::checksum,
     functions::codec,
     interpreter::{Interpreter, Written},

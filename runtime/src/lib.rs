@@ -26,6 +26,7 @@ mod error;
 mod fixed;
 mod flags;
 mod functions;
+mod half;
 mod int;
 mod layout;
 pub mod lazy;

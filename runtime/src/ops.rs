@@ -17,6 +17,8 @@ pub enum Fault {
     Narrow(i128, &'static str),
     /// A length or an offset below zero.
     Negative(i128),
+    /// A float that the named type cannot hold, and the nearest that it can.
+    Inexact(&'static str, f32),
     /// The depth limit.
     TooDeep(usize),
 }
@@ -26,6 +28,7 @@ impl Fault {
         match self {
             Self::Said(kind, _) => kind,
             Self::TooDeep(_) => ErrorKind::Limit,
+            Self::Inexact(..) => ErrorKind::OutOfRange,
             Self::Index(..) | Self::Narrow(..) | Self::Negative(_) => ErrorKind::Arithmetic,
         }
     }
@@ -37,6 +40,9 @@ impl Display for Fault {
             Self::Said(_, message) => f.write_str(message),
             Self::Index(index, len) => write!(f, "wanted an index below {len}, found {index}"),
             Self::Narrow(value, ty) => write!(f, "{value} does not fit `{ty}`"),
+            Self::Inexact(ty, nearest) => {
+                write!(f, "`{ty}` cannot hold the number exactly; the nearest is {nearest}")
+            }
             Self::Negative(value) => {
                 write!(f, "wanted a length or an offset, found {value}, which is negative")
             }

@@ -23,6 +23,7 @@ pub use crate::encoding::{Encoding, Fill};
 pub use crate::error::{Inside, Number, Quoted, ShortPath};
 pub use crate::fixed::{Argument, Fixed, Gather, Part, Run};
 pub use crate::flags::FlagSet;
+pub use crate::half::Half;
 pub use crate::int::{Align, Digits, Form, Forms, IntFormat, Order, Piece, Varint, Word};
 pub use crate::layout::{Fingerprint, Note, NoteSink, Notes, Owners, SavedNotes, Site, Sites};
 pub use crate::lazy::{At, Items, Open, Part as LazyPart};

@@ -39,7 +39,7 @@ pub use shape::{
     Follows, Form, ItemNotes, Note, Origin, Prim, Shape, SiteKind, Sites, Slot, Type, Union, Variant,
 };
 pub use statement::{Action, Block, Condition, Path, Statement, StatementKind};
-pub use wire::{Amount, Duty, Encoding, Fill, Length, Size, Solve, Wire};
+pub use wire::{Amount, Duty, Encoding, Fill, Half, Length, Size, Solve, Wire};
 
 pub use crate::operators::{BinaryOp, Endian, UnaryOp};
 use crate::source::Span;

@@ -360,7 +360,9 @@ fn endian_of(wire: &Wire) -> Option<Endian> {
             IntEncoding::Bytes(order) if int.bits > 8 => order.fixed(),
             _ => None,
         },
-        Wire::Float(_, order) | Wire::Run { encoding: Encoding::Utf16(order), .. } => order.fixed(),
+        Wire::Half(_, order) | Wire::Float(_, order) | Wire::Run { encoding: Encoding::Utf16(order), .. } => {
+            order.fixed()
+        }
         _ => None,
     }
 }

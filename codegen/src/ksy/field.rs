@@ -87,6 +87,7 @@ impl<'a> Frame<'a, '_> {
                 }
                 Ok(Read::plain(attr, value))
             }
+            Wire::Half(..) => Err(self.gap("read a float of 16 bits")),
             Wire::Float(bits, order) => {
                 let attr = self.read(name);
                 Ok(Read::plain(attr, Value::Plain(self.ordered(attr, &format!("f{}", bits / 8), *order)?)))

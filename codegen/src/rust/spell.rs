@@ -3,8 +3,8 @@
 use proc_macro2::{Delimiter, Literal, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use sniff_spec::ir::{
-    ByteOrder, CellId, Encoding, Endian, Extent, Fill, IntEncoding, IntWire, NumberId, Prim, SiteKind, Sites,
-    Spelling, Table,
+    ByteOrder, CellId, Encoding, Endian, Extent, Fill, Half, IntEncoding, IntWire, NumberId, Prim, SiteKind,
+    Sites, Spelling, Table,
 };
 
 pub(super) fn prim(prim: Prim) -> TokenStream {
@@ -110,6 +110,11 @@ pub(super) fn encoding(encoding: Encoding) -> TokenStream {
         Encoding::Utf16(_) => quote!($Encoding::Utf16Le),
         Encoding::Latin1 => quote!($Encoding::Latin1),
     }
+}
+
+pub(super) fn half(half: Half) -> TokenStream {
+    let name = format_ident!("{half:?}");
+    quote!($Half::#name)
 }
 
 pub(super) fn fill(fill: Fill) -> TokenStream {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use sniff_spec::ir::{
-    BinaryOp, ByteOrder, CellId, Constant, Encoding, EnumId, IntWire, Look, Progress, Range, RecordId,
+    BinaryOp, ByteOrder, CellId, Constant, Encoding, EnumId, Half, IntWire, Look, Progress, Range, RecordId,
     StatementId,
 };
 
@@ -106,6 +106,7 @@ pub enum Kind {
     /// A `number`, by its forms, which the two specs may number and name apart.
     Number(String, ByteOrder),
     Float(u8, ByteOrder),
+    Half(Half, ByteOrder),
     /// Text, or bytes with a fill: its unit, and whether the first one ends the value.
     Run(Encoding, Ending, Option<(u16, bool)>),
     /// A record, by its id in the new spec. The operands are the arguments that both specs pass.
@@ -156,6 +157,7 @@ impl Kind {
         match self {
             Self::Int(int) | Self::Bool(int) | Self::Bits { container: Some(int), .. } => int.cell_mut(),
             Self::Float(_, order)
+            | Self::Half(_, order)
             | Self::Number(_, order)
             | Self::Run(Encoding::Utf16(order), ..)
             | Self::Param(_, order) => order.cell_mut(),

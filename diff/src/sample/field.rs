@@ -4,7 +4,7 @@ use fastrand::Rng;
 use sniff_engine::int_format;
 use sniff_runtime::__private::{IntFormat, Order};
 use sniff_spec::ir::{
-    ByteOrder, Encoding, Field, Fill, IntEncoding, IntWire, Length, Range, Role, Spelling, StatementId,
+    ByteOrder, Encoding, Field, Fill, Half, IntEncoding, IntWire, Length, Range, Role, Spelling, StatementId,
     StatementKind, Type, Wire,
 };
 
@@ -219,6 +219,7 @@ impl<'s> Walk<'s> {
             Wire::Int(int) => self.integer(*int, int.range(), draw, given),
             Wire::Enum(_, int) => self.integer(*int, int.range(), Draw { is_used: true, ..draw }, given),
             Wire::Bool(int) => self.integer(*int, FLAG, draw, given),
+            Wire::Half(half, order) => self.half(*half, *order, given),
             Wire::Float(bits, order) => self.float(*bits, *order, given),
             Wire::Run { encoding, length, fill } => self.run(*encoding, length, *fill, draw, given)?,
             Wire::Array { element, length, .. } => self.array(element, length, draw)?,
@@ -254,6 +255,15 @@ impl<'s> Walk<'s> {
         } else {
             f64::from_bits(pattern)
         }))
+    }
+
+    fn half(&mut self, half: Half, order: ByteOrder, given: Option<Known>) -> Known {
+        let half = sniff_engine::half(half);
+        let chosen = given.or_else(|| self.wished()).and_then(|known| half.narrow(known.float() as f32).ok());
+        let bits =
+            chosen.unwrap_or_else(|| if self.recipe.most == 0 { 0 } else { self.dice("half").u16(..) });
+        self.put(IntWire::unsigned(16, order), bits.into());
+        self.own(Datum::Float(half.widen(bits).into()))
     }
 
     /// How many items there are, after writing any prefix. `natural` is how many a given value has.

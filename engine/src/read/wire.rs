@@ -35,6 +35,9 @@ impl<'s> Reading<'s> {
                 let (at, value) = (r.position(), self.integer(r, *int)?);
                 r.boolean(at, value).map(Value::Bool)
             }
+            Wire::Half(half, order) => {
+                Ok(Value::float(ops::widen(frame::half(*half).widen(r.ordered(self.frames.is_big(*order))?))))
+            }
             Wire::Float(bits, order) => float(r, *bits, self.frames.is_big(*order)),
             Wire::Run { encoding, length, fill } => self.run(r, *encoding, length, *fill, holder),
             Wire::Array { element, length, progress, items } => {

@@ -42,6 +42,11 @@ impl<'s, 'v> Writing<'s, 'v> {
                 huge(w, self.frames.format(*int), value)
             }
             Wire::Int(int) | Wire::Enum(_, int) | Wire::Bool(int) => self.integer(w, *int, value.as_int()),
+            Wire::Half(half, order) => {
+                let bits = w.calc(frame::half(*half).narrow(w.calc(ops::narrow(value.as_float()))?))?;
+                w.ordered(self.frames.is_big(*order), bits);
+                Ok(())
+            }
             Wire::Float(bits, order) => float(w, *bits, self.frames.is_big(*order), value.as_float()),
             Wire::Run { encoding, length, fill } => self.run(w, *encoding, length, *fill, value),
             Wire::Computed(expr) => {

@@ -1,8 +1,8 @@
 //! The types, functions and codecs that need no declaration.
 
-use crate::checksums::CHECKSUMS;
+use crate::checksums::{CHECKSUMS, DIGESTS};
 use crate::functions;
-use crate::ir::{Endian, Varint};
+use crate::ir::{Endian, Half, Varint};
 
 pub const FUNCTIONS: &[&str] =
     &["len", "min", "max", "peek", "position", "remaining", "sizeof", "startof", "endof"];
@@ -36,7 +36,8 @@ pub const CODECS: &[(&str, bool)] =
 /// The functions and checksums that need no declaration.
 pub fn functions<'a>() -> impl Iterator<Item = &'a str> {
     let typed = functions::Builtin::ALL.iter().map(|known| known.name);
-    FUNCTIONS.iter().chain(OTHERS).copied().chain(typed).chain(CHECKSUMS.iter().map(|(name, _)| *name))
+    let sums = CHECKSUMS.iter().map(|(name, _)| *name).chain(DIGESTS.iter().map(|(name, _)| *name));
+    FUNCTIONS.iter().chain(OTHERS).copied().chain(typed).chain(sums)
 }
 
 /// The codecs that need none.
@@ -51,8 +52,8 @@ pub fn types<'a>() -> impl Iterator<Item = &'a str> {
 
 const TYPES: &[&str] = &[
     "u8", "u16", "u24", "u32", "u64", "u128", "i8", "i16", "i24", "i32", "i64", "i128", "uint8", "uint16",
-    "uint32", "uint64", "int8", "int16", "int32", "int64", "byte", "f32", "f64", "float", "double", "bool",
-    "bool32", "char", "utf8", "utf16", "latin1", "cstring",
+    "uint32", "uint64", "int8", "int16", "int32", "int64", "byte", "f16", "bf16", "f32", "f64", "float",
+    "double", "bool", "bool32", "char", "utf8", "utf16", "latin1", "cstring",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,6 +61,7 @@ pub enum Builtin {
     Int { bits: u8, signed: bool },
     Varint(Varint),
     Float(u8),
+    Half(Half),
     Bool(u8),
     Char,
     Utf8,
@@ -73,8 +75,10 @@ pub fn type_named(name: &str) -> Option<(Builtin, Option<Endian>)> {
     let name = name.to_ascii_lowercase();
     let ordered = [("le", Endian::Little), ("be", Endian::Big)].into_iter().find_map(|(suffix, endian)| {
         let builtin = plain(name.strip_suffix(suffix)?)?;
-        let has_order =
-            matches!(builtin, Builtin::Int { .. } | Builtin::Float(_) | Builtin::Bool(32) | Builtin::Utf16);
+        let has_order = matches!(
+            builtin,
+            Builtin::Int { .. } | Builtin::Float(_) | Builtin::Half(_) | Builtin::Bool(32) | Builtin::Utf16
+        );
         has_order.then_some((builtin, Some(endian)))
     });
     plain(&name).map(|builtin| (builtin, None)).or(ordered)
@@ -103,6 +107,8 @@ fn plain(name: &str) -> Option<Builtin> {
 
         "f32" | "float" | "float32" => Builtin::Float(32),
         "f64" | "double" | "float64" => Builtin::Float(64),
+        "f16" | "float16" => Builtin::Half(Half::F16),
+        "bf16" | "bfloat16" => Builtin::Half(Half::Bf16),
         "bool" => Builtin::Bool(8),
         "bool32" => Builtin::Bool(32),
         "char" => Builtin::Char,

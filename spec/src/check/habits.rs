@@ -118,7 +118,9 @@ fn orders_in(
     }
     match wire {
         Wire::Int(int) | Wire::Bool(int) | Wire::Enum(_, int) => orders.extend(of_int(int)),
-        Wire::Float(_, endian) | Wire::Run { encoding: Encoding::Utf16(endian), .. } => orders.push(*endian),
+        Wire::Float(_, endian)
+        | Wire::Half(_, endian)
+        | Wire::Run { encoding: Encoding::Utf16(endian), .. } => orders.push(*endian),
         Wire::Record(id, _) if seen.insert(*id) => {
             bodies[id.0].statements.iter().for_each(|inner| orders_in(bodies, inner, seen, orders))
         }

@@ -176,6 +176,7 @@ impl<'m> Resolver<'_, 'm> {
                 TypeKind::Int(int(64, varint.is_signed(), Some(Spelling::Varint(varint))))
             }
             Builtin::Float(bits) => TypeKind::Float(bits, endian),
+            Builtin::Half(half) => TypeKind::Half(half, endian),
             Builtin::Bool(bits) => TypeKind::Bool(int(bits, false, None)),
             Builtin::CString => TypeKind::Array(Rc::new(self.builtin("utf8", span)), Length::UntilZero, None),
             unit => TypeKind::Unit(unit, endian),

@@ -102,7 +102,7 @@ impl Field {
             Wire::Int(int) | Wire::Enum(_, int) if int.prim() == Prim::U128 => Compare::Wide,
             Wire::Int(_) | Wire::Enum(..) | Wire::Computed(_) => Compare::Int,
             Wire::Bool(_) => Compare::Bool,
-            Wire::Float(..) => Compare::Float,
+            Wire::Float(..) | Wire::Half(..) => Compare::Float,
             _ => Compare::Bytes,
         }
     }

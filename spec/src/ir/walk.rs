@@ -158,7 +158,10 @@ impl Wire {
     fn layouts<'w>(&'w mut self, ints: &mut Vec<&'w mut IntWire>, orders: &mut Vec<&'w mut ByteOrder>) {
         let length = match self {
             Self::Int(int) | Self::Bool(int) | Self::Enum(_, int) => return ints.push(int),
-            Self::Float(_, order) | Self::Param(_, order) | Self::Extern(.., order) => {
+            Self::Float(_, order)
+            | Self::Half(_, order)
+            | Self::Param(_, order)
+            | Self::Extern(.., order) => {
                 return orders.push(order);
             }
             Self::Record(..) | Self::Computed(_) => return,

@@ -16,6 +16,8 @@ pub enum Wire {
     Enum(EnumId, IntWire),
     /// An IEEE 754 float of 32 or 64 bits.
     Float(u8, ByteOrder),
+    /// A float of 16 bits, whose value is an `f32`. The writer refuses one that it cannot hold exactly.
+    Half(Half, ByteOrder),
     /// Bytes or text. The length counts code units.
     Run {
         /// What the bytes mean.
@@ -46,6 +48,25 @@ pub enum Wire {
     Extern(ExternId, Vec<Expr>, ByteOrder),
     /// A type parameter that has no argument, read through its trait like a user's type.
     Param(usize, ByteOrder),
+}
+
+/// A float of 16 bits. The runtime's `Half` has the same variants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Half {
+    /// IEEE 754's binary16.
+    F16,
+    /// The upper half of an `f32`.
+    Bf16,
+}
+
+impl Half {
+    /// The nearest number that it holds; none if `value` is too large.
+    pub fn round(self, value: f64) -> Option<f64> {
+        let (fraction, most) = if self == Self::F16 { (10, 15) } else { (7, 127) };
+        let exponent = (value.abs().to_bits() >> 52) as i32 - 1023;
+        let step = 2f64.powi(exponent.max(1 - most) - fraction);
+        Some((value / step).round_ties_even() * step).filter(|near| near.abs() < 2f64.powi(most + 1))
+    }
 }
 
 /// What the bytes of a [`Wire::Run`] mean.
@@ -220,6 +241,7 @@ impl Wire {
     pub fn size(&self, spec: &Spec) -> Size {
         match self {
             Self::Int(int) | Self::Bool(int) | Self::Enum(_, int) => int.size(),
+            Self::Half(..) => Size::exactly(2),
             Self::Float(bits, _) => Size::exactly(u64::from(bits / 8)),
             Self::Run { encoding, length, .. } => Size::exactly(encoding.unit()).repeated(length),
             Self::Array { element, length, .. } => element.size(spec).repeated(length),
@@ -258,9 +280,12 @@ impl Wire {
                 has_noted_prefix(length) || fill.is_some_and(|fill| fill.note.is_some())
             }
             Self::Array { element, length, .. } => has_noted_prefix(length) || element.leaves_notes(),
-            Self::Float(..) | Self::Record(..) | Self::Computed(_) | Self::Extern(..) | Self::Param(..) => {
-                false
-            }
+            Self::Half(..)
+            | Self::Float(..)
+            | Self::Record(..)
+            | Self::Computed(_)
+            | Self::Extern(..)
+            | Self::Param(..) => false,
         }
     }
 

@@ -58,7 +58,7 @@ impl Generator {
     /// A type that needs no other field.
     pub(super) fn simple_type(&mut self) -> String {
         match self.dice.u8(..12) {
-            0 => self.pick(&["f32", "f64"]).into(),
+            0 => self.pick(&["f32", "f64", "f16", "bf16"]).into(),
             1 => self.pick(&["bool", "bool32"]).into(),
             2 if self.one_in(3) => {
                 self.declare(line("flags Rights: u16 { Read, Write, Both = 3, Top = 0x8000 }"));
@@ -117,7 +117,7 @@ impl Generator {
         let ty = self.simple_type();
         match &*ty {
             "bool" | "bool32" => self.scope.flags.push(name.into()),
-            "f32" | "f64" => self.scope.floats.push(name.into()),
+            "f32" | "f64" | "f16" | "bf16" => self.scope.floats.push(name.into()),
             "Mode" => self.scope.modes.push(name.into()),
             _ => {}
         }

@@ -34,6 +34,10 @@ impl Body<'_, Reading> {
         match wire {
             Wire::Int(int) | Wire::Enum(_, int) => self.int(*int),
             Wire::Bool(int) => self.boolean(*int),
+            Wire::Half(half, order) => {
+                let (half, bits) = (spell::half(*half), self.int(IntWire::unsigned(16, *order)));
+                Value::temp(quote!(#half.widen(#bits)), Type::Float(32))
+            }
             Wire::Float(bits, order) => self.fixed(&Type::Float(*bits), *order),
             Wire::Run { length, .. } if matches!(ty, Type::List(_) | Type::Array(..)) => {
                 let element = &Wire::Int(IntWire::BYTE);

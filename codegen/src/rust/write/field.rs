@@ -87,6 +87,7 @@ impl Body<'_, Writing> {
 
     fn computed(&mut self, field: &Field, expr: &Expr) -> Value {
         let value = match (self.usual_or_own(expr), &field.wire) {
+            (value, Wire::Half(..)) => self.convert(value, &Type::Float(32)),
             (value, Wire::Float(bits, _)) => self.convert(value, &Type::Float(*bits)),
             (value, _) => value,
         };

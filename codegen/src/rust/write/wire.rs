@@ -20,6 +20,15 @@ impl Body<'_, Writing> {
     pub(super) fn wire(&mut self, wire: &Wire, value: &Value, imports: &[Import]) {
         match wire {
             Wire::Int(int) | Wire::Enum(_, int) | Wire::Bool(int) => self.int(*int, value.clone()),
+            Wire::Half(half, order) => {
+                let (half, mut value) = (spell::half(*half), value.clone());
+                if value.ty == Type::Float(64) {
+                    value = self.calc(quote!($ops::narrow(#value)), Type::Float(32));
+                }
+                let bits =
+                    self.calc(quote!(#half.narrow(#value)), Type::Int(Prim { bits: 16, signed: false }));
+                self.int(IntWire::unsigned(16, *order), bits);
+            }
             Wire::Float(bits, order) => {
                 let ((method, big), ty) = (self.ordered(*order), Type::Float(*bits));
                 let value = match (&value.ty, bits) {

@@ -184,6 +184,7 @@ impl Lowering<'_> {
                 self.last_event().names = Some(*names);
                 value
             }
+            Wire::Half(half, order) => self.read(Kind::Half(*half, *order), Vec::new(), Width::HANDLE),
             Wire::Float(bits, order) => self.read(Kind::Float(*bits, *order), Vec::new(), Width::HANDLE),
             Wire::Run { encoding, length, fill: None } if encoding.is_raw() => {
                 return self.array(&Wire::Int(IntWire::BYTE), length, Progress::Sure, part);

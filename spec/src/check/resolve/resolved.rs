@@ -7,7 +7,7 @@ use crate::ast;
 use crate::check::builtin::Builtin;
 use crate::check::declare::{DeclId, RecordText};
 use crate::check::orders;
-use crate::ir::{ByteOrder, Encoding, Endian, EnumId, ExternId, Spelling};
+use crate::ir::{ByteOrder, Encoding, Endian, EnumId, ExternId, Half, Spelling};
 use crate::source::Span;
 
 pub type Bindings<'m> = HashMap<&'m str, Resolved<'m>>;
@@ -31,6 +31,7 @@ pub enum TypeKind<'m> {
     Sized(bool, &'m ast::Expr),
     Bool(Int),
     Float(u8, Option<ByteOrder>),
+    Half(Half, Option<ByteOrder>),
     /// A code unit of text: `Char`, `Utf8`, `Utf16` or `Latin1`.
     Unit(Builtin, Option<ByteOrder>),
     /// With the integer of `Mode<u8>`.
@@ -83,6 +84,7 @@ impl<'m> Resolved<'m> {
             TypeKind::Sized(signed, width) => TypeKey::Sized(signed, width.to_string()),
             TypeKind::Bool(int) => TypeKey::Other(Builtin::Bool(int.bits), int.endian),
             TypeKind::Float(bits, endian) => TypeKey::Other(Builtin::Float(bits), endian),
+            TypeKind::Half(half, endian) => TypeKey::Other(Builtin::Half(half), endian),
             TypeKind::Unit(unit, endian) => TypeKey::Other(unit, endian),
             TypeKind::Enum(id, int) => TypeKey::Enum(id, int),
             TypeKind::Record(text, ref generics, arguments) => {

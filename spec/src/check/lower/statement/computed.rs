@@ -96,6 +96,12 @@ impl<'m> Lowerer<'m> {
             (Wire::Float(32, _), Expr::Const(Constant::Float(bits))) => {
                 return Ok(Expr::Const(Constant::Float(f64::from(f64::from_bits(*bits) as f32).to_bits())));
             }
+            (Wire::Half(half, _), Expr::Const(Constant::Float(bits))) => {
+                match half.round(f64::from_bits(*bits)) {
+                    Some(near) => return Ok(Expr::Const(Constant::Float(near.to_bits()))),
+                    None => false,
+                }
+            }
             (Wire::Run { encoding, length: length @ Length::Exact(_), fill }, _) => {
                 let sizes = units(*encoding).zip(length.constant());
                 sizes.is_none_or(|(units, room)| {

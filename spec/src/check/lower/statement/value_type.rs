@@ -26,6 +26,7 @@ impl<'m> Lowerer<'m> {
             }
             TypeKind::Bool(_) => Type::Bool,
             TypeKind::Float(bits, _) => Type::Float(*bits),
+            TypeKind::Half(..) => Type::Float(32),
             TypeKind::Unit(..) => {
                 text(Resolved { is_argument: false, ..ty.clone() }.unit().unwrap_or(Encoding::Char))
             }

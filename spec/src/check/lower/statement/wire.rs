@@ -46,6 +46,7 @@ impl<'m> Lowerer<'m> {
                 Wire::Bool(self.int_wire(Int { bits: if in_bits { 1 } else { int.bits }, ..*int }, ty.span)?)
             }
             TypeKind::Float(bits, endian) => Wire::Float(*bits, self.report.endian(*endian, ty.span)),
+            TypeKind::Half(half, endian) => Wire::Half(*half, self.report.endian(*endian, ty.span)),
             TypeKind::Enum(id, Some(int)) => Wire::Enum(*id, self.int_wire(*int, ty.span)?),
             TypeKind::Enum(id, None) => {
                 let base = self.spec[*id].base;
