@@ -254,6 +254,7 @@ impl<'s> Walk<'s> {
         match &statement.kind {
             StatementKind::Field(field) => self.field(id, field)?,
             StatementKind::If(branch) => self.branch(branch)?,
+            StatementKind::ReadOnly(block) => self.block(block)?,
             StatementKind::Loop(repeat) => self.repeat(id, repeat)?,
             StatementKind::Match(choice) => self.choose(choice)?,
             StatementKind::Within(within) => self.within(within)?,

@@ -108,6 +108,7 @@ fn quote(spec: &Spec, origin: Origin) -> String {
             format!("{} {}", field.text, field.name).trim_end().to_owned() + &value.unwrap_or_default()
         }
         StatementKind::If(branch) => format!("if {}", branch.condition.text),
+        StatementKind::ReadOnly(_) => "if reading()".into(),
         StatementKind::Loop(repeat) => repeat.text.clone(),
         StatementKind::Match(choice) if choice.is_try() => "try".into(),
         StatementKind::Match(choice) if choice.falls_back => format!("try match {}", choice.text),

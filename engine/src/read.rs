@@ -242,7 +242,7 @@ impl<'s> Reading<'s> {
         self.act(r, &statement.before)?;
         match &statement.kind {
             StatementKind::Field(field) => self.field(r, id, field)?,
-            StatementKind::If(branch) if branch.is_view() => self.view(r, id, &branch.then)?,
+            StatementKind::ReadOnly(block) => self.view(r, id, block)?,
             StatementKind::If(branch) if branch.is_trial() => self.if_readable(r, id, branch)?,
             StatementKind::Unread { count, note, .. } => self.unread(r, id, count.as_ref(), *note)?,
             StatementKind::If(branch) => {

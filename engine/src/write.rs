@@ -214,7 +214,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         self.act(w, &statement.before)?;
         match &statement.kind {
             StatementKind::Field(field) => self.field(w, id, field)?,
-            StatementKind::If(branch) if branch.is_view() => {}
+            StatementKind::ReadOnly(_) => {}
             StatementKind::If(branch) if branch.is_trial() => self.if_readable(w, branch)?,
             StatementKind::If(branch) => self.branch(w, branch)?,
             StatementKind::Loop(repeat) => self.repeat(w, id, repeat)?,

@@ -29,6 +29,7 @@ fn role(text: &str) -> &'static str {
         Role::Stored(_) => "stored",
         Role::Early(_) => "early",
         Role::Patched => "patched",
+        Role::Discarded => "discarded",
         Role::Late(_) | Role::LateArray { .. } => "late",
         _ => "computed",
     }

@@ -114,6 +114,7 @@ impl Describer<'_> {
                 let note = words("Present if {} is {}. Otherwise it repeats that entry of {}.", parts);
                 (format!("ref {}[{}]", table.name, shared.key.text), note)
             }
+            StatementKind::ReadOnly(_) => ("if reading()".into(), Text::new()),
             StatementKind::If(branch) => (format!("if {}", branch.condition.text), Text::new()),
         };
         Summary { ty: vec![code(header)], name: self.name(id).unwrap_or_default(), note }
@@ -144,7 +145,7 @@ impl Describer<'_> {
     fn field(&self, field: &Field) -> Text {
         let value = || [code(field.value_text.as_deref().unwrap_or(&field.text))];
         let mut sentences = vec![match &field.role {
-            _ if field.is_hidden() => words("A look ahead, which is not stored.", []),
+            Role::Discarded => words("A look ahead, which is not stored.", []),
             Role::Stored(_) => Text::new(),
             Role::Computed(Expr::Const(_)) if field.value_text.is_none() => words("Always these bytes.", []),
             Role::Computed(Expr::Const(_)) => words("Always {}.", value()),

@@ -100,6 +100,9 @@ impl<'a> Walker<'a, '_> {
         guards: &[Guard<'a>],
     ) -> (Size, Size) {
         let statement = &self.record[id];
+        if let StatementKind::ReadOnly(block) = &statement.kind {
+            return self.block(block, depth, place, guards);
+        }
         if let StatementKind::If(branch) = &statement.kind {
             if let Some(value) = self.value(&branch.condition.test, 0) {
                 return self.block(
@@ -109,9 +112,7 @@ impl<'a> Walker<'a, '_> {
                     guards,
                 );
             }
-            if branch.is_view() {
-                return self.block(&branch.then, depth, place, guards);
-            }
+
             let [a, b] = [(&branch.then, true), (&branch.otherwise, false)].map(|(block, holds)| {
                 self.block(block, depth, place, &[guards, &[(&branch.condition, holds)]].concat())
             });

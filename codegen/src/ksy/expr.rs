@@ -87,7 +87,7 @@ impl Frame<'_, '_> {
                     self.gap(format!("tell what the table `{}` holds", self.builder.spec[*table].name))
                 );
             }
-            Expr::Apply(Operation::Reading, _) => true.into(),
+
             Expr::Apply(Operation::Readable, _) => {
                 return Err(self.gap("go on after a part that does not read"));
             }

@@ -224,6 +224,7 @@ impl<'a, 'b> Frame<'a, 'b> {
         match &statement.kind {
             StatementKind::Field(field) => self.field(field, &statement.doc)?,
             StatementKind::If(branch) => self.branch(branch, &statement.doc)?,
+            StatementKind::ReadOnly(block) => self.block(block),
             StatementKind::Loop(repeat) => self.repeat(repeat, &statement.doc)?,
             StatementKind::Match(choice) => self.choice(choice, &statement.doc)?,
             StatementKind::Within(region) => self.within(region, &statement.doc)?,

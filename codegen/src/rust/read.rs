@@ -80,7 +80,7 @@ impl<'e> Body<'e, Reading> {
     fn read(&mut self, id: StatementId) {
         match &self.record[id].kind {
             StatementKind::Field(field) => self.field(id, field),
-            StatementKind::If(branch) if branch.is_view() => self.view(&branch.then),
+            StatementKind::ReadOnly(block) => self.view(block),
             StatementKind::If(branch) if branch.is_trial() => self.if_readable(branch),
             StatementKind::If(branch) => self.branch(branch),
             StatementKind::Loop(repeat) => self.repeat(id, repeat),
@@ -188,7 +188,7 @@ impl<'e> Body<'e, Reading> {
                     }
                 }
                 _ => {
-                    let nested = nested || matches!(kind, StatementKind::If(_));
+                    let nested = nested || matches!(kind, StatementKind::If(_) | StatementKind::ReadOnly(_));
                     kind.blocks().into_iter().for_each(|block| self.find_fills(block, nested, found));
                 }
             }

@@ -70,7 +70,7 @@ impl<'e> Body<'e, Writing> {
     fn write(&mut self, id: StatementId) {
         match &self.record[id].kind {
             StatementKind::Field(field) => self.field(id, field),
-            StatementKind::If(branch) if branch.is_view() => {}
+            StatementKind::ReadOnly(_) => {}
             StatementKind::If(branch) if branch.is_trial() => self.if_readable(branch),
             StatementKind::If(branch) => self.branch(branch),
             StatementKind::Loop(repeat) => self.repeat(id, repeat),

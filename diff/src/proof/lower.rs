@@ -228,6 +228,7 @@ impl<'a> Lowering<'a> {
                 self.block(&branch.otherwise);
                 self.land(end);
             }
+            StatementKind::ReadOnly(block) => self.block(block),
             StatementKind::Loop(repeat) => self.repeat(id, repeat),
             StatementKind::Match(choice) => self.choice(choice),
             StatementKind::Within(region) => self.within(region),

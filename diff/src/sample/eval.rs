@@ -171,9 +171,7 @@ impl Walk<'_> {
                 let key = self.eval(&key[0]).int();
                 self.tables.entry(*table).or_default().numbers.get(&key).copied().unwrap_or(0).into()
             }
-            Expr::Apply(sniff_spec::ir::Operation::Reading | sniff_spec::ir::Operation::Readable, _) => {
-                1.into()
-            }
+            Expr::Apply(sniff_spec::ir::Operation::Readable, _) => 1.into(),
             Expr::Apply(sniff_spec::ir::Operation::Usually(_), operands) => self.eval(&operands[0]),
             Expr::Apply(sniff_spec::ir::Operation::Tied(_), operands) => self.eval(&operands[0]),
             Expr::Apply(sniff_spec::ir::Operation::Checksum(kind), pieces) => checksum(

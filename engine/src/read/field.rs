@@ -47,7 +47,7 @@ impl<'s> Reading<'s> {
 
     #[inline(never)]
     pub(super) fn field(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
-        if field.is_hidden() {
+        if let Role::Discarded = field.role {
             return self.hidden(r, id, field);
         }
         self.open(r, id, Kind::Field(field));

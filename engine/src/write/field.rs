@@ -73,6 +73,7 @@ impl<'s, 'v> Writing<'s, 'v> {
             Role::Early(early) => self
                 .early(w, field, early)
                 .map_err(|error| self.frames.blame(error, &early.blame, self.frames.top.record[id].span))?,
+            Role::Discarded => return Ok(()),
             Role::Patched => {
                 let room = w.leave_room(self.frames.format(int));
                 self.rooms.push((self.frames.top.id, id, room));

@@ -86,8 +86,11 @@ fn in_force(record: &Record) -> Vec<Orders> {
                 now |= set_in(record, &repeat.body);
             }
             found[id.0] = now;
-            let may_skip =
-                blocks.is_empty() || matches!(kind, StatementKind::Loop(_) | StatementKind::Shared(_));
+            let may_skip = blocks.is_empty()
+                || matches!(
+                    kind,
+                    StatementKind::Loop(_) | StatementKind::Shared(_) | StatementKind::ReadOnly(_)
+                );
             let after = blocks.into_iter().map(|block| walk(record, block, now, found));
             now = set_by(&record[id]).unwrap_or(after.fold(if may_skip { now } else { 0 }, |a, b| a | b));
         }

@@ -124,7 +124,7 @@ impl Walk<'_> {
                 this.actions(&repeat.each_after);
                 later.iter().for_each(|until| this.read(until));
             }),
-            StatementKind::If(_) | StatementKind::Match(_) => {
+            StatementKind::ReadOnly(_) | StatementKind::If(_) | StatementKind::Match(_) => {
                 kind.blocks().into_iter().for_each(|block| self.scoped(|this| this.block(block)));
             }
             _ => kind.blocks().into_iter().for_each(|block| self.block(block)),

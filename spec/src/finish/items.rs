@@ -16,8 +16,7 @@ pub fn number(spec: &mut Spec, id: RecordId, holders: &[ShapeId], noted: &[bool]
     // For each statement that needs a site: the list that it fills, by its items' shape.
     let mut lists = Vec::new();
     for (index, statement) in record.statements.iter().enumerate() {
-        let is_view =
-            is_viewed[index] || matches!(&statement.kind, StatementKind::If(branch) if branch.is_view());
+        let is_view = is_viewed[index] || matches!(statement.kind, StatementKind::ReadOnly(_));
         children(statement).for_each(|inner| is_viewed[inner] = is_view);
         match &statement.kind {
             _ if is_view => {}

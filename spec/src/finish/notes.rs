@@ -111,7 +111,10 @@ impl Numbering<'_> {
                 *note = self.next((b'u', SiteKind::Hidden(size)));
             }
             StatementKind::Shared(shared) => shared.note = self.next((b'k', SiteKind::Numbers(1))),
-            StatementKind::If(_) | StatementKind::Match(_) | StatementKind::Scope(..) => {}
+            StatementKind::ReadOnly(_)
+            | StatementKind::If(_)
+            | StatementKind::Match(_)
+            | StatementKind::Scope(..) => {}
             StatementKind::Let { .. } | StatementKind::Assert(_) => {}
             StatementKind::Remember { .. } | StatementKind::Mark(_) => {}
         }

@@ -107,7 +107,10 @@ impl Sizes {
     fn statement(&self, spec: &Spec, statement: &Statement, in_bits: bool) -> Size {
         match &statement.kind {
             StatementKind::Field(field) => wire_size(spec, &field.wire, in_bits),
-            StatementKind::If(_) | StatementKind::Match(_) | StatementKind::Scope(..) => {
+            StatementKind::ReadOnly(_)
+            | StatementKind::If(_)
+            | StatementKind::Match(_)
+            | StatementKind::Scope(..) => {
                 let blocks = statement.kind.blocks();
                 blocks.into_iter().map(|block| self.block(block)).reduce(Size::or).unwrap_or(UNKNOWN)
             }

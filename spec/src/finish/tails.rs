@@ -50,7 +50,10 @@ fn walk(record: &Record, block: &Block, next: Next, found: &mut Vec<(StatementId
         let inner = match &record[id].kind {
             StatementKind::Within(_) => Next::Nothing,
             StatementKind::Loop(_) => next.max(Next::Itself),
-            StatementKind::If(_) | StatementKind::Match(_) | StatementKind::Scope(..)
+            StatementKind::ReadOnly(_)
+            | StatementKind::If(_)
+            | StatementKind::Match(_)
+            | StatementKind::Scope(..)
                 if next == Next::Nothing =>
             {
                 next

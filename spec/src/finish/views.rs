@@ -61,6 +61,7 @@ pub fn can_fail(record: &Record) -> bool {
         StatementKind::If(If { condition: Condition { test: value, .. }, .. })
         | StatementKind::Field(Field { wire: Wire::Computed(value), .. })
         | StatementKind::Let { value, .. } => lets::can_fail(record, value),
+        StatementKind::ReadOnly(_) => false,
         _ => true,
     })
 }
@@ -91,7 +92,7 @@ pub fn slot_of(statement: &Statement) -> Option<usize> {
 }
 
 fn is_view(statement: &Statement) -> bool {
-    matches!(&statement.kind, StatementKind::If(branch) if branch.is_view())
+    matches!(statement.kind, StatementKind::ReadOnly(_))
 }
 
 pub fn inside_views(record: &Record) -> Vec<bool> {

@@ -83,7 +83,7 @@ pub enum Function {
 pub enum Operation {
     /// A function whose arguments have fixed types.
     Builtin(Builtin),
-    /// `reading()`: true in the reader. It is only ever the whole condition of an `if`.
+    /// `reading()`, while the checker reasons about conditions. A spec has [`ReadOnly`](super::StatementKind::ReadOnly) instead.
     Reading,
     /// `readable()`, which is only ever the whole condition of an `if` too: see [`If::is_trial`](super::If::is_trial).
     Readable,

@@ -27,14 +27,6 @@ pub struct Field {
     pub derived_by: Vec<StatementId>,
 }
 
-impl Field {
-    /// Whether it is a field `_` under `if reading()`, which only expressions see.
-    #[inline]
-    pub fn is_hidden(&self) -> bool {
-        matches!(self.role, Role::Late(None)) && self.name == "_"
-    }
-}
-
 /// Copies an export into a cell, right after a record is read or written.
 ///
 /// If the field is an array of records, the cell is a list that is cleared first and gets one integer from each.
@@ -76,6 +68,8 @@ pub enum Role {
     /// A size of whole bytes that nothing else reads: the writer leaves room, and its `within` patches it.
     /// The writer does not assign its cell.
     Patched,
+    /// A field `_` under `if reading()`, which only expressions see.
+    Discarded,
     /// An integer for which the writer reserves a late value, first guessed from the note.
     Late(Option<Note>),
     /// An array of such integers.

@@ -27,11 +27,6 @@ pub struct If {
 }
 
 impl If {
-    /// Whether it is `if reading()`. The writer skips that, and ignores the slots that it fills.
-    pub fn is_view(&self) -> bool {
-        matches!(self.condition.test, Expr::Apply(super::Operation::Reading, _))
-    }
-
     /// Whether it is `if readable()`, which has no `else`. The reader takes back a block that fails, as for a
     /// [`try`](Match::is_try). The writer runs it if a slot of `then_only` is present.
     pub fn is_trial(&self) -> bool {

@@ -75,6 +75,8 @@ pub enum StatementKind {
     Field(Field),
     /// `if`. A `once`, and a keyed `ref` that stores nothing, are one too.
     If(If),
+    /// `if reading()`. It takes no bytes where it stands. The writer skips it, and ignores the slots that it fills.
+    ReadOnly(Block),
     /// Any loop.
     Loop(Loop),
     /// `match`. A keyed `ref` is one too, on whether its key is new.
@@ -150,7 +152,10 @@ impl StatementKind {
             Self::Loop(Loop { body, .. }) | Self::Within(Within { body, .. }) | Self::At(At { body, .. }) => {
                 vec![body]
             }
-            Self::Bits(Bits { body, .. }) | Self::Scope(_, body) | Self::Shared(Shared { body, .. }) => {
+            Self::Bits(Bits { body, .. })
+            | Self::Scope(_, body)
+            | Self::ReadOnly(body)
+            | Self::Shared(Shared { body, .. }) => {
                 vec![body]
             }
             Self::Field(_)

@@ -137,7 +137,7 @@ impl StatementKind {
             Self::Unread { count, .. } => exprs.extend(count.as_mut()),
             Self::Assert(condition) => exprs.push(&mut condition.test),
             Self::Remember { key, value, .. } => exprs.extend([key, value]),
-            Self::Bits(_) | Self::Scope(..) | Self::Mark(_) => {}
+            Self::Bits(_) | Self::Scope(..) | Self::ReadOnly(_) | Self::Mark(_) => {}
         }
         (amounts, exprs)
     }

@@ -96,6 +96,9 @@ impl Presence {
                         _ => {}
                     }
                 }
+                StatementKind::ReadOnly(block) => {
+                    self.walk(spec, record, block, shape, &and("if `reading()`".into()))
+                }
                 StatementKind::If(branch) => {
                     let test = code(&branch.condition.text);
                     self.walk(spec, record, &branch.then, shape, &and(format!("if {test}")));

@@ -238,8 +238,10 @@ impl Body<'_, Reading> {
         let members: Vec<(&Field, &str, Plain)> = (statements.iter())
             .map_while(|&id| {
                 let (field, path) = (plain::bare_field(&record[id])?, &record[id].path);
-                let has_no_expr =
-                    matches!(field.role, Role::Stored(_) | Role::Early(_) | Role::Patched | Role::Late(_));
+                let has_no_expr = matches!(
+                    field.role,
+                    Role::Stored(_) | Role::Early(_) | Role::Patched | Role::Late(_) | Role::Discarded
+                );
                 if !has_no_expr
                     || self.is_converted(field)
                     || path.loops != first.loops

@@ -34,6 +34,7 @@ impl Body<'_, Writing> {
             Role::Deferred { slot, captures, seed, .. } => {
                 return self.deferred(id, field, *slot, captures, *seed);
             }
+            Role::Discarded => return,
             Role::Patched => {
                 let (room, writer, format) = (&self.waiting[&id], &self.io, self.format(int));
                 return self.emit(quote!(#room = #writer.leave_room(#format);));

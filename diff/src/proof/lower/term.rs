@@ -78,7 +78,7 @@ impl Lowering<'_> {
                 self.event(Kind::Query(self.table(*table), query), operands).target = Some(result);
                 return Term::Var(result);
             }
-            Expr::Apply(Operation::Reading, _) => return Term::int(1),
+
             Expr::Apply(Operation::Builtin(function), _) => Opaque::Function(function.name.into()),
             Expr::Apply(Operation::Usually(_), _) => Opaque::Function("usually".into()),
             Expr::Apply(Operation::Checksum(kind), _) => Opaque::Function(self.checksum_name(kind)),

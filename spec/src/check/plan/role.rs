@@ -16,7 +16,7 @@ impl Planner<'_> {
         let role = match (&field.given, stored) {
             (Given::Nothing, Some(slot)) => Role::Stored(slot),
             (Given::Nothing, None) => self.derived_role(id, field),
-            (Given::Discarded, _) => Role::Late(None),
+            (Given::Discarded, _) => Role::Discarded,
             (Given::Default(value), Some(slot)) => Role::Default(slot, value.clone()),
             (Given::Computed(value) | Given::Default(value), _) => Role::Computed(value.clone()),
             (Given::Deferred { captures, .. }, slot) => {
@@ -33,8 +33,7 @@ impl Planner<'_> {
                 }
             }
         };
-        cell.late = field.given != Given::Discarded
-            && matches!(role, Role::Late(_) | Role::LateArray { .. } | Role::Deferred { .. });
+        cell.late = matches!(role, Role::Late(_) | Role::LateArray { .. } | Role::Deferred { .. });
         if let Role::LateArray { .. } = role {
             if let Wire::Run { length, .. } = wire {
                 wire = Wire::Array {
