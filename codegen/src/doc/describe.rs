@@ -27,6 +27,13 @@ pub struct Describer<'a> {
 impl Describer<'_> {
     pub fn statement(&self, id: StatementId) -> Summary {
         let (header, note) = match &self.record[id].kind {
+            StatementKind::Field(Field { wire: Wire::Computed(_), text, .. })
+                if text.starts_with("same(") =>
+            {
+                let note =
+                    "Takes no bytes. Present only where this fails, since the file's copies differ: {}.";
+                ("same".into(), words(note, [code(&text["same(".len()..text.len() - 1])]))
+            }
             StatementKind::Field(field @ Field { wire: Wire::Computed(_), .. }) => {
                 let call = field.text.strip_suffix(')').and_then(|text| text.split_once('('));
                 let (header, value) = call.unwrap_or(("computed", &field.text));
