@@ -32,5 +32,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match SUBJECT.as_str() {
     "snf" => compare::<snf::Snf>(bytes),
     "wad" => compare::<wad::Wad>(bytes),
     "zip" => compare::<zip::Zip>(bytes),
-    other => panic!("no generated reader for `{other}`"),
+    // `.ci/checks/library` compares the engines on the others.
+    _ => drop(lossless(&interpreter(&FORMAT).unwrap(), bytes)),
 });

@@ -1,5 +1,5 @@
 use generated_tests::glb::Glb;
-use sniff_runtime::{ErrorKind, SniffBlock};
+use sniff_runtime::SniffBlock;
 
 use super::format_of;
 
@@ -50,13 +50,14 @@ fn the_document_is_resized_in_json() {
 fn a_buffer_that_breaks_alignment_is_refused() {
     let mut model = Glb::from_reader(&model()[..]).unwrap();
     model.chunks[0].data.to_mut().push(9);
-    assert_eq!(model.to_bytes().unwrap_err().kind(), ErrorKind::Assert);
+    assert_eq!(model.to_bytes().unwrap_err().path(), "chunks[0].unpadded");
 }
 
 #[test]
-fn a_document_that_breaks_alignment_is_refused() {
-    let error = Glb::from_bytes(b"glTF\x02\0\0\0\x16\0\0\0\x02\0\0\0JSON{}").unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Assert);
+fn an_unpadded_document_is_padded_once_it_grows() {
+    let unpadded = b"glTF\x02\0\0\0\x16\0\0\0\x02\0\0\0JSON{}";
+    let edited = format_of!(glb::Glb).edited(unpadded, |json| json["json"] = "{ }".into());
+    edited.iter().for_each(|bytes| assert_eq!(bytes[12..], *b"\x04\0\0\0JSON{ } "));
 }
 
 #[test]

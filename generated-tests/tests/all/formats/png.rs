@@ -103,6 +103,28 @@ fn palettes_methods_and_lengths_have_their_ranges() {
 }
 
 #[test]
-fn every_prefix_is_incomplete() {
-    format_of!(png::Png).assert_prefixes_are_incomplete(&image());
+fn a_prefix_is_incomplete_unless_it_lacks_only_the_end() {
+    let bytes = image();
+    let whole = [12, 4, 3, 2, 1].map(|missing| bytes.len() - missing);
+    for (end, kind) in format_of!(png::Png).prefixes(&bytes).into_iter().enumerate() {
+        let is_incomplete = matches!(kind, Some(ErrorKind::Incomplete { .. }));
+        assert!(if whole.contains(&end) { kind.is_none() } else { is_incomplete }, "{end}: {kind:?}");
+    }
+}
+
+#[test]
+fn a_wrong_ancillary_checksum_stays_until_its_chunk_is_edited() {
+    let (format, mut bytes) = (format_of!(png::Png), image());
+    let start = bytes.windows(4).position(|window| window == b"zTXt").unwrap();
+    let crc = start + 4 + usize::from(bytes[start - 1]);
+    bytes[crc] ^= 1;
+    let edited = format.edited(&bytes, |json| {
+        let text = json["chunk"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .find_map(|chunk| chunk.get_mut("compressed_text"));
+        text.unwrap()["value"] = "new".into();
+    });
+    edited.iter().for_each(|bytes| assert_eq!(texts(bytes), ["new"]));
 }

@@ -1,6 +1,6 @@
 use std::io::{Cursor, Read, Write};
 
-use generated_tests::zip::{Entry, Method, Versions, Zip};
+use generated_tests::zip::{Entry, Method, Zip};
 use sniff_runtime::checksum::crc32;
 use sniff_runtime::{ErrorKind, SniffBlock};
 use zip::write::SimpleFileOptions;
@@ -110,7 +110,7 @@ fn an_archive_is_built_from_nothing() {
     for (zip64, wanted) in [(false, vec![]), (false, files()), (true, files())] {
         let mut archive = Zip { entries: wanted.iter().cloned().map(entry).collect(), ..Zip::default() };
         if zip64 {
-            archive.zip64 = Some(Versions { made_by: 45, needed: 45, ..Versions::default() });
+            archive.zip64 = Some(1);
             archive.directory_offset32 = Some(u32::MAX);
             (archive.entries[1].offset32, archive.entries[2].size32) = (Some(u32::MAX), Some(u32::MAX));
         }
@@ -171,8 +171,10 @@ fn the_directory_may_end_in_a_signature() {
 }
 
 #[test]
-fn an_empty_file_needs_no_stream() {
-    assert_eq!(Records { method: 8, ..Records::default() }.read()["entries"][0]["no_stream"], 0);
+fn an_empty_file_needs_no_stream_until_it_is_filled() {
+    let mut json = Records { method: 8, ..Records::default() }.read();
+    json["entries"][0]["data"] = "6869".into();
+    assert_eq!(unzip(&format_of!(zip::Zip).pack(&json).unwrap()), [("a".into(), b"hi".into())]);
 }
 
 #[test]
@@ -181,12 +183,14 @@ fn each_form_of_descriptor_is_read() {
     let ambiguous = b"\xac\x0a\x7a\xd5";
     assert_eq!(crc32(ambiguous), SIGNATURE);
     for data in [b"four", ambiguous] {
-        for (form, signature_size) in [("signed", 4), ("unsigned", 0)] {
+        for signature_size in [4, 0] {
             for (zip64, width) in [(false, 4), (true, 4), (true, 8)] {
                 let descriptor =
                     numbers(&[(SIGNATURE, signature_size), (crc32(data), 4), (4, width), (4, width)]);
                 let json = Records { data, descriptor, zip64, ..Records::default() }.read();
-                assert_eq!(json["entries"][0]["descriptor"], form);
+                let archive: Zip = serde_json::from_value(json).unwrap();
+                let note = archive._layout.file_note().unwrap();
+                assert_eq!(sniff_runtime::__private::gaps_of(note), [], "all of the descriptor is read");
             }
         }
     }
@@ -198,11 +202,46 @@ fn a_large_entry_has_both_local_sizes_in_its_zip64_field() {
     let small = Zip { entries: vec![entry(files().remove(1))], ..Zip::default() }.to_bytes().unwrap();
     let edited = format.edited(&small, |json| {
         let changes = serde_json::json!({
-            "method": "Xz", "opaque_crc": 0, "size32": u32::MAX, "size": 5_u64 << 30, "local_extra": [{"zip64": ""}],
+            "method": "Xz", "opaque_crc": 0, "size32": u32::MAX, "size": 5_u64 << 30,
         });
         json["entries"][0].as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     });
-    edited.iter().for_each(|bytes| assert_eq!(bytes[18..26], [0xff; 8]));
+    for bytes in edited {
+        assert_eq!(bytes[18..26], [0xff; 8]);
+        assert_eq!(bytes[37..49], numbers(&[(1, 2), (16, 2), (5 << 30, 8)]));
+    }
+}
+
+#[test]
+fn a_name_outside_ascii_is_marked_as_utf8() {
+    let bytes = archives().remove(0);
+    let mut archive = Zip::from_bytes(&bytes).unwrap();
+    archive.entries[0].name = "é.txt".into();
+    let edited = archive.to_bytes().unwrap();
+    assert_eq!((bytes[7] & 8, edited[7] & 8), (0, 8));
+    assert!(ZipArchive::new(Cursor::new(edited)).unwrap().by_name("é.txt").is_ok());
+}
+
+#[test]
+fn a_copied_entry_gets_its_own_bytes() {
+    let bytes = archives().remove(0);
+    let mut archive = Zip::from_bytes(&bytes).unwrap();
+    archive.entries.push(archive.entries[1].clone());
+    assert_eq!(archive.to_bytes().unwrap().windows(4).filter(|window| window == b"PK\x03\x04").count(), 4);
+}
+
+#[test]
+fn offsets_go_on_counting_from_the_end_of_a_stub() {
+    for plain in archives() {
+        let bytes = [b"JM\x01\0", &plain[..]].concat();
+        let [mut with, mut without] = [&bytes, &plain].map(|bytes| Zip::from_bytes(bytes).unwrap());
+        assert_eq!(with.stub.as_deref(), Some(&bytes[..4]));
+        for archive in [&mut with, &mut without] {
+            archive.entries[0].data.to_mut().extend(0..=255);
+            archive.entries.remove(1);
+        }
+        assert_eq!(with.to_bytes().unwrap(), [&bytes[..4], &without.to_bytes().unwrap()].concat());
+    }
 }
 
 #[test]
