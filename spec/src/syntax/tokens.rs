@@ -117,6 +117,10 @@ impl Tokens {
             (None, None) if piece.kind == PieceKind::Close => {
                 return self.tokens.push(Token { range: at..end, kind: TokenKind::Mark, depth });
             }
+            // The header of a `number`'s form is one word, which no rule parses.
+            (None, None) if code[at..end].trim_end() == "form" => {
+                return self.tokens.push(Token { range: at..end, kind: TokenKind::Keyword, depth });
+            }
             (None, None) => return,
         };
         while let Some(rest) = Some(code[at..end].trim_start()).filter(|rest| !rest.is_empty()) {

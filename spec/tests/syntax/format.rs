@@ -83,3 +83,9 @@ fn every_spec_of_the_project_keeps_its_meaning() {
         assert_eq!(canonical(&formatted("a.sniff", &spec)), canonical(&spec));
     }
 }
+
+#[test]
+fn a_number_keeps_its_forms() {
+    let tidy = "N n\n\nnumber N:\n    form { u8 = 1; u8 value }\n    form:\n        u16be value\n";
+    assert_eq!(format(Path::new("a.sniff"), &tidy.replace("{ u8", "{u8")).unwrap(), tidy);
+}
