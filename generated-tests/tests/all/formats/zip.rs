@@ -254,6 +254,8 @@ fn a_damaged_entry_is_refused() {
 }
 
 #[test]
-fn every_prefix_fails() {
-    assert!(!format_of!(zip::Zip).prefixes(&archives()[3]).contains(&None));
+fn a_prefix_fails_unless_it_lacks_only_some_of_the_comment() {
+    let bytes = archives().remove(3);
+    let reads = format_of!(zip::Zip).prefixes(&bytes).into_iter().map(|failure| failure.is_none());
+    assert!(reads.eq((0..bytes.len()).map(|end| end >= bytes.len() - "a comment".len())));
 }
