@@ -285,6 +285,7 @@ pub fn int_format(wire: IntWire, forms: &[&'static Forms], cell: impl FnOnce(Cel
             Varint::Sleb128 => runtime::Varint::Sleb128,
             Varint::Vlq => runtime::Varint::Vlq,
             Varint::Zigzag => runtime::Varint::Zigzag,
+            Varint::Lacing => runtime::Varint::Lacing,
         }),
     };
     IntFormat { bits: wire.bits, signed: wire.signed, order }

@@ -11,6 +11,7 @@ pub enum Helper {
     Leb128Group,
     Vlq,
     VlqGroup,
+    Lacing,
     Wide { big: bool, signed: bool },
 }
 
@@ -25,6 +26,7 @@ impl Helper {
             Varint::Uleb128 => ([Self::Leb128, Self::Leb128Group], ".value"),
             Varint::Sleb128 => ([Self::Leb128, Self::Leb128Group], ".signed_value"),
             Varint::Zigzag => ([Self::Leb128, Self::Leb128Group], ".zigzag_value"),
+            Varint::Lacing => ([Self::Lacing; 2], ".value"),
             Varint::Vlq => ([Self::Vlq, Self::VlqGroup], ".value"),
         }
     }
@@ -36,6 +38,7 @@ impl Helper {
             Self::RegionEnd => "region_end".into(),
             Self::Leb128 => "leb128".into(),
             Self::Leb128Group => "leb128_group".into(),
+            Self::Lacing => "lacing".into(),
             Self::Vlq => "vlq".into(),
             Self::VlqGroup => "vlq_group".into(),
             Self::Wide { big, signed } => {
@@ -58,6 +61,7 @@ impl Helper {
             Self::RegionEnd => REGION_END.into(),
             Self::Leb128 => LEB128.into(),
             Self::Leb128Group => LEB128_GROUP.into(),
+            Self::Lacing => LACING.into(),
             Self::Vlq => VLQ.into(),
             Self::VlqGroup => VLQ_GROUP.into(),
             Self::Wide { big, signed } => {
@@ -132,6 +136,18 @@ seq:
 instances:
   total:
     value: (lower + (bits.as<u8> << (7 * index))).as<u8>
+";
+
+const LACING: &str = "\
+doc: The sum of the bytes up to the first below 255.
+seq:
+  - id: parts
+    type: u1
+    repeat: until
+    repeat-until: _ != 255
+instances:
+  value:
+    value: (parts.size - 1) * 255 + parts.last
 ";
 
 const VLQ: &str = "\

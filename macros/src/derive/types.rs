@@ -108,7 +108,7 @@ pub fn scalar_in_rust(wire: &str) -> Option<&str> {
     Some(match wire {
         "u8" | "u16" | "u32" | "u64" | "u128" | "i8" | "i16" | "i32" | "i64" | "i128" => wire,
         "f32" | "f64" | "bool" => wire,
-        "u24" => "u32",
+        "u24" | "lacing" => "u32",
         "i24" => "i32",
         "u40" | "u48" | "u56" => "u64",
         "i40" | "i48" | "i56" => "i64",

@@ -1,8 +1,8 @@
-//! Integers in groups of seven bits, each in a byte whose top bit says that another follows.
+//! Integers in as many bytes as they need, each of which says whether another follows.
 
 use super::Miss;
 
-/// A kind of such integer. All have at most 64 bits.
+/// A kind of such integer. All but the last have up to 64 bits, in groups of seven under a top bit that says "more".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Varint {
     /// The lowest group first.
@@ -13,9 +13,12 @@ pub enum Varint {
     Vlq,
     /// The lowest group first, of 0, 1, 2, 3 for 0, -1, 1, -2.
     Zigzag,
+    /// The sum of the bytes up to the first below 255, of at most 24 bits.
+    Lacing,
 }
 
-pub(crate) const LONGEST: usize = 10;
+const LONGEST: usize = 10;
+const LONGEST_LACING: usize = (1 << 24) / 255 + 1;
 
 impl Varint {
     pub(super) fn name(self) -> &'static str {
@@ -24,6 +27,7 @@ impl Varint {
             Self::Sleb128 => "sleb128",
             Self::Vlq => "vlq",
             Self::Zigzag => "zigzag",
+            Self::Lacing => "lacing",
         }
     }
 
@@ -39,6 +43,7 @@ impl Varint {
                 let folded = groups.rfold(0, append);
                 folded >> 1 ^ -(folded & 1)
             }
+            Self::Lacing => groups.sum(),
         }
     }
 
@@ -49,6 +54,8 @@ impl Varint {
             Self::Uleb128 | Self::Sleb128 => value >> (7 * index),
             Self::Vlq => value >> (7 * (width - 1 - index)),
             Self::Zigzag => (value << 1 ^ value >> 127) >> (7 * index),
+            Self::Lacing if index + 1 < width => 255,
+            Self::Lacing => value % 255,
         }
     }
 
@@ -56,6 +63,7 @@ impl Varint {
     #[inline]
     pub fn width(self, value: i128) -> usize {
         let sign = match self {
+            Self::Lacing => return (value.clamp(0, 1 << 24) / 255 + 1) as usize,
             Self::Uleb128 | Self::Vlq => 0,
             Self::Sleb128 | Self::Zigzag => 1,
         };
@@ -65,20 +73,25 @@ impl Varint {
     /// The number at the start of `bytes`, which may have more than 64 bits, and its width.
     #[inline]
     pub(crate) fn read(self, bytes: &[u8]) -> Result<(i128, usize), Miss> {
-        match bytes.iter().take(LONGEST).position(|&byte| byte < 0x80) {
+        let (longest, more, mask) =
+            if self == Self::Lacing { (LONGEST_LACING, 255, 255) } else { (LONGEST, 0x80, 0x7F) };
+        match bytes.iter().take(longest).position(|&byte| byte < more) {
             Some(last) => {
-                Ok((self.join(bytes[..=last].iter().map(|byte| (byte & 0x7F).into()), last + 1), last + 1))
+                Ok((self.join(bytes[..=last].iter().map(|byte| (byte & mask).into()), last + 1), last + 1))
             }
-            None if bytes.len() < LONGEST => Err(Miss::Short(bytes.len() + 1)),
-            None => Err(Miss::Invalid(LONGEST)),
+            None if bytes.len() < longest => Err(Miss::Short(bytes.len() + 1)),
+            None => Err(Miss::Invalid(longest)),
         }
     }
 
-    /// The bytes of `value`, in at least `least` bytes.
+    /// The bytes of `value`, in at least `least` bytes if it has such a spelling.
     #[inline]
     pub fn bytes(self, value: i128, least: usize) -> impl Iterator<Item = u8> {
-        let width = self.width(value).max(least).min(LONGEST);
-        (0..width)
-            .map(move |index| self.group(value, index, width) as u8 & 0x7F | u8::from(index + 1 < width) << 7)
+        let is_lacing = self == Self::Lacing;
+        let width = if is_lacing { self.width(value) } else { self.width(value).max(least).min(LONGEST) };
+        (0..width).map(move |index| {
+            let group = self.group(value, index, width) as u8;
+            if is_lacing { group } else { group & 0x7F | u8::from(index + 1 < width) << 7 }
+        })
     }
 }

@@ -56,7 +56,11 @@ impl Reader<'_, '_> {
             }
         })?;
         if !format.fits(value) {
-            return Err(self.mismatch(self.position(), "a number of 64 bits", value));
+            return Err(self.mismatch(
+                self.position(),
+                format_args!("a number of {} bits", format.bits),
+                value,
+            ));
         }
         if width != varint.width(value) {
             sink.keep(&[width as i128], &[]);

@@ -173,7 +173,7 @@ impl<'m> Resolver<'_, 'm> {
         let kind = match builtin {
             Builtin::Int { bits, signed } => TypeKind::Int(int(bits, signed, None)),
             Builtin::Varint(varint) => {
-                TypeKind::Int(int(64, varint.is_signed(), Some(Spelling::Varint(varint))))
+                TypeKind::Int(int(varint.bits(), varint.is_signed(), Some(Spelling::Varint(varint))))
             }
             Builtin::Float(bits) => TypeKind::Float(bits, endian),
             Builtin::Half(half) => TypeKind::Half(half, endian),

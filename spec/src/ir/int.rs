@@ -106,7 +106,7 @@ impl Digits {
 
 macro_rules! varints {
     ($($variant:ident $name:literal $signed:literal,)*) => {
-        /// An integer of up to 64 bits, in groups of seven. The runtime's `Varint` has the same variants.
+        /// An integer in as many bytes as it needs. The runtime's `Varint` has the same variants.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Varint {
             $(#[doc = $name] $variant,)*
@@ -134,9 +134,15 @@ varints! {
     Sleb128 "sleb128" true,
     Vlq "vlq" false,
     Zigzag "zigzag" true,
+    Lacing "lacing" false,
 }
 
 impl Varint {
+    /// The most bits of its value. The bytes of a `lacing` grow with the value itself, so it has fewer.
+    pub fn bits(self) -> u8 {
+        if self == Self::Lacing { 24 } else { 64 }
+    }
+
     /// The one that a spec calls `name`.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|varint| varint.name() == name)
