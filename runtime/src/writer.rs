@@ -292,9 +292,10 @@ impl<'o> Writer<'o> {
         let is_final = !fillings.restart(settled) && settled && !guesses.get_mut().drop_stale();
         guesses.get_mut().restart();
         if let Some(rare) = &mut rare {
+            let was_blind = rare.joins.restart() || !rare.marks.holds();
             rare.marks.restart();
-            // The first pass had nothing to cut pieces from, so the file's own values are better guesses than its.
-            if rare.joins.restart() && pass == 0 {
+            // The first pass knew no content and no marks, so the file's own values are better guesses than its.
+            if was_blind && pass == 0 {
                 guesses = RefCell::default();
             }
         }
