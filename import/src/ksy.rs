@@ -30,12 +30,12 @@ pub fn convert(job: &mut Job, path: &Path) -> Result<Outline, Vec<Diagnostic>> {
     let text = File { plain: false, ..file }.to_string();
     let mut outline = Outline { doc, lines: lines(&mut text.lines().peekable(), 0) };
 
-    let passes = |outline: &Outline| {
-        check(&path.with_extension("sniff"), &outline.write(&job.sources).text).spec.is_some()
-    };
+    let verdict = |outline: &Outline| check(&path.with_extension("sniff"), &outline.write(&job.sources).text);
+    let passes = |outline: &Outline| verdict(outline).spec.is_some();
     outline.lines.iter_mut().for_each(tidy::dotted);
-    if !passes(&outline) {
-        let message = "sniff reads this file as it is, but cannot write it as a spec";
+    if let Some(error) = verdict(&outline).diagnostics.iter().find(|found| found.is_error()) {
+        let message =
+            format!("sniff reads this file as it is, but cannot write it as a spec: {}", error.message);
         return Err(vec![Diagnostic::new(Code::Unsupported, Span::default(), message)]);
     }
     for step in [tidy::views, tidy::derived] {

@@ -20,7 +20,8 @@ pub fn stated(text: &str) -> Vec<Endian> {
         let is_big = ["big", "most", "network", "said"].iter().any(|name| found.name(name).is_some());
         found.name("contrast").is_none().then_some(if is_big { Endian::Big } else { Endian::Little })
     };
-    let mut orders: Vec<_> = pattern.captures_iter(text).filter_map(order).collect();
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut orders: Vec<_> = pattern.captures_iter(&text).filter_map(order).collect();
     orders.dedup();
     orders
 }
@@ -64,4 +65,17 @@ pub fn of_page(parts: &[Part]) -> Option<(Endian, Option<Diagnostic>)> {
 
 pub fn assumed(span: Span, message: &str) -> Diagnostic {
     Diagnostic::new(Code::Assumed, span, message).hint("`--endian big` or `--endian little` chooses")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_space_parts_words() {
+        for space in [" ", "\u{a0}", "\r\n", "\t"] {
+            let text = "Unlike others, which are little-endian, these are big-endian.".replace(' ', space);
+            assert_eq!(stated(&text), [Endian::Big]);
+        }
+    }
 }
