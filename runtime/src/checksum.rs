@@ -99,10 +99,12 @@ pub fn sha256(bytes: &[u8]) -> [u8; 32] {
     <sha2::Sha256 as sha2::Digest>::digest(bytes).into()
 }
 
+type DigestOf = fn(&[u8]) -> Vec<u8>;
+
 /// The digest that a spec calls `name`, if its feature is on.
 #[doc(hidden)]
 #[inline]
-pub fn digest_by_name(name: &str) -> Option<fn(&[u8]) -> Vec<u8>> {
+pub fn digest_by_name(name: &str) -> Option<DigestOf> {
     match name {
         #[cfg(feature = "md5")]
         "md5" => Some(|bytes| md5(bytes).into()),

@@ -69,7 +69,10 @@ impl<'s> Reading<'s> {
         let (mut reason, mut needs_rust) = (String::new(), None);
         let outcome = r.attempt(trial, |r| match read(self, r) {
             // What only the user's code can read is no mismatch.
-            Err(error) if self.frames.needs_rust() => Ok(needs_rust = Some(error)),
+            Err(error) if self.frames.needs_rust() => {
+                needs_rust = Some(error);
+                Ok(())
+            }
             result => result.inspect_err(|error| reason = error.to_string()),
         })?;
         if outcome.is_some() {

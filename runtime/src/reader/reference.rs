@@ -31,7 +31,7 @@ impl<'a> Reader<'a, '_> {
     /// `let table[key] = number`
     pub fn remember(&mut self, table: &str, key: i128, number: i128) -> Result<()> {
         self.state.tables.remember(table, key, number);
-        self.charge(8 * size_of::<i128>())
+        self.charge(size_of::<[i128; 8]>())
     }
 
     /// `table[key]`

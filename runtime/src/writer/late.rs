@@ -126,7 +126,7 @@ impl Guesses {
     pub(super) fn drop_stale(&mut self) -> bool {
         let stale =
             self.slots.iter_mut().filter(|slot| slot.state == State::Open && slot.used && !slot.is_wanted);
-        stale.fold(false, |any, slot| core::mem::take(&mut slot.value) != 0 || any)
+        stale.map(|slot| core::mem::take(&mut slot.value)).filter(|&value| value != 0).count() > 0
     }
 
     /// Makes the slots from this index of the output on unpatchable, since their bytes are leaving it.

@@ -79,7 +79,7 @@ impl<'m> Resolver<'_, 'm> {
             return Ok(None);
         };
         let is_type = bindings.contains_key(&**name)
-            || matches!(self.declared.get(&name), Some(Declared::Alias(..) | Declared::Number(_)))
+            || matches!(self.declared.get(name), Some(Declared::Alias(..) | Declared::Number(_)))
             || builtin::type_named(name).is_some();
         let is_field = self.expanding.is_empty() && (self.is_field)(name);
         if is_field || !is_type || self.declared.constants.contains_key(&**name) {

@@ -63,7 +63,7 @@ impl<'m> Lowerer<'m> {
     fn peek(&mut self, written: &'m ast::Expr, skip: Option<&'m ast::Expr>) -> Lowering<Value> {
         let skip = skip.map_or(Ok(0), |skip| self.constant_in(skip, crate::ir::Range::of_bits(16, false)))?;
         let int = match &written.kind {
-            ExprKind::Name(name) => match self.declared.get(&name) {
+            ExprKind::Name(name) => match self.declared.get(name) {
                 Some(Declared::Enum(id)) => Some((self.spec[id].base, Type::Enum(id))),
                 _ => {
                     let int = self.types(|types, bindings| types.int_named(name, written.span, bindings))?;

@@ -42,7 +42,7 @@ impl<'m> Lowerer<'m> {
                 Code::UnknownName,
                 (&mark.text, mark.span),
                 message,
-                marks.into_iter(),
+                marks,
             ));
         }
         let parts = widened(ty).filter(|_| field.value.is_none());
