@@ -7,6 +7,7 @@
 
 pub mod bind;
 mod body;
+mod conform;
 mod convert;
 mod expr;
 mod fingerprint;

@@ -110,6 +110,12 @@ impl Document {
         Ok(self.format.interpreter()?.write_in_full(&self.value)?)
     }
 
+    /// Drops each field whose condition is false, as after a change of version, and gives each missing one its initial
+    /// value. It returns what it changed.
+    pub fn conform(&mut self) -> Result<Vec<crate::Change>, Error> {
+        Ok(self.format.interpreter()?.conform(&mut self.value)?)
+    }
+
     /// Its bytes, with counts, sizes, offsets and checksums worked out. A value that would not read back equal is refused.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         Ok(self.write()?.bytes)

@@ -113,6 +113,12 @@ impl<'s> Interpreter<'s> {
         result
     }
 
+    /// Drops each field whose condition is false, and gives each missing one its initial value. After a failure the
+    /// value is as it was.
+    pub fn conform(&self, value: &mut Value) -> Result<Vec<sniff_runtime::Change>, Failure> {
+        crate::conform::value(self, value)
+    }
+
     /// The bytes of a value. One that would not read back equal is refused.
     pub fn write(&self, value: &Value) -> Result<Vec<u8>, Failure> {
         Ok(self.write_in_full(value)?.bytes)

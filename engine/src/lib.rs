@@ -16,6 +16,7 @@
 
 mod blob;
 mod compare;
+mod conform;
 mod coverage;
 mod document;
 mod edit;
@@ -49,7 +50,7 @@ pub use error::Error;
 pub use failure::Failure;
 pub use format::Format;
 pub use json::{Json, JsonError};
-pub use sniff_runtime::Limits;
+pub use sniff_runtime::{Change, Limits};
 pub use sniff_spec::files::{Disk, Files, Memory};
 #[doc(hidden)]
 pub use {

@@ -16,6 +16,7 @@ use sniff_spec::ir::{
     StatementKind,
 };
 
+pub(super) use self::field::tag_of;
 use super::eval::Engine;
 use super::frame::Frames;
 use super::value::layout_in;

@@ -12,9 +12,11 @@ mod item;
 mod keys;
 mod lossy;
 mod lower;
+mod number;
 mod own;
 pub mod owned;
 mod places;
+mod references;
 mod tags;
 mod types;
 

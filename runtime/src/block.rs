@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::conform::Changes;
 use crate::derive::{self, Count, Facts, Filling, Needs, SpecText};
 use crate::{Layout, Limits, Reader, Result, Writer, writing};
 
@@ -101,6 +102,13 @@ pub trait SniffBlock<'a>: Sized {
     #[doc(hidden)]
     #[inline]
     fn fingerprint(_value: &Self, _fingerprint: &mut crate::layout::Fingerprint) {}
+
+    /// What [`Conform`](crate::Conform) does for it.
+    #[doc(hidden)]
+    #[inline]
+    fn conform_in(&mut self, _changes: &mut Changes, _context: &Self::Context) -> Result<()> {
+        Ok(())
+    }
 
     /// Declares it in a spec, and gives its name there.
     #[doc(hidden)]

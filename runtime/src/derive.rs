@@ -5,6 +5,7 @@
 
 mod argument;
 mod convert;
+mod initial;
 mod item;
 pub(crate) mod list;
 mod needs;
@@ -13,14 +14,16 @@ mod text;
 
 pub use argument::Argument;
 pub use convert::{FieldStart, Keep, Represents, array, boxed_array, each};
+pub use initial::{ByDefault, WithoutDefault, initial_of};
 pub(crate) use item::{Alone, Item};
 pub use list::Count;
 pub use needs::{Home, Needs, Ordering};
-pub use number::{FromNumber, ToNumber};
-pub use text::{SpecText, Template, spec_of};
+pub use number::{BitField, FromNumber, Tag, ToNumber, is_once_among};
+pub use text::{SpecText, Template, Under, spec_of};
 
 pub use crate::writer::Filling;
-use crate::{ErrorKind, Reader, Result, SniffBlock};
+use crate::conform::Changes;
+use crate::{ErrorKind, Reader, Result, SniffBlock, Writer};
 
 /// What is known of a type's values before any is read.
 #[derive(Clone, Copy)]
@@ -70,6 +73,28 @@ impl Facts {
             same += 1;
         }
         matches!(own, b"?") || same == own.len() && (same == wanted.len() || own.is_empty() && has_its_name)
+    }
+}
+
+/// A derived type whose context has references, which `SniffBlock::Context` cannot have. Its own methods lend these the
+/// parts of that.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` takes no reference as context",
+    note = "give it one, as in `#[sniff(context(names: &Names))]`, or pass a number"
+)]
+pub trait Borrows<'a, 'c>: SniffBlock<'a> {
+    /// The context, as its attribute has it.
+    type Given;
+
+    /// As `read_to` in [`SniffBlock`].
+    fn read_given(reader: &mut Reader<'a, '_>, context: &Self::Given, value: &mut Option<Self>) -> Result<()>;
+
+    /// As `write`.
+    fn write_given(&self, writer: &mut Writer, context: &Self::Given) -> Result<()>;
+
+    /// As `conform_in`.
+    fn conform_given(&mut self, _changes: &mut Changes, _context: &Self::Given) -> Result<()> {
+        Ok(())
     }
 }
 

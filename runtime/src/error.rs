@@ -116,15 +116,7 @@ impl Error {
     #[inline(never)]
     #[must_use]
     pub fn inside(mut self, path: &str, indexes: &[usize]) -> Self {
-        let mut parts = path.split("[]");
-        let mut whole = String::from(parts.next().unwrap_or_default());
-        for (part, index) in parts.zip(indexes) {
-            let _ = write!(whole, "[{index}]{part}");
-        }
-        if !(whole.is_empty() || self.0.path.is_empty() || self.0.path.starts_with('[')) {
-            whole.push('.');
-        }
-        self.0.path.insert_str(0, &whole);
+        prefix_path(&mut self.0.path, path, indexes);
         self
     }
 
@@ -132,6 +124,19 @@ impl Error {
         self.0.packed_at = at;
         self
     }
+}
+
+/// Puts `pattern` in front of `path`, with one of `indexes` in each `[]`.
+pub(crate) fn prefix_path(path: &mut String, pattern: &str, indexes: &[usize]) {
+        let mut parts = pattern.split("[]");
+        let mut whole = String::from(parts.next().unwrap_or_default());
+        for (part, index) in parts.zip(indexes) {
+            let _ = write!(whole, "[{index}]{part}");
+        }
+        if !(whole.is_empty() || path.is_empty() || path.starts_with('[')) {
+            whole.push('.');
+        }
+        path.insert_str(0, &whole);
 }
 
 /// A path longer than this, as at the depth limit, is printed without its middle.

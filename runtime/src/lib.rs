@@ -20,6 +20,7 @@ mod budget;
 mod charset;
 pub mod checksum;
 pub mod codec;
+mod conform;
 mod derive;
 mod encoding;
 mod error;
@@ -50,6 +51,7 @@ mod writer;
 mod writing;
 
 pub use block::SniffBlock;
+pub use conform::{Change, Conform};
 pub use derive::spec_of;
 pub use error::{Error, ErrorKind, Result};
 pub use layout::Layout;

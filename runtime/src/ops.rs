@@ -170,7 +170,7 @@ pub fn narrow(value: f64) -> Result<f32, Fault> {
 
 /// The `x` for which `x * scale + rest` is `amount`.
 #[inline]
-pub(crate) fn unscale(amount: i128, scale: i128, rest: i128) -> Option<i128> {
+pub fn unscale(amount: i128, scale: i128, rest: i128) -> Option<i128> {
     let scaled = amount.checked_sub(rest)?;
     if scale == 1 { Some(scaled) } else { (scaled.checked_rem(scale)? == 0).then(|| scaled / scale) }
 }

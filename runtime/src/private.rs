@@ -19,6 +19,7 @@ pub use crate::__flags as flags;
 pub use crate::arguments::FromArguments;
 pub use crate::budget::Budget;
 pub use crate::codec::extent::Extent;
+pub use crate::conform::Changes;
 pub use crate::encoding::{Encoding, Fill};
 pub use crate::error::{Inside, Number, Quoted, ShortPath};
 pub use crate::fixed::{Argument, Fixed, Gather, Part, Run};
@@ -46,6 +47,7 @@ pub mod methods {
     #[cfg(feature = "serde")]
     pub use ::serde::ser::SerializeMap as _;
 
+    pub use crate::derive::{ByDefault as _, WithoutDefault as _};
     pub use crate::error::Inside as _;
 }
 

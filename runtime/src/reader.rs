@@ -70,6 +70,8 @@ struct State {
     credit: usize,
     /// How many bytes of a stream have added to the budget.
     received: usize,
+    /// The order that a user's type is under.
+    is_big: bool,
     nesting: Nesting,
     /// Each region that `at` has read, and each `unread` that has left a note.
     extents: Vec<Extent>,
@@ -148,6 +150,19 @@ impl<'a, 'b> Reader<'a, 'b> {
             Some(start) => Cow::Borrowed(&lent[start..][..count]),
             None => Cow::Owned(bytes.to_vec()),
         })
+    }
+
+    /// Whether the byte order is big where this type or function is used. On its own, a value is little-endian.
+    #[inline]
+    pub fn is_big_endian(&self) -> bool {
+        self.state.is_big
+    }
+
+    /// Sets that order for a type that `is_told` it, and returns the one before, which is set again after the type.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn tell_order(&mut self, is_told: bool, is_big: bool) -> bool {
+        is_told && core::mem::replace(&mut self.state.is_big, is_big)
     }
 
     /// An error at the current position.
@@ -326,8 +341,8 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     /// A checksum from `start` to here, with the `(offset, width)` of `hole` as zeros.
     pub fn checksum<T>(&self, start: u64, hole: Option<(u64, u64)>, checksum: impl Fn(&[u8]) -> T) -> T {
-        let bytes = self.space.get(start.wrapping_sub(self.base) as usize..self.offset()).unwrap_or_default();
-        ops::sum_around(bytes, start, hole, checksum)
+        let range = start.wrapping_sub(self.base) as usize..self.offset();
+        self.with_space(|space| ops::sum_around(space.get(range).unwrap_or_default(), start, hole, checksum))
     }
 }
 
@@ -343,6 +358,7 @@ impl State {
             budget: Budget::new(limits, input),
             credit: input.saturating_mul(16).saturating_add(1 << 16),
             received: 0,
+            is_big: false,
             nesting: Nesting::new(),
             extents: Vec::new(),
             placed: 0,

@@ -50,12 +50,17 @@ use crate::{Error, ErrorKind, Layout, Limits, Result};
 /// Guesses settle in a few passes, one for each link in a chain of dependent values, or never.
 const MOST_PASSES: usize = 48;
 
+/// The way out for a field against its condition.
+const CONFORM: &str = "`conform()` or `--conform`";
+
 /// Collects the bytes of a value.
 pub struct Writer<'o> {
     /// The bytes so far. A placed or packed region grows at the end, and is split off when it is complete.
     out: Output<'o>,
     /// How many bytes `out` had before the value.
     start: usize,
+    /// The order that a user's type is under.
+    is_big: bool,
     /// What to add to an index into `out`, wrapping, to get an offset in the current space.
     shift: u64,
     /// Where a read to the end of the current region has been written, and its ticket.
@@ -132,6 +137,19 @@ impl Writer<'_> {
     #[inline(always)]
     pub fn put(&mut self, bytes: &[u8]) {
         self.out.put(bytes);
+    }
+
+    /// Whether the byte order is big where this type or function is used. On its own, a value is little-endian.
+    #[inline]
+    pub fn is_big_endian(&self) -> bool {
+        self.is_big
+    }
+
+    /// Sets that order for a type that `is_told` it, and returns the one before, which is set again after the type.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn tell_order(&mut self, is_told: bool, is_big: bool) -> bool {
+        is_told && core::mem::replace(&mut self.is_big, is_big)
     }
 
     /// An error at the current position.
@@ -230,6 +248,7 @@ impl<'o> Writer<'o> {
         Self {
             out,
             start,
+            is_big: false,
             shift: (start as u64).wrapping_neg(),
             seal: None,
             bounds: region::Bounds::NONE,
@@ -399,14 +418,14 @@ impl<'o> Writer<'o> {
     pub fn missing(&self, text: &str, holds: bool) -> Error {
         self.error(
             ErrorKind::Inconsistent,
-            format_args!("the field is missing, but `{text}` is {holds}, so it is needed"),
+            format_args!("the field is missing, but `{text}` is {holds}, so it is needed; {CONFORM} adds it"),
         )
     }
 
     /// The error for a field of the other branch that is present.
     #[cold]
     pub fn unexpected(&self, text: &str, holds: bool) -> Error {
-        let message = format_args!("the field is present, but `{text}` is {holds}, so it would not be read");
+        let message = format_args!("the field is present, but `{text}` is {holds}, so it would not be read; {CONFORM} drops it");
         self.error(ErrorKind::Inconsistent, message)
     }
 

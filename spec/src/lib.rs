@@ -6,6 +6,7 @@
 pub mod ast;
 mod check;
 pub mod checksums;
+pub mod conform;
 pub mod diagnostic;
 pub mod encodings;
 pub mod files;

@@ -27,6 +27,9 @@ pub struct Args {
     /// The file to write, or - for standard output; it is replaced only on success
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Drop each field whose condition is false, give each missing one its initial value, and list them
+    #[arg(long)]
+    conform: bool,
     #[command(flatten)]
     target: Target,
 }
@@ -37,7 +40,11 @@ impl Args {
         let loaded = self.spec.load()?;
         let bytes = self.target.limits.run(|| {
             let interpreter = self.target.interpreter(&loaded.spec)?;
-            let value = interpreter.from_json(files::read_text(&self.json)?.as_bytes())?;
+            let mut value = interpreter.from_json(files::read_text(&self.json)?.as_bytes())?;
+            if self.conform {
+                let changes = interpreter.conform(&mut value).map_err(|failure| anyhow!(report::failure(&failure, &loaded.sources)))?;
+                changes.iter().for_each(|change| tell(format_args!("{change}")));
+            }
             write(&interpreter, &value, &loaded.sources)
         })?;
         files::write_or_print(Some(&self.output), &bytes)

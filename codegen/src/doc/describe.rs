@@ -153,6 +153,7 @@ impl Describer<'_> {
         let value = || [code(field.value_text.as_deref().unwrap_or(&field.text))];
         let mut sentences = vec![match &field.role {
             Role::Discarded => words("A look ahead, which is not stored.", []),
+            Role::Stored(_) if field.initial.is_some() => words("Initially {}.", value()),
             Role::Stored(_) => Text::new(),
             Role::Computed(Expr::Const(_)) if field.value_text.is_none() => words("Always these bytes.", []),
             Role::Computed(Expr::Const(_)) => words("Always {}.", value()),

@@ -37,9 +37,12 @@ impl<'a> Frame<'a, '_> {
         self.model()[attr].add_doc(doc);
         let is_verified = expected.is_some_and(|expected| self.verify(attr, field, &value, expected));
         if let (Some(text), false) = (&field.value_text, is_verified) {
-            let usually = field.role.is_default();
-            self.model()[attr]
-                .add_doc(&format!("{} `{text}`.", if usually { "Usually" } else { "Should be" }));
+            let words = match &field.initial {
+                Some(_) => "Initially",
+                None if field.role.is_default() => "Usually",
+                None => "Should be",
+            };
+            self.model()[attr].add_doc(&format!("{words} `{text}`."));
         }
         if let Some(slot) = field.role.slot() {
             self.fill(slot, value.clone());

@@ -7,9 +7,11 @@ mod attach;
 mod convert;
 mod facts;
 mod foreign;
+mod methods;
 mod needs;
 mod order;
 mod parts;
+mod references;
 mod rust_type;
 mod spell;
 
@@ -17,11 +19,14 @@ use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use sniff_spec::ir::{ExternId, Path, RecordId, ShapeId, Spec, StatementKind, Type};
+use sniff_spec::conform::Plan;
+use sniff_spec::ir::{Endian, ExternId, Path, RecordId, ShapeId, Spec, StatementKind, Type};
 
-pub use order::{Ordering, mentions};
+pub(super) use foreign::lent_to;
+pub use order::{Ordering, inherited_order, mentions};
 pub use rust_type::{Keeping, Kind, RustType, suggestion};
 
+use self::methods::Methods;
 use super::types::Parameters;
 use super::value::Value;
 use super::{Emitter, Names};
@@ -44,6 +49,10 @@ pub struct Target {
     pub ordering: Ordering,
     /// Whether it may drop the bytes that it has no field for.
     pub lossy: bool,
+    /// The tags that stand in for constants of Rust, each with the runtime's `Tag` of its value.
+    pub constants: HashMap<i128, Ident>,
+    /// If its context has references: what makes that from its `Context`.
+    pub lent: Option<TokenStream>,
 }
 
 /// What holds a record's slots.
@@ -75,6 +84,8 @@ pub struct Member {
     pub name: TokenStream,
     /// Its type.
     pub ty: RustType,
+    /// What conforming gives it, if the user says.
+    pub initial: Option<TokenStream>,
 }
 
 /// One use of something that Rust supplies.
@@ -84,14 +95,27 @@ pub struct Foreign {
     pub ty: TokenStream,
     /// The user's functions that read and write it, if it does not do so itself.
     pub functions: Option<[TokenStream; 2]>,
-    /// The byte order, should it turn out to be a number.
-    pub big: bool,
-    /// Whether its field gives that order, rather than the type around it.
-    pub has_own_order: bool,
-    /// The key that gives it, if that key has no other effect.
+    /// The byte order that its field gives it, in place of the record's.
+    pub order: Option<Endian>,
+    /// Whether it is under the order of the type that holds it.
+    pub follows: bool,
+    /// Whether the order that it is under can be big.
+    pub may_be_big: bool,
+    /// The key that gives its `order`, if that key has no other effect.
     pub order_key: Option<Span>,
     /// The parts of it that expressions use.
     pub taps: Vec<Tap>,
+    /// The arguments that the spec does not see, each with its place among all.
+    pub references: Vec<(usize, Reference)>,
+}
+
+/// An argument that is lent.
+#[derive(Clone)]
+pub enum Reference {
+    /// An earlier field, by its name.
+    Field(String),
+    /// A part of the type's own context.
+    Context(TokenStream),
 }
 
 /// A number that is taken from a field of a user's type, whenever that is read or written.
@@ -119,6 +143,7 @@ pub(super) struct Binding {
     foreign: HashMap<ExternId, Foreign>,
     /// The types that a list holds in boxes.
     boxed: Vec<ExternId>,
+    constants: HashMap<i128, Ident>,
     /// Imports, and the checks that only the compiler can make.
     items: Vec<TokenStream>,
 }
@@ -129,6 +154,8 @@ pub struct Implementation {
     pub beside: TokenStream,
     /// All its items but `Context` and `describe`.
     pub items: TokenStream,
+    /// Those of `Borrows` but `Given`, if its context has references.
+    pub borrowing: Option<TokenStream>,
     /// Each type that is given arguments, and the tuple of their types.
     pub contexts: Vec<[TokenStream; 2]>,
 }
@@ -164,11 +191,12 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
     if record.statements.iter().any(|statement| matches!(statement.kind, StatementKind::Loop(_))) {
         read = quote!(reader.in_registers(|reader| { #read }));
     }
+    let plan = Plan::new(&spec, &|shape, slot| emitter.is_converted(shape, slot));
+    let conform = (!plan.of(id).is_empty()).then(|| emitter.conform_body(id, plan.of(id), &quote!(self), inputs.clone(), &reserved));
     let write = emitter.write_body(id, &quote!(self), inputs, &reserved);
-    let (facts, inline) = (emitter.facts(id, &target.block), emitter.inline_bound(record));
+    let facts = emitter.facts(id, &target.block);
     let parts = emitter.users_parts(id);
     let (needs, checks) = (emitter.needs(id, &parts, &target), order::checks(&parts, &target));
-    let (checks_beside, checks_within) = (checks.beside, checks.within);
     let fingerprint = target.inputs.iter().any(Option::is_some).then(|| {
         let feed = emitter.feed_record(id);
         quote! {
@@ -178,32 +206,10 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
             }
         }
     });
-    let items = quote! {
-        #facts
-        #needs
-        #fingerprint
-
-        #[inline]
-        fn read(reader: &mut $Reader<'a, '_>, context: &<Self as $SniffBlock<'a>>::Context) -> $Result<Self> {
-            $derive::read(reader, context)
-        }
-
-        #inline
-        fn read_to(
-            reader: &mut $Reader<'a, '_>,
-            context: &<Self as $SniffBlock<'a>>::Context,
-            value: &mut $Option<Self>,
-        ) -> $Result<()> {
-            #checks_within
-            #read
-        }
-
-        #inline
-        fn write(&self, writer: &mut $Writer, context: &<Self as $SniffBlock<'a>>::Context) -> $Result<()> {
-            #checks_within
-            #write
-        }
-    };
+    let methods = Methods { read, write, conform, checks: checks.within, inline: emitter.inline_bound(record) };
+    let (methods, borrowing) = methods.spelled(&target);
+    let items = quote!(#facts #needs #fingerprint #methods);
     let (beside, contexts) = (&binding.items, parts.iter().filter_map(|part| part.context(record)).collect());
-    Implementation { beside: quote!(#(#beside)* #checks_beside), items, contexts }
+    let checks = checks.beside;
+    Implementation { beside: quote!(#(#beside)* #checks), items, borrowing, contexts }
 }

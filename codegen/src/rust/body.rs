@@ -51,7 +51,9 @@ pub(super) struct Body<'e, S> {
     pub(super) waiting: HashMap<StatementId, Ident>,
     /// The notes of each struct around the statement.
     pub(super) notes: Vec<(ShapeId, Ident)>,
-    cells: Vec<Option<Value>>,
+    /// The places of the fields that a derived type lends, by their names.
+    pub(super) lent_places: HashMap<String, TokenStream>,
+    pub(super) cells: Vec<Option<Value>>,
     /// Whether each cell is a variable that lives as long as the function.
     lasting: Vec<bool>,
     /// The type of each value that stands in for one that a guess has missed.
@@ -78,6 +80,7 @@ impl<'e, S: Side> Body<'e, S> {
             passes: HashMap::new(),
             waiting: HashMap::new(),
             notes: Vec::new(),
+            lent_places: HashMap::new(),
             cells: vec![None; record.cells.len()],
             lasting: cells::lasting_cells(record),
             empties: RefCell::default(),
@@ -255,5 +258,5 @@ fn empty_name(index: usize) -> Ident {
 pub(super) const WIDE: Type = Type::Int(Prim::I128);
 
 /// The names that generated code uses without asking.
-pub(super) const RESERVED: [&str; 8] =
-    ["reader", "writer", "context", "value", "element", "captured", "other", "fingerprint"];
+pub(super) const RESERVED: [&str; 9] =
+    ["changes", "reader", "writer", "context", "value", "element", "captured", "other", "fingerprint"];

@@ -18,6 +18,7 @@ mod traits;
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use sniff_spec::conform::Plan;
 use sniff_spec::ir::{EnumId, Spec};
 use sniff_spec::lazy::Lazy;
 
@@ -118,6 +119,7 @@ impl<'s> Emitter<'s> {
             traits.extend(self.traits(declared));
             json.extend(options.serde.then(|| self.json(declared)));
         }
+        let plan = Plan::new(spec, &|shape, slot| self.is_converted(shape, slot));
         let mut implemented = std::collections::HashSet::new();
         let skips = self.skips();
         let fingerprinted = self.fingerprinted();
@@ -128,7 +130,7 @@ impl<'s> Emitter<'s> {
             if with_trait {
                 types.extend(self.declare_context(id));
             }
-            impls.extend(self.record(id, with_trait));
+            impls.extend(self.record(id, with_trait, plan.of(id)));
             impls.extend(skips.then(|| self.compare_function(id)));
             impls.extend(fingerprinted[id.0].then(|| self.fingerprint_function(id)));
         }

@@ -204,7 +204,17 @@ impl<'e> Body<'e, Reading> {
         let value = if is_temp && (needed || !is_assigned) { self.pin(&slot.name, value) } else { value };
         let mut code =
             if value.is_scalar() { self.convert(value.clone(), &slot.ty).code } else { value.code.clone() };
-        code = self.adopt(index, code);
+        let shape = self.frame().shape;
+        let is_referenced = self.emitter.is_referenced(shape, index);
+        let is_made_now = is_referenced && self.emitter.is_converted(shape, index);
+        // What is lent is converted at once, while expressions may still need the value that was read.
+        code = self.adopt(index, if is_made_now && needed { quote!($Clone::clone(&#code)) } else { code });
+        if is_made_now {
+            code = self.bind(&slot.name, code).into_token_stream();
+        }
+        if is_referenced {
+            self.lent_places.insert(slot.name.clone(), quote!((#code)));
+        }
         if slot.boxed {
             let ty = self.ty(&slot.ty);
             self.perform(quote!(charge_for::<#ty>()));

@@ -152,7 +152,8 @@ impl Emitter<'_> {
         let tag = if variant.holds_tag {
             opened.slots[0].value(&self.spec[variant.shape].slots[0])
         } else {
-            Value::constant(variant.tag.as_ref()?)
+            let (tag, ty) = (Value::constant(variant.tag.as_ref()?), self.tag_type(id));
+            tag.literal.and_then(|tag| self.bound_constant(tag, &ty)).map_or(tag, |code| Value::temp(code, ty))
         };
         Some(if tag.is_scalar() { self.scalar(tag, &self.tag_type(id)) } else { tag.viewed() })
     }

@@ -322,14 +322,20 @@ impl Emitter<'_> {
     }
 
     pub(super) fn default_shape(&self, id: ShapeId, within: Within) -> TokenStream {
-        let values = self.spec[id].slots.iter().map(|slot| self.default_slot(slot, within));
-        self.build(id, values.collect(), None)
+        self.build(id, self.default_slots(id, within), None)
+    }
+
+    fn default_slots(&self, id: ShapeId, within: Within) -> Vec<TokenStream> {
+        let slots = self.spec[id].slots.iter().zip(self.spec.initials(id));
+        let values = slots.map(|(slot, initial)| match initial.filter(|_| slot.declared == slot.ty) {
+            Some(initial) => self.initial(initial, &slot.ty),
+            None => self.default_slot(slot, within),
+        });
+        values.collect()
     }
 
     pub(super) fn default_union(&self, id: UnionId, within: Within) -> TokenStream {
         let union = &self.spec[id];
-        let slots = &self.spec[union.variants[union.default].shape].slots;
-        let values = slots.iter().map(|slot| self.default_slot(slot, within));
-        self.build_variant(id, union.default, values.collect(), None)
+        self.build_variant(id, union.default, self.default_slots(union.variants[union.default].shape, within), None)
     }
 }

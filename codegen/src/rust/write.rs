@@ -105,6 +105,7 @@ impl<'e> Body<'e, Writing> {
             self.emit(quote!(let mut #notes = #saved;));
             self.notes.push((shape, notes));
         }
+        self.offer_references(shape, &opened.slots);
         let slots = self.lent(shape, opened.slots);
         self.side.frames.push((shape, slots));
         inner(self);

@@ -221,7 +221,7 @@ impl<'s, 'v> Writing<'s, 'v> {
 }
 
 /// The tag that a variant has or holds.
-pub(super) fn tag_of(variant: &Variant, slots: &[Value]) -> Value {
+pub(crate) fn tag_of(variant: &Variant, slots: &[Value]) -> Value {
     match &variant.tag {
         Some(tag) if !variant.holds_tag => tag.into(),
         _ => slots.first().cloned().unwrap_or_default(),

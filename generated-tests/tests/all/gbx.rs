@@ -10,6 +10,9 @@ mod info;
 mod real_files;
 mod runs;
 mod small_map;
+#[allow(dead_code, reason = "its `main`")]
+#[path = "../../examples/gbx_version.rs"]
+mod version;
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -227,4 +230,19 @@ fn a_damaged_map_is_refused_or_comes_back() {
             assert_eq!(write(&map).unwrap(), damaged);
         }
     }
+}
+
+#[test]
+fn the_description_is_saved_as_a_newer_and_an_older_version() {
+    let original = write(&small_map()).unwrap();
+    let mut map = read(&original).unwrap();
+    let mut names = |version| {
+        let changes = version::set_version(&mut map, version).unwrap();
+        let (bytes, name) = (write(&map).unwrap(), |path: &str| path.rsplit('.').next().unwrap().to_owned());
+        assert_eq!(read(&bytes).unwrap(), map);
+        (changes.iter().map(|change| name(change.path())).collect::<Vec<_>>(), bytes)
+    };
+    assert_eq!(names(6).0, ["multilap", "mode"]);
+    assert_eq!(names(4), (vec!["multilap".to_owned(), "mode".to_owned()], original.clone()));
+    assert_eq!(names(2).0, ["map", "name", "unknown", "cost"]);
 }

@@ -1,5 +1,6 @@
 //! The public Rust API, on generated and derived types alike.
 
 mod buffers;
+mod conform;
 mod fit;
 mod streams;

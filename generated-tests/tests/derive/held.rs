@@ -187,3 +187,15 @@ fn a_cycle_through_a_spec_and_a_derived_type_meets_the_depth_limit() {
     let error = cycle::Reply::from_bytes(&[1; 1_000_000]).unwrap_err();
     assert!(error.to_string().contains("Limits::depth"), "{error}");
 }
+
+#[test]
+fn a_spec_hands_its_order_to_a_derived_type() {
+    mod outer {
+        #[derive(sniff_runtime::SniffBlock, Debug, Clone, PartialEq, Default)]
+        #[sniff(endian = "inherit")]
+        pub struct Word(pub u16);
+
+        sniff_runtime::spec! { r"format outer; endian big; extern Word; Word word" }
+    }
+    assert_eq!(outer::Outer::from_bytes(&[0, 1]).unwrap().word.0, 1);
+}

@@ -5,6 +5,7 @@ mod enums;
 mod held;
 mod hygiene;
 mod items;
+mod language;
 mod orders;
 mod placed;
 mod printing;

@@ -41,6 +41,7 @@ enum Value {
     Fields(Vec<WireField>),
     Keys(Attrs),
     Patterns(Vec<Pattern>),
+    Rust(TokenStream),
 }
 
 /// `name: Type = value`: a parameter, or a field that is on the wire but not in the struct.
@@ -48,6 +49,8 @@ pub struct WireField {
     pub name: Name,
     pub ty: syn::Type,
     pub value: Option<Expr>,
+    /// Where it lies, if that is elsewhere.
+    pub offset: Option<Expr>,
 }
 
 /// What the attributes stand on, where that changes how they parse.
@@ -91,6 +94,7 @@ impl Attrs {
             Takes::Nothing => true,
             Takes::Arguments | Takes::Fields | Takes::Keys => !in_parentheses(input).is_empty(),
             Takes::Text => input.parse::<Token![=]>().is_ok() && input.peek(LitStr),
+            Takes::Order => input.parse::<Token![=]>().is_ok() && (input.peek(LitStr) || input.peek(Token![if])),
             Takes::Literal => input.parse::<Token![=]>().is_ok() && input.peek(Lit),
             _ => input.parse::<Token![=]>().is_ok(),
         };
@@ -98,8 +102,8 @@ impl Attrs {
             return Err(misshapen());
         }
         if let Ok(text) = input.fork().parse::<LitStr>()
-            && key.takes != Takes::Text
-            && !matches!((key.takes, on), (Takes::Literal, _) | (Takes::Tag, On::Variant))
+            && !matches!(key.takes, Takes::Text | Takes::Order)
+            && !matches!((key.takes, on), (Takes::Literal | Takes::Rust, _) | (Takes::Tag, On::Variant))
         {
             let fix = format!("write `{word} = {}`", text.value());
             return Err(mistake(&text, format!("`{word}` takes no quotes"), fix));
@@ -115,6 +119,11 @@ impl Attrs {
     /// The key's own token. Looking at it does not count as a use.
     pub fn key(&self, word: &str) -> Option<&Ident> {
         self.entries.iter().find(|entry| entry.key.word == word).map(|entry| &entry.word)
+    }
+
+    /// Whether it has no key but these.
+    pub fn has_only(&self, words: &[&str]) -> bool {
+        self.entries.iter().all(|entry| words.contains(&entry.key.word))
     }
 
     /// Whether it, or the `each` in it, has this key.
@@ -152,6 +161,7 @@ impl Attrs {
         arguments: Arguments -> Vec<Expr>,
         keys: Keys -> Attrs,
         patterns: Patterns -> Vec<Pattern>,
+        rust: Rust -> TokenStream,
     }
 
     /// The entries of `context`, `before` or `after`.
@@ -194,15 +204,23 @@ fn value(takes: Takes, input: ParseStream, on: On, places: &Places) -> Result<Va
             Some(_) => Length::ToEnd,
             None => Length::Expr(places.expr(input)?),
         }),
-        Takes::Text => Value::Text(input.parse()?),
+        Takes::Order if input.peek(Token![if]) => Value::Expr(places.expr(input)?),
+        Takes::Text | Takes::Order => Value::Text(input.parse()?),
         Takes::Literal => Value::Literal(input.parse()?),
+        Takes::Rust => {
+            let mut tokens = TokenStream::new();
+            while tokens.is_empty() || !input.is_empty() && !input.peek(Token![,]) {
+                tokens.extend([input.parse::<proc_macro2::TokenTree>()?]);
+            }
+            Value::Rust(tokens)
+        }
         Takes::Type => Value::Type(input.parse()?),
         Takes::Call => {
             let name = places.path(input)?;
             let arguments = if input.peek(token::Paren) { places.arguments(input)? } else { Vec::new() };
             Value::Call(Call { name, arguments })
         }
-        Takes::Arguments => Value::Arguments(places.arguments(input)?),
+        Takes::Arguments => Value::Arguments(list(input, |input| places.argument(input))?),
         Takes::Fields => Value::Fields(list(input, |input| wire_field(input, places))?),
         Takes::Keys => {
             let mut inner = Attrs { tokens: in_parentheses(input), ..Attrs::default() };
@@ -228,7 +246,9 @@ fn wire_field(input: ParseStream, places: &Places) -> Result<WireField> {
     }
     let ty = input.parse()?;
     let value = input.parse::<Option<Token![=]>>()?.map(|_| places.expr(input)).transpose()?;
-    Ok(WireField { name, ty, value })
+    let is_placed = input.cursor().ident().is_some_and(|(word, _)| word == "at");
+    let offset = is_placed.then(|| Ident::parse_any(input).and_then(|_| places.expr(input))).transpose()?;
+    Ok(WireField { name, ty, value, offset })
 }
 
 /// `1`, `2 | 3` or `4..=9`.
@@ -237,16 +257,17 @@ pub fn patterns(input: ParseStream, places: &Places) -> Result<Vec<Pattern>> {
         let constant = places.operand(input)?;
         if let ExprKind::Name(name) = &constant.kind
             && name != "_"
+            && !(name.contains("::") || name.starts_with(char::is_uppercase))
         {
-            let problem = format!("the derive cannot see the value of `{name}`");
-            return Err(places.error(constant.span, problem, "write the tag as a literal"));
+            let problem = format!("`{name}` is not a constant");
+            return Err(places.error(constant.span, problem, "write a literal, or the name of a `const`"));
         }
         Ok(constant)
     };
     let mut patterns = Vec::new();
     while patterns.is_empty() || input.parse::<Option<Token![|]>>()?.is_some() {
         let first = constant()?;
-        if matches!(first.kind, ExprKind::Name(_)) {
+        if matches!(&first.kind, ExprKind::Name(name) if name == "_") {
             return Err(places.error(
                 first.span,
                 "`_` is not a tag",

@@ -3,22 +3,26 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_codegen::rust::bind::Foreign;
-use sniff_spec::ast::{Declaration, Endian, File, Name};
+use sniff_spec::ast::{Declaration, File, Name};
 use syn::Result;
 
 use super::item::Item;
-use super::lower::{Lowering, Tags};
+use super::lower::{Lowering, Under};
+use super::tags::Tags;
 use super::own::number_of;
 
 /// The holes in the text, which the runtime fills: each is a letter and its argument between two `\u{1}`.
 pub mod hole {
-    use sniff_spec::ast::Endian;
+    use super::Under;
 
     pub const OWN_NAME: &str = "\u{1}s\u{1}";
 
+    /// What the hole for a user's type starts with.
+    pub const TYPE: &str = "\u{1}t";
+
     /// The name of a user's type.
     pub fn ty(index: usize) -> String {
-        format!("\u{1}t{index}\u{1}")
+        format!("{TYPE}{index}\u{1}")
     }
 
     /// The value of a constant.
@@ -26,9 +30,14 @@ pub mod hole {
         format!("\u{1}n{index}\u{1}")
     }
 
-    /// `be` or `le`, unless that is the file's order.
-    pub fn order(endian: Option<Endian>) -> &'static str {
-        if endian == Some(Endian::Big) { "\u{1}b\u{1}" } else { "\u{1}l\u{1}" }
+    /// `be` or `le`, unless the spec has that order there anyway.
+    pub fn order(order: Under) -> &'static str {
+        match order {
+            Under::Little => "\u{1}l\u{1}",
+            Under::Big => "\u{1}b\u{1}",
+            Under::Inherited => "\u{1}i\u{1}",
+            Under::Chosen => "",
+        }
     }
 
     /// `.tag`, unless the user's type is a number.
@@ -53,17 +62,18 @@ pub fn template(item: &Item, mut lowering: Lowering, tags: Option<&Tags>) -> Res
     let name = Name { text: hole::OWN_NAME.into(), ..record.name };
     let text = print(Declaration { name, doc: item.attrs.doc.clone(), kind: record.kind });
     let types = lowering.foreign.iter().zip(&lowering.given_context).map(
-        |((_, Foreign { ty, functions, big, .. }), is_given)| match functions {
+        |((_, Foreign { ty, functions, .. }), is_given)| match functions {
             Some(_) => quote!($derive::SpecText::foreign::<#ty>),
             None if *is_given => quote!(<#ty as $SniffBlock>::describe),
-            None => quote!(<#ty as $Argument>::describe::<#big>),
+            None => quote!(<#ty as $Argument>::describe),
         },
     );
     let numbers = lowering.outside.iter().filter_map(|outside| outside.constant.as_ref()).map(number_of);
     let lines = lowering.helpers.iter().map(|(helper, _)| print(helper.clone()).trim_end().to_owned());
-    let big = lowering.orders.of_type() == Endian::Big;
+    let (order, chooses, orders) = (lowering.orders.of_type, lowering.orders.has_chosen, &lowering.orders.of_parts);
     Ok(quote!(text.record::<Self>(&$derive::Template {
-        text: #text, big: #big, types: &[#(#types),*], numbers: &[#(#numbers),*], lines: &[#(#lines),*],
+        text: #text, order: #order, chooses: #chooses, orders: &[#(#orders),*],
+        types: &[#(#types),*], numbers: &[#(#numbers),*], lines: &[#(#lines),*],
     })))
 }
 

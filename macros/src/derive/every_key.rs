@@ -13,7 +13,7 @@ const TRIALS: &[(&str, &[&str])] = &[
     ("bits", &["bits = 1"]),
     ("count", &["count = u32", "count = n"]),
     ("default", &["default = 7"]),
-    ("endian", &["endian = \"big\""]),
+    ("endian", &["endian = \"big\"", "endian = \"inherit\""]),
     ("read", &["read = f", "read = f, write = g"]),
     ("repeat_until", &["repeat_until = n == 1"]),
     ("tag", &["tag = u16", "tag = 9"]),
@@ -43,13 +43,13 @@ const FIELDS: &[(&str, &str)] = &[
     ("while = n > 1", "Vec<i8>"),
     ("repeat_until = n > 1", "Vec<i8>"),
     ("if = n > 1", "Option<u8>"),
+    ("at = u8, nullable", "Option<u8>"),
     ("bits = 8", "u32"),
     ("bits = 8", "Own"),
     ("bits = 1, count = u8", "Vec<bool>"),
     ("as = u8", "Own"),
     ("read = f, write = g", "Own"),
     ("skip", "u32"),
-    ("layout", "Layout"),
 ];
 
 /// Items with `KEY` in each other place where a key can stand.
@@ -57,6 +57,8 @@ const PLACES: &[&str] = &[
     "#[sniff(KEY)] struct S { n: u8, version: u8, x: u16 }",
     "#[sniff(KEY)] #[sniff(tag = u8)] enum E { A(u16), B }",
     "#[sniff(tag = u8)] enum E { A, #[sniff(KEY)] B { n: u8, version: u8, x: u16 } }",
+    "struct S { #[sniff(layout)] #[sniff(KEY)] x: Layout }",
+    "#[sniff(try)] enum E { A(u16), #[sniff(KEY)] B(u8) }",
     "#[sniff(tag = u8)] enum E { A(u8), #[sniff(KEY)] B(u8) }",
     "#[sniff(tag = u32)] enum E { A, #[sniff(else)] B(#[sniff(KEY)] u32) }",
     "#[sniff(KEY)] #[sniff(spec = \"tests/ui/held.sniff\")] struct Aabb { min: [i64; 3], max: [i64; 3] }",
@@ -90,7 +92,7 @@ fn no_key_on_a_field_or_its_elements_is_ignored() {
     let mut found = Vec::new();
     for (needed, ty) in FIELDS {
         let item = |key: &str| {
-            format!("struct S<'a, T> {{ n: u8, version: u8, #[sniff({needed})] #[sniff({key})] x: {ty} }}")
+            format!("struct S<'a, T> {{ n: u8, version: u8, #[sniff(layout)] l: Layout, #[sniff({needed})] #[sniff({key})] x: {ty} }}")
         };
         found.extend(ignored(&item("KEY"), &item("")));
         found.extend(ignored(&item("each(KEY)"), &item("")));

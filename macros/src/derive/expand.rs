@@ -1,7 +1,7 @@
 //! The `impl` around what the back end spells.
 
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::quote;
 use sniff_codegen::rust::bind::{self, Implementation, Kind};
 use sniff_codegen::rust::paths;
 use syn::{DeriveInput, GenericParam, Result};
@@ -9,6 +9,7 @@ use syn::{DeriveInput, GenericParam, Result};
 use super::attrs::Attrs;
 use super::item::Item;
 use super::places::Places;
+use super::references;
 
 /// Parses an item with each of its lifetimes as `'a`, the input's. Covariance makes up for any difference.
 pub fn with_one_lifetime(tokens: TokenStream) -> Result<DeriveInput> {
@@ -66,13 +67,17 @@ impl<'a> Expansion<'a> {
             self.runtime = places.tokens(path.name.span);
         }
         if attrs.key("spec").is_none() {
-            let parts = attrs.fields("context").iter().map(|part| part.ty.to_token_stream());
+            let parts = attrs.fields("context").iter().map(|part| references::owned(&part.ty));
             self.context = context_type(&parts.collect::<Vec<_>>());
         }
     }
 
     /// `impl<..> #name for Type<..> where ..`
     pub fn header(&self, name: &TokenStream, bounds: &[TokenStream]) -> TokenStream {
+        self.header_with(&quote!('a), name, bounds)
+    }
+
+    fn header_with(&self, lifetimes: &TokenStream, name: &TokenStream, bounds: &[TokenStream]) -> TokenStream {
         let (ty, generics) = (&self.input.ident, &self.input.generics);
         let parameters = generics.params.iter().filter_map(|parameter| match parameter {
             GenericParam::Lifetime(_) => None,
@@ -81,7 +86,7 @@ impl<'a> Expansion<'a> {
         });
         let (_, arguments, clause) = generics.split_for_impl();
         let own = clause.iter().flat_map(|clause| &clause.predicates);
-        quote!(#[automatically_derived] impl<'a #(, #parameters)*> #name for #ty #arguments where #(#own,)* #(#bounds,)*)
+        quote!(#[automatically_derived] impl<#lifetimes #(, #parameters)*> #name for #ty #arguments where #(#own,)* #(#bounds,)*)
     }
 
     pub fn finish(
@@ -90,10 +95,17 @@ impl<'a> Expansion<'a> {
         implementation: &Implementation,
         description: &TokenStream,
     ) -> TokenStream {
-        let (Implementation { beside, items, contexts }, context) = (implementation, &self.context);
+        let (Implementation { beside, items, borrowing, contexts }, context) = (implementation, &self.context);
         let header = self.header(&quote!($SniffBlock<'a>), &bounds(item, contexts));
+        let borrowing = borrowing.as_ref().map(|items| {
+            let (mut bounds, given) = (bounds(item, contexts), references::given(&item.attrs));
+            bounds.push(quote!(Self: 'c));
+            let header = self.header_with(&quote!('a: 'c, 'c), &quote!($derive::Borrows<'a, 'c>), &bounds);
+            quote!(#header { type Given = #given; #items })
+        });
         self.wrap(&quote! {
             #beside
+            #borrowing
 
             #header {
                 type Context = #context;

@@ -15,6 +15,9 @@ const OPERATORS: [BinaryOp; 18] = {
     [Mul, Div, Rem, Add, Sub, Shl, Shr, BitAnd, BitXor, BitOr, Eq, Ne, Lt, Le, Gt, Ge, And, Or]
 };
 
+/// The name of the function that `&field` is parsed as.
+pub const REFERENCE: &str = "&";
+
 /// The name of a tuple's field in the spec.
 pub fn tuple_field(index: impl std::fmt::Display) -> String {
     format!("field_{index}")
@@ -162,6 +165,13 @@ impl Places {
         }
         let path: syn::ExprPath = input.parse()?;
         Ok(self.name(spelling(&path), path))
+    }
+
+    /// One of `args`: an expression, or `&field`, which becomes a call of [`REFERENCE`].
+    pub fn argument(&self, input: ParseStream) -> Result<Expr> {
+        let Some(sign) = input.parse::<Option<Token![&]>>()? else { return self.expr(input) };
+        let (name, field) = (self.name(REFERENCE, sign), self.expr(input)?);
+        Ok(Expr { span: name.span.to(field.span), kind: ExprKind::Call(name, vec![field]) })
     }
 
     /// The expressions, or runs such as `first..=last`, in parentheses.

@@ -71,6 +71,8 @@ pub fn implement(
         name: item.input.ident.clone(),
         parameters: item.parameters(),
         ordering: Ordering::Stated,
+        constants: HashMap::new(),
+        lent: None,
     };
     let implementation = bind::implement(spec, id, target);
     Ok(expansion.finish(item, &implementation, &quote!(text.held(#import, #full_name))))

@@ -193,7 +193,7 @@ impl Group {
 
     /// The fields under `path`, given the one that holds each slot.
     pub fn bind<'f>(&self, path: TokenStream, slots: impl IntoIterator<Item = &'f Field>) -> Fields {
-        let member = |field: &Field| Member { name: field.member.to_token_stream(), ty: field.ty.clone() };
+        let member = |field: &Field| Member { name: field.member.to_token_stream(), ty: field.ty.clone(), initial: field.initial() };
         Fields {
             path,
             slots: slots.into_iter().map(member).collect(),
@@ -211,6 +211,16 @@ impl Field {
     /// Its type, less any `Option`.
     pub fn present(&self) -> &RustType {
         self.ty.present()
+    }
+
+    /// What conforming gives it. A literal of text or bytes is converted to the field's type.
+    pub fn initial(&self) -> Option<TokenStream> {
+        let value = self.attrs.rust("initial")?;
+        Some(match (syn::parse2(value.clone()), &self.present().kind) {
+            (Ok(syn::Lit::ByteStr(_)), Kind::Array(..)) => quote!(*#value),
+            (Ok(syn::Lit::Str(_) | syn::Lit::ByteStr(_)), _) => quote!($From::from(&#value[..])),
+            _ => value.clone(),
+        })
     }
 
     pub fn is_option(&self) -> bool {

@@ -10,6 +10,10 @@ pub enum Takes {
     Text,
     Literal,
     Type,
+    /// Text, or an `if` that chooses between `big` and `little`.
+    Order,
+    /// An expression of Rust.
+    Rust,
     /// A path, with or without arguments.
     Call,
     Arguments,
@@ -44,6 +48,7 @@ pub const KEYS: &[Key] = &[
     key("as", Takes::Type, "as = u32", FIELD),
     key("assert", Takes::Expr, "assert = version <= 6", "a field or a type"),
     key("at", Takes::Expr, "at = offset", FIELD),
+    key("at_align", Takes::Expr, "at_align = 8", "a field, beside `at` and without `until_next`"),
     key("before", Takes::Fields, "before(size: u32)", "a field or a type"),
     key(
         "bits",
@@ -62,13 +67,14 @@ pub const KEYS: &[Key] = &[
     key("encoding", Takes::Text, "encoding = \"utf16\"", "text"),
     key(
         "endian",
-        Takes::Text,
+        Takes::Order,
         "endian = \"big\"",
         "a type, or a variant or a field that has a number of several bytes",
     ),
     key("fill", Takes::Expr, "fill = 0x20", "a field or a type, beside `align` or `align_after`"),
     key("if", Takes::Expr, "if = version >= 5", "a field that is an `Option`"),
     key("include", Takes::Text, "include = \"formats\"", "a type, beside `spec`"),
+    key("initial", Takes::Rust, "initial = 100", "a field, beside `if`"),
     key("layout", Takes::Nothing, "layout", "a field of the type `Layout`"),
     key(
         "lossy",
@@ -78,6 +84,7 @@ pub const KEYS: &[Key] = &[
     ),
     key("lsb", Takes::Nothing, "lsb", BITS),
     key("magic", Takes::Literal, "magic = b\"GBX\"", "a field or a type"),
+    key("nullable", Takes::Nothing, "nullable", "a field that is an `Option`, beside `at`"),
     key("pad", Takes::Expr, "pad = 0", "bytes or text, beside `count`"),
     key("read", Takes::Call, "read = read_date", "a field, beside `write`"),
     key("rename", Takes::Text, "rename = \"numFrames\"", "a field or a variant"),
@@ -86,6 +93,7 @@ pub const KEYS: &[Key] = &[
     key("spec", Takes::Text, "spec = \"formats/snf.sniff\"", TYPE),
     key("tag", Takes::Tag, "tag = u8", "an enum or a variant"),
     key("through", Takes::Call, "through = zlib", "a field or a type"),
+    key("try", Takes::Nothing, "try", "an enum"),
     key("unread", Takes::Length, "unread = 3", FIELD),
     key("unread_after", Takes::Length, "unread_after = 3", "a field or a type"),
     key("until", Takes::Expr, "until = 0", LIST),
@@ -97,8 +105,9 @@ pub const KEYS: &[Key] = &[
 
 /// The keys of binrw and deku, with what to write here.
 pub const FOREIGN_KEYS: &[(&[&str], &str)] = &[
-    (&["big", "is_big"], "`endian = \"big\"`"),
-    (&["little", "is_little"], "`endian = \"little\"`"),
+    (&["big"], "`endian = \"big\"`"),
+    (&["little"], "`endian = \"little\"`"),
+    (&["is_big", "is_little"], "`endian = if order == 1 { big } else { little }`"),
     (&["cond", "when"], "`if = version >= 5`"),
     (&["len", "length", "read_all"], "`count = n`, `count = u32` for a prefix, or `count = ..` for the rest"),
     (&["size", "bytes_read", "pad_size_to"], "`within = size`"),

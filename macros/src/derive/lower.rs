@@ -4,6 +4,7 @@ mod field;
 mod list;
 mod names;
 mod order;
+mod pointer;
 mod variant;
 mod wire;
 
@@ -18,9 +19,10 @@ use syn::Result;
 use super::attrs::Attrs;
 use super::item::{Body, Item};
 use super::places::Places;
+use super::tags::Tags;
 
-pub use order::Orders;
-pub use variant::{Tag, Tags, no_room_for_tag};
+pub use order::{Orders, Under};
+pub use variant::no_room_for_tag;
 
 /// A number that only Rust can work out. The record takes each as one more parameter.
 pub struct Outside {
@@ -47,6 +49,8 @@ pub struct Lowering<'a> {
     pub amounts: HashSet<String>,
     /// The user's codecs and checksums.
     pub helpers: Vec<(Declaration, TokenStream)>,
+    /// What only the compiler can check, as items.
+    pub checks: TokenStream,
     /// The fields so far, each with its place in `foreign` if it is one value of a user's type.
     scope: Vec<(String, Option<usize>)>,
 }
@@ -64,6 +68,7 @@ impl<'a> Lowering<'a> {
             outside: Vec::new(),
             amounts: HashSet::new(),
             helpers: Vec::new(),
+            checks: TokenStream::new(),
             scope: Vec::new(),
         })
     }
@@ -84,7 +89,7 @@ impl<'a> Lowering<'a> {
         declarations.extend(externs.chain(self.helpers.iter().map(|(declaration, _)| declaration.clone())));
         Ok(File {
             stem: "derive".to_owned(),
-            endian: Some(self.orders.of_type()),
+            endian: Some(self.orders.of_file()),
             declarations,
             ..File::default()
         })
@@ -98,7 +103,9 @@ impl<'a> Lowering<'a> {
             parameters.push((self.parameter_type(parameter)?, parameter.name.clone()));
             self.scope.push((parameter.name.text.clone(), None));
         }
-        let mut body = self.magic(&item.attrs)?;
+        let mut body = self.inherited_order();
+body.extend(self.chosen_order(&item.attrs)?);
+body.extend(self.magic(&item.attrs)?);
         body.extend(self.wire_fields(&item.attrs, "before")?);
         body.extend(match (&item.body, tags) {
             (Body::Struct(group), _) => {

@@ -13,10 +13,11 @@ use syn::spanned::Spanned;
 
 use super::expand::{Expansion, context_part};
 use super::item::{Body, Group, Item};
-use super::lower::{Lowering, Tag, Tags, no_room_for_tag};
+use super::lower::{Lowering, no_room_for_tag};
+use super::tags::{Tag, Tags};
 use super::places::{Places, all, mistake, refuse, spelling};
 use super::types::{is_scalar, plain_type};
-use super::{describe, lossy, tags};
+use super::{describe, lossy, number, references, tags};
 
 pub fn implement(item: &Item, places: &Places, expansion: &mut Expansion) -> Result<TokenStream> {
     let tags = matches!(item.body, Body::Enum(_)).then(|| Tags::new(item, places)).transpose()?;
@@ -24,7 +25,10 @@ pub fn implement(item: &Item, places: &Places, expansion: &mut Expansion) -> Res
     let file = lowering.file(tags.as_ref())?;
     item.attrs.flag("lossy");
     item.all_used(None)?;
-    let description = describe::template(item, lowering.for_printing()?, tags.as_ref())?;
+    let description = match references::lent(item) {
+        Some(_) => quote!(text.foreign::<Self>()),
+        None => describe::template(item, lowering.for_printing()?, tags.as_ref())?,
+    };
     finish(item, lowering, file, tags.as_ref(), &description, expansion)
 }
 
@@ -65,9 +69,14 @@ pub fn finish(
     for (helper, ty) in lowering.helpers {
         foreign.insert(helper.name.text, Foreign { ty, ..Foreign::default() });
     }
-    let target = Target { holder, foreign, inputs, block: String::new(), name, parameters, ordering, lossy };
+    let constants = tags.iter().flat_map(|tags| &tags.constants).map(|tag| (tag.stand_in, tag.alias())).collect();
+    let target = Target { holder, foreign, inputs, block: String::new(), name, parameters, ordering, lossy, constants, lent: references::lent(item) };
     let implementation = bind::implement(spec, id, target);
-    expansion.beside.extend(tags.map(|tags| tags::conversions(item, tags, expansion)));
+    expansion.beside.extend(lowering.checks);
+    expansion.beside.extend(match tags {
+        Some(tags) => Some([tags::constants(item, tags), tags::conversions(item, tags, expansion)].into_iter().collect()),
+        None => number::conversions(item, expansion),
+    });
     Ok(expansion.finish(item, &implementation, description))
 }
 
@@ -84,6 +93,7 @@ fn inputs(item: &Item, lowering: &Lowering) -> Vec<Option<TokenStream>> {
     let parameters = parameters.iter().enumerate().map(|(index, parameter)| {
         let (value, ty) = (context_part(index, parameters.len()), &parameter.ty);
         Some(match plain_type(ty, &Default::default()).map(|ty| ty.kind) {
+            _ if references::target(ty).is_some() => quote!(0_u8),
             Ok(Kind::Scalar(..)) => value,
             Ok(_) => quote!(<#ty as $derive::ToNumber>::to_number(&#value)),
             Err(_) => quote!((#value as u64)),

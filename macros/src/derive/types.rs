@@ -11,7 +11,7 @@ use super::places::{mistake, spelling};
 
 /// The type of a field with these attributes. `Option` stays outside a conversion.
 pub fn field_type(ty: &Type, attrs: &Attrs) -> Result<RustType> {
-    let is_optional = ["if", "default"].iter().any(|word| attrs.key(word).is_some());
+    let is_optional = ["if", "default", "nullable"].iter().any(|word| attrs.key(word).is_some());
     let is_opaque = attrs.key("read").is_some() || attrs.key("write").is_some();
     let inner = last_segment(ty).filter(|segment| segment.ident == "Option").and_then(type_argument);
     match inner {

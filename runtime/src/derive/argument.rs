@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::slice;
 
 use super::{Alone, Count, Facts, Filling, Needs, Ordering, SpecText, list};
+use crate::conform::Changes;
 use crate::fixed::Fixed;
 use crate::{Layout, Reader, Result, SniffBlock, Writer};
 
@@ -41,7 +42,13 @@ pub trait Argument<'a>: Sized {
     }
 
     /// As in [`SniffBlock`].
-    fn describe<const BIG: bool>(text: &mut SpecText) -> String;
+    fn describe(text: &mut SpecText) -> String;
+
+    /// As in [`SniffBlock`].
+    #[inline]
+    fn conform_argument(_value: &mut Self, _changes: &mut Changes) -> Result<()> {
+        Ok(())
+    }
 
     /// Reads it. A number has its high byte first if `BIG`.
     fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self>;
@@ -79,6 +86,11 @@ impl<'a, T: SniffBlock<'a, Context = ()>> Argument<'a> for T {
     const NEEDS: Needs = <T as SniffBlock>::NEEDS;
     const ALL_NEEDS: Needs = <T as SniffBlock>::ALL_NEEDS;
 
+    #[inline]
+    fn conform_argument(value: &mut Self, changes: &mut Changes) -> Result<()> {
+        value.conform_in(changes, &())
+    }
+
     fn gaps_of(value: &Self) -> Option<&Layout> {
         value.gaps()
     }
@@ -92,18 +104,24 @@ impl<'a, T: SniffBlock<'a, Context = ()>> Argument<'a> for T {
         <T as SniffBlock>::varying_size(value)
     }
 
-    fn describe<const BIG: bool>(text: &mut SpecText) -> String {
+    fn describe(text: &mut SpecText) -> String {
         <T as SniffBlock>::describe(text)
     }
 
     #[inline]
     fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
-        SniffBlock::read(reader, &())
+        let outer = reader.tell_order(const { <T as SniffBlock>::NEEDS.is_told() }, BIG);
+        let result = SniffBlock::read(reader, &());
+        reader.tell_order(const { <T as SniffBlock>::NEEDS.is_told() }, outer);
+        result
     }
 
     #[inline(always)]
     fn read_to<const BIG: bool>(reader: &mut Reader<'a, '_>, value: &mut Option<Self>) -> Result<()> {
-        SniffBlock::read_to(reader, &(), value)
+        let outer = reader.tell_order(const { <T as SniffBlock>::NEEDS.is_told() }, BIG);
+        let result = SniffBlock::read_to(reader, &(), value);
+        reader.tell_order(const { <T as SniffBlock>::NEEDS.is_told() }, outer);
+        result
     }
 
     #[inline(always)]
@@ -113,7 +131,10 @@ impl<'a, T: SniffBlock<'a, Context = ()>> Argument<'a> for T {
 
     #[inline]
     fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
-        SniffBlock::write(self, writer, &())
+        let outer = writer.tell_order(const { <T as SniffBlock>::NEEDS.is_told() }, BIG);
+        let result = SniffBlock::write(self, writer, &());
+        writer.tell_order(const { <T as SniffBlock>::NEEDS.is_told() }, outer);
+        result
     }
 }
 
@@ -123,8 +144,8 @@ macro_rules! numbers {
         impl<'a> Argument<'a> for $number {
             const FACTS: Facts = Facts::number(Self::SIZE);
 
-            fn describe<const BIG: bool>(text: &mut SpecText) -> String {
-                text.number(stringify!($number), Self::SIZE, BIG)
+            fn describe(text: &mut SpecText) -> String {
+                text.number(stringify!($number), Self::SIZE)
             }
 
             #[inline]
@@ -153,8 +174,8 @@ impl<'a, T: Fixed + Argument<'a>, const N: usize> Argument<'a> for [T; N] {
     const FACTS: Facts = Facts::number(Self::SIZE);
     const NEEDS: Needs = T::NEEDS;
 
-    fn describe<const BIG: bool>(text: &mut SpecText) -> String {
-        let mut name = T::describe::<BIG>(text);
+    fn describe(text: &mut SpecText) -> String {
+        let mut name = T::describe(text);
         name.insert_str(name.find('[').unwrap_or(name.len()), &alloc::format!("[{N}]"));
         name
     }
@@ -180,7 +201,7 @@ impl<'a, T: Fixed + Argument<'a>, const N: usize> Argument<'a> for [T; N] {
 impl<'a> Argument<'a> for bool {
     const FACTS: Facts = Facts::new(1, 1, false, false, "");
 
-    fn describe<const BIG: bool>(_: &mut SpecText) -> String {
+    fn describe(_: &mut SpecText) -> String {
         "bool".into()
     }
 

@@ -88,6 +88,11 @@ impl Needs {
         matches!(self.ordering, Ordering::Inherited) && self.ordered
     }
 
+    /// Whether it is told the order in force. A type that is not derived may hold one that inherits it.
+    pub const fn is_told(self) -> bool {
+        matches!(self.ordering, Ordering::Inherited | Ordering::Unknown)
+    }
+
     /// Whether it needs an order, and states none.
     pub const fn lacks_order(self) -> bool {
         matches!(self.ordering, Ordering::Unstated) && self.ordered

@@ -1,6 +1,7 @@
 //! Rust's values as the numbers of a spec's expressions.
 
 use core::any::type_name;
+use core::ops::RangeInclusive;
 
 use super::text::short_name;
 use crate::{Error, ErrorKind, Result};
@@ -16,12 +17,15 @@ pub trait ToNumber {
     fn to_number(&self) -> i128;
 }
 
-/// A derived enum whose variants are nothing but their tags.
+/// A derived enum whose variants are nothing but their tags, or a struct that is one integer or a group of bit fields.
 #[diagnostic::on_unimplemented(
     message = "a number cannot stand for the type `{Self}`",
-    note = "derive `SniffBlock` for an enum without fields, or add `as = u8` and convert"
+    note = "derive `SniffBlock` for an enum without fields or a struct of plain bit fields, or add `as = u8` and convert"
 )]
 pub trait FromNumber: ToNumber + Sized {
+    /// How many bits it has, if it is a group of bit fields.
+    const BITS: Option<u32> = None;
+
     /// The variant with this tag.
     fn from_number(number: i128) -> Option<Self>;
 
@@ -37,9 +41,61 @@ pub trait FromNumber: ToNumber + Sized {
         let number = number.into();
         Self::from_number(number).ok_or_else(|| {
             let name = short_name(type_name::<Self>());
-            Error::new(ErrorKind::NoArm, 0, format_args!("no variant of `{name}` has the tag {number}"))
+            Error::new(ErrorKind::NoArm, 0, format_args!("no value of `{name}` has the number {number}"))
         })
     }
+}
+
+/// Where one field of a group lies in the group's number.
+pub struct BitField {
+    /// How many bits lie below it.
+    pub shift: u32,
+    /// How many it has.
+    pub width: u32,
+    /// Whether the highest is a sign.
+    pub is_signed: bool,
+}
+
+impl BitField {
+    /// Its value.
+    #[inline]
+    pub fn of(&self, group: i128) -> i128 {
+        let (above, spare) = (group << (128 - self.shift - self.width), 128 - self.width);
+        if self.is_signed { above >> spare } else { (above as u128 >> spare) as i128 }
+    }
+
+    /// Its bits of the group's number; or, if it cannot hold `value`, a number that fits no group.
+    #[inline]
+    pub fn holding(&self, value: i128) -> i128 {
+        let bits = (value & ((1 << self.width) - 1)) << self.shift;
+        if self.of(bits) == value { bits } else { -1 }
+    }
+}
+
+/// A tag that is a constant of Rust, as a pattern for a subject of any type.
+pub struct Tag<const N: i128>;
+
+macro_rules! tags {
+    ($($name:ident: $number:ty),*) => {
+        impl<const N: i128> Tag<N> {$(
+            /// Its value.
+            pub const $name: $number = {
+                assert!(N as $number as i128 == N, "a tag is out of the range of what picks the variant");
+                N as $number
+            };
+        )*}
+    };
+}
+
+tags!(U8: u8, U16: u16, U32: u32, U64: u64, U128: u128, I8: i8, I16: i16, I32: i32, I64: i64, I128: i128);
+
+/// Whether just one of these has the tag.
+pub const fn is_once_among(tag: i128, mut all: &[RangeInclusive<i128>]) -> bool {
+    let mut count = 0;
+    while let [first, rest @ ..] = all {
+        (count, all) = (count + (*first.start() <= tag && tag <= *first.end()) as u32, rest);
+    }
+    count == 1
 }
 
 macro_rules! numbers {

@@ -37,7 +37,15 @@ pub fn spec_of<'a, T: SniffBlock<'a>>() -> String {
         let is_kept =
             |field: &str| text.kept.iter().any(|(name, kept)| *name == record.name && kept == field);
         whole.push('\n');
-        whole += &fill(&record.text, |_, field| if is_kept(field) { " keep" } else { "" }.into());
+        whole += &fill(&record.text, |letter, field| {
+            // Under an `endian` statement, only a suffix keeps an order.
+            let is_usual = !text.is_chosen && text.big == Some(letter == 'b');
+            match letter {
+                'b' | 'l' if !is_usual => format!("{letter}e"),
+                'k' if is_kept(field) => " keep".into(),
+                _ => String::new(),
+            }
+        });
     }
     whole
 }
@@ -47,6 +55,10 @@ pub fn spec_of<'a, T: SniffBlock<'a>>() -> String {
 pub struct SpecText {
     /// The byte order of the outermost type, which is the file's.
     big: Option<bool>,
+    /// Whether any type lets the file choose its order.
+    is_chosen: bool,
+    /// The order where the type that is being declared is used.
+    in_force: Under,
     /// The imports and the `extern` declarations.
     lines: Vec<String>,
     records: Vec<Record>,
@@ -56,18 +68,38 @@ pub struct SpecText {
 
 struct Record {
     rust_name: &'static str,
+    /// The order that it inherits, if it does. It is declared once for each.
+    order: Option<Under>,
     name: String,
     text: String,
+}
+
+/// The byte order that something is under.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Under {
+    /// Little-endian.
+    #[default]
+    Little,
+    /// Big-endian.
+    Big,
+    /// What an `endian` statement has chosen.
+    Chosen,
+    /// That of the type around it, which inherits its own.
+    Inherited,
 }
 
 /// One derived type.
 pub struct Template<'t> {
     /// Its declaration, with holes.
     pub text: &'t str,
-    /// Whether it is big-endian.
-    pub big: bool,
+    /// Its own order.
+    pub order: Under,
+    /// Whether it has an `endian` statement.
+    pub chooses: bool,
     /// What names each type in it.
     pub types: &'t [fn(&mut SpecText) -> String],
+    /// The order that each of those is under.
+    pub orders: &'t [Under],
     /// The values of the constants in it.
     pub numbers: &'t [i128],
     /// The declarations of the user's codecs and checksums.
@@ -96,16 +128,16 @@ impl SpecText {
 
     /// A number.
     #[inline]
-    pub(crate) fn number(&self, name: &str, size: usize, big: bool) -> String {
-        format!("{name}{}", if size > 1 { self.order(big) } else { "" })
+    pub(crate) fn number(&self, name: &str, size: usize) -> String {
+        format!("{name}{}", if size > 1 { self.suffix() } else { "" })
     }
 
     #[inline]
-    fn order(&self, big: bool) -> &'static str {
-        match big {
-            _ if self.big == Some(big) => "",
-            true => "be",
-            false => "le",
+    fn suffix(&self) -> &'static str {
+        match self.in_force {
+            Under::Little => "\u{1}l\u{1}",
+            Under::Big => "\u{1}b\u{1}",
+            Under::Chosen | Under::Inherited => "",
         }
     }
 
@@ -118,17 +150,24 @@ impl SpecText {
 
     #[inline]
     fn declare(&mut self, rust_name: &'static str, template: &Template<'_>) -> String {
-        if let Some(known) = self.records.iter().find(|record| record.rust_name == rust_name) {
+        let (own, order) = (self.in_force, (template.order == Under::Inherited).then_some(self.in_force));
+        if let Some(known) = self.records.iter().find(|record| (record.rust_name, record.order) == (rust_name, order)) {
             return known.name.clone();
         }
         let (base, index) = (spec_name(rust_name), self.records.len());
         let mut names = (1..).map(|n| if n == 1 { base.clone() } else { format!("{base}_{n}") });
         let name =
             names.find(|name| self.records.iter().all(|record| record.name != *name)).unwrap_or_default();
-        self.big.get_or_insert(template.big);
-        self.records.push(Record { rust_name, name: name.clone(), text: String::new() });
+        self.big.get_or_insert(template.order == Under::Big);
+        self.is_chosen |= template.chooses;
+        self.records.push(Record { rust_name, order, name: name.clone(), text: String::new() });
         template.lines.iter().for_each(|&line| self.line(line.into()));
-        let types: Vec<String> = template.types.iter().map(|describe| describe(self)).collect();
+        let types = template.types.iter().zip(template.orders).map(|(describe, &order)| {
+            self.in_force = if order == Under::Inherited { own } else { order };
+            describe(self)
+        });
+        let types: Vec<String> = types.collect();
+        self.in_force = own;
         self.records[index].text = fill(template.text, |letter, argument| {
             let (place, field) = argument.split_once('.').unwrap_or((argument, ""));
             let place = place.parse().unwrap_or(0_usize);
@@ -136,9 +175,15 @@ impl SpecText {
                 's' => name.clone(),
                 't' => types[place].clone(),
                 'n' => template.numbers[place].to_string(),
-                'b' | 'l' => self.order(letter == 'b').into(),
-                'g' if self.records.iter().any(|record| record.name == types[place]) => ".tag".into(),
-                'g' => String::new(),
+                'i' => self.suffix().into(),
+                'g' => match self.records.iter().find(|record| record.name == types[place]) {
+                    // A wrapper's number is its one field.
+                    Some(record) if !record.text.contains("match ") && !record.text.is_empty() => {
+                        alloc::format!(".{}", record.text.split_whitespace().next_back().unwrap_or_default())
+                    }
+                    Some(_) => ".tag".into(),
+                    None => String::new(),
+                },
                 'u' => {
                     self.kept.push((types[place].clone(), field.into()));
                     String::new()

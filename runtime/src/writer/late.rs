@@ -49,7 +49,7 @@ pub(super) struct Guesses {
     pub(super) slots: Few<Slot>,
     /// What the last pass came to, the next last. A right guess can lead to more values, which must not shift the
     /// others, so those of each format and purpose are apart.
-    earlier: SmallVec<[((IntFormat, Purpose), Few<i128>); 2]>,
+    earlier: SmallVec<[((IntFormat, Purpose), Few<i128>); 4]>,
     /// Whether this pass acted on one that turned out wrong.
     pub(super) wrong: bool,
     pub(super) looks: Vec<Look>,

@@ -198,6 +198,7 @@ impl Display for Field {
         f.write_str(&after("from", &self.origin))?;
         match &self.value {
             Some(FieldValue::Computed(value)) => write!(f, " = {value}")?,
+            Some(FieldValue::Initial(value)) => write!(f, " initial {value}")?,
             Some(FieldValue::Default(value)) => write!(f, " default {value}")?,
             None => {}
         }

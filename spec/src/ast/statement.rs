@@ -135,7 +135,7 @@ pub struct Field {
     pub name: Option<Name>,
     /// The mark after `from`.
     pub origin: Option<Name>,
-    /// What follows `=` or `default`.
+    /// What follows `=`, `default` or `initial`.
     pub value: Option<FieldValue>,
     /// The tables after `uses`.
     pub uses: Vec<Name>,
@@ -152,6 +152,16 @@ pub enum FieldValue {
     Computed(Expr),
     /// `default e`
     Default(Expr),
+    /// `initial e`
+    Initial(Expr),
+}
+
+impl FieldValue {
+    /// Its expression.
+    pub fn expr(&self) -> &Expr {
+        let (Self::Computed(expr) | Self::Default(expr) | Self::Initial(expr)) = self;
+        expr
+    }
 }
 
 /// A type.

@@ -58,7 +58,7 @@ impl<'m> Mentions<'m> {
                     field
                         .value
                         .iter()
-                        .map(|(FieldValue::Computed(value) | FieldValue::Default(value))| value),
+                        .map(FieldValue::expr),
                 );
                 self.0.extend(field.uses.iter().map(Mention::Table));
             }

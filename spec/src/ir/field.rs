@@ -1,6 +1,6 @@
 //! Fields, and where the writer gets their values.
 
-use super::{CellId, Encoding, Expr, Note, Path, StatementId, TableId, Wire};
+use super::{CellId, Constant, Encoding, Expr, Note, Path, StatementId, TableId, Wire};
 
 /// A field or a literal.
 #[derive(Clone, Debug)]
@@ -9,8 +9,10 @@ pub struct Field {
     pub name: String,
     /// Its type as written, with the brackets on the type: `byte[size]`.
     pub text: String,
-    /// Its `= e` or `default e` as written.
+    /// Its `= e`, `default e` or `initial e` as written.
     pub value_text: Option<String>,
+    /// What `initial` gives it. It then has the role `Stored`.
+    pub initial: Option<Constant>,
     /// Its layout.
     pub wire: Wire,
     /// Where its value goes, and where the writer gets it.

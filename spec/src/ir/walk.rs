@@ -271,6 +271,18 @@ impl super::Spec {
         own.into_iter().map(with_others).collect()
     }
 
+    /// For each slot of a shape that is always there, what its field's `initial` says: its value in a `Default`.
+    pub fn initials(&self, id: super::ShapeId) -> Vec<Option<&super::Constant>> {
+        let statements = self[self[id].record].statements.iter();
+        let given: std::collections::HashMap<_, _> = statements
+            .filter_map(|statement| match &statement.kind {
+                StatementKind::Field(field) => Some((statement.span, field.initial.as_ref()?)),
+                _ => None,
+            })
+            .collect();
+        self[id].slots.iter().map(|slot| given.get(&slot.span).copied().filter(|_| !slot.optional)).collect()
+    }
+
     /// The blocks of a statement that have a current shape of their own, each with that shape.
     pub fn inner_shapes<'k>(&self, kind: &'k StatementKind) -> Vec<(super::ShapeId, &'k super::Block)> {
         match kind {

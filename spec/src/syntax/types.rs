@@ -28,6 +28,7 @@ pub(super) fn field(mut parts: Parts) -> Result<Field> {
     let origin = parts.after(Rule::from_word).map(|part| part.name());
     let computed = expr_after(&mut parts, Rule::equals)?.map(FieldValue::Computed);
     let value = computed.or(expr_after(&mut parts, Rule::default_word)?.map(FieldValue::Default));
+    let value = value.or(expr_after(&mut parts, Rule::initial_word)?.map(FieldValue::Initial));
     let (keep, derive) = (parts.skip_if(Rule::keep_word), parts.skip_if(Rule::derive_word));
     parts.skip_if(Rule::uses_word);
     Ok(Field { ty, name, origin, value, uses: parts.names(), keep, derive })

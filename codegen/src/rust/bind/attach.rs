@@ -29,7 +29,7 @@ pub(super) fn attach(spec: &mut Spec, names: &Names, id: RecordId, target: &Targ
     let foreign = externs
         .filter_map(|(index, used)| Some((ExternId(index), target.foreign.get(&used.name)?.clone())))
         .collect();
-    let binding = Binding { foreign, ..Binding::default() };
+    let binding = Binding { foreign, constants: target.constants.clone(), ..Binding::default() };
     let mut attacher = Attacher { spec, id, names, binding, wanted: HashMap::new(), taken: HashMap::new() };
     attacher.tapped_inputs_last();
     let (shape, body) = (attacher.spec[id].shape, attacher.spec[id].body.clone());
@@ -155,13 +155,13 @@ impl Attacher<'_> {
             Wire::Enum(_, int) if !matches!(held, Type::Enum(_)) => *wire = Wire::Int(int),
             Wire::Record(record, arguments) => {
                 self.must_be_held_to(record, ty.leaf());
-                *wire = Wire::Extern(self.foreign(&held, ty.leaf(), false), arguments, ByteOrder::LITTLE);
+                *wire = Wire::Extern(self.foreign(&held, ty.leaf()), arguments, ByteOrder::LITTLE);
             }
             Wire::Param(_, order) => {
-                *wire = Wire::Extern(self.foreign(&held, ty.leaf(), order == ByteOrder::BIG), vec![], order)
+                *wire = Wire::Extern(self.foreign(&held, ty.leaf()), vec![], order)
             }
             Wire::Extern(id, arguments, order) if !self.binding.foreign.contains_key(&id) => {
-                *wire = Wire::Extern(self.foreign(&held, ty.leaf(), false), arguments, order);
+                *wire = Wire::Extern(self.foreign(&held, ty.leaf()), arguments, order);
             }
             _ => {}
         }
@@ -176,10 +176,10 @@ impl Attacher<'_> {
         self.spec[self.id][id].kind = StatementKind::Field(field);
     }
 
-    fn foreign(&mut self, held: &Type, ty: &RustType, big: bool) -> ExternId {
+    fn foreign(&mut self, held: &Type, ty: &RustType) -> ExternId {
         let (id, span) = (ExternId(self.spec.externs.len()), self.spec[self.id].span);
         self.spec.externs.push(Extern { name: String::new(), doc: String::new(), span, borrows: false });
-        self.binding.foreign.insert(id, Foreign { ty: ty.tokens.clone(), big, ..Foreign::default() });
+        self.binding.foreign.insert(id, Foreign { ty: ty.tokens.clone(), ..Foreign::default() });
         self.binding.paths.insert(held.clone(), ty.tokens.clone());
         id
     }
@@ -229,7 +229,7 @@ impl Attacher<'_> {
         let slots = (0..self.spec[shape].slots.len()).map(|slot| {
             let mut name = self.names.slot(shape, slot).clone();
             name.set_span(ty.span());
-            Member { name: name.into_token_stream(), ty: self.generated_slot(shape, slot, ty) }
+            Member { name: name.into_token_stream(), ty: self.generated_slot(shape, slot, ty), initial: None }
         });
         let slots = slots.collect();
         let layout = self.spec[shape].layout.then(|| quote_spanned!(ty.span()=> _layout));

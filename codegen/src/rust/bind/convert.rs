@@ -24,7 +24,7 @@ fn adopt(user: &RustType, ty: &Type, code: &TokenStream) -> Option<TokenStream> 
             None
         }
         (Kind::Bytes(_) | Kind::Text(_), _) | (Kind::Array(..), Type::Bytes(None)) => {
-            Some(quote_spanned!(user.span()=> $derive::Keep::keep(#code)?))
+            Some(quote_spanned!(user.span()=> <#own as $derive::Keep<_>>::keep(#code)?))
         }
         (Kind::Box(inner), Type::Bytes(None)) if matches!(inner.kind, Kind::Array(..)) => {
             Some(quote!(<#own as $derive::Keep<_>>::keep(#code)?))
@@ -110,6 +110,12 @@ impl Emitter<'_> {
         Some(quote!(match #reference { $Some(element) => $Some(#value), $None => $None }))
     }
 
+    /// The user's value from the `code` of a slot's. It may use `?`.
+    pub(in crate::rust) fn users_value(&self, shape: ShapeId, slot: usize, code: TokenStream) -> TokenStream {
+        let converted = self.conversions().and_then(|all| all.get(&(shape, slot)));
+        converted.and_then(|(user, _)| adopt(user, &self.spec[shape].slots[slot].ty, &code)).unwrap_or(code)
+    }
+
     /// Whether it must be converted before it can be written.
     pub(in crate::rust) fn is_lent(&self, shape: ShapeId, slot: usize) -> bool {
         let converted = self.conversions().and_then(|all| all.get(&(shape, slot)));
@@ -142,6 +148,14 @@ impl<S: Side> Body<'_, S> {
         let start = start.unwrap_or_else(|| self.field_start());
         let converted = self.attempt(quote!(#start.converted(|| $Ok(#value))));
         quote!({ let other = #code; #converted })
+    }
+
+    /// One slot as it is written, given a `reference` to the user's value, unless that will do as it is.
+    pub(in crate::rust) fn lent_value(&mut self, shape: ShapeId, index: usize, reference: &TokenStream) -> Option<Stored> {
+        let ((user, _), slot) = (self.emitter.conversions()?.get(&(shape, index))?, &self.spec[shape].slots[index]);
+        let value = lend(user, &slot.ty, reference)?;
+        let name = self.bind(&slot.name, self.ask(quote!(converted(|| $Ok(#value)))));
+        Some(Stored { code: quote!(#name), is_ref: false })
     }
 
     /// The slots of a shape as they are written.

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use sniff_spec::ir::{Field, Form, Record, RecordId, Role, Statement, StatementKind, Wire};
+use sniff_spec::ir::{ByteOrder, Field, Form, Record, RecordId, Role, Statement, StatementKind, Wire};
 
 use super::Foreign;
 use crate::rust::plain::{self, Plain};
@@ -58,10 +58,10 @@ impl Emitter<'_> {
     /// The slots that always hold one value of a user's type, in place and with no context.
     fn parts(&self, record: &Record) -> impl Iterator<Item = (usize, &Foreign)> {
         self.stored(record).filter_map(|(slot, _, field)| {
-            let (Wire::Extern(id, arguments, _), bound) = (&field.wire, self.bound?) else { return None };
+            let (Wire::Extern(id, arguments, order), bound) = (&field.wire, self.bound?) else { return None };
             let foreign = bound.foreign.get(id).filter(|foreign| foreign.functions.is_none())?;
             let is_direct = !bound.boxed.contains(id) && !self.is_converted(record.shape, slot);
-            (arguments.is_empty() && is_direct).then_some((slot, foreign))
+            (arguments.is_empty() && foreign.references.is_empty() && is_direct && order.fixed().is_some()).then_some((slot, foreign))
         })
     }
 
@@ -87,8 +87,8 @@ impl Emitter<'_> {
         let shape = &self.spec[record.shape];
         let calls = self.stored(record).map(|(slot, _, field)| {
             let value = self.slot(record.shape, slot, &quote!(value)).value(&shape.slots[slot]);
-            if let Some((_, Foreign { ty, big, .. })) = self.parts(record).find(|(part, _)| *part == slot) {
-                let value = value.borrowed();
+            if let Some((_, foreign)) = self.parts(record).find(|(part, _)| *part == slot) {
+                let (ty, big, value) = (&foreign.ty, foreign.order_in(&field.wire) == ByteOrder::BIG, value.borrowed());
                 return quote!(<#ty as $Argument>::encode_to::<#big>(#value, room););
             }
             let Some(Plain::Leaf { endian, .. }) = plain::leaf(&field.wire, &value.ty) else {

@@ -1,15 +1,63 @@
 //! Reading and writing the user's types that a derived one holds.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
-use sniff_spec::ir::{Expr, Progress, Wire};
+use sniff_spec::ir::{ByteOrder, Expr, Progress, Wire};
 
-use super::Foreign;
+use super::{Foreign, Tap};
 use crate::rust::body::{Body, Side};
 use crate::rust::names::ident;
 use crate::rust::value::Value;
 
+impl Foreign {
+    /// The byte order that it is under, given its wire.
+    pub(super) fn order_in(&self, wire: &Wire) -> ByteOrder {
+        let Wire::Extern(.., order) = wire else { return ByteOrder::LITTLE };
+        self.order.map_or(*order, ByteOrder::Fixed)
+    }
+}
+
 impl<'e, S: Side> Body<'e, S> {
+    /// A call of a method of `Argument`, which takes the order as a constant.
+    pub(in crate::rust) fn call_argument(&self, ty: &TokenStream, method: &str, order: ByteOrder, arguments: &TokenStream) -> TokenStream {
+        let method = ident(method);
+        let [little, big] = [false, true].map(|big| quote!(<#ty as $Argument>::#method::<#big>(#arguments)));
+        match (order, self.is_big(order)) {
+            (ByteOrder::LITTLE, _) => little,
+            (ByteOrder::BIG, _) => big,
+            (ByteOrder::Cell(_), is_big) => quote!((if #is_big { #big } else { #little })),
+        }
+    }
+
+    /// Any other `call` of a user's `ty` or function, with the order in force around it.
+    pub(in crate::rust) fn under_order(&self, ty: Option<&TokenStream>, order: ByteOrder, call: &TokenStream) -> TokenStream {
+        let (io, is_big) = (&self.io, self.is_big(order));
+        let is_told = ty.map_or(quote!(true), |ty| quote!(<#ty as $SniffBlock>::NEEDS.is_told()));
+        quote!(({
+            let outer__order = #io.tell_order(#is_told, #is_big);
+            let inner__result = #call;
+            #io.tell_order(#is_told, outer__order);
+            inner__result
+        }))
+    }
+
+    /// The call of a method of the `foreign` type of `wire`, with its context between the arguments `before` and `after`.
+    fn call_foreign(&self, wire: &Wire, method: &str, before: &TokenStream, after: Option<TokenStream>) -> Option<TokenStream> {
+        let ((foreign, arguments), after) = (self.foreign(wire)?, after.map(|after| quote!(, #after)));
+        let (ty, order) = (&foreign.ty, foreign.order_in(wire));
+        let (of, method, context) = match (foreign.references.is_empty(), arguments.is_empty()) {
+            (true, true) => return Some(self.call_argument(ty, method, order, &quote!(#before #after))),
+            (true, false) => (quote!($SniffBlock), method, respan(self.context(arguments), first_span(ty))),
+            (false, _) => {
+                let method = if S::WRITES { "write_given" } else { "read_given" };
+                (quote!($derive::Borrows), method, self.given_context(foreign, arguments))
+            }
+        };
+        let (method, lent) = (ident(method), lent_to(ty, quote!(given__context)));
+        let call = self.under_order(Some(ty), order, &quote!(<#ty as #of>::#method(#before, #lent #after)));
+        Some(quote!(({ let given__context = #context; #call })))
+    }
+
     fn foreign<'w>(&self, wire: &'w Wire) -> Option<(&'e Foreign, &'w [Expr])> {
         let Wire::Extern(id, arguments, _) = wire else { return None };
         Some((self.emitter.bound?.foreign.get(id)?, arguments))
@@ -17,32 +65,25 @@ impl<'e, S: Side> Body<'e, S> {
 
     /// The call that reads one, or that writes this `value` of one.
     pub(in crate::rust) fn call_bound(&self, wire: &Wire, value: Option<&Value>) -> Option<TokenStream> {
-        let (Foreign { ty, functions, big, taps, .. }, arguments) = self.foreign(wire)?;
-        let (io, method) = (&self.io, ident(if S::WRITES { "write" } else { "read" }));
-        let value = value.map(Value::borrowed);
+        let (foreign @ Foreign { ty, functions, taps, .. }, arguments) = self.foreign(wire)?;
+        let (io, value) = (&self.io, value.map(Value::borrowed));
         let values = value.iter();
         let start = quote!(#(#values,)* #io);
         let call = match functions {
             Some(functions) => {
-                let function = &functions[usize::from(S::WRITES)];
-                let arguments = arguments.iter().map(|argument| self.context(std::slice::from_ref(argument)));
+                let (function, arguments) = (&functions[usize::from(S::WRITES)], self.each_argument(foreign, arguments));
                 let result = if S::WRITES { quote!(()) } else { ty.clone() };
                 let call = respan(quote!((#start #(, #arguments)*)), first_span(function));
-                quote!(::core::convert::identity::<$Result<#result>>(#function #call))
+                let call = quote!(::core::convert::identity::<$Result<#result>>(#function #call));
+                self.under_order(None, foreign.order_in(wire), &call)
             }
-            None if arguments.is_empty() => quote!(<#ty as $Argument>::#method::<#big>(#start)),
+            None if S::WRITES => self.call_foreign(wire, "write", &start, None)?,
             None => {
-                let context = lent_to(ty, self.context(arguments));
-                quote!(<#ty as $SniffBlock>::#method(#start, #context))
+                let call = self.call_foreign(wire, "read_to", &start, Some(quote!(&mut other)))?;
+                quote!(({ let mut other = $None; #call.map(|()| $derive::given(other)) }))
             }
         };
-        let taps = taps.iter().filter_map(|tap| {
-            let (cell, access) = (self.record.inputs[tap.input].cell, &tap.access);
-            let part = quote_spanned!(tap.span=> $derive::ToNumber::to_number(&(*element) #access));
-            let variable = self.record[cell].read.then(|| self.cell(cell))?;
-            Some(quote!(#variable = #part;))
-        });
-        let taps = respan_word(taps.collect(), "element");
+        let taps = self.taps(taps);
         Some(match value {
             _ if taps.is_empty() => call,
             Some(value) => quote!(#call.inspect(|()| { let element: &#ty = #value; #taps })),
@@ -50,18 +91,35 @@ impl<'e, S: Side> Body<'e, S> {
         })
     }
 
+    /// Takes the numbers that expressions use from `element`.
+    fn taps(&self, taps: &[Tap]) -> TokenStream {
+        let taps = taps.iter().filter_map(|tap| {
+            let (cell, access) = (self.record.inputs[tap.input].cell, &tap.access);
+            let part = quote_spanned!(tap.span=> $derive::ToNumber::to_number(&(*element) #access));
+            let variable = self.record[cell].read.then(|| self.cell(cell))?;
+            Some(quote!(#variable = #part;))
+        });
+        respan_word(taps.collect(), "element")
+    }
+
+    /// The same from the value behind this reference, which is neither read nor written.
+    pub(in crate::rust) fn tap(&mut self, wire: &Wire, reference: &Ident) {
+        if let Some((Foreign { ty, taps, .. }, _)) = self.foreign(wire).filter(|(foreign, _)| !foreign.taps.is_empty()) {
+            let taps = self.taps(taps);
+            self.emit(quote!({ let element: &#ty = #reference; #taps }));
+        }
+    }
+
+    /// Whether the user's functions read and write it.
+    pub(in crate::rust) fn has_own_functions(&self, wire: &Wire) -> bool {
+        self.foreign(wire).is_some_and(|(foreign, _)| foreign.functions.is_some())
+    }
+
     /// The value of one that reads itself, and of which expressions use nothing.
     pub(in crate::rust) fn read_bound(&self, wire: &Wire) -> Option<TokenStream> {
-        let (Foreign { ty, big, .. }, arguments) = self
-            .foreign(wire)
-            .filter(|(foreign, _)| foreign.functions.is_none() && foreign.taps.is_empty())?;
+        self.foreign(wire).filter(|(foreign, _)| foreign.functions.is_none() && foreign.taps.is_empty())?;
         let reader = &self.io;
-        let call = self.attempt(if arguments.is_empty() {
-            quote!(<#ty as $Argument>::read_to::<#big>(#reader, &mut other))
-        } else {
-            let context = lent_to(ty, self.context(arguments));
-            quote!(<#ty as $SniffBlock>::read_to(#reader, #context, &mut other))
-        });
+        let call = self.attempt(self.call_foreign(wire, "read_to", &quote!(#reader), Some(quote!(&mut other)))?);
         Some(quote!($derive::given({ let mut other = $None; #call; other })))
     }
 
@@ -73,9 +131,7 @@ impl<'e, S: Side> Body<'e, S> {
         count: Option<&TokenStream>,
         list: Option<&Value>,
     ) -> Option<TokenStream> {
-        let (Foreign { ty, functions: None, big, .. }, arguments) = self.foreign(element)? else {
-            return None;
-        };
+        self.foreign(element).filter(|(foreign, _)| foreign.functions.is_none() && foreign.references.is_empty())?;
         if matches!(element, Wire::Extern(id, ..) if self.emitter.bound?.boxed.contains(id)) {
             return None;
         }
@@ -85,20 +141,20 @@ impl<'e, S: Side> Body<'e, S> {
             (Some(count), _) => quote!($derive::Count::Given(#count)),
         };
         let (io, list) = (&self.io, list.map(Value::borrowed).into_iter());
-        let method = ident(if S::WRITES { "write_list" } else { "read_list" });
-        let start = quote!(#(#list,)* #io, #count);
-        if arguments.is_empty() {
-            return Some(self.attempt(quote!(<#ty as $Argument>::#method::<#big>(#start))));
-        }
-        let context = respan(self.context(arguments), first_span(ty));
-        let lent = lent_to(ty, quote!(other));
-        let call = self.attempt(quote!(<#ty as $SniffBlock>::#method(#start, #lent)));
-        Some(quote!({ let other = #context; #call }))
+        let method = if S::WRITES { "write_list" } else { "read_list" };
+        Some(self.attempt(self.call_foreign(element, method, &quote!(#(#list,)* #io, #count), None)?))
+    }
+
+    /// The call that conforms one which takes references, given a `&mut` to it.
+    pub(in crate::rust) fn conform_borrowing(&self, wire: &Wire, value: &TokenStream) -> Option<TokenStream> {
+        let (foreign, arguments) = self.foreign(wire).filter(|(foreign, _)| !foreign.references.is_empty())?;
+        let (ty, context) = (&foreign.ty, self.given_context(foreign, arguments));
+        Some(quote!(({ let other = #context; <#ty as $derive::Borrows>::conform_given(#value, changes, &other) })))
     }
 }
 
 /// A reference to a context, with the very span of `ty`: if that lacks the trait, the compiler then says so once.
-fn lent_to(ty: &TokenStream, context: TokenStream) -> TokenStream {
+pub(in crate::rust) fn lent_to(ty: &TokenStream, context: TokenStream) -> TokenStream {
     let span = first_span(ty);
     let context = respan(context, span);
     quote_spanned!(span=> &(#context))

@@ -20,7 +20,7 @@ impl Emitter<'_> {
         }
         let (mut near, mut all) = (TokenStream::new(), TokenStream::new());
         for part in parts {
-            let (path, home, follows) = (part.path(), self.home(part), !part.foreign.has_own_order);
+            let (path, home, follows) = (part.path(), self.home(part), part.foreign.follows);
             if part.is_remote {
                 near.extend(follows.then(|| quote!(.and_unseen())));
                 all.extend(quote!(.and(#path::NEEDS, #home, #follows)));

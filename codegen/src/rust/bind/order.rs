@@ -31,6 +31,11 @@ impl Ordering {
     }
 }
 
+/// The variable that says whether a type which inherits its order is big-endian. No other has two underscores in a row.
+pub fn inherited_order() -> TokenStream {
+    quote!(inherited__order)
+}
+
 /// Assertions that the compiler evaluates.
 #[derive(Default)]
 pub(super) struct Checks {
@@ -53,9 +58,9 @@ pub(super) fn checks(parts: &[Part<'_>], target: &Target) -> Checks {
                 checks.beside.extend(quote_spanned!(span=> const _: () = ::core::assert!(#test, #message);))
             }
         };
-        if part.foreign.big {
+        if part.foreign.may_be_big {
             let message = format!(
-                "`{name}` states no byte order, so it would be little-endian where the order is big\n\
+                "`{name}` states no byte order, so it would be little-endian where the order may be big\n\
                  help: mark it `#[sniff(endian = \"inherit\")]`, or state its own, as in `#[sniff(endian = \"little\")]`"
             );
             check(ty.span(), quote!(!#path::ALL_NEEDS.lacks_order()), message);

@@ -37,7 +37,7 @@ impl Part<'_> {
     }
 
     pub(super) fn has_context(&self) -> bool {
-        !self.arguments.is_empty()
+        !(self.arguments.is_empty() && self.foreign.references.is_empty())
     }
 
     /// Its type, and the tuple that its context is made from.
@@ -51,7 +51,7 @@ impl Part<'_> {
             Type::Text(_) => Some(quote!(&'argument str)),
             _ => None,
         });
-        let types = types.collect::<Option<Vec<_>>>().filter(|_| self.has_context())?;
+        let types = types.collect::<Option<Vec<_>>>().filter(|_| self.has_context() && self.foreign.references.is_empty())?;
         Some([self.foreign.ty.clone(), quote!((#(#types,)*))])
     }
 }

@@ -56,6 +56,10 @@ impl Emitter<'_> {
         Some(&self.bound_fields(id)?.slots[slot].name)
     }
 
+    pub(in crate::rust) fn bound_initial(&self, id: ShapeId, slot: usize) -> Option<&TokenStream> {
+        self.bound_fields(id)?.slots[slot].initial.as_ref()
+    }
+
     pub(in crate::rust) fn bound_layout(&self, id: ShapeId) -> Option<&TokenStream> {
         self.bound_fields(id)?.layout.as_ref()
     }
@@ -78,6 +82,13 @@ impl Emitter<'_> {
     /// Whether the value of this arm's shape is the variant itself.
     pub(in crate::rust) fn is_own_variant(&self, id: UnionId, variant: usize) -> bool {
         self.own_variant(id, variant).is_some()
+    }
+
+    /// The constant of Rust that this tag stands in for, as a `ty`.
+    pub(in crate::rust) fn bound_constant(&self, tag: i128, ty: &Type) -> Option<TokenStream> {
+        let (Type::Int(prim), alias) = (ty, self.bound?.constants.get(&tag)?) else { return None };
+        let name = ident(&prim.to_string().to_uppercase());
+        Some(quote!(#alias::#name))
     }
 
     /// The tag of a user's enum, which has no method for it.

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use sniff_spec::ir::{
-    At, Block, ByteOrder, CellId, CodecKind, Condition, Expr, Field, Loop, LoopKind, Note, Progress, Shared,
+    At, Block, CellId, CodecKind, Condition, Expr, Field, Loop, LoopKind, Note, Progress, Shared,
     StatementId, StatementKind, TableId, Type, Wire,
 };
 
@@ -174,19 +174,12 @@ impl<'e, S: Side> Body<'e, S> {
                 });
                 return quote!(#function(#start #(, #arguments)*));
             }
-            Wire::Param(index, order) => {
-                let ty = self.ty(&Type::Param(*index));
-                let [little, big] =
-                    [false, true].map(|big| quote!(<#ty as $Argument>::#method::<#big>(#start)));
-                let is_big = self.is_big(*order);
-                return match *order {
-                    ByteOrder::LITTLE => little,
-                    ByteOrder::BIG => big,
-                    ByteOrder::Cell(_) => quote!((if #is_big { #big } else { #little })),
-                };
-            }
+            Wire::Param(index, order) => return self.call_argument(&self.ty(&Type::Param(*index)), verb, *order, &start),
             Wire::Record(id, arguments) => (Type::Struct(self.spec[*id].shape), self.context(arguments)),
-            Wire::Extern(id, arguments, _) => (Type::Extern(*id), self.context(arguments)),
+            Wire::Extern(id, arguments, order) => {
+                let (ty, context) = (self.ty(&Type::Extern(*id)), self.context(arguments));
+                return self.under_order(Some(&ty), *order, &quote!(<#ty as $SniffBlock>::#method(#start, &#context)));
+            }
             _ => unreachable!("the other wires are spelled in place"),
         };
         let ty = self.ty(&ty);

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
+use sniff_spec::conform::Step;
 use sniff_spec::ir::{Input, Loop, Part, Record, RecordId, StatementKind, Type};
 
 use super::docs;
@@ -30,15 +31,21 @@ impl Emitter<'_> {
         quote!(<'a #(, #open: $Argument<'a> #default)*>)
     }
 
-    pub(super) fn record(&self, id: RecordId, with_trait: bool) -> TokenStream {
+    pub(super) fn record(&self, id: RecordId, with_trait: bool, steps: &[Step<'_>]) -> TokenStream {
         let record = &self.spec[id];
+        let conform_function = (!steps.is_empty()).then(|| self.conform_function(id, steps));
+        let conform = |arguments: &[TokenStream]| {
+            let function = self.names.function("conform", id);
+            (!steps.is_empty()).then(|| quote!(#function(self, changes #(, #arguments)*)))
+        };
         if !self.has_functions(id) {
             let (read, write) =
                 (self.read_body(id, Vec::new(), &[]), self.write_body(id, &quote!(self), Vec::new(), &[]));
             let scout = record
                 .scouts
                 .then(|| quote!(reader.scout(|reader| <Self as $SniffBlock>::read(reader, &()));));
-            return self.implementation(id, &quote!(#scout #read), &write);
+            let implementation = self.implementation(id, &quote!(#scout #read), &write, conform(&[]));
+return quote!(#implementation #conform_function);
         }
         let (read, write) = (self.names.function("read", id), self.names.function("write", id));
         let arguments: Vec<_> = (record.inputs.iter().enumerate())
@@ -58,12 +65,12 @@ impl Emitter<'_> {
             _ => quote!(&(#argument).iter().map(|&element| $Late::known(element)).collect::<$Vec<_>>()),
         });
         let calls = (quote!(#read(reader #(, #arguments)*)), quote!(#write(self, writer #(, #lates)*)));
-        let implementation = with_trait.then(|| self.implementation(id, &calls.0, &calls.1));
+        let implementation = with_trait.then(|| self.implementation(id, &calls.0, &calls.1, conform(&arguments)));
         let (read, write) = (self.read_function(id), self.write_function(id));
-        quote!(#implementation #read #write)
+        quote!(#implementation #read #write #conform_function)
     }
 
-    fn implementation(&self, id: RecordId, read: &TokenStream, write: &TokenStream) -> TokenStream {
+    fn implementation(&self, id: RecordId, read: &TokenStream, write: &TokenStream, conform: Option<TokenStream>) -> TokenStream {
         let (record, ty, generics) = (&self.spec[id], self.record_type(id), self.generics(id));
         let (context, inline) = (self.context_type(id), inline(record));
         let name = if record.inputs.is_empty() { quote!(_) } else { quote!(context) };
@@ -74,6 +81,14 @@ impl Emitter<'_> {
             quote!(
                 const REREADS: bool = true;
             )
+        });
+        let conform = conform.map(|call| {
+            quote! {
+                #[inline]
+                fn conform_in(&mut self, changes: &mut $Changes, #name: &#context) -> $Result<()> {
+                    #call
+                }
+            }
         });
         quote! {
             impl #generics $SniffBlock<'a> for #ty {
@@ -90,6 +105,7 @@ impl Emitter<'_> {
                     #write
                 }
 
+                #conform
                 #gaps
 
                 #skipped
@@ -154,6 +170,19 @@ impl Emitter<'_> {
             #inline
             fn #write #generics(value: &#ty, writer: &mut $Writer #(, #parameters)*) -> $Result<()> {
                 #writing
+            }
+        }
+    }
+
+    /// It is `#[inline]` so that only a crate that conforms values compiles it to the end.
+    fn conform_function(&self, id: RecordId, steps: &[Step<'_>]) -> TokenStream {
+        let ((names, parameters, inputs), conform) = (self.parameters(id, false), self.names.function("conform", id));
+        let (ty, generics) = (self.record_type(id), self.generics(id));
+        let body = self.conform_body(id, steps, &quote!(value), inputs, &names);
+        quote! {
+            #[inline]
+            fn #conform #generics(value: &mut #ty, changes: &mut $Changes #(, #parameters)*) -> $Result<()> {
+                #body
             }
         }
     }

@@ -28,7 +28,7 @@ impl Emitter<'_> {
 
     pub(super) fn derives_default(&self, declared: Declared) -> bool {
         let Declared::Struct(id) = declared else { return false };
-        self.spec[id]
+        self.spec.initials(id).iter().all(Option::is_none) && self.spec[id]
             .slots
             .iter()
             .all(|slot| slot.optional || self.has_default(&slot.declared, self.declaration(declared)))
@@ -136,6 +136,13 @@ impl Emitter<'_> {
             }
 
             impl $Eq for #name {}
+
+            impl $derive::ToNumber for #name {
+                #[inline]
+                fn to_number(&self) -> i128 {
+                    #base::from(*self) as i128
+                }
+            }
 
             impl $Hash for #name {
                 fn hash<H_: $Hasher>(&self, state: &mut H_) {

@@ -153,7 +153,7 @@ impl Body<'_, Reading> {
             let guard = self.record.guard(arm).map(Literal::byte_string);
             let patterns = match guard {
                 Some(_) => vec![quote!(other)],
-                None => alternatives(&arm.patterns, &subject.ty),
+                None => alternatives(self.emitter, &arm.patterns, &subject.ty),
             };
             if !patterns.is_empty() {
                 let (body, value) = self.braced(|this| {

@@ -242,7 +242,7 @@ impl Body<'_, Writing> {
         let is_else = choice.arms[variant].patterns == Patterns::Else;
         let listed = if is_else { &choice.arms[..variant] } else { &choice.arms[variant..=variant] };
         let patterns: Vec<_> =
-            listed.iter().flat_map(|arm| alternatives(&arm.patterns, &subject.ty)).collect();
+            listed.iter().flat_map(|arm| alternatives(self.emitter, &arm.patterns, &subject.ty)).collect();
         let (found, otherwise) = (!is_else, is_else);
         let listed = (!patterns.is_empty()).then(|| quote!(#(#patterns)|* => #found,));
         quote!(match #subject { #listed _ => #otherwise })

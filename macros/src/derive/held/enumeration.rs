@@ -10,7 +10,8 @@ use super::FROM_THE_SPEC;
 use super::fields::{Given, Owner, Wanted};
 use crate::derive::expand::Expansion;
 use crate::derive::item::Item;
-use crate::derive::lower::{Lowering, Tag, Tags};
+use crate::derive::lower::Lowering;
+use crate::derive::tags::{Tag, Tags};
 use crate::derive::own;
 use crate::derive::places::{Places, mistake};
 
@@ -61,13 +62,13 @@ pub fn implement(
     let sign = if listed.base.signed { "i" } else { "u" };
     let wire = match listed.base.encoding {
         IntEncoding::Bytes(order) if listed.base.bits == 24 || listed.base.bits.is_power_of_two() => {
-            lowering.orders.stated = order.fixed();
+            lowering.orders.state(order.fixed());
             format_ident!("{sign}{}", listed.base.bits)
         }
         IntEncoding::Spelled(Spelling::Varint(varint), _) => format_ident!("{}", varint.name()),
         _ => base.clone(),
     };
-    let tags = Tags { tag: Tag::Prefix(syn::parse_quote!(#wire)), patterns };
+    let tags = Tags { tag: Tag::Prefix(syn::parse_quote!(#wire)), patterns, constants: Vec::new(), tries: false };
     let file = lowering.file(Some(&tags))?;
     let tokens = own::finish(item, lowering, file, Some(&tags), description, expansion)?;
     expansion.beside = TokenStream::new();

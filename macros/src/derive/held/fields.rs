@@ -119,7 +119,7 @@ impl Matcher<'_> {
             ));
         }
         if slot.optional == field.is_option() && ty.fit(&slot.ty, self.spec) {
-            return Ok(Member { name: quote::ToTokens::to_token_stream(&field.member), ty });
+            return Ok(Member { name: quote::ToTokens::to_token_stream(&field.member), ty, initial: None });
         }
         let (wanted, found) = (self.slot_type(id, index), spelling(&field.ty.tokens));
         let problem = match field.attrs.ty("as") {

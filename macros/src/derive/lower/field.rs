@@ -34,10 +34,12 @@ impl Lowering<'_> {
         let groups =
             fields.chunk_by(|a, b| has(a, "bits") && has(b, "bits") && !has(b, "bits_of") && !has(b, "lsb"));
         let blocks = all(groups.map(|group| {
+            let mut block = self.chosen_order(&group[0].attrs)?;
             self.in_bits = has(&group[0], "bits");
             let body = all(group.iter().map(|field| self.in_order(&field.attrs, |this| this.field(field))));
             let (is_bits, body) = (std::mem::take(&mut self.in_bits), body?.concat());
-            if is_bits { self.bits(&group[0].attrs, body) } else { Ok(body) }
+            block.extend(if is_bits { self.bits(&group[0].attrs, body)? } else { body });
+Ok(block)
         }))?;
         Ok(blocks.concat())
     }
@@ -53,7 +55,7 @@ impl Lowering<'_> {
 
     fn field(&mut self, field: &Field) -> Result<Block> {
         let attrs = &field.attrs;
-        match (attrs.key("if").or(attrs.key("default")), field.is_option()) {
+        match (["if", "default", "nullable"].iter().find_map(|word| attrs.key(word)), field.is_option()) {
             (Some(key), false) => {
                 let problem = format!("with `{key}`, `{}` may be absent", field.name);
                 return Err(mistake(
@@ -73,6 +75,11 @@ impl Lowering<'_> {
             _ => {}
         }
         let condition = attrs.expr("if").map(|condition| self.expr(condition)).transpose()?;
+        let is_wanted = condition.is_some() && attrs.key("default").is_none();
+        if let Some(key) = attrs.key("initial").filter(|_| !is_wanted) {
+            let hint = "put it beside `if`, and not beside `default`, or remove it";
+            return Err(mistake(key, "`initial` is for a field that can be missing", hint));
+        }
         let then = self.placed(&field.name, field.present(), Layers::of(attrs))?;
         let Some(condition) = condition else { return Ok(then) };
         let span = condition.span;
@@ -85,15 +92,25 @@ impl Lowering<'_> {
         let mut block = self.unread(attrs, "unread")?;
         block.extend(self.align(attrs, "align")?);
         block.extend(self.wire_fields(attrs, "before")?);
-        let offset = attrs.expr("at").map(|offset| self.amount(offset)).transpose()?;
+        let offset = attrs.expr("at").map(|offset| self.pointer(name, offset, &mut block)).transpose()?;
+        let is_there = offset.as_ref().filter(|_| layers.outer.is_none() && attrs.flag("nullable")).map(|offset| self.is_not_null(offset)).transpose()?;
         let mut body = self.magic(attrs)?;
         let value = self.value(name, ty, layers)?;
         body.extend(self.region(attrs, value)?);
         if let Some(offset) = offset {
             let span = offset.span;
-            let position =
-                if attrs.flag("until_next") { Position::UntilNext(offset) } else { Position::Offset(offset) };
+            let position = if attrs.flag("until_next") {
+                Position::UntilNext(offset)
+            } else if let Some(multiple) = attrs.expr("at_align") {
+                Position::Constrained { offset, inside: None, align: Some(self.expr(multiple)?) }
+            } else {
+                Position::Offset(offset)
+            };
             body = vec![statement(StatementKind::At { position, body }, span)];
+        }
+        if let Some(condition) = is_there {
+            let span = condition.span;
+            body = vec![statement(StatementKind::If { condition, then: body, otherwise: None }, span)];
         }
         block.extend(body);
         block.extend(self.ending(attrs)?);
@@ -127,6 +144,7 @@ impl Lowering<'_> {
         self.scope.push((name.text.clone(), is_foreign.then_some(first_foreign)));
         let value = layers.outer.is_none().then(|| layers.attrs.expr("default")).flatten();
         let value = value.map(|value| self.expr(value)).transpose()?.map(FieldValue::Default);
+        let value = value.or_else(|| self.printed_initial(&ty, layers).map(FieldValue::Initial));
         // Printed, `keep` stands only where it may make a difference.
         let keep = value.is_none() && (!self.printing || !is_foreign && self.amounts.contains(&name.text));
         let may_be_kept = self.printing
@@ -145,6 +163,12 @@ impl Lowering<'_> {
             derive: false,
         };
         Ok(statement(StatementKind::Field(field), name.span))
+    }
+
+    /// The initial value, if a spec can say it: a literal, for a field that is not converted.
+    fn printed_initial(&self, ty: &ast::Type, layers: Layers) -> Option<Expr> {
+        let is_plain = self.printing && layers.outer.is_none() && layers.attrs.key("as").is_none() && !ty.to_string().contains(hole::TYPE);
+        self.places.literal(&syn::parse2(layers.attrs.rust("initial").filter(|_| is_plain)?.clone()).ok()?).ok()
     }
 
     /// `body` and any `unread_after`, inside any `within` and `through`.
@@ -194,7 +218,14 @@ impl Lowering<'_> {
             let ty = self.wire_field_type(&field.ty)?;
             self.scope.push((field.name.text.clone(), None));
             let value = field.value.as_ref().map(|value| self.computed(value)).transpose()?;
-            block.push(wire_only(ty, Some(field.name.clone()), value));
+            let own = wire_only(ty, Some(field.name.clone()), value);
+            block.push(match field.offset.as_ref().map(|offset| self.amount(offset)).transpose()? {
+                Some(offset) => {
+ let span = offset.span;
+ statement(StatementKind::At { position: Position::Offset(offset), body: vec![own] }, span)
+}
+                None => own,
+            });
         }
         Ok(block)
     }

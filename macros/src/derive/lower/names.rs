@@ -3,13 +3,15 @@
 use heck::ToSnakeCase;
 use proc_macro2::TokenStream;
 use quote::quote;
-use sniff_codegen::rust::bind::Tap;
+use sniff_codegen::rust::bind::{Reference, Tap};
 use sniff_spec::ast::{Call, Declaration, DeclarationKind, Expr, ExprKind, Length, Name};
 use sniff_spec::source::Span;
 use syn::Result;
 
 use super::{Lowering, Outside};
 use crate::derive::describe::hole;
+use crate::derive::expr::REFERENCE;
+use crate::derive::references;
 use crate::derive::types::scalar_in_rust;
 
 const FUNCTIONS: &[&str] =
@@ -48,7 +50,12 @@ impl Lowering<'_> {
         if let Some((foreign, access)) = self.member(expr) {
             return self.tap(expr, foreign, access);
         }
+        if let Some(value) = self.behind_reference(expr) {
+            *expr = self.constant(format!("{expr} "), value, expr.span);
+            return Ok(());
+        }
         let is_in_field = root(expr).is_some_and(|name| self.is_field(name));
+        let is_in_reference = root(expr).is_some_and(|name| references::parameter(self.item, name).is_some());
         match &mut expr.kind {
             ExprKind::Name(name) if self.is_constant(name) => {
                 *expr = self.constant(name.clone(), self.places.tokens(expr.span), expr.span);
@@ -61,6 +68,10 @@ impl Lowering<'_> {
                 self.helper(name, DeclarationKind::ExternFn)
             }
             ExprKind::Call(name, _) if is_checksum(name) => {}
+            ExprKind::Index(..) if is_in_reference => {
+                let fix = "pass the element itself, or look it up in the functions of `read` and `write`";
+                return Err(self.places.error(expr.span, format!("the derive cannot look into `{expr}`"), fix));
+            }
             ExprKind::Member(..) if !self.printing && is_in_field => {
                 let problem = format!("the derive cannot look into `{expr}`");
                 let fix =
@@ -70,6 +81,35 @@ impl Lowering<'_> {
             _ => operands(expr).into_iter().try_for_each(|operand| self.resolve(operand))?,
         }
         Ok(())
+    }
+
+    /// What an argument lends, if it is `&field` or a parameter that is a reference.
+    pub(super) fn reference(&self, argument: &Expr) -> Result<Option<Reference>> {
+        let (target, has_sign) = match &argument.kind {
+            ExprKind::Call(name, target) if name.text == REFERENCE => (&target[0], true),
+            _ => (argument, false),
+        };
+        let name = if let ExprKind::Name(name) = &target.kind { name } else { "" };
+        let given = references::parameter(self.item, name).map(Reference::Context);
+        if given.is_some() || !has_sign {
+            return Ok(given);
+        }
+        let is_read = self.scope.iter().any(|(known, _)| known == name);
+        if is_read && self.item.fields().any(|field| field.name.text == name && !field.is_option()) {
+            return Ok(Some(Reference::Field(name.to_owned())));
+        }
+        Err(self.places.error(argument.span, format!("`{target}` cannot be lent"), "name an earlier field that is always there"))
+    }
+
+    /// If it is a parameter that is a reference, or a part of one: Rust's way to it.
+    fn behind_reference(&self, expr: &Expr) -> Option<TokenStream> {
+        let (base, step) = match &expr.kind {
+            ExprKind::Name(name) => return references::parameter(self.item, name).map(|given| quote!((*#given))),
+            ExprKind::Member(base, member) => (&**base, self.places.tokens(member.span)),
+            ExprKind::Call(name, arguments) if name.text == "len" => (arguments.first()?, quote!(len())),
+            _ => return None,
+        };
+        self.behind_reference(base).map(|base| quote!(#base.#step))
     }
 
     pub(super) fn is_field(&self, name: &str) -> bool {

@@ -1,8 +1,8 @@
 //! The spec's type for a Rust type and its attributes.
 
 use proc_macro2::TokenStream;
-use quote::quote;
-use sniff_codegen::rust::bind::{Foreign, Kind, RustType};
+use quote::{quote, quote_spanned};
+use sniff_codegen::rust::bind::{Foreign, Kind, RustType, mentions};
 use sniff_spec::ast::{Expr, Fill, Length, Name, Type, TypeKind};
 use sniff_spec::source::Span;
 use syn::parse::{ParseStream, Parser};
@@ -13,6 +13,7 @@ use crate::derive::attrs::{Attrs, WireField};
 use crate::derive::describe::hole;
 use crate::derive::expr::number;
 use crate::derive::places::{mistake, spelling};
+use crate::derive::references;
 use crate::derive::types::{plain_type, scalar_in_rust};
 
 pub(super) fn named(name: impl Into<String>, span: Span) -> Type {
@@ -58,7 +59,9 @@ impl Lowering<'_> {
         match &ty.kind {
             Kind::Box(inner) | Kind::Converted(inner) => self.wire(inner, layers),
             Kind::Scalar(..) | Kind::Other if self.in_bits => {
-                bit_field(ty, layers.field()).map(|name| named(name, span))
+                let name = bit_field(ty, layers.field())?;
+                self.check_width(ty, &name);
+                Ok(named(name, span))
             }
             Kind::Scalar(_, wire) => Ok(named(self.with_order(wire), span)),
             Kind::Other | Kind::Parameter | Kind::Generated | Kind::Ref(_) => self.foreign(ty, layers, span),
@@ -89,6 +92,16 @@ impl Lowering<'_> {
                 Err(mistake(&ty.tokens, "only a whole field can be optional", fix))
             }
         }
+    }
+
+    /// Has the compiler refuse a group of bit fields that has another width than the `integer` that stands for it.
+    fn check_width(&mut self, ty: &RustType, integer: &str) {
+        let (tokens, parameters) = (&ty.tokens, self.item.parameters());
+        let is_generic = mentions(tokens.clone(), &|word| word == "a" || parameters.contains(word));
+        let (Kind::Other, Ok(width), false) = (&ty.kind, integer[1..].parse::<u32>(), is_generic) else { return };
+        let message = format!("the bit fields of `{}` do not come to {width} bits\nhelp: write their sum after `bits`", spelling(tokens));
+        let test = quote!(::core::matches!(<#tokens as $derive::FromNumber>::BITS, $None | $Some(#width)));
+        self.checks.extend(quote_spanned!(ty.span()=> const _: () = ::core::assert!(#test, #message);));
     }
 
     fn run(&mut self, unit: String, ty: &RustType, layers: Layers, span: Span) -> Result<Type> {
@@ -145,15 +158,20 @@ impl Lowering<'_> {
                 return Err(mistake(given, "what is read must be written too", fix));
             }
         };
-        let arguments = layers.with("args").arguments("args").into_iter().flatten();
-        let arguments: Vec<Expr> = arguments.map(|argument| self.expr(argument)).collect::<Result<_>>()?;
+        let (mut arguments, mut references) = (Vec::new(), Vec::new());
+        for (place, argument) in layers.with("args").arguments("args").into_iter().flatten().enumerate() {
+            match self.reference(argument)? {
+                Some(reference) => references.push((place, reference)),
+                None => arguments.push(self.expr(argument)?),
+            }
+        }
         let index = self.foreign.len();
-        self.given_context.push(!arguments.is_empty());
+        self.given_context.push(!(arguments.is_empty() && references.is_empty()));
         // The place makes the name unique, as each use has its own byte order and members.
         let text =
             if self.printing { hole::ty(index) } else { format!("{} ({index})", spelling(&ty.tokens)) };
         let name = Name { text, span };
-        let mut foreign = Foreign { ty: ty.tokens.clone(), functions, ..Foreign::default() };
+        let mut foreign = Foreign { ty: ty.tokens.clone(), functions, references, ..Foreign::default() };
         self.orders.hand_to(&mut foreign, index);
         self.foreign.push((name.clone(), foreign));
         Ok(Type { kind: TypeKind::Named { name, generics: Vec::new(), arguments }, span })
@@ -161,18 +179,20 @@ impl Lowering<'_> {
 
     /// A parameter is a number to the spec, even if it is an enum to Rust.
     pub(super) fn parameter_type(&mut self, parameter: &WireField) -> Result<Type> {
-        if let Some(value) = &parameter.value {
+        if let Some(value) = parameter.value.as_ref().or(parameter.offset.as_ref()) {
             return Err(self.places.error(value.span, "a parameter has no value of its own", "remove it"));
         }
         let span = self.places.add(&parameter.ty);
         let text = spelling(&parameter.ty);
         let kind = plain_type(&parameter.ty, &Attrs::default()).ok().map(|ty| ty.kind);
         match kind {
+            // The spec never sees a reference: the parameter only keeps the others in their places.
+            _ if references::target(&parameter.ty).is_some() => Ok(named("u8", span)),
             Some(Kind::Scalar(rust, wire)) if rust == wire && !rust.starts_with('f') => Ok(named(rust, span)),
             Some(Kind::Other) => Ok(named("i128", span)),
             _ if text == "usize" => Ok(named("u64", span)),
             _ => {
-                let fix = "pass an integer, a `bool` or an enum without fields";
+                let fix = "pass an integer, a `bool`, an enum without fields, or a reference to anything else";
                 Err(mistake(&parameter.ty, format!("a `{text}` cannot be context"), fix))
             }
         }

@@ -53,6 +53,7 @@ pub struct Field {
     pub name: String,
     pub text: String,
     pub value_text: Option<String>,
+    pub initial: Option<crate::ir::Constant>,
     pub wire: Wire,
     pub given: Given,
     pub cell: CellId,

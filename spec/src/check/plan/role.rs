@@ -49,6 +49,7 @@ impl Planner<'_> {
             name: field.name.clone(),
             text: field.text.clone(),
             value_text: field.value_text.clone(),
+            initial: field.initial.clone(),
             wire,
             role,
             shown,

@@ -73,6 +73,7 @@ impl Cut {
             name: spec[home].slots[moved[0]].name.clone(),
             text: String::new(),
             value_text: None,
+            initial: None,
             wire: Wire::Extern(ExternId(spec.externs.len()), arguments, ByteOrder::LITTLE),
             role: Role::Stored(moved[0]),
             cell: CellId(outer.cells.len()),

@@ -1,4 +1,4 @@
-//! `= e` and `default e`, which may name later fields.
+//! `= e` and `default e`, which may name later fields, and `initial e`.
 
 use super::last::{AFTER_LOOP, IS_LAST};
 use crate::ast::{self, ExprKind, FieldValue};
@@ -23,7 +23,7 @@ impl<'m> Lowerer<'m> {
         wire: &Wire,
         ty: &Type,
     ) -> Lowering<Given> {
-        let (FieldValue::Computed(written) | FieldValue::Default(written)) = given;
+        let written = given.expr();
         let is_default = matches!(given, FieldValue::Default(_));
         let mut later = Vec::new();
         self.later_names(written, &mut later);
@@ -81,6 +81,20 @@ impl<'m> Lowerer<'m> {
         };
         self.body.computing = None;
         role
+    }
+
+    pub fn initial(&mut self, written: &'m ast::Expr, wire: &Wire, ty: &Type) -> Lowering<Constant> {
+        let refusal = match Kind::of(ty) {
+            Kind::Other => {
+                format!("only numbers, `bool`, bytes and text have an `initial`, and this field is {}", describe(ty))
+            }
+            _ if self.body.in_view => "a field that is only read has no `initial`".to_owned(),
+            _ => match self.converted(written, &loosened(ty)).and_then(|value| self.fitted(value, wire, written))? {
+                Expr::Const(constant) => return Ok(constant),
+                _ => "an `initial` must be a constant".to_owned(),
+            },
+        };
+        Err(self.report.error(Code::Mismatch, written.span, refusal))
     }
 
     /// Refuses a constant that the wire cannot hold.

@@ -64,9 +64,13 @@ impl<'m> Lowerer<'m> {
     ) -> Lowering<()> {
         field.derive = written.derive;
         if let Some(value) = &written.value {
-            let (ast::FieldValue::Computed(expr) | ast::FieldValue::Default(expr)) = value;
-            field.value_text = Some(self.declared.quote(expr));
-            field.given = self.given(id, value, &field.wire, ty)?;
+            field.value_text = Some(self.declared.quote(value.expr()));
+            match value {
+                ast::FieldValue::Initial(expr) => {
+                    (field.initial, field.keep) = (Some(self.initial(expr, &field.wire, ty)?), true);
+                }
+                _ => field.given = self.given(id, value, &field.wire, ty)?,
+            }
         }
         Ok(())
     }
@@ -96,12 +100,9 @@ impl<'m> Lowerer<'m> {
         let def = self.body.unnamed_def(&name, DefKind::Field(id), Some((cell, ty.clone())));
         self.body.defs[def.0].extent = extent;
         self.facts.extents.extend(extent);
-        let (given, (value_text, imports, uses, keep)) = (Given::Nothing, Default::default());
+        let (given, (value_text, initial, imports, uses, keep)) = (Given::Nothing, Default::default());
         Field {
-            name,
-            text,
-            value_text,
-            wire,
+            name, text, value_text, initial, wire,
             given,
             cell,
             imports,
