@@ -103,7 +103,8 @@ fn quote(spec: &Spec, origin: Origin) -> String {
     let text = match &spec[origin.site.0][origin.site.1].kind {
         StatementKind::Field(field) => {
             let is_default = field.role.is_default();
-            let value = field.value_text.as_ref().filter(|value| **value != field.text && field.initial.is_none());
+            let value =
+                field.value_text.as_ref().filter(|value| **value != field.text && field.initial.is_none());
             let value = value.map(|value| format!(" {} {value}", if is_default { "default" } else { "=" }));
             format!("{} {}", field.text, field.name).trim_end().to_owned() + &value.unwrap_or_default()
         }

@@ -4,7 +4,9 @@ use sniff_runtime::__private::ops::{self, Fault};
 use sniff_runtime::__private::{Changes, Inside as _, Tables};
 use sniff_runtime::{Change, Result};
 use sniff_spec::conform::{Inside, Plan, Step, Visit};
-use sniff_spec::ir::{Checksum, Early, Expr, Form, Look, Note, Path, RecordId, ShapeId, Source, StatementId, Type, Wire};
+use sniff_spec::ir::{
+    Checksum, Early, Expr, Form, Look, Note, Path, RecordId, ShapeId, Source, StatementId, Type, Wire,
+};
 
 use super::eval::Engine;
 use super::frame::Frames;
@@ -45,7 +47,13 @@ impl<'s> Conforming<'s, '_> {
         result
     }
 
-    fn steps(&mut self, c: &mut Changes, steps: &[Step<'s>], shape: ShapeId, slots: &mut [Value]) -> Result<()> {
+    fn steps(
+        &mut self,
+        c: &mut Changes,
+        steps: &[Step<'s>],
+        shape: ShapeId,
+        slots: &mut [Value],
+    ) -> Result<()> {
         for step in steps {
             match step {
                 Step::Act(action) => self.action(c, action)?,
@@ -86,7 +94,9 @@ impl<'s> Conforming<'s, '_> {
                 Value::int(ops::unscale(list.length(encoding) as i128, scale, offset).unwrap_or(0))
             }
             (Source::Tag, value, ty) => match (value.chosen(None), ty) {
-                (Value::Variant(place, slots), Type::Union(id)) => tag_of(&spec[*id].variants[*place as usize], slots),
+                (Value::Variant(place, slots), Type::Union(id)) => {
+                    tag_of(&spec[*id].variants[*place as usize], slots)
+                }
                 _ => Value::Absent,
             },
         }
@@ -121,7 +131,12 @@ impl<'s> Conforming<'s, '_> {
                         self.frames.offer(*counter, &Value::int(c.calc(ops::add(first, index as i128))?));
                     }
                     let is_struct = spec[list.item].form == Form::Struct;
-                    self.steps(c, steps, list.item, if is_struct { item.slots_mut() } else { std::slice::from_mut(item) })?;
+                    self.steps(
+                        c,
+                        steps,
+                        list.item,
+                        if is_struct { item.slots_mut() } else { std::slice::from_mut(item) },
+                    )?;
                 }
                 self.frames.passes.pop();
             }
@@ -135,14 +150,22 @@ impl<'s> Conforming<'s, '_> {
         Ok(())
     }
 
-    fn wire(&mut self, c: &mut Changes, wire: &Wire, arguments: &[Option<&Expr>], value: &mut Value) -> Result<()> {
+    fn wire(
+        &mut self,
+        c: &mut Changes,
+        wire: &Wire,
+        arguments: &[Option<&Expr>],
+        value: &mut Value,
+    ) -> Result<()> {
         match wire {
-            Wire::Array { element, .. } => value.items_mut().iter_mut().enumerate().try_for_each(|(index, item)| {
-                let mark = c.mark();
-                self.wire(c, element, arguments, item).inside("[]", [index])?;
-                c.inside(mark, "[]", &[index]);
-                Ok(())
-            }),
+            Wire::Array { element, .. } => {
+                value.items_mut().iter_mut().enumerate().try_for_each(|(index, item)| {
+                    let mark = c.mark();
+                    self.wire(c, element, arguments, item).inside("[]", [index])?;
+                    c.inside(mark, "[]", &[index]);
+                    Ok(())
+                })
+            }
             Wire::Record(id, _) => {
                 for argument in arguments {
                     let value = argument.map_or(Ok(Value::Absent), |argument| self.eval(c, argument))?;

@@ -28,7 +28,8 @@ fn main() -> anyhow::Result<()> {
     for change in set_version(&mut map, args.version)? {
         println!("{change}");
     }
-    std::fs::write(&args.output, map.to_bytes()?).with_context(|| format!("cannot write {}", args.output.display()))
+    std::fs::write(&args.output, map.to_bytes()?)
+        .with_context(|| format!("cannot write {}", args.output.display()))
 }
 
 /// The version is an ordinary field. Conforming then drops and adds the fields that depend on it.

@@ -21,8 +21,8 @@ pub use needs::{Home, Needs, Ordering};
 pub use number::{BitField, FromNumber, Tag, ToNumber, is_once_among};
 pub use text::{SpecText, Template, Under, spec_of};
 
-pub use crate::writer::Filling;
 use crate::conform::Changes;
+pub use crate::writer::Filling;
 use crate::{ErrorKind, Reader, Result, SniffBlock, Writer};
 
 /// What is known of a type's values before any is read.
@@ -87,7 +87,8 @@ pub trait Borrows<'a, 'c>: SniffBlock<'a> {
     type Given;
 
     /// As `read_to` in [`SniffBlock`].
-    fn read_given(reader: &mut Reader<'a, '_>, context: &Self::Given, value: &mut Option<Self>) -> Result<()>;
+    fn read_given(reader: &mut Reader<'a, '_>, context: &Self::Given, value: &mut Option<Self>)
+    -> Result<()>;
 
     /// As `write`.
     fn write_given(&self, writer: &mut Writer, context: &Self::Given) -> Result<()>;

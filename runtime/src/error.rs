@@ -128,15 +128,15 @@ impl Error {
 
 /// Puts `pattern` in front of `path`, with one of `indexes` in each `[]`.
 pub(crate) fn prefix_path(path: &mut String, pattern: &str, indexes: &[usize]) {
-        let mut parts = pattern.split("[]");
-        let mut whole = String::from(parts.next().unwrap_or_default());
-        for (part, index) in parts.zip(indexes) {
-            let _ = write!(whole, "[{index}]{part}");
-        }
-        if !(whole.is_empty() || path.is_empty() || path.starts_with('[')) {
-            whole.push('.');
-        }
-        path.insert_str(0, &whole);
+    let mut parts = pattern.split("[]");
+    let mut whole = String::from(parts.next().unwrap_or_default());
+    for (part, index) in parts.zip(indexes) {
+        let _ = write!(whole, "[{index}]{part}");
+    }
+    if !(whole.is_empty() || path.is_empty() || path.starts_with('[')) {
+        whole.push('.');
+    }
+    path.insert_str(0, &whole);
 }
 
 /// A path longer than this, as at the depth limit, is printed without its middle.

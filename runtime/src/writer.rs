@@ -425,7 +425,9 @@ impl<'o> Writer<'o> {
     /// The error for a field of the other branch that is present.
     #[cold]
     pub fn unexpected(&self, text: &str, holds: bool) -> Error {
-        let message = format_args!("the field is present, but `{text}` is {holds}, so it would not be read; {CONFORM} drops it");
+        let message = format_args!(
+            "the field is present, but `{text}` is {holds}, so it would not be read; {CONFORM} drops it"
+        );
         self.error(ErrorKind::Inconsistent, message)
     }
 

@@ -82,7 +82,8 @@ impl<'s> Plan<'s> {
     pub fn new(spec: &'s Spec, is_opaque: IsOpaque<'_>) -> Self {
         let needed = spec.records.iter().map(|record| vec![false; record.cells.len()]).collect();
         let plan = Self(vec![Vec::new(); spec.records.len()]);
-        let mut planner = Planner { spec, known: Known::new(spec, is_opaque), needed, plan, id: RecordId(0), grew: true };
+        let mut planner =
+            Planner { spec, known: Known::new(spec, is_opaque), needed, plan, id: RecordId(0), grew: true };
         // A step needs cells, which need more steps; and a record with steps needs them of those that hold it.
         while std::mem::take(&mut planner.grew) {
             for id in (0..spec.records.len()).rev().map(RecordId) {
@@ -134,7 +135,9 @@ impl<'s> Planner<'s, '_> {
     fn actions(&mut self, actions: &[Action], steps: &mut Vec<Step<'s>>) {
         for action in actions {
             match action {
-                Action::Assign(cell, value) | Action::Push(cell, value) if self.is_needed(*cell) => self.need(value),
+                Action::Assign(cell, value) | Action::Push(cell, value) if self.is_needed(*cell) => {
+                    self.need(value)
+                }
                 Action::Clear(cell) if self.is_needed(*cell) => {}
                 _ => continue,
             }
@@ -166,7 +169,12 @@ impl<'s> Planner<'s, '_> {
     fn field(&mut self, id: StatementId, field: &'s Field, shape: ShapeId, steps: &mut Vec<Step<'s>>) {
         let imports = field.imports.iter().filter(|import| self.is_needed(import.cell));
         let copies: Vec<_> = imports
-            .filter_map(|each| Some(Step::Act(Action::Assign(each.cell, import::member(self.spec, self.known.is_opaque, field, each)?))))
+            .filter_map(|each| {
+                Some(Step::Act(Action::Assign(
+                    each.cell,
+                    import::member(self.spec, self.known.is_opaque, field, each)?,
+                )))
+            })
             .collect();
         let is_needed = self.is_needed(field.cell) || !copies.is_empty();
         match &field.role {
@@ -174,12 +182,17 @@ impl<'s> Planner<'s, '_> {
                 let arguments = self.arguments(field.wire.leaf());
                 // A derived type takes numbers from the user's types that it holds.
                 let has_work = is_needed || arguments.is_some() || matches!(field.wire, Wire::Extern(..));
-                let visit = self.visit(id, (shape, *slot), Inside::Field { field, arguments, is_needed }, has_work);
-                steps.extend(visit.map(|visit| Step::Visit(Visit { initial: field.initial.as_ref(), ..visit })));
+                let visit =
+                    self.visit(id, (shape, *slot), Inside::Field { field, arguments, is_needed }, has_work);
+                steps.extend(
+                    visit.map(|visit| Step::Visit(Visit { initial: field.initial.as_ref(), ..visit })),
+                );
                 steps.extend(copies);
             }
             Role::Early(early) if is_needed => steps.push(Step::Derive(field.cell, early)),
-            Role::Computed(value, ..) if is_needed => self.actions(&[Action::Assign(field.cell, value.clone())], steps),
+            Role::Computed(value, ..) if is_needed => {
+                self.actions(&[Action::Assign(field.cell, value.clone())], steps)
+            }
             _ => {}
         }
     }
@@ -190,7 +203,9 @@ impl<'s> Planner<'s, '_> {
                 let inputs = self.spec[*id].inputs.iter().zip(arguments);
                 inputs.map(|(input, argument)| self.needed[id.0][input.cell.0].then_some(argument)).collect()
             }
-            Wire::Extern(_, arguments, ..) if arguments.iter().all(|each| self.known.knows(self.id, each)) => {
+            Wire::Extern(_, arguments, ..)
+                if arguments.iter().all(|each| self.known.knows(self.id, each)) =>
+            {
                 arguments.iter().map(Some).collect()
             }
             Wire::Param(..) => Vec::new(),
@@ -208,13 +223,21 @@ impl<'s> Planner<'s, '_> {
         has_work: bool,
     ) -> Option<Visit<'s>> {
         let path = self.record()[statement].path.clone();
-        (has_work || self.spec[shape].slots[slot].optional).then_some(Visit { statement, slot, path, initial: None, inside })
+        (has_work || self.spec[shape].slots[slot].optional).then_some(Visit {
+            statement,
+            slot,
+            path,
+            initial: None,
+            inside,
+        })
     }
 
     fn branch(&mut self, branch: &'s If, path: &'s Path, shape: ShapeId, steps: &mut Vec<Step<'s>>) {
         let test = &branch.condition.test;
         if !self.known.knows(self.id, test) {
-            for (slots, block) in [(&branch.then_only, &branch.then), (&branch.otherwise_only, &branch.otherwise)] {
+            for (slots, block) in
+                [(&branch.then_only, &branch.then), (&branch.otherwise_only, &branch.otherwise)]
+            {
                 let inner = if slots.is_empty() { Vec::new() } else { self.block(block, shape) };
                 steps.extend((!inner.is_empty()).then_some(Step::When(slots, inner)));
             }
@@ -223,7 +246,9 @@ impl<'s> Planner<'s, '_> {
         let sides = [(&branch.otherwise_only, &branch.then), (&branch.then_only, &branch.otherwise)];
         let [then, otherwise] = sides.map(|(others, block)| {
             let others = others.iter().map(|&slot| (slot, &self.spec[shape].slots[slot]));
-            let drops = others.filter(|(_, slot)| !slot.shown).map(|(place, slot)| Step::Drop(place, path.field(&slot.name)));
+            let drops = others
+                .filter(|(_, slot)| !slot.shown)
+                .map(|(place, slot)| Step::Drop(place, path.field(&slot.name)));
             let mut steps: Vec<_> = drops.collect();
             steps.extend(self.block(block, shape));
             steps
@@ -245,7 +270,8 @@ impl<'s> Planner<'s, '_> {
         };
         counter.iter().for_each(|(_, start)| self.need(start));
         let has_work = !steps.is_empty();
-        self.visit(id, (shape, list.slot), Inside::Items(repeat, list, counter, steps), has_work).map(Step::Visit)
+        self.visit(id, (shape, list.slot), Inside::Items(repeat, list, counter, steps), has_work)
+            .map(Step::Visit)
     }
 
     fn choose(&mut self, id: StatementId, choice: &'s Match, shape: ShapeId) -> Option<Step<'s>> {

@@ -36,6 +36,7 @@ impl Edit {
             | Self::Move { list, index, .. } => {
                 format!("{list}[{index}]")
             }
+            Self::Conform => String::new(),
         }
     }
 
@@ -51,6 +52,7 @@ impl Edit {
             Self::Duplicate { .. } => format!("Duplicate {path}"),
             Self::Remove { .. } | Self::Omit { .. } => format!("Remove {path}"),
             Self::Move { to, .. } => format!("Move {path} to [{to}]"),
+            Self::Conform => "Conform".into(),
         }
     }
 
@@ -64,6 +66,7 @@ impl Edit {
             Self::Duplicate { .. } => document.duplicate(&path),
             Self::Remove { .. } | Self::Omit { .. } => document.remove(&path),
             Self::Move { to, .. } => document.move_item(&path, *to),
+            Self::Conform => document.conform().map(drop),
         }
     }
 

@@ -135,6 +135,7 @@ pub enum Edit {
     Omit {
         path: String,
     },
+    Conform,
 }
 
 #[derive(Clone, Copy, Deserialize)]

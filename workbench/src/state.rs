@@ -131,7 +131,8 @@ impl Reading {
             (Wire::Enum(id, _), _) => {
                 let members =
                     spec[*id].members.iter().map(|member| json!([member.name, member.value.to_string()]));
-                json!({ "kind": "enum", "value": digits(), "members": members.collect::<Json>() })
+                let kind = if spec[*id].is_flags { "flags" } else { "enum" };
+                json!({ "kind": kind, "value": digits(), "members": members.collect::<Json>() })
             }
             (_, Value::Bool(holds)) => json!({ "kind": "bool", "value": holds }),
             (_, Value::Int(_) | Value::Huge(_)) => json!({ "kind": "number", "value": digits() }),

@@ -42,7 +42,9 @@ impl Args {
             let interpreter = self.target.interpreter(&loaded.spec)?;
             let mut value = interpreter.from_json(files::read_text(&self.json)?.as_bytes())?;
             if self.conform {
-                let changes = interpreter.conform(&mut value).map_err(|failure| anyhow!(report::failure(&failure, &loaded.sources)))?;
+                let changes = interpreter
+                    .conform(&mut value)
+                    .map_err(|failure| anyhow!(report::failure(&failure, &loaded.sources)))?;
                 changes.iter().for_each(|change| tell(format_args!("{change}")));
             }
             write(&interpreter, &value, &loaded.sources)

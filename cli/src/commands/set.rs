@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use sniff_engine::{Document, Format};
 
-use super::Exit;
+use super::{Exit, tell};
 use crate::load::SpecArgs;
 use crate::target::Target;
 use crate::{files, report};
 
 const EXAMPLES: &str = "Examples:
   sniff set race.sniff monza.race 'laps[0].driver=Ada Lovelace' -o monza.race
-  sniff set zip.sniff a.zip 'entries[0].data=@new.txt' --remove 'entries[2]' -o b.zip";
+  sniff set zip.sniff a.zip 'entries[0].data=@new.txt' --remove 'entries[2]' -o b.zip
+  sniff set race.sniff monza.race version=1 --conform -o old.race";
 
 /// Edit fields of a file
 #[derive(clap::Args)]
@@ -23,7 +24,7 @@ pub struct Args {
     /// The file, or - for standard input
     file: PathBuf,
     /// A field and its new value, as in the JSON; text needs no quotes, and @FILE stands for that file's bytes
-    #[arg(value_name = "PATH=VALUE", value_parser = assignment, required_unless_present_any = ["remove", "insert"])]
+    #[arg(value_name = "PATH=VALUE", value_parser = assignment, required_unless_present_any = ["remove", "insert", "conform"])]
     assignments: Vec<(String, String)>,
     /// Take out an item of a list or an optional field; may be repeated
     #[arg(long, value_name = "PATH")]
@@ -31,6 +32,9 @@ pub struct Args {
     /// Add an item before the one at PATH, or after the last; may be repeated
     #[arg(long, value_name = "PATH=VALUE", value_parser = assignment)]
     insert: Vec<(String, String)>,
+    /// Then drop and add the fields that the conditions now ask for, as after a change of version
+    #[arg(long)]
+    conform: bool,
     /// The file to write, which may be FILE, or - for standard output; it is replaced only on success
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -87,6 +91,9 @@ impl Args {
                 Some(value) => document.insert(path, value),
                 None => document.remove(path),
             }?;
+        }
+        if self.conform {
+            document.conform()?.into_iter().for_each(tell);
         }
         Ok(())
     }

@@ -46,10 +46,13 @@ fn indexes_count_the_items_of_the_file_as_it_was() {
 }
 
 #[test]
-fn another_version_needs_its_fields_removed() {
+fn another_version_needs_its_fields_removed_or_conformed() {
     let folder = folder();
     let old = bytes("01 03 01 'a' 01 01 01 'b' 00 01 'c' 00");
     assert_eq!(edited(&folder, "version=1 --remove cost"), old);
+    assert_eq!(edited(&folder, "version=1 --conform"), old);
+    folder.sniff("set a.sniff b.bin version=2 --conform -o c.bin").exits(0, &["cost"]);
+    assert!(folder.get("c.bin").starts_with(&[2, 0, 3]));
 }
 
 #[test]

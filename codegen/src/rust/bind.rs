@@ -192,7 +192,8 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
         read = quote!(reader.in_registers(|reader| { #read }));
     }
     let plan = Plan::new(&spec, &|shape, slot| emitter.is_converted(shape, slot));
-    let conform = (!plan.of(id).is_empty()).then(|| emitter.conform_body(id, plan.of(id), &quote!(self), inputs.clone(), &reserved));
+    let conform = (!plan.of(id).is_empty())
+        .then(|| emitter.conform_body(id, plan.of(id), &quote!(self), inputs.clone(), &reserved));
     let write = emitter.write_body(id, &quote!(self), inputs, &reserved);
     let facts = emitter.facts(id, &target.block);
     let parts = emitter.users_parts(id);
@@ -206,7 +207,8 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
             }
         }
     });
-    let methods = Methods { read, write, conform, checks: checks.within, inline: emitter.inline_bound(record) };
+    let methods =
+        Methods { read, write, conform, checks: checks.within, inline: emitter.inline_bound(record) };
     let (methods, borrowing) = methods.spelled(&target);
     let items = quote!(#facts #needs #fingerprint #methods);
     let (beside, contexts) = (&binding.items, parts.iter().filter_map(|part| part.context(record)).collect());

@@ -3,7 +3,9 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use sniff_spec::conform::{Inside, Step, Visit};
-use sniff_spec::ir::{CellId, Constant, Early, Encoding, Expr, RecordId, ShapeId, Slot, Source, StatementId, Type, Wire};
+use sniff_spec::ir::{
+    CellId, Constant, Early, Encoding, Expr, RecordId, ShapeId, Slot, Source, StatementId, Type, Wire,
+};
 
 use super::body::{Body, Side};
 use super::names::ident;
@@ -34,7 +36,14 @@ impl Side for Conforming {
 
 impl Emitter<'_> {
     /// The body of a function that conforms `holder`, a `&mut` to a record, and tells `changes`.
-    pub(super) fn conform_body(&self, id: RecordId, steps: &[Step<'_>], holder: &TokenStream, inputs: Vec<Value>, reserved: &[Ident]) -> TokenStream {
+    pub(super) fn conform_body(
+        &self,
+        id: RecordId,
+        steps: &[Step<'_>],
+        holder: &TokenStream,
+        inputs: Vec<Value>,
+        reserved: &[Ident],
+    ) -> TokenStream {
         let (mut body, shape) = (Body::<Conforming>::new(self, id), self.spec[id].shape);
         body.io = ident("changes");
         body.reserve(reserved);
@@ -98,7 +107,8 @@ impl<'e> Body<'e, Conforming> {
                 Step::Branch { test, path, then, otherwise } => {
                     self.go_to(path);
                     let test = self.expr(test).code;
-                    let [then, otherwise] = [then, otherwise].map(|side| self.braced(|this| this.steps(side)).0);
+                    let [then, otherwise] =
+                        [then, otherwise].map(|side| self.braced(|this| this.steps(side)).0);
                     self.emit(spell::branch(&test, &then, &otherwise));
                 }
                 Step::When(slots, inner) => {
@@ -113,18 +123,22 @@ impl<'e> Body<'e, Conforming> {
     /// The value of a slot, given a reference to it inside any `Option`.
     fn value_of(&mut self, index: usize, reference: TokenStream) -> Value {
         let (shape, slot, _) = self.stored(index);
-        self.lent_value(shape, index, &reference).unwrap_or(Stored { code: reference, is_ref: true }).value(slot)
+        self.lent_value(shape, index, &reference)
+            .unwrap_or(Stored { code: reference, is_ref: true })
+            .value(slot)
     }
 
     fn derived(&mut self, cell: CellId, early: &Early) {
         let ((_, slot, Stored { code, is_ref }), ty) = (self.stored(early.slot), &self.record[cell].ty);
-        let (name, reference) = (self.local(&slot.name), if is_ref { quote!(&*#code) } else { quote!(&#code) });
+        let (name, reference) =
+            (self.local(&slot.name), if is_ref { quote!(&*#code) } else { quote!(&#code) });
         self.go_to(&early.blame);
         let (preparing, value) = self.braced(|this| {
             let held = this.value_of(early.slot, quote!(#name));
             let value = match (early.source, &slot.ty) {
                 (Source::Length { encoding, scale, offset }, _) => {
-                    let (length, scale, offset) = (held.length(encoding), spell::int(scale), spell::int(offset));
+                    let (length, scale, offset) =
+                        (held.length(encoding), spell::int(scale), spell::int(offset));
                     Value::wide(quote!($ops::unscale(#length as i128, #scale, #offset).unwrap_or(0)))
                 }
                 (Source::Tag, Type::Union(id)) => this.emitter.tag_of(*id, &held),
@@ -182,15 +196,20 @@ impl<'e> Body<'e, Conforming> {
                 self.emit(quote!(for (#pass, #item) in #inner.iter_mut().enumerate() { #each }));
             }
             Inside::Arms(choice, arms) if can_change && arms.iter().any(|steps| !steps.is_empty()) => {
-                let arms = arms.iter().enumerate().filter(|(_, steps)| !steps.is_empty()).map(|(variant, steps)| {
-                    let (body, pattern) = self.braced(|this| {
-                        let name = this.local("arm");
-                        let (pattern, opened) = this.emitter.open_variant(choice.union, variant, &name);
-                        this.in_shape(this.spec[choice.union].variants[variant].shape, opened.slots, steps);
-                        pattern
+                let arms =
+                    arms.iter().enumerate().filter(|(_, steps)| !steps.is_empty()).map(|(variant, steps)| {
+                        let (body, pattern) = self.braced(|this| {
+                            let name = this.local("arm");
+                            let (pattern, opened) = this.emitter.open_variant(choice.union, variant, &name);
+                            this.in_shape(
+                                this.spec[choice.union].variants[variant].shape,
+                                opened.slots,
+                                steps,
+                            );
+                            pattern
+                        });
+                        quote!(#pattern => { #body })
                     });
-                    quote!(#pattern => { #body })
-                });
                 let arms: TokenStream = arms.collect();
                 self.emit(quote!(match #inner { #arms #[allow(unreachable_patterns)] _ => {} }));
             }
@@ -206,7 +225,10 @@ impl<'e> Body<'e, Conforming> {
         let is_plain = self.emitter.bound.is_none()
             && !self.emitter.is_converted(shape, visit.slot)
             && self.emitter.parameters_in(&slot.ty, self.within()).is_empty();
-        let given = given.or_else(|| (is_plain || is_made_of_numbers(&slot.ty) && !self.emitter.is_converted(shape, visit.slot)).then(|| self.default_of(&slot.ty)));
+        let given = given.or_else(|| {
+            (is_plain || is_made_of_numbers(&slot.ty) && !self.emitter.is_converted(shape, visit.slot))
+                .then(|| self.default_of(&slot.ty))
+        });
         let given = given.map(|value| if slot.boxed { quote!($Box::new(#value)) } else { value });
         match self.emitter.bound_initial(shape, visit.slot).cloned().or(given) {
             Some(value) => quote!(|| $Ok(#value)),
@@ -234,22 +256,32 @@ impl<'e> Body<'e, Conforming> {
         self.emit(quote!(#call; changes.inside(#mark, #path);));
     }
 
-    fn call_inner(&self, wire: &Wire, arguments: &[Option<&Expr>], value: &TokenStream) -> Option<TokenStream> {
+    fn call_inner(
+        &self,
+        wire: &Wire,
+        arguments: &[Option<&Expr>],
+        value: &TokenStream,
+    ) -> Option<TokenStream> {
         let (ty, given, is_argument) = match wire {
             Wire::Record(id, _) => {
                 let (callee, within) = (&self.spec[*id], Within::Instance(*id));
                 let arguments = callee.inputs.iter().zip(arguments).map(|(input, argument)| {
                     let ty = &callee[input.cell].ty;
                     let (name, zero) = (self.emitter.ty(ty, within), self.emitter.default_of(ty, within));
-                    let unused = || Value::temp(quote!(::core::convert::identity::<#name>(#zero)), ty.clone());
+                    let unused =
+                        || Value::temp(quote!(::core::convert::identity::<#name>(#zero)), ty.clone());
                     self.argument(argument.map_or_else(unused, |argument| self.expr(argument)), ty)
                 });
                 let function = self.emitter.names.function("conform", *id);
                 return Some(quote!(#function(#value, changes #(, #arguments)*)));
             }
             Wire::Extern(..) if self.has_own_functions(wire) => return None,
-            Wire::Extern(..) if self.conform_borrowing(wire, value).is_some() => return self.conform_borrowing(wire, value),
-            Wire::Extern(id, given, ..) => (Type::Extern(*id), &given[..], given.is_empty() && self.emitter.bound.is_some()),
+            Wire::Extern(..) if self.conform_borrowing(wire, value).is_some() => {
+                return self.conform_borrowing(wire, value);
+            }
+            Wire::Extern(id, given, ..) => {
+                (Type::Extern(*id), &given[..], given.is_empty() && self.emitter.bound.is_some())
+            }
             Wire::Param(place, ..) => (Type::Param(*place), &[][..], true),
             _ => return None,
         };

@@ -298,7 +298,11 @@ impl<S: Side> Body<'_, S> {
 }
 
 /// The alternatives of an arm that a subject of this type can match.
-pub(super) fn alternatives(emitter: &super::Emitter<'_>, patterns: &Patterns, subject: &Type) -> Vec<TokenStream> {
+pub(super) fn alternatives(
+    emitter: &super::Emitter<'_>,
+    patterns: &Patterns,
+    subject: &Type,
+) -> Vec<TokenStream> {
     let possible = Value::temp(TokenStream::new(), subject.clone()).range();
     match patterns {
         Patterns::Else | Patterns::Readable => vec![quote!(_)],
@@ -307,7 +311,11 @@ pub(super) fn alternatives(emitter: &super::Emitter<'_>, patterns: &Patterns, su
             .filter(|(min, max)| min <= max)
             .map(|(min, max)| {
                 let (first, last) = (spell::int(min), spell::int(max));
-                if min == max { emitter.bound_constant(min, subject).unwrap_or(first) } else { quote!(#first..=#last) }
+                if min == max {
+                    emitter.bound_constant(min, subject).unwrap_or(first)
+                } else {
+                    quote!(#first..=#last)
+                }
             })
             .collect(),
         Patterns::Values(values) => (values.iter())

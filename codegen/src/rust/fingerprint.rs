@@ -137,7 +137,8 @@ impl Emitter<'_> {
         });
         match wire {
             Some(Wire::Extern(id, arguments, _))
-                if self.takes_references(*id) || !arguments.iter().all(|argument| matches!(argument, Expr::Const(_))) =>
+                if self.takes_references(*id)
+                    || !arguments.iter().all(|argument| matches!(argument, Expr::Const(_))) =>
             {
                 let (ty, value) = (self.ty(&Type::Extern(*id), Within::Instance(record)), value.borrowed());
                 let call = quote!(<#ty as $SniffBlock>::fingerprint(#value, fingerprint););

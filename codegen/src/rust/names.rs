@@ -202,8 +202,9 @@ impl Names {
     }
 
     pub(super) fn is_function(&self, name: &str) -> bool {
-        let record =
-            ["read_", "write_", "conform_", "fingerprint_", "compare_"].iter().find_map(|verb| name.strip_prefix(verb));
+        let record = ["read_", "write_", "conform_", "fingerprint_", "compare_"]
+            .iter()
+            .find_map(|verb| name.strip_prefix(verb));
         record.is_some_and(|record| self.function_set.contains(record))
     }
 

@@ -153,7 +153,9 @@ impl Emitter<'_> {
             opened.slots[0].value(&self.spec[variant.shape].slots[0])
         } else {
             let (tag, ty) = (Value::constant(variant.tag.as_ref()?), self.tag_type(id));
-            tag.literal.and_then(|tag| self.bound_constant(tag, &ty)).map_or(tag, |code| Value::temp(code, ty))
+            tag.literal
+                .and_then(|tag| self.bound_constant(tag, &ty))
+                .map_or(tag, |code| Value::temp(code, ty))
         };
         Some(if tag.is_scalar() { self.scalar(tag, &self.tag_type(id)) } else { tag.viewed() })
     }

@@ -336,6 +336,11 @@ impl Emitter<'_> {
 
     pub(super) fn default_union(&self, id: UnionId, within: Within) -> TokenStream {
         let union = &self.spec[id];
-        self.build_variant(id, union.default, self.default_slots(union.variants[union.default].shape, within), None)
+        self.build_variant(
+            id,
+            union.default,
+            self.default_slots(union.variants[union.default].shape, within),
+            None,
+        )
     }
 }

@@ -8,7 +8,9 @@ use sniff_runtime::tokio::SniffCodec;
 use tokio::net::{TcpStream, ToSocketAddrs};
 use tokio_util::codec::Framed;
 
-use self::wire::{Connect, Packet, PacketBody as Body, PacketBodyPublish, PacketBodySubscribe, ReturnCode, Subscription};
+use self::wire::{
+    Connect, Packet, PacketBody as Body, PacketBodyPublish, PacketBodySubscribe, ReturnCode, Subscription,
+};
 
 pub mod wire {
     sniff_runtime::spec!("examples/mqtt/mqtt.sniff");
@@ -29,7 +31,8 @@ impl Client {
     pub async fn connect(broker: impl ToSocketAddrs, client_id: &str) -> Result<Self> {
         let packets = Framed::new(TcpStream::connect(broker).await?, SniffCodec::new());
         let mut client = Self { packets, last_id: 0, inbox: VecDeque::new() };
-        let connect = Connect { clean_session: true, client_id: client_id.to_owned().into(), ..Default::default() };
+        let connect =
+            Connect { clean_session: true, client_id: client_id.to_owned().into(), ..Default::default() };
         match client.ask(0, Body::Connect(connect)).await? {
             Body::ConnectAck(ack) if ack.code == ReturnCode::Accepted => Ok(client),
             other => bail!("the broker refused the connection: {other:?}"),
@@ -37,7 +40,8 @@ impl Client {
     }
 
     pub async fn subscribe(&mut self, filter: &str) -> Result<()> {
-        let (id, subscriptions) = (self.next_id(), vec![Subscription { filter: filter.to_owned().into(), qos: 1 }]);
+        let (id, subscriptions) =
+            (self.next_id(), vec![Subscription { filter: filter.to_owned().into(), qos: 1 }]);
         match self.ask(1, Body::Subscribe(PacketBodySubscribe { id, subscriptions })).await? {
             Body::SubscribeAck(ack) if ack.id == id && matches!(*ack.granted, [0 | 1]) => Ok(()),
             other => bail!("the broker refused the subscription: {other:?}"),
@@ -46,7 +50,8 @@ impl Client {
 
     pub async fn publish(&mut self, topic: &str, payload: &[u8]) -> Result<()> {
         let id = self.next_id();
-        let message = Message { topic: topic.to_owned().into(), id: Some(id), payload: payload.to_vec().into() };
+        let message =
+            Message { topic: topic.to_owned().into(), id: Some(id), payload: payload.to_vec().into() };
         let answer = self.ask(1, Body::Publish(message)).await?;
         ensure!(answer == Body::PublishAck(id), "wanted an acknowledgement, found {answer:?}");
         Ok(())

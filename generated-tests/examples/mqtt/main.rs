@@ -41,14 +41,18 @@ mod tests {
 
     #[test]
     fn packets_have_the_bytes_of_the_standard() {
-        let connect = Connect { clean_session: true, keep_alive: 10, client_id: "a".into(), ..Default::default() };
+        let connect =
+            Connect { clean_session: true, keep_alive: 10, client_id: "a".into(), ..Default::default() };
         let packet = Packet { body: PacketBody::Connect(connect), ..Default::default() };
         assert_eq!(packet.to_bytes().unwrap(), b"\x10\x0D\0\x04MQTT\x04\x02\0\x0A\0\x01a");
 
         let bytes = [&b"\x33\xC1\x02\0\x03a/b\0\x0A"[..], &[7; 314]].concat();
         let packet = Packet::from_bytes(&bytes).unwrap();
         let PacketBody::Publish(message) = &packet.body else { panic!("{packet:?}") };
-        assert_eq!((packet.retain, &*message.topic, message.id, message.payload.len()), (true, "a/b", Some(10), 314));
+        assert_eq!(
+            (packet.retain, &*message.topic, message.id, message.payload.len()),
+            (true, "a/b", Some(10), 314)
+        );
     }
 
     #[test]

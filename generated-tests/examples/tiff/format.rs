@@ -118,8 +118,14 @@ pub enum Values {
 #[derive(SniffBlock, Clone, Debug, PartialEq)]
 #[sniff(endian = "inherit", try)]
 pub enum Array<T> {
-    Inside(#[sniff(before(count: u32), within = 4, count = count, unread_after = ..)] Vec<T>, #[sniff(layout)] Layout),
-    Elsewhere(#[sniff(before(count: u32), at = u32, at_align = 2, count = count)] Vec<T>, #[sniff(layout)] Layout),
+    Inside(
+        #[sniff(before(count: u32), within = 4, count = count, unread_after = ..)] Vec<T>,
+        #[sniff(layout)] Layout,
+    ),
+    Elsewhere(
+        #[sniff(before(count: u32), at = u32, at_align = 2, count = count)] Vec<T>,
+        #[sniff(layout)] Layout,
+    ),
 }
 
 impl<T> Array<T> {

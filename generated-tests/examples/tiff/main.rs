@@ -33,7 +33,8 @@ struct Args {
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
     let failed = || format!("cannot read {}", args.input.display());
-    let mut tiff = Tiff::from_bytes(&std::fs::read(&args.input).with_context(failed)?).with_context(failed)?;
+    let mut tiff =
+        Tiff::from_bytes(&std::fs::read(&args.input).with_context(failed)?).with_context(failed)?;
     let mut next = Some(&mut tiff.first);
     while let Some(image) = next {
         let [width, height] = [WIDTH, HEIGHT].map(|tag| image.entries.number(tag).unwrap_or(0));
@@ -46,7 +47,8 @@ fn main() -> anyhow::Result<()> {
     if args.swap {
         swap(&mut tiff)?;
     }
-    std::fs::write(&args.output, tiff.to_bytes()?).with_context(|| format!("cannot write {}", args.output.display()))
+    std::fs::write(&args.output, tiff.to_bytes()?)
+        .with_context(|| format!("cannot write {}", args.output.display()))
 }
 
 fn describe(image: &mut Directory, text: &str) {

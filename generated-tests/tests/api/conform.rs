@@ -58,7 +58,8 @@ struct HeldLap {
 
 const FIRST: &[u8] = b"\x01\x01\x02\x00\x05\x01\x06\x07\x2A";
 const THIRD: &[u8] = b"\x03\x64\x00\x02\x00\x05\x03new\x09\x03new\x01\x06\x2A";
-const UPGRADE: &str = "dropped `locked`, added `cost`, added `laps[1].name`, added `best`, added `best.name`, dropped `event.";
+const UPGRADE: &str =
+    "dropped `locked`, added `cost`, added `laps[1].name`, added `best`, added `best.name`, dropped `event.";
 
 fn listed(changes: &[Change]) -> String {
     let mut changes: Vec<_> = changes.iter().map(Change::to_string).collect();

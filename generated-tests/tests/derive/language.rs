@@ -143,7 +143,10 @@ fn a_table_that_was_read_earlier_is_lent() {
         name.ok_or_else(|| reader.error(Invalid, "no such name"))
     }
     fn write_name(name: &str, writer: &mut Writer, names: &[String]) -> Result<()> {
-        let index = names.iter().position(|known| known == name).ok_or_else(|| writer.error(Invalid, "no such name"))?;
+        let index = names
+            .iter()
+            .position(|known| known == name)
+            .ok_or_else(|| writer.error(Invalid, "no such name"))?;
         writer.put(&[index as u8]);
         Ok(())
     }
@@ -171,12 +174,18 @@ fn a_table_that_was_read_earlier_is_lent() {
         group: Group,
     }
     let entry = |name: &str| Entry { name: name.into(), extra: None };
-    let mut file =
-        File { head: Head { version: 1 }, names: vec!["a".into(), "b".into()], group: Group(vec![entry("b"), entry("a")]) };
+    let mut file = File {
+        head: Head { version: 1 },
+        names: vec!["a".into(), "b".into()],
+        group: Group(vec![entry("b"), entry("a")]),
+    };
     assert_eq!(file.to_bytes().unwrap(), b"\x01\x02a\0b\0\x01\0");
     assert_eq!(File::from_bytes(b"\x01\x02a\0b\0\x01\0").unwrap(), file);
     unreadable::<File>(b"\x01\x01a\0\x01", Invalid, "group.field_0[0].name", 5);
-    assert_eq!(Entry::from_bytes_with(&[1], &(1, file.names.clone()), Limits::default()).unwrap(), entry("b"));
+    assert_eq!(
+        Entry::from_bytes_with(&[1], &(1, file.names.clone()), Limits::default()).unwrap(),
+        entry("b")
+    );
 
     file.head.version = 2;
     assert_eq!(file.conform().unwrap().len(), 2);

@@ -66,7 +66,8 @@ fn the_file_chooses_the_order_from_a_field_on() {
         #[sniff(args(1))]
         path: Path,
     }
-    let file = |order| File { order, numbers: vec![9_u16], path: Path(vec![Point(1, 2)], Fixed(Point(3, 4)), 5) };
+    let file =
+        |order| File { order, numbers: vec![9_u16], path: Path(vec![Point(1, 2)], Fixed(Point(3, 4)), 5) };
     same(file(1), &[1, 0, 0, 1, 0, 9, 0, 1, 2, 0, 3, 0, 4, 0, 0, 5]);
     same(file(0), &[0, 0, 1, 0, 9, 0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0]);
 }

@@ -94,7 +94,9 @@ impl Attrs {
             Takes::Nothing => true,
             Takes::Arguments | Takes::Fields | Takes::Keys => !in_parentheses(input).is_empty(),
             Takes::Text => input.parse::<Token![=]>().is_ok() && input.peek(LitStr),
-            Takes::Order => input.parse::<Token![=]>().is_ok() && (input.peek(LitStr) || input.peek(Token![if])),
+            Takes::Order => {
+                input.parse::<Token![=]>().is_ok() && (input.peek(LitStr) || input.peek(Token![if]))
+            }
             Takes::Literal => input.parse::<Token![=]>().is_ok() && input.peek(Lit),
             _ => input.parse::<Token![=]>().is_ok(),
         };

@@ -8,8 +8,8 @@ use syn::Result;
 
 use super::item::Item;
 use super::lower::{Lowering, Under};
-use super::tags::Tags;
 use super::own::number_of;
+use super::tags::Tags;
 
 /// The holes in the text, which the runtime fills: each is a letter and its argument between two `\u{1}`.
 pub mod hole {
@@ -70,7 +70,8 @@ pub fn template(item: &Item, mut lowering: Lowering, tags: Option<&Tags>) -> Res
     );
     let numbers = lowering.outside.iter().filter_map(|outside| outside.constant.as_ref()).map(number_of);
     let lines = lowering.helpers.iter().map(|(helper, _)| print(helper.clone()).trim_end().to_owned());
-    let (order, chooses, orders) = (lowering.orders.of_type, lowering.orders.has_chosen, &lowering.orders.of_parts);
+    let (order, chooses, orders) =
+        (lowering.orders.of_type, lowering.orders.has_chosen, &lowering.orders.of_parts);
     Ok(quote!(text.record::<Self>(&$derive::Template {
         text: #text, order: #order, chooses: #chooses, orders: &[#(#orders),*],
         types: &[#(#types),*], numbers: &[#(#numbers),*], lines: &[#(#lines),*],

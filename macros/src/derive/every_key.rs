@@ -92,7 +92,9 @@ fn no_key_on_a_field_or_its_elements_is_ignored() {
     let mut found = Vec::new();
     for (needed, ty) in FIELDS {
         let item = |key: &str| {
-            format!("struct S<'a, T> {{ n: u8, version: u8, #[sniff(layout)] l: Layout, #[sniff({needed})] #[sniff({key})] x: {ty} }}")
+            format!(
+                "struct S<'a, T> {{ n: u8, version: u8, #[sniff(layout)] l: Layout, #[sniff({needed})] #[sniff({key})] x: {ty} }}"
+            )
         };
         found.extend(ignored(&item("KEY"), &item("")));
         found.extend(ignored(&item("each(KEY)"), &item("")));

@@ -77,7 +77,12 @@ impl<'a> Expansion<'a> {
         self.header_with(&quote!('a), name, bounds)
     }
 
-    fn header_with(&self, lifetimes: &TokenStream, name: &TokenStream, bounds: &[TokenStream]) -> TokenStream {
+    fn header_with(
+        &self,
+        lifetimes: &TokenStream,
+        name: &TokenStream,
+        bounds: &[TokenStream],
+    ) -> TokenStream {
         let (ty, generics) = (&self.input.ident, &self.input.generics);
         let parameters = generics.params.iter().filter_map(|parameter| match parameter {
             GenericParam::Lifetime(_) => None,
@@ -95,7 +100,8 @@ impl<'a> Expansion<'a> {
         implementation: &Implementation,
         description: &TokenStream,
     ) -> TokenStream {
-        let (Implementation { beside, items, borrowing, contexts }, context) = (implementation, &self.context);
+        let (Implementation { beside, items, borrowing, contexts }, context) =
+            (implementation, &self.context);
         let header = self.header(&quote!($SniffBlock<'a>), &bounds(item, contexts));
         let borrowing = borrowing.as_ref().map(|items| {
             let (mut bounds, given) = (bounds(item, contexts), references::given(&item.attrs));

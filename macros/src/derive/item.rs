@@ -193,7 +193,11 @@ impl Group {
 
     /// The fields under `path`, given the one that holds each slot.
     pub fn bind<'f>(&self, path: TokenStream, slots: impl IntoIterator<Item = &'f Field>) -> Fields {
-        let member = |field: &Field| Member { name: field.member.to_token_stream(), ty: field.ty.clone(), initial: field.initial() };
+        let member = |field: &Field| Member {
+            name: field.member.to_token_stream(),
+            ty: field.ty.clone(),
+            initial: field.initial(),
+        };
         Fields {
             path,
             slots: slots.into_iter().map(member).collect(),

@@ -104,8 +104,8 @@ impl<'a> Lowering<'a> {
             self.scope.push((parameter.name.text.clone(), None));
         }
         let mut body = self.inherited_order();
-body.extend(self.chosen_order(&item.attrs)?);
-body.extend(self.magic(&item.attrs)?);
+        body.extend(self.chosen_order(&item.attrs)?);
+        body.extend(self.magic(&item.attrs)?);
         body.extend(self.wire_fields(&item.attrs, "before")?);
         body.extend(match (&item.body, tags) {
             (Body::Struct(group), _) => {

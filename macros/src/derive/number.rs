@@ -15,7 +15,8 @@ pub fn conversions(item: &Item, expansion: &Expansion) -> Option<TokenStream> {
     if first.attrs.key("bits").is_some() {
         return bit_fields(item, fields, expansion);
     }
-    let is_integer = matches!(&first.ty.kind, Kind::Scalar(name, _) if name.starts_with(['u', 'i']) && name != "u128");
+    let is_integer =
+        matches!(&first.ty.kind, Kind::Scalar(name, _) if name.starts_with(['u', 'i']) && name != "u128");
     (fields.len() == 1 && is_integer && first.attrs.has_only(&["as", "endian", "rename"])).then(|| {
         let member = &first.member;
         let from_number = quote!($Some(Self { #member: ::core::convert::TryFrom::try_from(number).ok()? }));
@@ -25,18 +26,24 @@ pub fn conversions(item: &Item, expansion: &Expansion) -> Option<TokenStream> {
 
 fn bit_fields(item: &Item, fields: &[Field], expansion: &Expansion) -> Option<TokenStream> {
     let widths = fields.iter().enumerate().map(|(index, field)| {
-        let keys = if index == 0 { &["bits", "rename", "bits_of", "lsb", "endian"][..] } else { &["bits", "rename"] };
+        let keys = if index == 0 {
+            &["bits", "rename", "bits_of", "lsb", "endian"][..]
+        } else {
+            &["bits", "rename"]
+        };
         let Some(syn::Lit::Int(width)) = field.attrs.literal("bits") else { return None };
         let is_one = matches!(field.ty.kind, Kind::Scalar(..) | Kind::Other);
         width.base10_parse::<u32>().ok().filter(|_| is_one && field.attrs.has_only(keys))
     });
     let widths: Vec<_> = widths.collect::<Option<_>>()?;
-    let (all, is_lsb) = (Some(widths.iter().sum::<u32>()).filter(|&all| all <= 64)?, fields[0].attrs.key("lsb").is_some());
+    let (all, is_lsb) =
+        (Some(widths.iter().sum::<u32>()).filter(|&all| all <= 64)?, fields[0].attrs.key("lsb").is_some());
     let (mut parts, mut members, mut before) = (Vec::new(), Vec::new(), 0);
     for (Field { member, ty, .. }, width) in fields.iter().zip(widths) {
         let shift = if is_lsb { before } else { all - before - width };
         let is_signed = matches!(&ty.kind, Kind::Scalar(name, _) if name.starts_with('i'));
-        let (place, tokens) = (quote!($derive::BitField { shift: #shift, width: #width, is_signed: #is_signed }), &ty.tokens);
+        let (place, tokens) =
+            (quote!($derive::BitField { shift: #shift, width: #width, is_signed: #is_signed }), &ty.tokens);
         parts.push(quote!(#place.holding($derive::ToNumber::to_number(&self.#member))));
         members.push(match &ty.kind {
             Kind::Scalar(name, _) if name == "bool" => quote!(#member: #place.of(number) != 0),
@@ -50,9 +57,16 @@ fn bit_fields(item: &Item, fields: &[Field], expansion: &Expansion) -> Option<To
 }
 
 /// Implements `ToNumber`, and with `from_number` also `FromNumber` and `FromArguments`, from their bodies.
-pub fn implement(item: &Item, expansion: &Expansion, to_number: &TokenStream, from_number: Option<TokenStream>, bits: Option<u32>) -> TokenStream {
-    let [to, from, context] = [quote!($derive::ToNumber), quote!($derive::FromNumber), quote!($FromArguments<(i128,)>)]
-        .map(|name| expansion.header(&name, &[]));
+pub fn implement(
+    item: &Item,
+    expansion: &Expansion,
+    to_number: &TokenStream,
+    from_number: Option<TokenStream>,
+    bits: Option<u32>,
+) -> TokenStream {
+    let [to, from, context] =
+        [quote!($derive::ToNumber), quote!($derive::FromNumber), quote!($FromArguments<(i128,)>)]
+            .map(|name| expansion.header(&name, &[]));
     let (name, bits) = (item.name(), bits.map(|bits| quote!(const BITS: $Option<u32> = $Some(#bits);)));
     let from_number = from_number.map(|body| {
         quote! {

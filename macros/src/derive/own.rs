@@ -14,8 +14,8 @@ use syn::spanned::Spanned;
 use super::expand::{Expansion, context_part};
 use super::item::{Body, Group, Item};
 use super::lower::{Lowering, no_room_for_tag};
-use super::tags::{Tag, Tags};
 use super::places::{Places, all, mistake, refuse, spelling};
+use super::tags::{Tag, Tags};
 use super::types::{is_scalar, plain_type};
 use super::{describe, lossy, number, references, tags};
 
@@ -69,12 +69,26 @@ pub fn finish(
     for (helper, ty) in lowering.helpers {
         foreign.insert(helper.name.text, Foreign { ty, ..Foreign::default() });
     }
-    let constants = tags.iter().flat_map(|tags| &tags.constants).map(|tag| (tag.stand_in, tag.alias())).collect();
-    let target = Target { holder, foreign, inputs, block: String::new(), name, parameters, ordering, lossy, constants, lent: references::lent(item) };
+    let constants =
+        tags.iter().flat_map(|tags| &tags.constants).map(|tag| (tag.stand_in, tag.alias())).collect();
+    let target = Target {
+        holder,
+        foreign,
+        inputs,
+        block: String::new(),
+        name,
+        parameters,
+        ordering,
+        lossy,
+        constants,
+        lent: references::lent(item),
+    };
     let implementation = bind::implement(spec, id, target);
     expansion.beside.extend(lowering.checks);
     expansion.beside.extend(match tags {
-        Some(tags) => Some([tags::constants(item, tags), tags::conversions(item, tags, expansion)].into_iter().collect()),
+        Some(tags) => Some(
+            [tags::constants(item, tags), tags::conversions(item, tags, expansion)].into_iter().collect(),
+        ),
         None => number::conversions(item, expansion),
     });
     Ok(expansion.finish(item, &implementation, description))

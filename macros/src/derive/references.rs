@@ -28,7 +28,9 @@ pub fn owned(ty: &syn::Type) -> TokenStream {
 /// The context as the attribute has it, with the lifetime `'c`.
 pub fn given(attrs: &Attrs) -> TokenStream {
     let types = attrs.fields("context").iter().map(|part| &part.ty);
-    context_type(&types.map(|ty| target(ty).map_or(quote!(#ty), |target| quote!(&'c #target))).collect::<Vec<_>>())
+    context_type(
+        &types.map(|ty| target(ty).map_or(quote!(#ty), |target| quote!(&'c #target))).collect::<Vec<_>>(),
+    )
 }
 
 /// If the context has a reference: what makes that of [`given`] from `context`.

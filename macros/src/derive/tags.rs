@@ -15,7 +15,8 @@ use super::types::is_scalar;
 
 /// The types that stand for the tags which are constants, and the compiler's checks of those.
 pub fn constants(item: &Item, tags: &Tags) -> TokenStream {
-    let all: Vec<_> = (0..item.variants().len()).filter_map(|variant| tags.ranges(variant)).flatten().collect();
+    let all: Vec<_> =
+        (0..item.variants().len()).filter_map(|variant| tags.ranges(variant)).flatten().collect();
     let (all, range) = (all.iter().map(|[first, last]| quote!(#first..=#last)), tags.range());
     let all = quote!(&[#(#all),*]);
     let items = tags.constants.iter().map(|constant| {

@@ -43,6 +43,8 @@ impl<T> WithoutDefault<T> for &Initial<T> {
 #[cold]
 fn no_default(name: &str) -> Error {
     let name = short_name(name);
-    let message = format_args!("the field is missing, and no `Default` of `{name}` is known; give it `#[sniff(initial = ...)]`");
+    let message = format_args!(
+        "the field is missing, and no `Default` of `{name}` is known; give it `#[sniff(initial = ...)]`"
+    );
     Error::new(ErrorKind::Inconsistent, 0, message)
 }

@@ -151,7 +151,9 @@ impl SpecText {
     #[inline]
     fn declare(&mut self, rust_name: &'static str, template: &Template<'_>) -> String {
         let (own, order) = (self.in_force, (template.order == Under::Inherited).then_some(self.in_force));
-        if let Some(known) = self.records.iter().find(|record| (record.rust_name, record.order) == (rust_name, order)) {
+        if let Some(known) =
+            self.records.iter().find(|record| (record.rust_name, record.order) == (rust_name, order))
+        {
             return known.name.clone();
         }
         let (base, index) = (spec_name(rust_name), self.records.len());

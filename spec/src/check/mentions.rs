@@ -54,12 +54,7 @@ impl<'m> Mentions<'m> {
         match kind {
             StatementKind::Field(field) => {
                 self.ty(&field.ty);
-                self.exprs(
-                    field
-                        .value
-                        .iter()
-                        .map(FieldValue::expr),
-                );
+                self.exprs(field.value.iter().map(FieldValue::expr));
                 self.0.extend(field.uses.iter().map(Mention::Table));
             }
             StatementKind::If { condition: value, .. }

@@ -1,7 +1,9 @@
 //! Finding an imported integer, such as `head.version`, in the value that exports it.
 
 use super::IsOpaque;
-use crate::ir::{Action, Block, Expr, Field, Function, Import, Record, Role, Spec, StatementKind, Type, Wire};
+use crate::ir::{
+    Action, Block, Expr, Field, Function, Import, Record, Role, Spec, StatementKind, Type, Wire,
+};
 
 /// The member of a field's value that `import` copies; none if the value does not store it.
 pub(super) fn member(spec: &Spec, is_opaque: IsOpaque<'_>, field: &Field, import: &Import) -> Option<Expr> {

@@ -28,10 +28,17 @@ impl<'f> Known<'f> {
     pub(super) fn knows(&self, id: RecordId, expr: &Expr) -> bool {
         !expr.any(&mut |part| match part {
             Expr::Cell(cell) => !self.cells[id.0][cell.0],
-            Expr::Apply(operation, _) => {
-                !matches!(operation, Operation::Builtin(_) | Operation::List(_) | Operation::Extreme { .. } | Operation::Case(..) | Operation::Has)
+            Expr::Apply(operation, _) => !matches!(
+                operation,
+                Operation::Builtin(_)
+                    | Operation::List(_)
+                    | Operation::Extreme { .. }
+                    | Operation::Case(..)
+                    | Operation::Has
+            ),
+            Expr::Const(_) | Expr::Member { .. } | Expr::Index(..) | Expr::Unary(..) | Expr::Binary(..) => {
+                false
             }
-            Expr::Const(_) | Expr::Member { .. } | Expr::Index(..) | Expr::Unary(..) | Expr::Binary(..) => false,
             Expr::If(..) | Expr::Fit(..) | Expr::Call(..) => false,
             Expr::Captured(_) | Expr::Look(..) | Expr::Position | Expr::Checksum { .. } => true,
             Expr::Claim(..) | Expr::First(_) => true,
@@ -64,7 +71,12 @@ impl<'f> Known<'f> {
                 StatementKind::If(branch) => {
                     let is_decided = self.knows(id, &branch.condition.test);
                     self.block(spec, id, &branch.then, runs && (is_decided || !branch.then_only.is_empty()));
-                    self.block(spec, id, &branch.otherwise, runs && (is_decided || !branch.otherwise_only.is_empty()));
+                    self.block(
+                        spec,
+                        id,
+                        &branch.otherwise,
+                        runs && (is_decided || !branch.otherwise_only.is_empty()),
+                    );
                 }
                 StatementKind::Loop(repeat) => {
                     let runs = runs && repeat.list.is_some();
@@ -90,7 +102,8 @@ impl<'f> Known<'f> {
         };
         self.set(id, field.cell, runs && is_known);
         for import in &field.imports {
-            let is_stored = matches!(field.role, Role::Stored(_)) && super::import::member(spec, self.is_opaque, field, import).is_some();
+            let is_stored = matches!(field.role, Role::Stored(_))
+                && super::import::member(spec, self.is_opaque, field, import).is_some();
             self.set(id, import.cell, runs && is_stored);
         }
         if let Wire::Record(inner, arguments) = field.wire.leaf() {

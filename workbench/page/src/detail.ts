@@ -90,6 +90,22 @@ function editorOf(path: string, editor: Editor): HTMLElement | null {
       number.oninput = () => Object.assign(input, { value: number.value });
       return form(input, () => set(number.value.trim()), number);
     }
+    case "flags": {
+      const number = h("input", { value: editor.value, className: "short", ariaLabel: "Its number" });
+      const boxes = editor.members.map(([name, digits]) => {
+        const [mask, box] = [BigInt(digits), h("input", { type: "checkbox" })];
+        const bits = (): bigint => BigInt(/^(?:\d+|0x[\da-f]+)$/i.exec(number.value.trim())?.[0] ?? 0);
+        const follow = (): unknown => Object.assign(box, { checked: (bits() & mask) === mask });
+        box.onchange = () => {
+          number.value = String(box.checked ? bits() | mask : bits() & ~mask);
+          number.dispatchEvent(new Event("input"));
+        };
+        number.addEventListener("input", follow);
+        follow();
+        return h("label", {}, box, name);
+      });
+      return form(h("fieldset", {}, ...boxes), () => set(number.value.trim()), number);
+    }
     case "arm": {
       const input = choice(
         editor.labels.map((label) => [label, label]),

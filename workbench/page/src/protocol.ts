@@ -13,7 +13,8 @@ export type Edit =
   | { how: "bytes" | "omit"; path: string }
   | { how: "arm"; path: string; label: string }
   | { how: "insert" | "duplicate" | "remove"; list: string; index: number }
-  | { how: "move"; list: string; index: number; to: number };
+  | { how: "move"; list: string; index: number; to: number }
+  | { how: "conform" };
 
 /** A request that is answered with the new state. */
 export type Action =
@@ -66,7 +67,7 @@ export type Editor =
   | { kind: "number" | "text"; value: string }
   | { kind: "bytes"; value: string | null }
   | { kind: "bool"; value: boolean }
-  | { kind: "enum"; value: string; members: [string, string][] }
+  | { kind: "enum" | "flags"; value: string; members: [string, string][] }
   | { kind: "arm"; value: string; labels: string[] }
   | { kind: "json" };
 

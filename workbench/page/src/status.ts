@@ -2,14 +2,14 @@
 
 import { button, byId, fill, prose, span } from "./dom";
 import type { State } from "./protocol";
-import { act, onState, select } from "./store";
+import { act, edit, onState, select } from "./store";
 
 type Status = [kind: string, title: string, message: string, actions?: Record<string, () => unknown>];
 
 function statusOf({ file, spec, failure, refusal }: State): Status {
   const conflict = spec.files.findIndex((one) => one.conflict);
   if (refusal) {
-    const actions = { "Take it back": () => act({ do: "undo" }) };
+    const actions = { "Conform the value": () => edit({ how: "conform" }), "Take it back": () => act({ do: "undo" }) };
     return ["error", "Not written", refusal.message, actions];
   }
   if (conflict >= 0) {

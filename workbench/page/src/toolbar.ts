@@ -2,7 +2,7 @@
 
 import { byId, onKeys, pickFile } from "./dom";
 import { focusSpec, hasUnsentText, saveSpec } from "./spec";
-import { act, attempt, onState, select, state, tell } from "./store";
+import { act, attempt, edit, onState, select, state, tell } from "./store";
 
 const control = (id: string): HTMLInputElement => byId<HTMLInputElement>(id);
 let other: File | undefined;
@@ -66,6 +66,7 @@ function switchTheme(): void {
 const clicks: Record<string, () => unknown> = {
   Undo: () => act({ do: "undo" }),
   Redo: () => act({ do: "redo" }),
+  Conform: () => edit({ how: "conform" }),
   Compare: () => pickFile(compare),
   Derived: () => compare(),
   Save: save,
@@ -105,7 +106,7 @@ onState(({ file, undo, redo, refusal }) => {
   Object.assign(byId("Undo"), { disabled: !undo, title: undo ? `Undo: ${undo}` : "" });
   Object.assign(byId("Redo"), { disabled: !redo, title: redo ? `Redo: ${redo}` : "" });
   control("Save").disabled = !file.dirty || refusal !== null;
-  control("Compare").disabled = !file.reads;
+  control("Conform").disabled = control("Compare").disabled = !file.reads;
 });
 
 addEventListener("beforeunload", (event) => {

@@ -152,6 +152,8 @@ onPage(
     await bench.shows("#Spec .fault", "if version >= 2");
     assert.ok(await page.isDisabled("#Save"));
     await bench.shoot("refused");
+    await page.click("text=Conform the value");
+    await bench.shows("#Results li", /removed.*laps\[2\].respawns/);
     await bench.press("Control+z", "Control+z");
     assert.ok(await page.isHidden("#Dirty"));
     await bench.go("laps[0].driver");
@@ -207,6 +209,32 @@ onPage(
     await bench.shows("#Spec", "for each lap");
     writeFileSync(bench.path("monza.race"), "other");
     await bench.shows("#Status", "has changed on disk");
+  },
+);
+
+const MODES =
+  "flags Mode: u8 { Read = 4, Write = 2 }\nenum Kind: u8 { File, Folder }\nMode mode\nKind kind\nbool hidden";
+
+onPage(
+  "flags, enums and bools have their controls",
+  { "a.sniff": MODES, a: Buffer.from([0x84, 0, 0]) },
+  ["a.sniff", "a"],
+  async (bench) => {
+    await bench.press("Enter", "Space", "Tab", "Space");
+    await bench.shoot("flags");
+    await bench.press(
+      "Enter",
+      "ArrowDown",
+      "Enter",
+      "ArrowDown",
+      "Enter",
+      "ArrowDown",
+      "Enter",
+      "ArrowDown",
+      "Enter",
+      "Control+s",
+    );
+    assert.deepEqual([...readFileSync(bench.path("a"))], [0x82, 1, 1]);
   },
 );
 

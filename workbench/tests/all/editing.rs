@@ -52,8 +52,7 @@ fn a_refused_edit_waits_for_the_one_that_mends_it() {
     assert!(state["refusal"]["message"].as_str().unwrap().contains("laps[0].respawns"));
     assert_eq!((bench.bytes(), &state["refusal"]["line"]), (hex::encode(RACE), &json!([0, 4])));
     bench.refuses(json!({"do": "save", "overwrite": false}), "cannot be written");
-    bench.ask(json!({"do": "edit", "how": "omit", "path": "laps[0].respawns"}));
-    let state = bench.ask(json!({"do": "edit", "how": "omit", "path": "laps[1].respawns"}));
+    let state = bench.ask(json!({"do": "edit", "how": "conform"}));
     assert_eq!(
         findings(&state)[..3],
         ["changed version 2 1", "removed laps[0].respawns 0", "removed laps[1].respawns 1"]

@@ -157,9 +157,7 @@ impl Attacher<'_> {
                 self.must_be_held_to(record, ty.leaf());
                 *wire = Wire::Extern(self.foreign(&held, ty.leaf()), arguments, ByteOrder::LITTLE);
             }
-            Wire::Param(_, order) => {
-                *wire = Wire::Extern(self.foreign(&held, ty.leaf()), vec![], order)
-            }
+            Wire::Param(_, order) => *wire = Wire::Extern(self.foreign(&held, ty.leaf()), vec![], order),
             Wire::Extern(id, arguments, order) if !self.binding.foreign.contains_key(&id) => {
                 *wire = Wire::Extern(self.foreign(&held, ty.leaf()), arguments, order);
             }

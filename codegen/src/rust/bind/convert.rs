@@ -151,8 +151,14 @@ impl<S: Side> Body<'_, S> {
     }
 
     /// One slot as it is written, given a `reference` to the user's value, unless that will do as it is.
-    pub(in crate::rust) fn lent_value(&mut self, shape: ShapeId, index: usize, reference: &TokenStream) -> Option<Stored> {
-        let ((user, _), slot) = (self.emitter.conversions()?.get(&(shape, index))?, &self.spec[shape].slots[index]);
+    pub(in crate::rust) fn lent_value(
+        &mut self,
+        shape: ShapeId,
+        index: usize,
+        reference: &TokenStream,
+    ) -> Option<Stored> {
+        let ((user, _), slot) =
+            (self.emitter.conversions()?.get(&(shape, index))?, &self.spec[shape].slots[index]);
         let value = lend(user, &slot.ty, reference)?;
         let name = self.bind(&slot.name, self.ask(quote!(converted(|| $Ok(#value)))));
         Some(Stored { code: quote!(#name), is_ref: false })

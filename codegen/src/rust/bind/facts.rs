@@ -61,7 +61,8 @@ impl Emitter<'_> {
             let (Wire::Extern(id, arguments, order), bound) = (&field.wire, self.bound?) else { return None };
             let foreign = bound.foreign.get(id).filter(|foreign| foreign.functions.is_none())?;
             let is_direct = !bound.boxed.contains(id) && !self.is_converted(record.shape, slot);
-            (arguments.is_empty() && foreign.references.is_empty() && is_direct && order.fixed().is_some()).then_some((slot, foreign))
+            (arguments.is_empty() && foreign.references.is_empty() && is_direct && order.fixed().is_some())
+                .then_some((slot, foreign))
         })
     }
 
@@ -88,7 +89,8 @@ impl Emitter<'_> {
         let calls = self.stored(record).map(|(slot, _, field)| {
             let value = self.slot(record.shape, slot, &quote!(value)).value(&shape.slots[slot]);
             if let Some((_, foreign)) = self.parts(record).find(|(part, _)| *part == slot) {
-                let (ty, big, value) = (&foreign.ty, foreign.order_in(&field.wire) == ByteOrder::BIG, value.borrowed());
+                let (ty, big, value) =
+                    (&foreign.ty, foreign.order_in(&field.wire) == ByteOrder::BIG, value.borrowed());
                 return quote!(<#ty as $Argument>::encode_to::<#big>(#value, room););
             }
             let Some(Plain::Leaf { endian, .. }) = plain::leaf(&field.wire, &value.ty) else {

@@ -19,7 +19,13 @@ impl Foreign {
 
 impl<'e, S: Side> Body<'e, S> {
     /// A call of a method of `Argument`, which takes the order as a constant.
-    pub(in crate::rust) fn call_argument(&self, ty: &TokenStream, method: &str, order: ByteOrder, arguments: &TokenStream) -> TokenStream {
+    pub(in crate::rust) fn call_argument(
+        &self,
+        ty: &TokenStream,
+        method: &str,
+        order: ByteOrder,
+        arguments: &TokenStream,
+    ) -> TokenStream {
         let method = ident(method);
         let [little, big] = [false, true].map(|big| quote!(<#ty as $Argument>::#method::<#big>(#arguments)));
         match (order, self.is_big(order)) {
@@ -30,7 +36,12 @@ impl<'e, S: Side> Body<'e, S> {
     }
 
     /// Any other `call` of a user's `ty` or function, with the order in force around it.
-    pub(in crate::rust) fn under_order(&self, ty: Option<&TokenStream>, order: ByteOrder, call: &TokenStream) -> TokenStream {
+    pub(in crate::rust) fn under_order(
+        &self,
+        ty: Option<&TokenStream>,
+        order: ByteOrder,
+        call: &TokenStream,
+    ) -> TokenStream {
         let (io, is_big) = (&self.io, self.is_big(order));
         let is_told = ty.map_or(quote!(true), |ty| quote!(<#ty as $SniffBlock>::NEEDS.is_told()));
         quote!(({
@@ -42,7 +53,13 @@ impl<'e, S: Side> Body<'e, S> {
     }
 
     /// The call of a method of the `foreign` type of `wire`, with its context between the arguments `before` and `after`.
-    fn call_foreign(&self, wire: &Wire, method: &str, before: &TokenStream, after: Option<TokenStream>) -> Option<TokenStream> {
+    fn call_foreign(
+        &self,
+        wire: &Wire,
+        method: &str,
+        before: &TokenStream,
+        after: Option<TokenStream>,
+    ) -> Option<TokenStream> {
         let ((foreign, arguments), after) = (self.foreign(wire)?, after.map(|after| quote!(, #after)));
         let (ty, order) = (&foreign.ty, foreign.order_in(wire));
         let (of, method, context) = match (foreign.references.is_empty(), arguments.is_empty()) {
@@ -71,7 +88,8 @@ impl<'e, S: Side> Body<'e, S> {
         let start = quote!(#(#values,)* #io);
         let call = match functions {
             Some(functions) => {
-                let (function, arguments) = (&functions[usize::from(S::WRITES)], self.each_argument(foreign, arguments));
+                let (function, arguments) =
+                    (&functions[usize::from(S::WRITES)], self.each_argument(foreign, arguments));
                 let result = if S::WRITES { quote!(()) } else { ty.clone() };
                 let call = respan(quote!((#start #(, #arguments)*)), first_span(function));
                 let call = quote!(::core::convert::identity::<$Result<#result>>(#function #call));
@@ -104,7 +122,9 @@ impl<'e, S: Side> Body<'e, S> {
 
     /// The same from the value behind this reference, which is neither read nor written.
     pub(in crate::rust) fn tap(&mut self, wire: &Wire, reference: &Ident) {
-        if let Some((Foreign { ty, taps, .. }, _)) = self.foreign(wire).filter(|(foreign, _)| !foreign.taps.is_empty()) {
+        if let Some((Foreign { ty, taps, .. }, _)) =
+            self.foreign(wire).filter(|(foreign, _)| !foreign.taps.is_empty())
+        {
             let taps = self.taps(taps);
             self.emit(quote!({ let element: &#ty = #reference; #taps }));
         }
@@ -119,7 +139,8 @@ impl<'e, S: Side> Body<'e, S> {
     pub(in crate::rust) fn read_bound(&self, wire: &Wire) -> Option<TokenStream> {
         self.foreign(wire).filter(|(foreign, _)| foreign.functions.is_none() && foreign.taps.is_empty())?;
         let reader = &self.io;
-        let call = self.attempt(self.call_foreign(wire, "read_to", &quote!(#reader), Some(quote!(&mut other)))?);
+        let call =
+            self.attempt(self.call_foreign(wire, "read_to", &quote!(#reader), Some(quote!(&mut other)))?);
         Some(quote!($derive::given({ let mut other = $None; #call; other })))
     }
 
@@ -131,7 +152,8 @@ impl<'e, S: Side> Body<'e, S> {
         count: Option<&TokenStream>,
         list: Option<&Value>,
     ) -> Option<TokenStream> {
-        self.foreign(element).filter(|(foreign, _)| foreign.functions.is_none() && foreign.references.is_empty())?;
+        self.foreign(element)
+            .filter(|(foreign, _)| foreign.functions.is_none() && foreign.references.is_empty())?;
         if matches!(element, Wire::Extern(id, ..) if self.emitter.bound?.boxed.contains(id)) {
             return None;
         }
@@ -147,9 +169,12 @@ impl<'e, S: Side> Body<'e, S> {
 
     /// The call that conforms one which takes references, given a `&mut` to it.
     pub(in crate::rust) fn conform_borrowing(&self, wire: &Wire, value: &TokenStream) -> Option<TokenStream> {
-        let (foreign, arguments) = self.foreign(wire).filter(|(foreign, _)| !foreign.references.is_empty())?;
+        let (foreign, arguments) =
+            self.foreign(wire).filter(|(foreign, _)| !foreign.references.is_empty())?;
         let (ty, context) = (&foreign.ty, self.given_context(foreign, arguments));
-        Some(quote!(({ let other = #context; <#ty as $derive::Borrows>::conform_given(#value, changes, &other) })))
+        Some(
+            quote!(({ let other = #context; <#ty as $derive::Borrows>::conform_given(#value, changes, &other) })),
+        )
     }
 }
 

@@ -44,14 +44,18 @@ impl Methods {
             let methods = functions(&usual, &context, bodies, inline.as_ref());
             return (quote!(#read #methods), None);
         };
-        let (own, given) = (quote!(<Self as $derive::Borrows>), [quote!(read_given), quote!(write_given), quote!(conform_given)]);
+        let (own, given) = (
+            quote!(<Self as $derive::Borrows>),
+            [quote!(read_given), quote!(write_given), quote!(conform_given)],
+        );
         let calls = [
             quote!(#own::read_given(reader, &#lent, value)),
             quote!(#own::write_given(self, writer, &#lent)),
             quote!(#own::conform_given(self, changes, &#lent)),
         ];
         let methods = functions(&usual, &context, calls.map(Some), None);
-        let borrowing = functions(&given, &quote!(<Self as $derive::Borrows<'a, 'c>>::Given), bodies, inline.as_ref());
+        let borrowing =
+            functions(&given, &quote!(<Self as $derive::Borrows<'a, 'c>>::Given), bodies, inline.as_ref());
         (quote!(#read #methods), Some(borrowing))
     }
 }

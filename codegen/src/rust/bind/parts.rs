@@ -51,7 +51,9 @@ impl Part<'_> {
             Type::Text(_) => Some(quote!(&'argument str)),
             _ => None,
         });
-        let types = types.collect::<Option<Vec<_>>>().filter(|_| self.has_context() && self.foreign.references.is_empty())?;
+        let types = types
+            .collect::<Option<Vec<_>>>()
+            .filter(|_| self.has_context() && self.foreign.references.is_empty())?;
         Some([self.foreign.ty.clone(), quote!((#(#types,)*))])
     }
 }

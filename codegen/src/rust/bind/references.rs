@@ -12,14 +12,18 @@ use crate::rust::shape::Stored;
 impl Emitter<'_> {
     /// Whether a user's type or function is lent anything.
     pub(in crate::rust) fn takes_references(&self, id: ExternId) -> bool {
-        self.bound.and_then(|bound| bound.foreign.get(&id)).is_some_and(|foreign| !foreign.references.is_empty())
+        self.bound
+            .and_then(|bound| bound.foreign.get(&id))
+            .is_some_and(|foreign| !foreign.references.is_empty())
     }
 
     /// Whether a slot is an argument of some field, as `&name`.
     pub(in crate::rust) fn is_referenced(&self, shape: ShapeId, slot: usize) -> bool {
         let Some(bound) = self.bound.filter(|bound| bound.fields.contains_key(&shape)) else { return false };
         let mut references = bound.foreign.values().flat_map(|foreign| &foreign.references);
-        references.any(|(_, lent)| matches!(lent, Reference::Field(name) if *name == self.spec[shape].slots[slot].name))
+        references.any(
+            |(_, lent)| matches!(lent, Reference::Field(name) if *name == self.spec[shape].slots[slot].name),
+        )
     }
 }
 
@@ -36,15 +40,19 @@ impl<S: Side> Body<'_, S> {
 
     /// Each argument on its own: those of the spec, with the references in their places.
     pub(super) fn each_argument(&self, foreign: &Foreign, arguments: &[Expr]) -> Vec<TokenStream> {
-        let mut all: Vec<_> = arguments.iter().map(|argument| self.context(std::slice::from_ref(argument))).collect();
+        let mut all: Vec<_> =
+            arguments.iter().map(|argument| self.context(std::slice::from_ref(argument))).collect();
         for (place, reference) in &foreign.references {
-            all.insert(*place, match reference {
-                Reference::Field(name) => {
-                    let field = self.lent_places.get(name);
-                    quote!(&#field)
-                }
-                Reference::Context(given) => given.clone(),
-            });
+            all.insert(
+                *place,
+                match reference {
+                    Reference::Field(name) => {
+                        let field = self.lent_places.get(name);
+                        quote!(&#field)
+                    }
+                    Reference::Context(given) => given.clone(),
+                },
+            );
         }
         all
     }

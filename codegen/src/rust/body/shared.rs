@@ -174,11 +174,17 @@ impl<'e, S: Side> Body<'e, S> {
                 });
                 return quote!(#function(#start #(, #arguments)*));
             }
-            Wire::Param(index, order) => return self.call_argument(&self.ty(&Type::Param(*index)), verb, *order, &start),
+            Wire::Param(index, order) => {
+                return self.call_argument(&self.ty(&Type::Param(*index)), verb, *order, &start);
+            }
             Wire::Record(id, arguments) => (Type::Struct(self.spec[*id].shape), self.context(arguments)),
             Wire::Extern(id, arguments, order) => {
                 let (ty, context) = (self.ty(&Type::Extern(*id)), self.context(arguments));
-                return self.under_order(Some(&ty), *order, &quote!(<#ty as $SniffBlock>::#method(#start, &#context)));
+                return self.under_order(
+                    Some(&ty),
+                    *order,
+                    &quote!(<#ty as $SniffBlock>::#method(#start, &#context)),
+                );
             }
             _ => unreachable!("the other wires are spelled in place"),
         };

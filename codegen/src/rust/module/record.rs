@@ -45,7 +45,7 @@ impl Emitter<'_> {
                 .scouts
                 .then(|| quote!(reader.scout(|reader| <Self as $SniffBlock>::read(reader, &()));));
             let implementation = self.implementation(id, &quote!(#scout #read), &write, conform(&[]));
-return quote!(#implementation #conform_function);
+            return quote!(#implementation #conform_function);
         }
         let (read, write) = (self.names.function("read", id), self.names.function("write", id));
         let arguments: Vec<_> = (record.inputs.iter().enumerate())
@@ -65,12 +65,19 @@ return quote!(#implementation #conform_function);
             _ => quote!(&(#argument).iter().map(|&element| $Late::known(element)).collect::<$Vec<_>>()),
         });
         let calls = (quote!(#read(reader #(, #arguments)*)), quote!(#write(self, writer #(, #lates)*)));
-        let implementation = with_trait.then(|| self.implementation(id, &calls.0, &calls.1, conform(&arguments)));
+        let implementation =
+            with_trait.then(|| self.implementation(id, &calls.0, &calls.1, conform(&arguments)));
         let (read, write) = (self.read_function(id), self.write_function(id));
         quote!(#implementation #read #write #conform_function)
     }
 
-    fn implementation(&self, id: RecordId, read: &TokenStream, write: &TokenStream, conform: Option<TokenStream>) -> TokenStream {
+    fn implementation(
+        &self,
+        id: RecordId,
+        read: &TokenStream,
+        write: &TokenStream,
+        conform: Option<TokenStream>,
+    ) -> TokenStream {
         let (record, ty, generics) = (&self.spec[id], self.record_type(id), self.generics(id));
         let (context, inline) = (self.context_type(id), inline(record));
         let name = if record.inputs.is_empty() { quote!(_) } else { quote!(context) };
@@ -176,7 +183,8 @@ return quote!(#implementation #conform_function);
 
     /// It is `#[inline]` so that only a crate that conforms values compiles it to the end.
     fn conform_function(&self, id: RecordId, steps: &[Step<'_>]) -> TokenStream {
-        let ((names, parameters, inputs), conform) = (self.parameters(id, false), self.names.function("conform", id));
+        let ((names, parameters, inputs), conform) =
+            (self.parameters(id, false), self.names.function("conform", id));
         let (ty, generics) = (self.record_type(id), self.generics(id));
         let body = self.conform_body(id, steps, &quote!(value), inputs, &names);
         quote! {

@@ -28,10 +28,11 @@ impl Emitter<'_> {
 
     pub(super) fn derives_default(&self, declared: Declared) -> bool {
         let Declared::Struct(id) = declared else { return false };
-        self.spec.initials(id).iter().all(Option::is_none) && self.spec[id]
-            .slots
-            .iter()
-            .all(|slot| slot.optional || self.has_default(&slot.declared, self.declaration(declared)))
+        self.spec.initials(id).iter().all(Option::is_none)
+            && self.spec[id]
+                .slots
+                .iter()
+                .all(|slot| slot.optional || self.has_default(&slot.declared, self.declaration(declared)))
     }
 
     fn default_impl(&self, declared: Declared) -> TokenStream {

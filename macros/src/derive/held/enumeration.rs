@@ -11,9 +11,9 @@ use super::fields::{Given, Owner, Wanted};
 use crate::derive::expand::Expansion;
 use crate::derive::item::Item;
 use crate::derive::lower::Lowering;
-use crate::derive::tags::{Tag, Tags};
 use crate::derive::own;
 use crate::derive::places::{Places, mistake};
+use crate::derive::tags::{Tag, Tags};
 
 pub fn implement(
     item: &Item,
@@ -68,7 +68,8 @@ pub fn implement(
         IntEncoding::Spelled(Spelling::Varint(varint), _) => format_ident!("{}", varint.name()),
         _ => base.clone(),
     };
-    let tags = Tags { tag: Tag::Prefix(syn::parse_quote!(#wire)), patterns, constants: Vec::new(), tries: false };
+    let tags =
+        Tags { tag: Tag::Prefix(syn::parse_quote!(#wire)), patterns, constants: Vec::new(), tries: false };
     let file = lowering.file(Some(&tags))?;
     let tokens = own::finish(item, lowering, file, Some(&tags), description, expansion)?;
     expansion.beside = TokenStream::new();

@@ -39,7 +39,7 @@ impl Lowering<'_> {
             let body = all(group.iter().map(|field| self.in_order(&field.attrs, |this| this.field(field))));
             let (is_bits, body) = (std::mem::take(&mut self.in_bits), body?.concat());
             block.extend(if is_bits { self.bits(&group[0].attrs, body)? } else { body });
-Ok(block)
+            Ok(block)
         }))?;
         Ok(blocks.concat())
     }
@@ -93,7 +93,11 @@ Ok(block)
         block.extend(self.align(attrs, "align")?);
         block.extend(self.wire_fields(attrs, "before")?);
         let offset = attrs.expr("at").map(|offset| self.pointer(name, offset, &mut block)).transpose()?;
-        let is_there = offset.as_ref().filter(|_| layers.outer.is_none() && attrs.flag("nullable")).map(|offset| self.is_not_null(offset)).transpose()?;
+        let is_there = offset
+            .as_ref()
+            .filter(|_| layers.outer.is_none() && attrs.flag("nullable"))
+            .map(|offset| self.is_not_null(offset))
+            .transpose()?;
         let mut body = self.magic(attrs)?;
         let value = self.value(name, ty, layers)?;
         body.extend(self.region(attrs, value)?);
@@ -167,8 +171,13 @@ Ok(block)
 
     /// The initial value, if a spec can say it: a literal, for a field that is not converted.
     fn printed_initial(&self, ty: &ast::Type, layers: Layers) -> Option<Expr> {
-        let is_plain = self.printing && layers.outer.is_none() && layers.attrs.key("as").is_none() && !ty.to_string().contains(hole::TYPE);
-        self.places.literal(&syn::parse2(layers.attrs.rust("initial").filter(|_| is_plain)?.clone()).ok()?).ok()
+        let is_plain = self.printing
+            && layers.outer.is_none()
+            && layers.attrs.key("as").is_none()
+            && !ty.to_string().contains(hole::TYPE);
+        self.places
+            .literal(&syn::parse2(layers.attrs.rust("initial").filter(|_| is_plain)?.clone()).ok()?)
+            .ok()
     }
 
     /// `body` and any `unread_after`, inside any `within` and `through`.
@@ -221,9 +230,9 @@ Ok(block)
             let own = wire_only(ty, Some(field.name.clone()), value);
             block.push(match field.offset.as_ref().map(|offset| self.amount(offset)).transpose()? {
                 Some(offset) => {
- let span = offset.span;
- statement(StatementKind::At { position: Position::Offset(offset), body: vec![own] }, span)
-}
+                    let span = offset.span;
+                    statement(StatementKind::At { position: Position::Offset(offset), body: vec![own] }, span)
+                }
                 None => own,
             });
         }

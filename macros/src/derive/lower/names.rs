@@ -70,7 +70,11 @@ impl Lowering<'_> {
             ExprKind::Call(name, _) if is_checksum(name) => {}
             ExprKind::Index(..) if is_in_reference => {
                 let fix = "pass the element itself, or look it up in the functions of `read` and `write`";
-                return Err(self.places.error(expr.span, format!("the derive cannot look into `{expr}`"), fix));
+                return Err(self.places.error(
+                    expr.span,
+                    format!("the derive cannot look into `{expr}`"),
+                    fix,
+                ));
             }
             ExprKind::Member(..) if !self.printing && is_in_field => {
                 let problem = format!("the derive cannot look into `{expr}`");
@@ -98,13 +102,19 @@ impl Lowering<'_> {
         if is_read && self.item.fields().any(|field| field.name.text == name && !field.is_option()) {
             return Ok(Some(Reference::Field(name.to_owned())));
         }
-        Err(self.places.error(argument.span, format!("`{target}` cannot be lent"), "name an earlier field that is always there"))
+        Err(self.places.error(
+            argument.span,
+            format!("`{target}` cannot be lent"),
+            "name an earlier field that is always there",
+        ))
     }
 
     /// If it is a parameter that is a reference, or a part of one: Rust's way to it.
     fn behind_reference(&self, expr: &Expr) -> Option<TokenStream> {
         let (base, step) = match &expr.kind {
-            ExprKind::Name(name) => return references::parameter(self.item, name).map(|given| quote!((*#given))),
+            ExprKind::Name(name) => {
+                return references::parameter(self.item, name).map(|given| quote!((*#given)));
+            }
             ExprKind::Member(base, member) => (&**base, self.places.tokens(member.span)),
             ExprKind::Call(name, arguments) if name.text == "len" => (arguments.first()?, quote!(len())),
             _ => return None,

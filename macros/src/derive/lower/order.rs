@@ -54,7 +54,9 @@ struct Given {
 
 impl Orders {
     pub fn of(attrs: &Attrs) -> Result<Self> {
-        let stated = attrs.peek_text("endian").map(|text| if text.value() == "inherit" { Ok(Under::Inherited) } else { fixed(text) });
+        let stated = attrs
+            .peek_text("endian")
+            .map(|text| if text.value() == "inherit" { Ok(Under::Inherited) } else { fixed(text) });
         Ok(Self {
             of_type: stated.transpose()?.unwrap_or(Under::Little),
             is_stated: attrs.flag("endian"),
@@ -69,7 +71,8 @@ impl Orders {
     /// Gives it the order of its spec.
     #[cfg(feature = "text")]
     pub fn state(&mut self, endian: Option<Endian>) {
-        (self.of_type, self.is_stated) = (if endian == Some(Endian::Big) { Under::Big } else { Under::Little }, true);
+        (self.of_type, self.is_stated) =
+            (if endian == Some(Endian::Big) { Under::Big } else { Under::Little }, true);
     }
 
     /// The order of the numbers that have no suffix, outside any `endian` statement.
@@ -109,9 +112,14 @@ impl Orders {
 
 impl Lowering<'_> {
     /// Runs `inner` under the fixed order that `attrs` gives. The key counts as used only if something takes that order.
-    pub(super) fn in_order<T>(&mut self, attrs: &Attrs, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn in_order<T>(
+        &mut self,
+        attrs: &Attrs,
+        inner: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let Some(order) = attrs.peek_text("endian").map(fixed).transpose()? else { return inner(self) };
-        let outer = self.orders.given.replace(Given { order, is_over: false, has_numbers: false, parts: Vec::new() });
+        let outer =
+            self.orders.given.replace(Given { order, is_over: false, has_numbers: false, parts: Vec::new() });
         let result = inner(self);
         let given = std::mem::replace(&mut self.orders.given, outer);
         let Some(Given { has_numbers, parts, .. }) = given else { return result };
@@ -142,8 +150,12 @@ impl Lowering<'_> {
         }
         let span = self.key_span(&self.item.attrs, "endian");
         let is_big = self.constant("inherited order".to_owned(), bind::inherited_order(), span);
-        let [big, little] = ["big", "little"].map(|name| Box::new(Expr { kind: ExprKind::Name(name.to_owned()), span }));
-        vec![statement(StatementKind::Endian(Expr { kind: ExprKind::If(is_big.into(), big, little), span }), span)]
+        let [big, little] =
+            ["big", "little"].map(|name| Box::new(Expr { kind: ExprKind::Name(name.to_owned()), span }));
+        vec![statement(
+            StatementKind::Endian(Expr { kind: ExprKind::If(is_big.into(), big, little), span }),
+            span,
+        )]
     }
 
     /// The name of a type, with its byte order if that needs saying. Any other name stays as it is.
@@ -173,7 +185,13 @@ fn fixed(literal: &LitStr) -> Result<Under> {
     match literal.value().as_str() {
         "little" => Ok(Under::Little),
         "big" => Ok(Under::Big),
-        "inherit" => Err(mistake(literal, "only a type inherits its order", "remove the key, which is the same here")),
-        _ => Err(mistake(literal, "this is not a byte order", "write `\"little\"` or `\"big\"`, or on a type `\"inherit\"`")),
+        "inherit" => {
+            Err(mistake(literal, "only a type inherits its order", "remove the key, which is the same here"))
+        }
+        _ => Err(mistake(
+            literal,
+            "this is not a byte order",
+            "write `\"little\"` or `\"big\"`, or on a type `\"inherit\"`",
+        )),
     }
 }

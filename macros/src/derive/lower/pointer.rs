@@ -17,7 +17,11 @@ impl Lowering<'_> {
             return self.amount(offset);
         }
         let text = format!("{name}_offset");
-        block.push(wire_only(named(self.with_order(&ty), span), Some(Name { text: text.clone(), span }), None));
+        block.push(wire_only(
+            named(self.with_order(&ty), span),
+            Some(Name { text: text.clone(), span }),
+            None,
+        ));
         Ok(Expr { kind: ExprKind::Name(text), span })
     }
 
@@ -25,9 +29,16 @@ impl Lowering<'_> {
     pub(super) fn is_not_null(&self, offset: &Expr) -> Result<Expr> {
         let span = offset.span;
         let pointer = last_term(offset).ok_or_else(|| {
-            self.places.error(span, "this offset is read from no field, so it cannot be null", "remove `nullable`")
+            self.places.error(
+                span,
+                "this offset is read from no field, so it cannot be null",
+                "remove `nullable`",
+            )
         })?;
-        Ok(Expr { kind: ExprKind::Binary(BinaryOp::Ne, pointer.clone().into(), number(0, span).into()), span })
+        Ok(Expr {
+            kind: ExprKind::Binary(BinaryOp::Ne, pointer.clone().into(), number(0, span).into()),
+            span,
+        })
     }
 }
 
@@ -35,7 +46,9 @@ impl Lowering<'_> {
 fn last_term(offset: &Expr) -> Option<&Expr> {
     match &offset.kind {
         ExprKind::Name(_) | ExprKind::Index(..) => Some(offset),
-        ExprKind::Binary(BinaryOp::Add | BinaryOp::Mul, left, right) => last_term(right).or_else(|| last_term(left)),
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Mul, left, right) => {
+            last_term(right).or_else(|| last_term(left))
+        }
         ExprKind::Binary(BinaryOp::Sub, left, _) => last_term(left),
         _ => None,
     }

@@ -31,7 +31,8 @@ impl Lowering<'_> {
             .iter()
             .enumerate()
             .map(|(index, variant)| self.in_order(&variant.attrs, |this| this.arm(variant, index, tags))))?;
-        let span = subject.as_ref().map_or_else(|| self.key_span(&self.item.attrs, "try"), |subject| subject.span);
+        let span =
+            subject.as_ref().map_or_else(|| self.key_span(&self.item.attrs, "try"), |subject| subject.span);
         let name = Some(Name { text: CHOICE.to_owned(), span });
         let choice = match subject {
             Some(subject) if !tags.tries => StatementKind::Match { subject, name, arms },
@@ -64,8 +65,8 @@ impl Lowering<'_> {
             fields = rest;
         }
         let was_chosen = self.orders.is_chosen;
-let mut body = self.chosen_order(&variant.attrs)?;
-body.extend(self.magic(&variant.attrs)?);
+        let mut body = self.chosen_order(&variant.attrs)?;
+        body.extend(self.magic(&variant.attrs)?);
         body.extend(self.wire_fields(&variant.attrs, "before")?);
         let fields = self.fields(fields)?;
         body.extend(self.region(&variant.attrs, fields)?);

@@ -98,8 +98,13 @@ impl Lowering<'_> {
     fn check_width(&mut self, ty: &RustType, integer: &str) {
         let (tokens, parameters) = (&ty.tokens, self.item.parameters());
         let is_generic = mentions(tokens.clone(), &|word| word == "a" || parameters.contains(word));
-        let (Kind::Other, Ok(width), false) = (&ty.kind, integer[1..].parse::<u32>(), is_generic) else { return };
-        let message = format!("the bit fields of `{}` do not come to {width} bits\nhelp: write their sum after `bits`", spelling(tokens));
+        let (Kind::Other, Ok(width), false) = (&ty.kind, integer[1..].parse::<u32>(), is_generic) else {
+            return;
+        };
+        let message = format!(
+            "the bit fields of `{}` do not come to {width} bits\nhelp: write their sum after `bits`",
+            spelling(tokens)
+        );
         let test = quote!(::core::matches!(<#tokens as $derive::FromNumber>::BITS, $None | $Some(#width)));
         self.checks.extend(quote_spanned!(ty.span()=> const _: () = ::core::assert!(#test, #message);));
     }
@@ -192,7 +197,8 @@ impl Lowering<'_> {
             Some(Kind::Other) => Ok(named("i128", span)),
             _ if text == "usize" => Ok(named("u64", span)),
             _ => {
-                let fix = "pass an integer, a `bool`, an enum without fields, or a reference to anything else";
+                let fix =
+                    "pass an integer, a `bool`, an enum without fields, or a reference to anything else";
                 Err(mistake(&parameter.ty, format!("a `{text}` cannot be context"), fix))
             }
         }

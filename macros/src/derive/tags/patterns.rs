@@ -81,12 +81,20 @@ impl Tags {
                 continue;
             }
             if last.is_some() || matches!(self.tag, Tag::Prefix(syn::Type::Array(_))) {
-                return Err(places.error(first.span, "a constant can be only one whole number here", "write the tag with literals"));
+                return Err(places.error(
+                    first.span,
+                    "a constant can be only one whole number here",
+                    "write the tag with literals",
+                ));
             }
             while let Some([_, last]) = taken.iter().find(|[first, last]| (*first..=*last).contains(&free)) {
                 free = last.saturating_add(1);
             }
-            self.constants.push(Constant { stand_in: free, tokens: places.tokens(first.span), span: first.span });
+            self.constants.push(Constant {
+                stand_in: free,
+                tokens: places.tokens(first.span),
+                span: first.span,
+            });
             *first = number(free as u128, first.span);
             free += 1;
         }
@@ -127,7 +135,11 @@ impl Tags {
 
     /// The one number that picks this variant, if there is one.
     pub fn number(&self, variant: usize) -> Option<TokenStream> {
-        if let [Pattern { first, last: None }] = &self.patterns[variant][..] { self.spelled(first) } else { None }
+        if let [Pattern { first, last: None }] = &self.patterns[variant][..] {
+            self.spelled(first)
+        } else {
+            None
+        }
     }
 
     /// The first and the last number of each of this variant's patterns, if they are numbers.
@@ -175,7 +187,10 @@ fn variant_patterns(variant: &Variant, next: &mut Option<i128>, places: &Places)
             .ok()
             .filter(|found| matches!(&found[..], [only] if ends(only).is_some()))
             .unwrap_or_else(|| {
-                vec![Pattern { first: Expr { kind: ExprKind::Name(spelling(value)), span: places.add(value) }, last: None }]
+                vec![Pattern {
+                    first: Expr { kind: ExprKind::Name(spelling(value)), span: places.add(value) },
+                    last: None,
+                }]
             }),
         (None, Some(implied)) => Tags::exactly(implied, variant.name.span),
         (None, None) => {

@@ -86,10 +86,16 @@ impl<'m> Lowerer<'m> {
     pub fn initial(&mut self, written: &'m ast::Expr, wire: &Wire, ty: &Type) -> Lowering<Constant> {
         let refusal = match Kind::of(ty) {
             Kind::Other => {
-                format!("only numbers, `bool`, bytes and text have an `initial`, and this field is {}", describe(ty))
+                format!(
+                    "only numbers, `bool`, bytes and text have an `initial`, and this field is {}",
+                    describe(ty)
+                )
             }
             _ if self.body.in_view => "a field that is only read has no `initial`".to_owned(),
-            _ => match self.converted(written, &loosened(ty)).and_then(|value| self.fitted(value, wire, written))? {
+            _ => match self
+                .converted(written, &loosened(ty))
+                .and_then(|value| self.fitted(value, wire, written))?
+            {
                 Expr::Const(constant) => return Ok(constant),
                 _ => "an `initial` must be a constant".to_owned(),
             },

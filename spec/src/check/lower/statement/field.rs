@@ -102,7 +102,11 @@ impl<'m> Lowerer<'m> {
         self.facts.extents.extend(extent);
         let (given, (value_text, initial, imports, uses, keep)) = (Given::Nothing, Default::default());
         Field {
-            name, text, value_text, initial, wire,
+            name,
+            text,
+            value_text,
+            initial,
+            wire,
             given,
             cell,
             imports,

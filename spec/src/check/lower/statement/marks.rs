@@ -38,12 +38,7 @@ impl<'m> Lowerer<'m> {
         let marks = self.marks();
         if !marks.contains(&&*mark.text) {
             let message = format!("there is no mark `{mark}`; `mark {mark}` names a place");
-            return Err(self.report.unknown(
-                Code::UnknownName,
-                (&mark.text, mark.span),
-                message,
-                marks,
-            ));
+            return Err(self.report.unknown(Code::UnknownName, (&mark.text, mark.span), message, marks));
         }
         let parts = widened(ty).filter(|_| field.value.is_none());
         let parts =
