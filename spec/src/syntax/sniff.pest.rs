@@ -107,6 +107,7 @@ pub enum Rule {
     r#from_word,
     r#if_word,
     r#in_word,
+    r#initial_word,
     r#keep_word,
     r#last_word,
     r#lsb_word,
@@ -224,6 +225,7 @@ impl Rule {
             Rule::r#from_word,
             Rule::r#if_word,
             Rule::r#in_word,
+            Rule::r#initial_word,
             Rule::r#keep_word,
             Rule::r#last_word,
             Rule::r#lsb_word,
@@ -928,6 +930,7 @@ impl ::pest::Parser<Rule> for Grammar {
                                                 .sequence(|state| {
                                                     self::r#equals(state)
                                                         .or_else(|state| { self::r#default_word(state) })
+                                                        .or_else(|state| { self::r#initial_word(state) })
                                                         .and_then(|state| { super::hidden::skip(state) })
                                                         .and_then(|state| { self::r#expr(state) })
                                                 })
@@ -3688,6 +3691,34 @@ impl ::pest::Parser<Rule> for Grammar {
                 }
                 #[inline]
                 #[allow(non_snake_case, unused_variables)]
+                pub fn r#initial_word(
+                    state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                ) -> ::pest::ParseResult<
+                    ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
+                > {
+                    state
+                        .rule(
+                            Rule::r#initial_word,
+                            |state| {
+                                state
+                                    .atomic(
+                                        ::pest::Atomicity::Atomic,
+                                        |state| {
+                                            state
+                                                .sequence(|state| {
+                                                    state
+                                                        .match_string("initial")
+                                                        .and_then(|state| {
+                                                            state.lookahead(false, |state| { self::r#letter(state) })
+                                                        })
+                                                })
+                                        },
+                                    )
+                            },
+                        )
+                }
+                #[inline]
+                #[allow(non_snake_case, unused_variables)]
                 pub fn r#keep_word(
                     state: ::std::boxed::Box<::pest::ParserState<'_, Rule>>,
                 ) -> ::pest::ParseResult<
@@ -4142,6 +4173,7 @@ impl ::pest::Parser<Rule> for Grammar {
                     Rule::r#from_word => rules::r#from_word(state),
                     Rule::r#if_word => rules::r#if_word(state),
                     Rule::r#in_word => rules::r#in_word(state),
+                    Rule::r#initial_word => rules::r#initial_word(state),
                     Rule::r#keep_word => rules::r#keep_word(state),
                     Rule::r#last_word => rules::r#last_word(state),
                     Rule::r#lsb_word => rules::r#lsb_word(state),
