@@ -11,6 +11,7 @@ mod conform;
 mod convert;
 mod expr;
 mod fingerprint;
+mod fixed_size;
 mod function;
 mod handle;
 #[cfg(feature = "module")]
@@ -18,7 +19,6 @@ mod module;
 mod names;
 pub mod operation;
 pub mod paths;
-mod plain;
 mod read;
 mod shape;
 mod spell;

@@ -104,7 +104,7 @@ impl<'s> Comparison<'s> {
             (Type::Struct(shape), _) => self.slots(*shape, values),
             (Type::Union(union), [Value::Variant(old, _), Value::Variant(new, _)]) if old == new => {
                 let variant = &self.spec[*union].variants[*old as usize];
-                let (dot, label) = if self.spec.plain { ("", "") } else { (".", &*variant.label) };
+                let (dot, label) = if self.spec.keeps_derived { ("", "") } else { (".", &*variant.label) };
                 let step = format_args!("{dot}{label}");
                 self.under([step; 2], |this| this.slots(variant.shape, values));
             }

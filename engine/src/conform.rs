@@ -5,7 +5,7 @@ use sniff_runtime::__private::{Changes, Inside as _, Tables};
 use sniff_runtime::{Change, Result};
 use sniff_spec::conform::{Inside, Plan, Step, Visit};
 use sniff_spec::ir::{
-    Checksum, Early, Expr, Form, Look, Note, Path, RecordId, ShapeId, Source, StatementId, Type, Wire,
+    Checksum, Early, Expr, Form, Lookahead, Note, Path, RecordId, ShapeId, Source, StatementId, Type, Wire,
 };
 
 use super::eval::Engine;
@@ -124,9 +124,9 @@ impl<'s> Conforming<'s, '_> {
             Inside::Items(.., steps) if steps.is_empty() => {}
             Inside::Items(_, list, counter, steps) => {
                 let first = counter.map_or(Ok(0), |(_, start)| self.number(c, start))?;
-                self.frames.passes.push((visit.statement, 0));
+                self.frames.iterations.push((visit.statement, 0));
                 for (index, item) in value.items_mut().iter_mut().enumerate() {
-                    self.frames.set_pass(index);
+                    self.frames.set_iteration(index);
                     if let Some((counter, _)) = counter {
                         self.frames.offer(*counter, &Value::int(c.calc(ops::add(first, index as i128))?));
                     }
@@ -138,7 +138,7 @@ impl<'s> Conforming<'s, '_> {
                         if is_struct { item.slots_mut() } else { std::slice::from_mut(item) },
                     )?;
                 }
-                self.frames.passes.pop();
+                self.frames.iterations.pop();
             }
             Inside::Arms(choice, arms) => {
                 if let Value::Variant(place, _) = *value {
@@ -213,7 +213,7 @@ impl<'s> Engine<'s, Changes> for Conforming<'s, '_> {
         value
     }
 
-    fn look(&mut self, _: &mut Changes, _: Look, _: Option<Note>) -> Result<i128> {
+    fn look(&mut self, _: &mut Changes, _: Lookahead, _: Option<Note>) -> Result<i128> {
         unreachable!("{NO_BYTES}")
     }
 

@@ -104,7 +104,7 @@ impl Editor<'_> {
             ([Step::Member(name), rest @ ..], Type::Struct(shape)) => {
                 self.member(*shape, value.slots_mut(), name, rest, change)
             }
-            ([Step::Member(_), ..], Type::Union(id)) if self.spec.plain => {
+            ([Step::Member(_), ..], Type::Union(id)) if self.spec.keeps_derived => {
                 self.held(&self.spec[*id], value, steps, change)
             }
             ([Step::Member(label), rest @ ..], Type::Union(id)) => {

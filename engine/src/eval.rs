@@ -7,8 +7,8 @@ use sniff_runtime::__private::ops::{self, Fault};
 use sniff_runtime::__private::transform::Transform;
 use sniff_runtime::{Error, Result};
 use sniff_spec::ir::{
-    Action, Arm, At, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, IfAbsent, Inside, Look, Note,
-    Operation, Patterns, Prim, Query, RecordId, ShapeId, StatementId, Type, UnaryOp,
+    Action, Arm, At, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, IfAbsent, Inside, Lookahead,
+    Note, Operation, Patterns, Prim, Query, RecordId, ShapeId, StatementId, Type, UnaryOp,
 };
 
 use super::frame::{Frames, encoding_of};
@@ -45,7 +45,7 @@ pub(super) trait Engine<'s, C> {
     /// The value of a late handle, or the guess at it. Any other value is itself.
     fn resolve(&self, cursor: &C, value: Value) -> Value;
 
-    fn look(&mut self, cursor: &mut C, look: Look, note: Option<Note>) -> Result<i128>;
+    fn look(&mut self, cursor: &mut C, look: Lookahead, note: Option<Note>) -> Result<i128>;
 
     fn settle(&mut self, cursor: &mut C, field: StatementId) -> Result<()>;
 
@@ -182,7 +182,7 @@ pub(super) trait Engine<'s, C> {
             }
             Expr::Call(function, operand) => self.call(cursor, *function, operand)?,
             Expr::Apply(operation, operands) => self.apply(cursor, operation, operands)?,
-            Expr::Look(look, note) => Value::int(self.look(cursor, *look, *note)?),
+            Expr::Lookahead(look, note) => Value::int(self.look(cursor, *look, *note)?),
             Expr::Position => Value::int(Self::position(cursor).into()),
             Expr::Checksum { kind, start, hole } => self.sum(cursor, kind, start, hole.as_ref())?,
             Expr::Claim(table, key) => {

@@ -57,7 +57,7 @@ fn value(spec: &Spec, ty: &Type, value: &Value, print: &mut Fingerprint) {
         Type::Union(union) => {
             let Value::Variant(place, held) = value.chosen(None) else { return };
             // The JSON of a `plain` format does not say which arm it means.
-            print.number(if spec.plain { 0 } else { (*place).into() });
+            print.number(if spec.keeps_derived { 0 } else { (*place).into() });
             slots(spec, spec[*union].variants[*place as usize].shape, held, print);
         }
         Type::Extern(_) | Type::Param(_) => {}

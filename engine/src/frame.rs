@@ -13,15 +13,15 @@ use sniff_spec::source::Span;
 use super::failure::{Failure, extern_refusal};
 use super::value::Value;
 
-/// The stack of records. Their cells, passes and deferred fields share one list each.
+/// The stack of records. Their cells, iterations and deferred fields share one list each.
 pub(super) struct Frames<'s> {
     pub spec: &'s Spec,
     pub top: Frame<'s>,
     forms: Vec<&'static Forms>,
     /// An absent cell is zero.
     pub cells: Vec<Value>,
-    /// The loops that are running, each with its pass.
-    pub passes: Vec<(StatementId, usize)>,
+    /// The loops that are running, each with its iteration.
+    pub iterations: Vec<(StatementId, usize)>,
     pending: Vec<(StatementId, Vec<Deferred>)>,
     /// The captures of the run that is being settled.
     pub captured: Vec<Value>,
@@ -38,14 +38,14 @@ pub(super) struct Frame<'s> {
     pub id: RecordId,
     pub record: &'s Record,
     cells: usize,
-    passes: usize,
+    iterations: usize,
     pending: usize,
 }
 
 /// The current record as it was before an arm of a `try`.
 pub(super) struct Mark {
     cells: Vec<Value>,
-    passes: usize,
+    iterations: usize,
     pending: usize,
 }
 
@@ -61,10 +61,10 @@ impl<'s> Frames<'s> {
     pub fn new(spec: &'s Spec) -> Self {
         Self {
             spec,
-            top: Frame { id: RecordId(0), record: &spec.records[0], cells: 0, passes: 0, pending: 0 },
+            top: Frame { id: RecordId(0), record: &spec.records[0], cells: 0, iterations: 0, pending: 0 },
             forms: crate::forms_of(spec),
             cells: Vec::new(),
-            passes: Vec::new(),
+            iterations: Vec::new(),
             pending: Vec::new(),
             captured: Vec::new(),
             exports: Vec::new(),
@@ -82,7 +82,8 @@ impl<'s> Frames<'s> {
         for (place, input) in (cells - arguments..cells).zip(&record.inputs) {
             self.cells.swap(place, cells + input.cell.0);
         }
-        let frame = Frame { id, record, cells, passes: self.passes.len(), pending: self.pending.len() };
+        let frame =
+            Frame { id, record, cells, iterations: self.iterations.len(), pending: self.pending.len() };
         std::mem::replace(&mut self.top, frame)
     }
 
@@ -95,7 +96,7 @@ impl<'s> Frames<'s> {
             self.exports.extend(inner.record.exports.iter().map(|id| self.cells[inner.cells + id.0].clone()));
         }
         self.cells.truncate(inner.cells - arguments);
-        self.passes.truncate(inner.passes);
+        self.iterations.truncate(inner.iterations);
         self.pending.truncate(inner.pending);
         self.placed = false;
     }
@@ -149,16 +150,18 @@ impl<'s> Frames<'s> {
     }
 
     #[inline]
-    pub fn set_pass(&mut self, pass: usize) {
-        if let Some((_, current)) = self.passes.last_mut() {
-            *current = pass;
+    pub fn set_iteration(&mut self, iteration: usize) {
+        if let Some((_, current)) = self.iterations.last_mut() {
+            *current = iteration;
         }
     }
 
     /// The passes that go in the brackets of a path.
     pub fn indexes<'p>(&'p self, path: &'p Path) -> impl Iterator<Item = usize> + 'p {
-        let running = &self.passes[self.top.passes..];
-        path.loops.iter().map(|of| running.iter().rfind(|(id, _)| id == of).map_or(0, |&(_, pass)| pass))
+        let running = &self.iterations[self.top.iterations..];
+        path.loops
+            .iter()
+            .map(|of| running.iter().rfind(|(id, _)| id == of).map_or(0, |&(_, iteration)| iteration))
     }
 
     /// Gives an error this path, unless a statement further in has given it one.
@@ -175,7 +178,7 @@ impl<'s> Frames<'s> {
     pub fn mark(&self) -> Mark {
         Mark {
             cells: self.cells[self.top.cells..].to_vec(),
-            passes: self.passes.len(),
+            iterations: self.iterations.len(),
             pending: self.pending.len(),
         }
     }
@@ -183,7 +186,7 @@ impl<'s> Frames<'s> {
     /// Takes back an arm that did not read, and returns the statement that failed.
     pub fn rewind(&mut self, mark: Mark) -> Option<Span> {
         self.cells.splice(self.top.cells.., mark.cells);
-        self.passes.truncate(mark.passes);
+        self.iterations.truncate(mark.iterations);
         self.pending.truncate(mark.pending);
         self.placed = false;
         self.blamed.take()

@@ -113,7 +113,7 @@ impl<'v> Json<'v> {
                 (!value.is_absent()).then(|| Self::new(self.spec, &slot.ty, value))
             }
             Part::Number(..) => None,
-            Part::Typed(..) if self.spec.plain => self.arm()?.1?.member(name),
+            Part::Typed(..) if self.spec.keeps_derived => self.arm()?.1?.member(name),
             Part::Typed(..) => self.arm().filter(|(label, _)| *label == name)?.1,
         }
     }
@@ -163,7 +163,7 @@ impl Serialize for Json<'_> {
         };
         match ty {
             Type::Bool => out.serialize_bool(value.as_int() != 0),
-            Type::Int(prim) if spec.plain && prim.bits > 64 && !matches!(value, Value::Huge(_)) => {
+            Type::Int(prim) if spec.keeps_derived && prim.bits > 64 && !matches!(value, Value::Huge(_)) => {
                 Spelling::<Short>::give(&value.as_int(), out)
             }
             Type::Int(prim) => give_integer(value, prim.bits, out),
@@ -189,7 +189,7 @@ impl Serialize for Json<'_> {
                 _ => out.collect_seq(value.items().iter().map(|item| Json::new(spec, element, item))),
             },
             _ => match self.arm() {
-                Some((_, held)) if spec.plain => held.serialize(out),
+                Some((_, held)) if spec.keeps_derived => held.serialize(out),
                 Some((label, Some(held))) => out.collect_map([(label, held)]),
                 Some((label, None)) => out.serialize_str(label),
                 None => out.serialize_unit(),

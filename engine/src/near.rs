@@ -48,7 +48,7 @@ impl Search<'_> {
                 let variant = &self.spec[*union].variants[*place as usize];
                 let (shape, path) = (
                     &self.spec[variant.shape],
-                    if self.spec.plain { path.into() } else { member(&variant.label) },
+                    if self.spec.keeps_derived { path.into() } else { member(&variant.label) },
                 );
                 match shape.form {
                     Form::Value => self.visit(&shape.slots[0].ty, &slots[0], &path),

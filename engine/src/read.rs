@@ -12,7 +12,8 @@ use sniff_runtime::__private::ops::Fault;
 use sniff_runtime::__private::{NoteSink, Notes, Tables, functions};
 use sniff_runtime::{Layout, Reader, Result};
 use sniff_spec::ir::{
-    Block, Checksum, ItemNotes, Look, Note, RecordId, ShapeId, Spec, Statement, StatementId, StatementKind,
+    Block, Checksum, ItemNotes, Lookahead, Note, RecordId, ShapeId, Spec, Statement, StatementId,
+    StatementKind,
 };
 
 use super::coverage::{Coverage, Site};
@@ -227,7 +228,7 @@ impl<'s> Reading<'s> {
         let record = self.frames.top.record;
         for &id in block {
             let statement = &record[id];
-            if self.plain_number(r, statement) {
+            if self.fixed_number(r, statement) {
                 continue;
             }
             if let Err(error) = self.statement(r, id, statement) {
@@ -363,11 +364,13 @@ impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {
         value
     }
 
-    fn look(&mut self, r: &mut Reader<'a, 'b>, look: Look, note: Option<Note>) -> Result<i128> {
+    fn look(&mut self, r: &mut Reader<'a, 'b>, look: Lookahead, note: Option<Note>) -> Result<i128> {
         let found = match look {
-            Look::Peek(wire, skip) => r.peek_past(skip.into(), self.frames.format(wire))?,
-            Look::Alignment(choices) => functions::alignment(r.position() + r.remaining() as u64, choices),
-            Look::Remaining => r.remaining() as i128,
+            Lookahead::Peek(wire, skip) => r.peek_past(skip.into(), self.frames.format(wire))?,
+            Lookahead::Alignment(choices) => {
+                functions::alignment(r.position() + r.remaining() as u64, choices)
+            }
+            Lookahead::Remaining => r.remaining() as i128,
         };
         self.seed(note, found);
         Ok(found)

@@ -55,7 +55,7 @@ pub struct Node<'s> {
     pub value: Value,
     /// What is in it.
     pub children: Vec<Node<'s>>,
-    /// How many passes or elements it has, with those that were left out.
+    /// How many iterations or elements it has, with those that were left out.
     pub items: usize,
     /// Whether it was read to its end.
     pub complete: bool,
@@ -70,8 +70,8 @@ pub enum Kind<'s> {
     Element(usize, &'s Wire),
     /// A loop.
     Loop(&'s Loop),
-    /// A pass of a loop, by its index.
-    Pass(usize),
+    /// An iteration of a loop, by its index.
+    Iteration(usize),
     /// A match, and the arm that it took.
     Match(&'s Match, &'s Variant),
     /// An arm of a `try` or the block of an `if readable()` that did not read, by its name. The value says why.
@@ -254,7 +254,7 @@ impl<'s> Tracer<'s> {
     /// Counts an item, and leaves out what needs no look at its path.
     #[inline]
     fn skips(&mut self, kind: Kind<'s>) -> bool {
-        if matches!(kind, Kind::Pass(_) | Kind::Element(..)) {
+        if matches!(kind, Kind::Iteration(_) | Kind::Element(..)) {
             self.leave_out(1);
         }
         let skips = self.unseen > 0
@@ -265,11 +265,11 @@ impl<'s> Tracer<'s> {
     }
 
     fn is_surplus(&self, kind: Kind<'s>) -> bool {
-        matches!((kind, self.shorten.items), (Kind::Pass(n) | Kind::Element(n, _), Some(most)) if n >= most)
+        matches!((kind, self.shorten.items), (Kind::Iteration(n) | Kind::Element(n, _), Some(most)) if n >= most)
     }
 
     fn start(&mut self, r: &Reader, site: Site, kind: Kind<'s>, path: String) {
-        // A pass with no index in its path cannot be asked for.
+        // An iteration with no index in its path cannot be asked for.
         let is_wanted =
             || path.ends_with(']') && self.shorten.paths.iter().any(|kept| is_within(kept, &path));
         if self.is_surplus(kind) && !is_wanted() {

@@ -12,7 +12,7 @@ use sniff_runtime::__private::{
 };
 use sniff_runtime::{Result, Writer};
 use sniff_spec::ir::{
-    Block, Checksum, ItemNotes, Look, Note, RecordId, ShapeId, SiteKind, Statement, StatementId,
+    Block, Checksum, ItemNotes, Lookahead, Note, RecordId, ShapeId, SiteKind, Statement, StatementId,
     StatementKind,
 };
 
@@ -22,7 +22,7 @@ use super::frame::Frames;
 use super::value::layout_in;
 use super::{Failure, Interpreter, Value};
 
-/// One pass of the writer over a value that lives for `'v`.
+/// One attempt of the writer over a value that lives for `'v`.
 struct Writing<'s, 'v> {
     frames: Frames<'s>,
     current: Current<'s, 'v>,
@@ -307,12 +307,12 @@ impl<'s> Engine<'s, Writer<'_>> for Writing<'s, '_> {
         if let Value::Late(number) = value { Value::int(w.value(self.lates[number])) } else { value }
     }
 
-    fn look(&mut self, w: &mut Writer, look: Look, note: Option<Note>) -> Result<i128> {
+    fn look(&mut self, w: &mut Writer, look: Lookahead, note: Option<Note>) -> Result<i128> {
         let seed = note.map(|_| self.saved(note));
         match look {
-            Look::Peek(wire, skip) => w.peek_past(skip.into(), self.frames.format(wire), seed),
-            Look::Alignment(choices) => Ok(functions::alignment_before(seed.flatten(), choices)),
-            Look::Remaining => w.remaining(seed),
+            Lookahead::Peek(wire, skip) => w.peek_past(skip.into(), self.frames.format(wire), seed),
+            Lookahead::Alignment(choices) => Ok(functions::alignment_before(seed.flatten(), choices)),
+            Lookahead::Remaining => w.remaining(seed),
         }
     }
 

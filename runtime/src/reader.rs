@@ -136,7 +136,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     /// The next `count` bytes, to keep: borrowed from the input where that is possible.
     #[inline(always)]
     pub fn bytes(&mut self, count: usize) -> Result<Cow<'a, [u8]>> {
-        // This is the same on each pass of a loop, which is left with one test.
+        // This is the same on each iteration of a loop, which is left with one test.
         let lent = self.lender.unwrap_or_default().get(..self.end).unwrap_or_default();
         let start = lent.len().checked_sub(self.rest.len());
         let Some((bytes, rest)) = self.rest.split_at_checked(count) else {

@@ -1,9 +1,9 @@
-//! The buffer that all writing goes through, and the passes that settle what it cannot know at once.
+//! The buffer that all writing goes through, and the attempts that settle what it cannot know at once.
 //!
 //! A size, an offset or a look at later bytes is a *late* value. The writer goes on with a guess, and patches
 //! the truth in when it has it. If a wrong guess was acted on, the whole value is written again with better
 //! ones. A check that fails while guesses are about is only a *doubt*. If doubts remain once every guess holds,
-//! one more, strict, pass raises the first as an error, with its path.
+//! one more, strict, attempt raises the first as an error, with its path.
 
 mod bits;
 mod fixed;
@@ -47,8 +47,8 @@ use crate::place::{MovedGap, Piece, Unread};
 use crate::table::Tables;
 use crate::{Error, ErrorKind, Layout, Limits, Result};
 
-/// Guesses settle in a few passes, one for each link in a chain of dependent values, or never.
-const MOST_PASSES: usize = 48;
+/// Guesses settle in a few attempts, one for each link in a chain of dependent values, or never.
+const MOST_ATTEMPTS: usize = 48;
 
 /// The way out for a field against its condition.
 const CONFORM: &str = "`conform()` or `--conform`";
@@ -75,11 +75,11 @@ pub struct Writer<'o> {
     tickets: Cell<Ticket>,
     /// The first fault that showed only after its place had passed.
     complaint: Option<Complaint>,
-    /// Set in the pass that raises doubts, with the complaint of the pass before.
+    /// Set in the attempt that raises doubts, with the complaint of the attempt before.
     strict: Option<Option<Complaint>>,
-    pass: usize,
+    attempt: usize,
     pieces: Vec<Piece>,
-    /// The nested ones with given offsets, in this pass and in the last.
+    /// The nested ones with given offsets, in this attempt and in the last.
     nested: Vec<placed::Nested>,
     earlier_nested: Vec<placed::Nested>,
     /// The parts of `out` that a placed region may overwrite, in order.
@@ -92,7 +92,7 @@ pub struct Writer<'o> {
     /// The first piece of the current space, and the one that is being written.
     first_piece: usize,
     current_piece: Option<usize>,
-    /// What each packed region came to in the pass before.
+    /// What each packed region came to in the attempt before.
     packed: Vec<Vec<u8>>,
     packed_count: usize,
     tables: Tables,
@@ -107,7 +107,7 @@ pub struct Writer<'o> {
     split_off: usize,
     /// Whether it writes only for a fingerprint.
     is_scratch: bool,
-    /// What few specs need, and each pass hands to the next.
+    /// What few specs need, and each attempt hands to the next.
     rare: Option<alloc::boxed::Box<Rare>>,
 }
 
@@ -239,7 +239,7 @@ impl<'o> Writer<'o> {
                 let message = "its sizes and offsets depend on one another, and no choice of them fits";
                 return Err(Error::new(ErrorKind::Inconsistent, 0, message));
             }
-            self.next_pass(settled);
+            self.next_attempt(settled);
         }
     }
 
@@ -259,7 +259,7 @@ impl<'o> Writer<'o> {
             tickets: Cell::new(0),
             complaint: None,
             strict: None,
-            pass: 0,
+            attempt: 0,
             pieces: Vec::new(),
             nested: Vec::new(),
             earlier_nested: Vec::new(),
@@ -289,7 +289,7 @@ impl<'o> Writer<'o> {
         self.rare.get_or_insert_default()
     }
 
-    fn next_pass(&mut self, settled: bool) {
+    fn next_attempt(&mut self, settled: bool) {
         self.restart_followers();
         let (mut out, start) = (core::mem::take(&mut self.out), self.start);
         out.truncate(start);
@@ -301,7 +301,7 @@ impl<'o> Writer<'o> {
             nested,
             is_scratch,
             complaint,
-            pass,
+            attempt,
             followers,
             keys,
             mut rare,
@@ -313,14 +313,14 @@ impl<'o> Writer<'o> {
         if let Some(rare) = &mut rare {
             let was_blind = rare.joins.restart() || !rare.marks.holds();
             rare.marks.restart();
-            // The first pass knew no content and no marks, so the file's own values are better guesses than its.
-            if was_blind && pass == 0 {
+            // The first attempt knew no content and no marks, so the file's own values are better guesses than its.
+            if was_blind && attempt == 0 {
                 guesses = RefCell::default();
             }
         }
-        self.strict = (is_final || pass >= MOST_PASSES).then_some(complaint);
+        self.strict = (is_final || attempt >= MOST_ATTEMPTS).then_some(complaint);
         (self.guesses, self.packed, self.fillings, self.rare) = (guesses, packed, fillings, rare);
-        (self.earlier_nested, self.is_scratch, self.pass) = (nested, is_scratch, pass + 1);
+        (self.earlier_nested, self.is_scratch, self.attempt) = (nested, is_scratch, attempt + 1);
     }
 
     /// Whether only the number of the bytes is wanted.
@@ -431,15 +431,15 @@ impl<'o> Writer<'o> {
         self.error(ErrorKind::Inconsistent, message)
     }
 
-    /// How many passes a loop with no list makes, or how many late values an array has, given its count.
-    pub fn passes(&mut self, count: i128) -> Result<usize> {
+    /// How many iterations a loop with no list makes, or how many late values an array has, given its count.
+    pub fn iterations(&mut self, count: i128) -> Result<usize> {
         let count = self.calc(ops::length(count))?;
         Ok(if self.make_up(count.saturating_mul(STEP_COST))? { count } else { 0 })
     }
 
     /// The same for a loop with no count: what the note says, or `fewest`.
-    pub fn noted_passes(&mut self, saved: Option<&Note>, fewest: usize) -> Result<usize> {
-        self.passes(saved.and_then(Note::number).unwrap_or(0).max(fewest as i128))
+    pub fn noted_iterations(&mut self, saved: Option<&Note>, fewest: usize) -> Result<usize> {
+        self.iterations(saved.and_then(Note::number).unwrap_or(0).max(fewest as i128))
     }
 
     /// As the reader's `progress`.
@@ -449,7 +449,7 @@ impl<'o> Writer<'o> {
         bytes.wrapping_mul(8).wrapping_add(self.bits.count.into())
     }
 
-    /// Checks that a pass has written something since `progress` gave `before`.
+    /// Checks that an iteration has written something since `progress` gave `before`.
     #[inline]
     pub fn progressed(&self, before: u64, anywhere: bool) -> Result<()> {
         if self.progress(anywhere) != before {
@@ -477,7 +477,7 @@ impl<'o> Writer<'o> {
         &mut self.exports
     }
 
-    /// Pays for padding or passes, which a small value can ask for without bound. False means: leave them out.
+    /// Pays for padding or iterations, which a small value can ask for without bound. False means: leave them out.
     fn make_up(&mut self, amount: usize) -> Result<bool> {
         if amount > self.allowance() {
             return self.calc(Err(OVER_BUDGET));
@@ -496,7 +496,7 @@ impl<'o> Writer<'o> {
         Budget::new(self.limits, real).left().saturating_sub(self.made_up)
     }
 
-    /// Numbers this place. In the strict pass, raises the complaint about it.
+    /// Numbers this place. In the strict attempt, raises the complaint about it.
     #[inline]
     fn ticket(&self) -> Result<Ticket> {
         let ticket = self.tickets.replace(self.tickets.get() + 1);

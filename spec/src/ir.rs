@@ -6,7 +6,7 @@
 //! - **Statements** ([`Statement`], [`Wire`]) say what is on the wire. The reader and the writer walk
 //!   the same tree in the same order; each statement says what either does.
 //! - **Cells** ([`Cell`], [`Action`]) are a record's variables, which expressions read. Names,
-//!   context, positions and the passes of earlier loops have all become cells.
+//!   context, positions and the iterations of earlier loops have all become cells.
 //!
 //! The writer mirrors the reader and checks all that the reader would. What it cannot know yet, such as
 //! the size of a region still to come, is a *late* value: the runtime patches it in afterwards or, if a
@@ -28,7 +28,7 @@ mod walk;
 mod wire;
 
 pub use decide::{ArmCheck, Compare, Count, IfAbsent};
-pub use expr::{Checksum, Constant, Expr, Function, Look, Operation, Query};
+pub use expr::{Checksum, Constant, Expr, Function, Lookahead, Operation, Query};
 pub use field::{Early, Field, Import, Role, Source};
 pub use flow::{Arm, ArmTag, If, List, Loop, LoopKind, Match, Part, Patterns, Pieces, Progress, Steer, Tag};
 pub use int::{Align, ByteOrder, Digits, IntEncoding, IntWire, Relative, Spelling, Varint};
@@ -94,14 +94,14 @@ pub struct Spec {
     pub files: Vec<(String, String)>,
     /// Whether `format` says `plain`. Derived fields then have slots too, and in JSON a `match` is just what its
     /// arm holds, or `null`, and a 128-bit integer is a number if it fits 64 bits.
-    pub plain: bool,
+    pub keeps_derived: bool,
     /// Whether an `if reading()` can fail. The writer skips it, so what is written is then read once as a check.
     pub rereads: bool,
     /// The type of a whole file, if the spec has one.
     pub root: Option<RecordId>,
     /// Every record, in the order of first use. Sort by span for the order of the text.
     pub records: Vec<Record>,
-    /// What each record, loop pass and arm stores.
+    /// What each record, loop iteration and arm stores.
     pub shapes: Vec<Shape>,
     /// The enum of each `match`.
     pub unions: Vec<Union>,
@@ -195,7 +195,7 @@ pub struct Cell {
     /// list gives the values of all its handles. Only an integer or a list of integers is late.
     pub late: bool,
     /// Whether only one place assigns it and it is read only after that, inside the same `if` branch,
-    /// arm or pass, so that it can be a plain `let`. Other cells live as long as the record.
+    /// arm or iteration, so that it can be a plain `let`. Other cells live as long as the record.
     pub single: bool,
     /// Whether any expression or export reads it. If not, assigning it can be left out.
     pub read: bool,
@@ -320,7 +320,7 @@ impl Spec {
         self[id].origin == Origin::Record && self[self[id].record].places
     }
 
-    /// The type of what a loop pass or an arm holds; none if it holds nothing.
+    /// The type of what a loop iteration or an arm holds; none if it holds nothing.
     pub fn held(&self, id: ShapeId) -> Option<Type> {
         match self[id].form {
             Form::Unit => None,

@@ -97,7 +97,7 @@ pub fn is_settled(record: &Record, lines: &[Line], subject: &Expr) -> bool {
     };
     !subject.any(&mut |part| match part {
         Expr::Cell(cell) => assigners(*cell) > 1,
-        Expr::Look(..) | Expr::Position => true,
+        Expr::Lookahead(..) | Expr::Position => true,
         _ => false,
     })
 }

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use sniff_spec::ir::{
-    BinaryOp, CellId, Constant, Encoding, EnumId, Expr, Function, Look, Operation, ShapeId, Type, UnaryOp,
+    BinaryOp, CellId, Constant, Encoding, EnumId, Expr, Function, Lookahead, Operation, ShapeId, Type,
+    UnaryOp,
 };
 
 use super::code::{Code, Part};
@@ -74,10 +75,12 @@ impl Frame<'_, '_> {
             }
             Expr::Call(Function::ToInt, a) => self.code(a)?.choose(1.into(), 0.into()),
             Expr::Call(Function::ToFloat, a) => self.code(a)?.op("*", "1.0"),
-            Expr::Look(Look::Remaining, _) => self.state.stream.io.clone().then(".size").op("-", self.mark()),
+            Expr::Lookahead(Lookahead::Remaining, _) => {
+                self.state.stream.io.clone().then(".size").op("-", self.mark())
+            }
             // The `unread[..]` after it takes all the padding.
-            Expr::Look(Look::Alignment(_), _) => 1.into(),
-            Expr::Look(Look::Peek(wire, skip), _) => {
+            Expr::Lookahead(Lookahead::Alignment(_), _) => 1.into(),
+            Expr::Lookahead(Lookahead::Peek(wire, skip), _) => {
                 let (here, id) = (self.mark(), self.spare(Place::Instance, "peeked"));
                 self.model()[id].set("pos", if *skip == 0 { here } else { here.op("+", i128::from(*skip)) });
                 self.integer(id, *wire)?

@@ -45,8 +45,8 @@ pub(super) struct Body<'e, S> {
     /// The reader or the writer.
     pub(super) io: Ident,
     pub(super) place: Place,
-    /// The variable that counts the passes of each loop.
-    pub(super) passes: HashMap<StatementId, Ident>,
+    /// The variable that counts the iterations of each loop.
+    pub(super) iterations: HashMap<StatementId, Ident>,
     /// The variables that some fields leave for a later statement.
     pub(super) waiting: HashMap<StatementId, Ident>,
     /// The notes of each struct around the statement.
@@ -77,7 +77,7 @@ impl<'e, S: Side> Body<'e, S> {
             side: S::default(),
             io: ident(if S::WRITES { "writer" } else { "reader" }),
             place: Place::default(),
-            passes: HashMap::new(),
+            iterations: HashMap::new(),
             waiting: HashMap::new(),
             notes: Vec::new(),
             lent_places: HashMap::new(),
@@ -144,7 +144,7 @@ impl<'e, S: Side> Body<'e, S> {
     }
 
     /// The same value, evaluated here and only once.
-    pub(super) fn pin(&mut self, name: &str, value: Value) -> Value {
+    pub(super) fn bind_once(&mut self, name: &str, value: Value) -> Value {
         if value.literal.is_some() {
             return value;
         }
@@ -167,8 +167,9 @@ impl<'e, S: Side> Body<'e, S> {
 
     /// Errors from here on have this path.
     pub(super) fn go_to(&mut self, path: &Path) {
-        let pass = |id| self.passes.get(id).map_or(quote!(0), ToTokens::to_token_stream);
-        self.place = Place { pattern: path.pattern.clone(), indexes: path.loops.iter().map(pass).collect() };
+        let iteration = |id| self.iterations.get(id).map_or(quote!(0), ToTokens::to_token_stream);
+        self.place =
+            Place { pattern: path.pattern.clone(), indexes: path.loops.iter().map(iteration).collect() };
     }
 
     pub(super) fn go_to_element(&mut self, index: &Ident) {
@@ -177,25 +178,25 @@ impl<'e, S: Side> Body<'e, S> {
     }
 
     /// The value of a `Result`, whose error is returned with the current path.
-    pub(super) fn attempt(&self, result: TokenStream) -> TokenStream {
+    pub(super) fn with_path(&self, result: TokenStream) -> TokenStream {
         let Place { pattern, indexes } = &self.place;
         if pattern.is_empty() { quote!(#result?) } else { quote!(#result.inside(#pattern, [#(#indexes),*])?) }
     }
 
     /// The same for a call of the reader or the writer.
-    pub(super) fn ask(&self, call: TokenStream) -> TokenStream {
+    pub(super) fn try_call(&self, call: TokenStream) -> TokenStream {
         let io = &self.io;
-        self.attempt(quote!(#io.#call))
+        self.with_path(quote!(#io.#call))
     }
 
     /// Emits such a call as a statement.
-    pub(super) fn perform(&mut self, call: TokenStream) {
-        let call = self.ask(call);
+    pub(super) fn emit_try_call(&mut self, call: TokenStream) {
+        let call = self.try_call(call);
         self.emit(quote!(#call;));
     }
 
     /// Emits a call that cannot fail.
-    pub(super) fn tell(&mut self, call: TokenStream) {
+    pub(super) fn emit_call(&mut self, call: TokenStream) {
         let io = &self.io;
         self.out.extend(quote!(#io.#call;));
     }

@@ -160,7 +160,7 @@ impl<'e> Body<'e, Conforming> {
         if slot.optional {
             let (initial, path) = (self.maker(visit), self.path());
             let initial = self.bind("initial", initial);
-            field = self.ask(quote!(wanted(#field, #path, #initial)));
+            field = self.try_call(quote!(wanted(#field, #path, #initial)));
         }
         let name = self.bind(&slot.name, field);
         // What is converted to be written is a copy, so nothing in it can be changed.
@@ -185,15 +185,15 @@ impl<'e> Body<'e, Conforming> {
                 }
             }
             Inside::Items(_, list, counter, steps) if can_change && !steps.is_empty() => {
-                let start = counter.map(|(cell, start)| (cell, self.pin("start", self.expr(start))));
-                let (each, (pass, item)) = self.braced(|this| {
-                    let (pass, item) = (this.local("pass"), this.local("item"));
-                    this.passes.insert(visit.statement, pass.clone());
-                    start.iter().for_each(|(cell, start)| this.count_pass(*cell, start, &pass));
+                let start = counter.map(|(cell, start)| (cell, self.bind_once("start", self.expr(start))));
+                let (each, (iteration, item)) = self.braced(|this| {
+                    let (iteration, item) = (this.local("pass"), this.local("item"));
+                    this.iterations.insert(visit.statement, iteration.clone());
+                    start.iter().for_each(|(cell, start)| this.count_iteration(*cell, start, &iteration));
                     this.in_shape(list.item, this.emitter.open(list.item, &quote!(#item)).slots, steps);
-                    (pass, item)
+                    (iteration, item)
                 });
-                self.emit(quote!(for (#pass, #item) in #inner.iter_mut().enumerate() { #each }));
+                self.emit(quote!(for (#iteration, #item) in #inner.iter_mut().enumerate() { #each }));
             }
             Inside::Arms(choice, arms) if can_change && arms.iter().any(|steps| !steps.is_empty()) => {
                 let arms =
@@ -252,7 +252,8 @@ impl<'e> Body<'e, Conforming> {
             return;
         }
         let Some(call) = self.call_inner(wire, arguments, value) else { return };
-        let (mark, call, path) = (self.bind("mark", quote!(changes.mark())), self.attempt(call), self.path());
+        let (mark, call, path) =
+            (self.bind("mark", quote!(changes.mark())), self.with_path(call), self.path());
         self.emit(quote!(#call; changes.inside(#mark, #path);));
     }
 

@@ -3,8 +3,8 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use sniff_spec::ir::{
-    BinaryOp, Checksum, Constant, Expr, Function, IfAbsent, Look, Note, Patterns, Prim, Range, ShapeId, Type,
-    UnaryOp,
+    BinaryOp, Checksum, Constant, Expr, Function, IfAbsent, Lookahead, Note, Patterns, Prim, Range, ShapeId,
+    Type, UnaryOp,
 };
 
 use super::body::{Body, Side, WIDE};
@@ -52,7 +52,9 @@ impl<S: Side> Body<'_, S> {
             Expr::Fit(value, prim) => self.fit(value, *prim),
             Expr::Call(function, argument) => self.call(*function, argument),
             Expr::Apply(operation, operands) => self.apply(operation, operands),
-            Expr::Look(look, note) => self.look(*look, *note).cast(Prim::holding(self.record.range_of(expr))),
+            Expr::Lookahead(look, note) => {
+                self.look(*look, *note).cast(Prim::holding(self.record.range_of(expr)))
+            }
             Expr::Position => Value::temp(quote!(#io.position()), Type::Int(Prim::U64)),
             Expr::Checksum { kind, start, hole } => self.checksum(kind, start, hole.as_ref()),
             Expr::Claim(table, key) => {
@@ -85,12 +87,12 @@ impl<S: Side> Body<'_, S> {
     }
 
     pub(super) fn calc(&self, result: TokenStream, ty: Type) -> Value {
-        Value::temp(self.ask(quote!(calc(#result))), ty)
+        Value::temp(self.try_call(quote!(calc(#result))), ty)
     }
 
     /// Where there is no zero to go on with.
     pub(super) fn calc_strictly(&self, result: TokenStream) -> TokenStream {
-        self.ask(if S::WRITES { quote!(calc_strictly(#result)) } else { quote!(calc(#result)) })
+        self.try_call(if S::WRITES { quote!(calc_strictly(#result)) } else { quote!(calc(#result)) })
     }
 
     /// A user's context, made from these arguments.
@@ -144,7 +146,7 @@ impl<S: Side> Body<'_, S> {
         let Some(empty) = self.empty(ty) else {
             return Value::behind(self.calc_strictly(result), ty.clone());
         };
-        let found = self.ask(quote!(calc(#result.map($Some))));
+        let found = self.try_call(quote!(calc(#result.map($Some))));
         Value::behind(quote!(#found.unwrap_or_else(|| #empty)), ty.clone())
     }
 
@@ -243,26 +245,26 @@ impl<S: Side> Body<'_, S> {
         }
     }
 
-    fn look(&self, look: Look, note: Option<Note>) -> Value {
+    fn look(&self, look: Lookahead, note: Option<Note>) -> Value {
         let (io, hint) = (&self.io, spell::option(note.map(|note| self.note(note))));
         let seed = S::WRITES.then(|| quote!(, #hint));
         let value = match look {
-            Look::Peek(wire, skip) => {
+            Lookahead::Peek(wire, skip) => {
                 let (format, size) = (self.format(wire), spell::size(skip.into()));
                 let call = if skip == 0 {
                     quote!(peek(#format #seed))
                 } else {
                     quote!(peek_past(#size, #format #seed))
                 };
-                Value::wide(self.ask(call))
+                Value::wide(self.try_call(call))
             }
-            Look::Remaining if S::WRITES => Value::wide(self.ask(quote!(remaining(#hint)))),
-            Look::Remaining => Value::new(quote!(#io.remaining() as i128), Precedence::Loose, WIDE),
-            Look::Alignment(choices) if S::WRITES => {
+            Lookahead::Remaining if S::WRITES => Value::wide(self.try_call(quote!(remaining(#hint)))),
+            Lookahead::Remaining => Value::new(quote!(#io.remaining() as i128), Precedence::Loose, WIDE),
+            Lookahead::Alignment(choices) if S::WRITES => {
                 let saved = self.optional_note(note);
                 Value::wide(quote!($functions::alignment_before(#saved, #choices)))
             }
-            Look::Alignment(choices) => {
+            Lookahead::Alignment(choices) => {
                 Value::wide(quote!($functions::alignment(#io.position() + #io.remaining() as u64, #choices)))
             }
         };

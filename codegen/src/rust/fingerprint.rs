@@ -19,7 +19,7 @@ pub(super) enum Items<'v> {
     Passes(&'v Value, ShapeId),
     /// Those of an array.
     Elements(&'v Value),
-    /// So many passes that store nothing.
+    /// So many iterations that store nothing.
     Blank(TokenStream),
 }
 
@@ -45,7 +45,7 @@ impl<S: Side> Body<'_, S> {
     /// In a writer, finds out whose notes each item gets.
     pub(super) fn begin_list(&mut self, list: Option<ItemNotes>, items: &Items<'_>) -> Option<Ident> {
         let ((notes, site), items) = (self.list_site(list)?, self.items_of(items));
-        Some(self.bind("owners", self.ask(quote!(owners(&#notes, #site, #items)))))
+        Some(self.bind("owners", self.try_call(quote!(owners(&#notes, #site, #items)))))
     }
 
     /// In a reader, keeps what the items are known by. A lazy value is never written, so it needs none of that.
@@ -111,7 +111,7 @@ impl Emitter<'_> {
                 let arms = self.spec[*id].variants.iter().enumerate().map(|(place, variant)| {
                     let (pattern, opened) = self.open_variant(*id, place, &ident("element"));
                     // The JSON of a `plain` format does not say which arm it means.
-                    let place = super::spell::size(if self.spec.plain { 0 } else { place });
+                    let place = super::spell::size(if self.spec.keeps_derived { 0 } else { place });
                     let slots = self.feed_slots(variant.shape, opened);
                     quote!(#pattern => { fingerprint.number(#place); #slots })
                 });

@@ -49,8 +49,8 @@ impl Body<'_, Reading> {
             let field = self.emitter.names.input(part.record, index);
             quote!(#field: #value)
         });
-        let passes = self.place.indexes.iter().take(part.path.matches("[]").count());
-        let value = quote!(#name { #(#fields,)* _passes: [#(#passes),*] });
+        let iterations = self.place.indexes.iter().take(part.path.matches("[]").count());
+        let value = quote!(#name { #(#fields,)* _passes: [#(#iterations),*] });
         let mut place = arguments[record.inputs.len()..].iter().map(|expr| self.wide(expr).code);
         let (offset, length) = (place.next(), spell::option(place.next()));
         Some(match offset {

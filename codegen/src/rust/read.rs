@@ -201,7 +201,8 @@ impl<'e> Body<'e, Reading> {
         let slot = self.slot(index);
         let is_assigned = self.frame().places.contains_key(&index);
         let is_temp = value.hold == Hold::Temp;
-        let value = if is_temp && (needed || !is_assigned) { self.pin(&slot.name, value) } else { value };
+        let value =
+            if is_temp && (needed || !is_assigned) { self.bind_once(&slot.name, value) } else { value };
         let mut code =
             if value.is_scalar() { self.convert(value.clone(), &slot.ty).code } else { value.code.clone() };
         let shape = self.frame().shape;
@@ -217,7 +218,7 @@ impl<'e> Body<'e, Reading> {
         }
         if slot.boxed {
             let ty = self.ty(&slot.ty);
-            self.perform(quote!(charge_for::<#ty>()));
+            self.emit_try_call(quote!(charge_for::<#ty>()));
             code = quote!($Box::new(#code));
         }
         if slot.optional {

@@ -83,7 +83,7 @@ impl<'e> Body<'e, Writing> {
             StatementKind::Let { cell, value, .. } => self.define(*cell, value),
             StatementKind::Unread { is_pool: true, note, .. } => {
                 let saved = self.note(*note);
-                self.perform(quote!(pool(#saved)));
+                self.emit_try_call(quote!(pool(#saved)));
             }
             StatementKind::Unread { count, note, .. } => self.unread(count.as_ref(), *note),
             StatementKind::Remember { table, key, value, .. } => self.remember(*table, key, value),
@@ -101,7 +101,7 @@ impl<'e> Body<'e, Writing> {
             // A derive cannot see whether the types in it place regions.
             let places = self.emitter.bound.is_some() || self.spec.keeps_gaps(shape);
             let (notes, sites) = (self.local("notes"), spell::sites(sites, places));
-            let saved = self.ask(quote!(saved_notes(&#layout, #sites)));
+            let saved = self.try_call(quote!(saved_notes(&#layout, #sites)));
             self.emit(quote!(let mut #notes = #saved;));
             self.notes.push((shape, notes));
         }
@@ -113,7 +113,7 @@ impl<'e> Body<'e, Writing> {
         let hides = sites.kinds.iter().any(|kind| matches!(kind, SiteKind::Hidden(_)));
         if let Some((_, notes)) = self.notes.split_off(outer_notes).pop().filter(|_| hides) {
             let inner = std::mem::replace(&mut self.place, place);
-            self.perform(quote!(end_notes(#notes)));
+            self.emit_try_call(quote!(end_notes(#notes)));
             self.place = inner;
         }
     }

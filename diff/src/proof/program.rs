@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use sniff_spec::ir::{
-    BinaryOp, ByteOrder, CellId, Constant, Encoding, EnumId, Half, IntWire, Look, Progress, Range, RecordId,
-    StatementId,
+    BinaryOp, ByteOrder, CellId, Constant, Encoding, EnumId, Half, IntWire, Lookahead, Progress, Range,
+    RecordId, StatementId,
 };
 
 use super::word::Width;
@@ -228,7 +228,7 @@ pub enum Opaque {
     Index,
     Len(Option<Encoding>),
     Spans,
-    Look(Look),
+    Lookahead(Lookahead),
     Checksum(String),
     /// Any other built-in function, by its name.
     Function(String),
@@ -261,7 +261,7 @@ impl Opaque {
                 | Self::Index
                 | Self::Spans
                 | Self::Function(_)
-                | Self::Look(Look::Peek(..))
+                | Self::Lookahead(Lookahead::Peek(..))
         )
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use sniff_runtime::__private::ops;
 use sniff_spec::functions::Builtin;
-use sniff_spec::ir::{BinaryOp, Checksum, Constant, Expr, Function, Look, Range, UnaryOp};
+use sniff_spec::ir::{BinaryOp, Checksum, Constant, Expr, Function, Lookahead, Range, UnaryOp};
 
 use super::{Key, Urgency, Walk, Wish};
 
@@ -186,11 +186,11 @@ impl Walk<'_> {
                 let spans = ops::spans(self.eval(list).items().iter().map(Known::int));
                 Datum::List(Rc::new(spans.into_iter().map(Known::from).collect())).into()
             }
-            Expr::Look(Look::Peek(wire, skip), _) => {
+            Expr::Lookahead(Lookahead::Peek(wire, skip), _) => {
                 self.under("peek", |this| this.peek(*wire, (*skip).into()))
             }
-            Expr::Look(Look::Alignment(_), _) => 1.into(),
-            Expr::Look(Look::Remaining, _) => self.remaining().into(),
+            Expr::Lookahead(Lookahead::Alignment(_), _) => 1.into(),
+            Expr::Lookahead(Lookahead::Remaining, _) => self.remaining().into(),
             Expr::Position => (self.space.position() as i128).into(),
             Expr::Checksum { kind, start, hole } => {
                 let start = self.eval(start).int();

@@ -145,7 +145,7 @@ impl Walk<'_> {
 
 /// Whether a `while` is one whose test the walk can work out, rather than only guess.
 fn looks_at_fields(kind: &LoopKind) -> bool {
-    matches!(kind, LoopKind::While(condition) if !condition.test.any(&mut |part| matches!(part, Expr::Look(..))))
+    matches!(kind, LoopKind::While(condition) if !condition.test.any(&mut |part| matches!(part, Expr::Lookahead(..))))
 }
 
 fn arm_of(choice: &Match, subject: &Known) -> Option<usize> {

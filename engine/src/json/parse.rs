@@ -74,7 +74,7 @@ impl<'de> DeserializeSeed<'de> for Typed<'_> {
                 input.deserialize_seq(Items(Typed(parser, element), Some(*length)))
             }
             Type::Struct(shape) => Slots(parser, *shape).deserialize(input).map(Value::Struct),
-            Type::Union(union) if parser.spec.plain => {
+            Type::Union(union) if parser.spec.keeps_derived => {
                 Arm(parser, &parser.spec[*union]).candidates(&serde::Deserialize::deserialize(input)?)
             }
             Type::Union(union) => input.deserialize_any(Arm(parser, &parser.spec[*union])),

@@ -38,13 +38,13 @@ impl Outline {
             .find(|&outer| matches!(self.sort(outer).wire, Some(Wire::Record(..))));
         let mut inner = String::new();
         for (place, part) in path.pattern.split("[]").enumerate() {
-            let is_pass = |pass: &Id| {
-                let pass = self.sort(*pass);
-                pass.class == Class::Pass && path.loops.get(place) == Some(&pass.site.statement)
+            let is_pass = |iteration: &Id| {
+                let iteration = self.sort(*iteration);
+                iteration.class == Class::Pass && path.loops.get(place) == Some(&iteration.site.statement)
             };
             inner += part;
-            if let Some(pass) = self.outwards(id).find(is_pass) {
-                let _ = write!(inner, "[{}]", self[pass].position);
+            if let Some(iteration) = self.outwards(id).find(is_pass) {
+                let _ = write!(inner, "[{}]", self[iteration].position);
             }
         }
         join(label_of(record), &inner)

@@ -17,7 +17,7 @@ pub enum Class {
     Element,
     /// A loop.
     Loop,
-    /// A pass of a loop.
+    /// An iteration of a loop.
     Pass,
     /// A match.
     Match,
@@ -57,7 +57,7 @@ pub(super) fn key(kind: Kind<'_>) -> (Class, usize) {
         Kind::Field(_) => (Class::Field, 0),
         Kind::Element(_, wire) => (Class::Element, ptr::from_ref(wire).addr()),
         Kind::Loop(_) => (Class::Loop, 0),
-        Kind::Pass(_) => (Class::Pass, 0),
+        Kind::Iteration(_) => (Class::Pass, 0),
         Kind::Match(_, variant) => (Class::Match, ptr::from_ref(variant).addr()),
         Kind::Missed(name) => (Class::Missed, name.as_ptr().addr()),
         Kind::Decoded(_) => (Class::Decoded, 0),
@@ -110,9 +110,9 @@ impl Sort {
             Kind::Element(_, wire) => Self { wire: Some(wire.clone()), ..sort },
             Kind::Loop(repeat) if repeat.list.is_none() => Self { name: repeat.text.clone(), ..sort },
             Kind::Loop(_) => Self { name: last_name, path: own, ..sort },
-            Kind::Pass(_) => match &statement.kind {
+            Kind::Iteration(_) => match &statement.kind {
                 StatementKind::Loop(repeat) => {
-                    Self { path: repeat.list.map(|_| repeat.pass_path.clone()), ..sort }
+                    Self { path: repeat.list.map(|_| repeat.iteration_path.clone()), ..sort }
                 }
                 _ => sort,
             },

@@ -22,7 +22,7 @@ struct Wanted {
 impl<'s> Reading<'s> {
     /// Reads the commonest statement, a number with nothing else to it, if this is one and its bytes are there.
     #[inline(always)]
-    pub(super) fn plain_number(&mut self, r: &mut Reader, statement: &Statement) -> bool {
+    pub(super) fn fixed_number(&mut self, r: &mut Reader, statement: &Statement) -> bool {
         let StatementKind::Field(field) = &statement.kind else { return false };
         let is_plain = matches!(field.role, Role::Stored(_) | Role::Early(_) | Role::Patched)
             && statement.before.is_empty()

@@ -18,26 +18,28 @@ impl<'s> Reading<'s> {
         let (mut first, mut count) = (0, None);
         if let LoopKind::Count { count: amount, start, .. } = &repeat.kind {
             first = self.number(r, start)?;
-            let passes = self.number(r, &amount.value)?;
-            count = Some(r.length(passes)?);
+            let iterations = self.number(r, &amount.value)?;
+            count = Some(r.length(iterations)?);
         }
         let mut items = match repeat.list {
-            Some(List { part: Part::Make, .. }) => self.list(r, count, repeat.pass_size.least_usize())?,
+            Some(List { part: Part::Make, .. }) => {
+                self.list(r, count, repeat.iteration_size.least_usize())?
+            }
             Some(List { part: Part::Update, slot, .. }) => take(self.slot(slot).items_mut()),
             _ => Vec::new(),
         };
-        self.frames.passes.push((id, 0));
-        let (mut passes, mut ended) = (0, false);
-        while !ended && self.goes_on(r, &repeat.kind, count.is_some_and(|count| passes < count))? {
-            self.frames.set_pass(passes);
-            ended = self.pass(r, id, repeat, first, passes, &mut items).map_err(|error| {
-                self.frames.blame(error, &repeat.pass_path, self.frames.top.record[id].span)
+        self.frames.iterations.push((id, 0));
+        let (mut iterations, mut ended) = (0, false);
+        while !ended && self.goes_on(r, &repeat.kind, count.is_some_and(|count| iterations < count))? {
+            self.frames.set_iteration(iterations);
+            ended = self.iteration(r, id, repeat, first, iterations, &mut items).map_err(|error| {
+                self.frames.blame(error, &repeat.iteration_path, self.frames.top.record[id].span)
             })?;
-            passes += 1;
+            iterations += 1;
         }
-        self.frames.passes.pop();
-        self.seed(repeat.passes, passes as i128);
-        if passes > 0 {
+        self.frames.iterations.pop();
+        self.seed(repeat.iterations, iterations as i128);
+        if iterations > 0 {
             self.took(id, 0);
         }
         match repeat.list {
@@ -49,7 +51,7 @@ impl<'s> Reading<'s> {
             && let Some(notes) = notes_of(&mut self.notes, list)
         {
             let (spec, slots) = (self.frames.spec, &self.slots[self.shape..]);
-            notes.end_list(list.site, passes, &mut |index, print| {
+            notes.end_list(list.site, iterations, &mut |index, print| {
                 if let Some(list) = repeat.list {
                     fingerprint::item(spec, list.item, &slots[list.slot].items()[index], print);
                 }
@@ -69,9 +71,9 @@ impl<'s> Reading<'s> {
         }
     }
 
-    /// Makes one pass, and says whether `until` ends the loop there.
+    /// Makes one iteration, and says whether `until` ends the loop there.
     #[inline]
-    fn pass(
+    fn iteration(
         &mut self,
         r: &mut Reader,
         id: StatementId,
@@ -82,8 +84,8 @@ impl<'s> Reading<'s> {
     ) -> Result<bool> {
         let site = self.site(id);
         if let Some(tracer) = &mut self.tracer {
-            let path = &repeat.pass_path;
-            tracer.open(r, site, Kind::Pass(index), &path.pattern, self.frames.indexes(path));
+            let path = &repeat.iteration_path;
+            tracer.open(r, site, Kind::Iteration(index), &path.pattern, self.frames.indexes(path));
         }
         if let LoopKind::Count { counter, .. } = repeat.kind {
             self.frames.offer(counter, &Value::int(r.calc(ops::add(first, index as i128))?));
@@ -99,7 +101,7 @@ impl<'s> Reading<'s> {
         Ok(ends)
     }
 
-    /// Runs the statements of a pass, with its item as the current shape.
+    /// Runs the statements of an iteration, with its item as the current shape.
     #[inline]
     fn item(&mut self, r: &mut Reader, repeat: &'s Loop, index: usize, items: &mut Vec<Value>) -> Result<()> {
         let body = |this: &mut Self, r: &mut Reader| {

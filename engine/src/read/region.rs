@@ -39,13 +39,13 @@ impl<'s> Reading<'s> {
     ) -> Result<()> {
         self.open(r, id, Kind::Decoded(codec));
         let start = r.position();
-        let plain_size = codec.size.as_ref().map(|amount| self.size(r, &amount.value)).transpose()?;
+        let decoded_size = codec.size.as_ref().map(|amount| self.size(r, &amount.value)).transpose()?;
         let made = self.transform(r, &codec.kind)?;
         let unpacked = r.unpack(
             self.frames.codec(&codec.kind, made.as_ref(), start)?,
             extent(codec.extent),
             size,
-            plain_size,
+            decoded_size,
             self.sink(codec.note),
         )?;
         let packed = start..r.position();

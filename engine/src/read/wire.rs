@@ -207,7 +207,7 @@ impl<'s> Reading<'s> {
         Ok(count.map_or_else(Vec::new, |count| r.list(count, least)))
     }
 
-    /// Runs a pass or reads an element, which must make this progress.
+    /// Runs an iteration or reads an element, which must make this progress.
     #[inline]
     pub(super) fn paced<T>(
         &mut self,
@@ -218,7 +218,7 @@ impl<'s> Reading<'s> {
         let anywhere = progress == Progress::Anywhere;
         let before = (anywhere || progress == Progress::InPlace).then(|| r.progress(anywhere));
         if progress == Progress::Free {
-            r.free_pass()?;
+            r.free_iteration()?;
         }
         let result = step(self, r)?;
         before.map_or(Ok(()), |before| r.progressed(before, anywhere))?;

@@ -9,16 +9,16 @@ use crate::eval::Engine;
 
 /// A duty whose expressions have been evaluated, where the reader would, and that awaits the true amount.
 #[derive(Clone, Copy)]
-pub(super) enum Owed<'s> {
+pub(super) enum Prepared<'s> {
     Nothing,
     Check { wanted: i128, text: &'s str },
     Patch { room: Room, format: IntFormat, scale: i128, rest: i128 },
     Solve { late: Late, scale: i128, rest: i128, text: &'s str },
 }
 
-impl Owed<'_> {
+impl Prepared<'_> {
     #[inline]
-    pub fn pay(self, w: &mut Writer, amount: usize) -> Result<()> {
+    pub fn finish_amount(self, w: &mut Writer, amount: usize) -> Result<()> {
         match self {
             Self::Nothing => Ok(()),
             Self::Check { wanted, text } => w.check_length(wanted, amount, text),
@@ -30,20 +30,20 @@ impl Owed<'_> {
 
 impl<'s> Writing<'s, '_> {
     #[inline]
-    pub(super) fn owe(&mut self, w: &mut Writer, amount: &'s Amount) -> Result<Owed<'s>> {
+    pub(super) fn prepare_amount(&mut self, w: &mut Writer, amount: &'s Amount) -> Result<Prepared<'s>> {
         let text = &amount.text;
         Ok(match &amount.duty {
-            Duty::Met => Owed::Nothing,
-            Duty::Check => Owed::Check { wanted: self.number(w, &amount.value)?, text },
+            Duty::Met => Prepared::Nothing,
+            Duty::Check => Prepared::Check { wanted: self.number(w, &amount.value)?, text },
             Duty::Patch { field, scale, offset } => {
                 let unread =
                     || w.error(ErrorKind::Inconsistent, format_args!("`{text}` has not been written"));
                 let (room, format) = self.take_room(*field).ok_or_else(unread)?;
-                Owed::Patch { room, format, scale: *scale, rest: *offset }
+                Prepared::Patch { room, format, scale: *scale, rest: *offset }
             }
             Duty::Solve(solve) => {
                 let (late, rest) = self.operands(w, solve)?;
-                Owed::Solve { late, scale: solve.scale, rest, text }
+                Prepared::Solve { late, scale: solve.scale, rest, text }
             }
         })
     }
@@ -65,8 +65,8 @@ impl<'s> Writing<'s, '_> {
     pub(super) fn count(&mut self, w: &mut Writer, source: Count<'_>) -> Result<usize> {
         match source {
             Count::OfList(slot) => Ok(self.slot(slot).map_or(0, |list| list.length(None))),
-            Count::Evaluate(count) => self.number(w, count).and_then(|count| w.passes(count)),
-            Count::Noted { note, fewest } => w.noted_passes(self.saved(note), fewest),
+            Count::Evaluate(count) => self.number(w, count).and_then(|count| w.iterations(count)),
+            Count::Noted { note, fewest } => w.noted_iterations(self.saved(note), fewest),
         }
     }
 
@@ -81,9 +81,9 @@ impl<'s> Writing<'s, '_> {
 
     /// Does what a length needs before its `count` elements: its duty, or its prefix.
     #[inline]
-    pub(super) fn announce(&mut self, w: &mut Writer, length: &'s Length, count: usize) -> Result<()> {
+    pub(super) fn write_length(&mut self, w: &mut Writer, length: &'s Length, count: usize) -> Result<()> {
         match length {
-            Length::Exact(amount) => self.owe(w, amount)?.pay(w, count),
+            Length::Exact(amount) => self.prepare_amount(w, amount)?.finish_amount(w, count),
             Length::Prefix(prefix) => {
                 let value = w.derive(self.frames.format(*prefix), count, 1, 0)?;
                 self.integer(w, *prefix, value)

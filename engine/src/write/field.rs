@@ -29,7 +29,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         Ok(())
     }
 
-    /// An integer, or an array of them, that a later pass may change.
+    /// An integer, or an array of them, that a later attempt may change.
     #[inline(never)]
     fn follower(&mut self, w: &mut Writer, field: &'s Field, given: &Value, is_offset: bool) -> Result<()> {
         let int = field.derived_int();
@@ -39,7 +39,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         };
         let late = match &field.wire {
             Wire::Array { length, .. } => {
-                self.announce(w, length, given.length(None))?;
+                self.write_length(w, length, given.length(None))?;
                 let each = crate::fingerprint::elements(given).enumerate();
                 let lates = each
                     .map(|(index, item)| write(self, w, &item).map_err(|error| error.inside("[]", &[index])));
@@ -155,7 +155,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         let (int, (length, source)) = (field.derived_int(), field.late_items(like));
         let count = self.count(w, source)?;
         if !matches!(source, Count::Evaluate(_)) {
-            self.announce(w, length, count)?;
+            self.write_length(w, length, count)?;
         }
         let lates = (0..count).map(|_| self.reserve(w, int, None, seed)).collect::<Result<_>>()?;
         self.close(w, length, Some(int))?;

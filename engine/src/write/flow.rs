@@ -69,17 +69,17 @@ impl<'s, 'v> Writing<'s, 'v> {
                 fingerprint::item(spec, list.item, &items[index], print);
             }
         })?;
-        self.frames.passes.push((id, 0));
+        self.frames.iterations.push((id, 0));
         for index in 0..count {
-            self.frames.set_pass(index);
+            self.frames.set_iteration(index);
             self.check_while(w, repeat, false)?;
-            self.pass(w, repeat, (first, index), (items.map(|items| &items[index]), &owners))
+            self.iteration(w, repeat, (first, index), (items.map(|items| &items[index]), &owners))
                 .and_then(|()| self.check_until(w, repeat, |_, _| index + 1 == count))
                 .map_err(|error| {
-                    self.frames.blame(error, &repeat.pass_path, self.frames.top.record[id].span)
+                    self.frames.blame(error, &repeat.iteration_path, self.frames.top.record[id].span)
                 })?;
         }
-        self.frames.passes.pop();
+        self.frames.iterations.pop();
         match &repeat.kind {
             LoopKind::ToEnd => w.seal(),
             LoopKind::Until(_) if count == 0 => w.check_ending(false, true, &repeat.text),
@@ -87,19 +87,19 @@ impl<'s, 'v> Writing<'s, 'v> {
         }
     }
 
-    /// Makes as many passes as the content of a loop's pieces needs.
+    /// Makes as many iterations as the content of a loop's pieces needs.
     fn cut(&mut self, w: &mut Writer, id: StatementId, repeat: &'s Loop, pieces: &'s Pieces) -> Result<()> {
         let (started, fewest) =
             (self.test(w, &pieces.started)?, matches!(repeat.kind, LoopKind::Until(_)).into());
-        let mut plan = w.begin_pieces(started, pieces.reserve, self.saved(repeat.passes), fewest)?;
+        let mut plan = w.begin_pieces(started, pieces.reserve, self.saved(repeat.iterations), fewest)?;
         let owners = self.owners(w, repeat.items, plan.noted(), &mut |_, _| {})?;
-        self.frames.passes.push((id, 0));
+        self.frames.iterations.push((id, 0));
         while let Some(index) =
             self.test(w, &pieces.started).map(|started| w.next_pass_of(&mut plan, started))?
         {
-            self.frames.set_pass(index);
+            self.frames.set_iteration(index);
             self.check_while(w, repeat, false)?;
-            self.pass(w, repeat, (0, index), (None, &owners))
+            self.iteration(w, repeat, (0, index), (None, &owners))
                 .and_then(|()| self.test(w, &pieces.started))
                 .and_then(|started| {
                     self.check_until(w, repeat, |w, ends| {
@@ -107,23 +107,23 @@ impl<'s, 'v> Writing<'s, 'v> {
                     })
                 })
                 .map_err(|error| {
-                    self.frames.blame(error, &repeat.pass_path, self.frames.top.record[id].span)
+                    self.frames.blame(error, &repeat.iteration_path, self.frames.top.record[id].span)
                 })?;
         }
-        self.frames.passes.pop();
+        self.frames.iterations.pop();
         if let LoopKind::ToEnd = repeat.kind { w.seal() } else { self.check_while(w, repeat, true) }
     }
 
-    /// Where the counter starts, and how many passes there are.
+    /// Where the counter starts, and how many iterations there are.
     fn plan(&mut self, w: &mut Writer, repeat: &'s Loop) -> Result<(i128, usize)> {
         let LoopKind::Count { count, start, .. } = &repeat.kind else {
             return Ok((0, self.count(w, repeat.count())?));
         };
-        let (first, passes) = (self.number(w, start)?, self.count(w, repeat.count())?);
+        let (first, iterations) = (self.number(w, start)?, self.count(w, repeat.count())?);
         if repeat.list.is_some() {
-            self.owe(w, count)?.pay(w, passes)?;
+            self.prepare_amount(w, count)?.finish_amount(w, iterations)?;
         }
-        Ok((first, passes))
+        Ok((first, iterations))
     }
 
     #[inline]
@@ -134,7 +134,7 @@ impl<'s, 'v> Writing<'s, 'v> {
     }
 
     #[inline]
-    fn pass(
+    fn iteration(
         &mut self,
         w: &mut Writer,
         repeat: &'s Loop,

@@ -4,7 +4,7 @@ use sniff_runtime::{Result, Writer};
 use sniff_spec::ir::{Amount, At, Block, Codec, Duty, Length, Position, Shared, Within};
 
 use super::Writing;
-use super::amount::Owed;
+use super::amount::Prepared;
 use crate::eval::Engine;
 use crate::frame::{extent, numbering};
 
@@ -12,17 +12,17 @@ impl<'s> Writing<'s, '_> {
     #[inline(never)]
     pub(super) fn within(&mut self, w: &mut Writer, within: &'s Within) -> Result<()> {
         let size = match &within.size {
-            Some(Length::Exact(amount)) => self.owe(w, amount)?,
-            _ => Owed::Nothing,
+            Some(Length::Exact(amount)) => self.prepare_amount(w, amount)?,
+            _ => Prepared::Nothing,
         };
-        let plain_size = match within.codec.as_ref().and_then(|codec| codec.size.as_ref()) {
-            Some(amount) => self.owe(w, amount)?,
-            None => Owed::Nothing,
+        let decoded_size = match within.codec.as_ref().and_then(|codec| codec.size.as_ref()) {
+            Some(amount) => self.prepare_amount(w, amount)?,
+            None => Prepared::Nothing,
         };
         let settled = match size {
-            Owed::Check { wanted, .. } => Some(wanted),
-            Owed::Solve { late, scale, rest, .. } => w.solved(late, scale, rest)?,
-            Owed::Nothing | Owed::Patch { .. } => {
+            Prepared::Check { wanted, .. } => Some(wanted),
+            Prepared::Solve { late, scale, rest, .. } => w.solved(late, scale, rest)?,
+            Prepared::Nothing | Prepared::Patch { .. } => {
                 w.room_left().filter(|_| within.size == Some(Length::ToEnd))
             }
         };
@@ -32,8 +32,8 @@ impl<'s> Writing<'s, '_> {
             None => self.block(w, &within.body).map(|()| 0)?,
         };
         let written = region.map_or(0, |region| w.leave(region));
-        size.pay(w, written)?;
-        plain_size.pay(w, plain)?;
+        size.finish_amount(w, written)?;
+        decoded_size.finish_amount(w, plain)?;
         if matches!(within.size, Some(Length::ToEnd)) { w.seal() } else { Ok(()) }
     }
 
@@ -77,11 +77,11 @@ impl<'s> Writing<'s, '_> {
 
     #[inline(never)]
     pub(super) fn shared(&mut self, w: &mut Writer, shared: &'s Shared) -> Result<()> {
-        let (owed, by) = (self.owe(w, &shared.key)?, self.numbers(w, &shared.by)?);
+        let (duty, by) = (self.prepare_amount(w, &shared.key)?, self.numbers(w, &shared.by)?);
         let start = w.begin_entry();
         self.block(w, &shared.body)?;
-        let field = match owed {
-            Owed::Solve { late, scale, rest, .. } => Some((late, scale, rest)),
+        let field = match duty {
+            Prepared::Solve { late, scale, rest, .. } => Some((late, scale, rest)),
             _ => None,
         };
         let key = w.end_entry(
@@ -91,9 +91,9 @@ impl<'s> Writing<'s, '_> {
             field,
             self.saved(shared.note),
         );
-        match owed {
-            Owed::Solve { late, scale, rest, text } => w.solve(late, key, scale, rest, text),
-            _ => owed.pay(w, key as usize),
+        match duty {
+            Prepared::Solve { late, scale, rest, text } => w.solve(late, key, scale, rest, text),
+            _ => duty.finish_amount(w, key as usize),
         }
     }
 }

@@ -6,7 +6,7 @@ use sniff_runtime::{ErrorKind, Result, Writer};
 use sniff_spec::ir::{Encoding, Fill, Import, IntEncoding, IntWire, ItemNotes, Length, Progress, Wire};
 
 use super::Writing;
-use super::amount::Owed;
+use super::amount::Prepared;
 use crate::eval::Engine;
 use crate::numbers::NumberFormat;
 use crate::{Value, fingerprint, frame};
@@ -90,19 +90,19 @@ impl<'s, 'v> Writing<'s, 'v> {
             Value::Text(text) => w.encode(text, units)?,
             _ => Units::Lent(value.as_bytes()),
         };
-        let mut owed = None;
+        let mut duty = None;
         if let Some(fill) = fill {
             let width;
-            (owed, width) = self.width(w, length)?;
+            (duty, width) = self.width(w, length)?;
             let mut filled = w.fill(&raw, units, frame::fill(fill), width, self.saved(fill.note))?;
-            if let Some(Owed::Solve { late, scale, rest, .. }) = owed {
+            if let Some(Prepared::Solve { late, scale, rest, .. }) = duty {
                 filled = w.fill_to_step(filled, units, frame::fill(fill), late, scale, rest)?;
             }
             raw = Units::Made(filled);
         }
-        match owed {
-            Some(owed) => owed.pay(w, raw.len() / units.unit())?,
-            None => self.announce(w, length, raw.len() / units.unit())?,
+        match duty {
+            Some(duty) => duty.finish_amount(w, raw.len() / units.unit())?,
+            None => self.write_length(w, length, raw.len() / units.unit())?,
         }
         if let Length::Until(terminator) = length {
             return w.terminated(&raw, *terminator as u16, units);
@@ -112,15 +112,15 @@ impl<'s, 'v> Writing<'s, 'v> {
     }
 
     /// The duty of an exact length, and the width that it has a value filled out to.
-    fn width(&mut self, w: &mut Writer, length: &'s Length) -> Result<(Option<Owed<'s>>, Option<i128>)> {
+    fn width(&mut self, w: &mut Writer, length: &'s Length) -> Result<(Option<Prepared<'s>>, Option<i128>)> {
         let Length::Exact(amount) = length else { return Ok((None, None)) };
-        let owed = self.owe(w, amount)?;
-        let width = match owed {
-            Owed::Check { wanted, .. } => Some(wanted),
-            Owed::Solve { late, scale, rest, .. } => w.solved(late, scale, rest)?,
+        let duty = self.prepare_amount(w, amount)?;
+        let width = match duty {
+            Prepared::Check { wanted, .. } => Some(wanted),
+            Prepared::Solve { late, scale, rest, .. } => w.solved(late, scale, rest)?,
             _ => Some(self.number(w, &amount.value)?),
         };
-        Ok((Some(owed), width))
+        Ok((Some(duty), width))
     }
 
     #[inline(never)]
@@ -134,7 +134,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         imports: &[Import],
     ) -> Result<()> {
         let items = value.items();
-        self.announce(w, length, value.length(None))?;
+        self.write_length(w, length, value.length(None))?;
         match value {
             Value::Numbers(format, bytes) if NumberFormat::of(element, &self.frames) == Some(*format) => {
                 w.put(bytes)
@@ -168,7 +168,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         }
     }
 
-    /// Runs a pass or writes an element, which must make this progress.
+    /// Runs an iteration or writes an element, which must make this progress.
     #[inline]
     pub(super) fn paced(
         &mut self,

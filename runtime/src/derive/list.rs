@@ -59,7 +59,7 @@ pub(crate) fn read<'a, T, I: Item<'a, T>>(
             let before = reader.progress(anywhere);
             let pass = append(reader, &mut list, kind).and_then(|()| match count {
                 _ if I::FACTS.least > 0 => Ok(()),
-                Count::Free(_) => reader.free_pass(),
+                Count::Free(_) => reader.free_iteration(),
                 _ => reader.progressed(before, anywhere),
             });
             pass.inside("[]", [index])?;

@@ -64,9 +64,9 @@ impl<'a> Reader<'a, '_> {
         list.push(ManuallyDrop::into_inner(item));
     }
 
-    /// Pays for a pass that need not take a byte.
+    /// Pays for an iteration that need not take a byte.
     #[inline]
-    pub fn free_pass(&mut self) -> Result<()> {
+    pub fn free_iteration(&mut self) -> Result<()> {
         self.charge(STEP_COST)
     }
 
@@ -77,7 +77,7 @@ impl<'a> Reader<'a, '_> {
         bytes.wrapping_mul(8).wrapping_sub(self.bits.count.into())
     }
 
-    /// Checks that a pass has read something since `progress` gave `before`.
+    /// Checks that an iteration has read something since `progress` gave `before`.
     #[inline]
     pub fn progressed(&self, before: u64, anywhere: bool) -> Result<()> {
         if self.progress(anywhere) == before {

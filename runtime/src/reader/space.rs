@@ -19,14 +19,14 @@ pub struct Unpacked {
 
 #[doc(hidden)]
 impl<'a> Reader<'a, '_> {
-    /// Decodes a region of `size` bytes, or as many as the stream has, into `plain_size` bytes, if that is
+    /// Decodes a region of `size` bytes, or as many as the stream has, into `decoded_size` bytes, if that is
     /// given. The packed bytes are kept.
     pub fn unpack(
         &mut self,
         codec: &dyn Codec,
         extent: Extent,
         size: Option<usize>,
-        plain_size: Option<usize>,
+        decoded_size: Option<usize>,
         sink: NoteSink<'_>,
     ) -> Result<Unpacked> {
         let transform = codec.as_transform();
@@ -43,21 +43,20 @@ impl<'a> Reader<'a, '_> {
         }
         match size {
             Some(size) => self.expect(size),
-            None => self.widen_to_stream(codec, plain_size),
+            None => self.widen_to_stream(codec, decoded_size),
         }
         let input =
             size.map_or(Ok(self.rest), |size| self.rest.get(..size).ok_or_else(|| self.short(size)))?;
-        let decoded =
-            extent.decode(codec, input, plain_size, self.state.budget.left()).map_err(
-                |error| match error {
-                    CodecError::Truncated if size.is_none() => self.short(input.len() + 1),
-                    _ => {
-                        let (kind, message) = ops::codec_failure(&error);
-                        self.error(kind, message)
-                    }
-                },
-            )?;
-        let counts = [("packed", size, decoded.used), ("decoded", plain_size, decoded.bytes.len())];
+        let decoded = extent.decode(codec, input, decoded_size, self.state.budget.left()).map_err(
+            |error| match error {
+                CodecError::Truncated if size.is_none() => self.short(input.len() + 1),
+                _ => {
+                    let (kind, message) = ops::codec_failure(&error);
+                    self.error(kind, message)
+                }
+            },
+        )?;
+        let counts = [("packed", size, decoded.used), ("decoded", decoded_size, decoded.bytes.len())];
         for (what, wanted, found) in counts {
             if let Some(wanted) = wanted.filter(|&wanted| wanted != found) {
                 let message = format_args!("wanted a stream of {wanted} {what} bytes, found one of {found}");
@@ -77,7 +76,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Makes `rest` reach the end of the packed bytes that come next.
-    fn widen_to_stream(&mut self, codec: &dyn Codec, plain_size: Option<usize>) {
+    fn widen_to_stream(&mut self, codec: &dyn Codec, decoded_size: Option<usize>) {
         let (Some(feed), start, limit) = (self.open_feed(), self.offset(), self.state.budget.left()) else {
             return;
         };
@@ -91,7 +90,7 @@ impl<'a> Reader<'a, '_> {
             return self.widen(end - start);
         }
         // Any other codec is tried with each length, until the budget stops that.
-        let is_cut = |input| matches!(codec.decode(input, plain_size, limit), Err(CodecError::Truncated));
+        let is_cut = |input| matches!(codec.decode(input, decoded_size, limit), Err(CodecError::Truncated));
         let mut length = self.rest.len();
         while self.rest.len() == length && is_cut(self.rest) {
             length += 1;

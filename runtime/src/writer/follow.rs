@@ -1,6 +1,6 @@
 //! Followers: stored integers that the writer changes where a length or an offset that rests on them must change.
 //!
-//! A pass writes each as it stands. An amount that comes out otherwise asks for the difference, and the next pass has it.
+//! An attempt writes each as it stands. An amount that comes out otherwise asks for the difference, and the next attempt has it.
 
 use alloc::vec::Vec;
 
@@ -12,7 +12,7 @@ use crate::layout::Note;
 /// Two amounts that want different values of one field would take turns for ever.
 const MOST_CHANGES: u8 = 8;
 
-/// The followers, in the order in which each pass meets them.
+/// The followers, in the order in which each attempt meets them.
 #[derive(Default)]
 pub(super) struct Followers {
     all: Vec<Follower>,
@@ -21,7 +21,7 @@ pub(super) struct Followers {
 
 struct Follower {
     format: IntFormat,
-    /// What this pass has written, and what the next one will.
+    /// What this attempt has written, and what the next one will.
     value: i128,
     next: i128,
     changes: u8,
@@ -35,7 +35,7 @@ enum Place {
     Undecided,
     /// The user has put its region there.
     Given,
-    /// The layout chooses it, and tells that through this pass's slot.
+    /// The layout chooses it, and tells that through this attempt's slot.
     Free(Option<usize>),
 }
 
@@ -56,7 +56,7 @@ impl Writer<'_> {
             let place = if is_offset { Place::Undecided } else { Place::Length };
             all.push(Follower { format, value: given, next: given, changes: 0, place });
         }
-        // A wrong guess may have led the last pass through other fields.
+        // A wrong guess may have led the last attempt through other fields.
         let own = &mut all[*met];
         if own.changes == 0 {
             (own.format, own.value, own.next) = (format, given, given);
@@ -80,7 +80,7 @@ impl Writer<'_> {
         self.followers.met > 0
     }
 
-    /// Has the next pass make a number greater by `change / scale`. False if that cannot be.
+    /// Has the next attempt make a number greater by `change / scale`. False if that cannot be.
     pub(super) fn ask(&mut self, tie: Tie, change: i128, scale: i128) -> bool {
         let (own, scale) =
             (&mut self.followers.all[tie.follower as usize], scale.saturating_mul(tie.scale.into()));
@@ -122,7 +122,7 @@ impl Writer<'_> {
         Some((Late(Handle::Slot(slot)), scale, offset.checked_sub(value.checked_mul(scale)?)?))
     }
 
-    /// Gives the followers their values for the next pass.
+    /// Gives the followers their values for the next attempt.
     pub(super) fn restart_followers(&mut self) {
         self.followers.met = 0;
         for own in &mut self.followers.all {

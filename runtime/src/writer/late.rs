@@ -22,7 +22,7 @@ pub struct Late(pub(super) Handle);
 pub(super) enum Handle {
     Known(i128),
     Slot(usize),
-    /// A known value that a later pass can change.
+    /// A known value that a later attempt can change.
     Tied(i128, super::follow::Tie),
 }
 
@@ -43,16 +43,16 @@ impl Default for Late {
 /// So many late values cost no allocation.
 type Few<T> = SmallVec<[T; 8]>;
 
-/// The late values of a pass. Each pass reserves them in much the same order, and starts from the last one's.
+/// The late values of an attempt. Each attempt reserves them in much the same order, and starts from the last one's.
 #[derive(Default)]
 pub(super) struct Guesses {
     pub(super) slots: Few<Slot>,
-    /// What the last pass came to, the next last. A right guess can lead to more values, which must not shift the
+    /// What the last attempt came to, the next last. A right guess can lead to more values, which must not shift the
     /// others, so those of each format and purpose are apart.
     earlier: SmallVec<[((IntFormat, Purpose), Few<i128>); 4]>,
-    /// Whether this pass acted on one that turned out wrong.
+    /// Whether this attempt acted on one that turned out wrong.
     pub(super) wrong: bool,
-    pub(super) looks: Vec<Look>,
+    pub(super) looks: Vec<Lookahead>,
     /// The looks whose region has not ended.
     pub(super) unbounded: Vec<usize>,
     /// The slots that can still be patched, in order.
@@ -101,7 +101,7 @@ pub(super) enum Question {
 }
 
 /// A question that is answered when the space is complete.
-pub(super) struct Look {
+pub(super) struct Lookahead {
     pub(super) question: Question,
     pub(super) position: u64,
     /// The end of its region, unless that is the end of the space.
@@ -147,7 +147,7 @@ impl Guesses {
 
 #[doc(hidden)]
 impl Writer<'_> {
-    /// Writes a guess at an integer: the last pass's value, the `seed` or 0. `spelling` is as for `spelled`.
+    /// Writes a guess at an integer: the last attempt's value, the `seed` or 0. `spelling` is as for `spelled`.
     pub fn reserve(
         &mut self,
         format: IntFormat,
@@ -348,7 +348,7 @@ impl Writer<'_> {
     pub(super) fn look_later(&self, question: Question, position: u64, ticket: Ticket) {
         let guesses = &mut *self.guesses.borrow_mut();
         guesses.unbounded.push(guesses.looks.len());
-        guesses.looks.push(Look { question, position, end: None, ticket });
+        guesses.looks.push(Lookahead { question, position, end: None, ticket });
     }
 
     /// A checksum from `start` to here, with the `(offset, width)` of `hole` as zeros.

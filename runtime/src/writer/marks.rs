@@ -8,14 +8,14 @@ use crate::{ErrorKind, Result};
 #[derive(Default)]
 pub(super) struct Marking {
     met: Marks,
-    /// Those of the pass before.
+    /// Those of the attempt before.
     earlier: Marks,
     /// Where each was taken to be by an offset that came before it.
     assumed: Marks,
 }
 
 impl Marking {
-    /// Whether the pass has put each where it was taken to be.
+    /// Whether the attempt has put each where it was taken to be.
     pub(super) fn holds(&self) -> bool {
         self.assumed.hold_in(&self.met)
     }

@@ -1,6 +1,6 @@
 //! Writing `piece` and `through joined`.
 //!
-//! The pieces come before the block that makes their content, so each pass cuts them from what the last one made.
+//! The pieces come before the block that makes their content, so each attempt cuts them from what the last one made.
 
 use alloc::vec::Vec;
 
@@ -11,7 +11,7 @@ use crate::{ErrorKind, Result};
 /// The content that is written in pieces.
 #[derive(Default)]
 pub(super) struct Joins {
-    /// By the order in which they start. These outlast a pass.
+    /// By the order in which they start. These outlast an attempt.
     contents: Vec<Content>,
     /// Those that have started and are not yet joined, the innermost last.
     open: Vec<Cursor>,
@@ -33,7 +33,7 @@ struct Cursor {
 }
 
 impl Joins {
-    /// Starts a pass. Returns whether the last one had any.
+    /// Starts an attempt. Returns whether the last one had any.
     pub(super) fn restart(&mut self) -> bool {
         self.open.clear();
         core::mem::take(&mut self.started) > 0
@@ -60,21 +60,21 @@ impl Joins {
     }
 }
 
-/// A loop that has pieces and no list, and so makes as many passes as their content needs.
+/// A loop that has pieces and no list, and so makes as many iterations as their content needs.
 pub struct PieceLoop {
-    /// The passes that it was read with, if the pieces keep their sizes.
+    /// The iterations that it was read with, if the pieces keep their sizes.
     planned: Option<usize>,
     made: usize,
     /// What the pieces after it can take.
     reserve: usize,
-    /// What was left before the current pass.
+    /// What was left before the current iteration.
     left: usize,
-    /// Whether the next pass is made, if that is decided.
+    /// Whether the next iteration is made, if that is decided.
     goes_on: Option<bool>,
 }
 
 impl PieceLoop {
-    /// How many passes have notes.
+    /// How many iterations have notes.
     pub fn noted(&self) -> usize {
         self.planned.unwrap_or(0)
     }
@@ -117,7 +117,7 @@ impl Writer<'_> {
         self.rare.as_ref().map_or(0, |rare| rare.joins.left(rare.joins.next(started)))
     }
 
-    /// Starts a loop of pieces that makes at least the `fewest` passes.
+    /// Starts a loop of pieces that makes at least the `fewest` iterations.
     pub fn begin_pieces(
         &mut self,
         started: bool,
@@ -129,11 +129,11 @@ impl Writer<'_> {
         let joins = &self.rare().joins;
         let content = joins.contents.get(joins.next(started).content);
         let is_kept = content.is_some_and(|content| content.sizes.is_some());
-        let planned = is_kept.then(|| self.noted_passes(saved, fewest)).transpose()?;
+        let planned = is_kept.then(|| self.noted_iterations(saved, fewest)).transpose()?;
         Ok(PieceLoop { planned, made: 0, reserve, left: usize::MAX, goes_on: (fewest > 0).then_some(true) })
     }
 
-    /// The index of its next pass, if it makes one.
+    /// The index of its next iteration, if it makes one.
     pub fn next_pass_of(&self, pieces: &mut PieceLoop, started: bool) -> Option<usize> {
         let left = self.left(started);
         let goes_on = pieces.goes_on.take().unwrap_or(pieces.wants_more(left));
@@ -141,7 +141,7 @@ impl Writer<'_> {
         goes_on.then_some(pieces.made - 1)
     }
 
-    /// Whether this pass of a `loop until` is the last. If the condition `waits` for a short piece, an empty one follows.
+    /// Whether this iteration of a `loop until` is the last. If the condition `waits` for a short piece, an empty one follows.
     pub fn is_last_piece(&self, pieces: &mut PieceLoop, started: bool, waits: bool) -> bool {
         let left = self.left(started);
         let goes_on = pieces.wants_more(left) || waits && pieces.planned.is_none() && left < pieces.left;

@@ -8,10 +8,10 @@ use crate::layout::Note;
 use crate::place::{Anchor, Before, Piece, Plan, Space};
 use crate::{ErrorKind, Result, ops};
 
-/// After this many passes regions stop sharing bytes, since that can undo itself for ever.
+/// After this many attempts regions stop sharing bytes, since that can undo itself for ever.
 const SHARING_PASSES: usize = 12;
 
-/// In this many passes a piece may be moved just to see what moves with it.
+/// In this many attempts a piece may be moved just to see what moves with it.
 const PROBING_PASSES: usize = 4;
 
 /// An `at` block that is being written.
@@ -27,7 +27,7 @@ pub struct Placed {
 
 /// A piece with a given offset that is met in one that can move, as `at marker - 1` is in a footer.
 ///
-/// Any expression can give that offset, so only two passes tell whether it counts from the outer piece.
+/// Any expression can give that offset, so only two attempts tell whether it counts from the outer piece.
 #[derive(Clone, Copy)]
 pub(super) struct Nested {
     offset: i128,
@@ -170,7 +170,7 @@ impl Writer<'_> {
     pub(super) fn place_pieces(&mut self, start: usize, first_unread: usize, saved: Option<&Note>) {
         let (unread, most_zeros) = (self.take_unread(first_unread, start), self.allowance());
         let (pieces, is_closed) = (self.pieces.split_off(self.first_piece), self.seal.is_some());
-        let (share, provisional) = (self.pass < SHARING_PASSES, self.guesses.get_mut().wrong);
+        let (share, provisional) = (self.attempt < SHARING_PASSES, self.guesses.get_mut().wrong);
         let (mut out, before) = (core::mem::take(self.out.vec()), Before::of(saved));
         let (main, unread, pieces) = (&out[start..], &unread[..], &pieces[..]);
         let mut plan =
@@ -200,7 +200,7 @@ impl Writer<'_> {
 
     /// Sets the offsets that a layout has chosen, and complains of its faults.
     fn adopt(&mut self, mut plan: Plan, pieces: &[Piece]) {
-        if !plan.is_unmoved && self.pass < PROBING_PASSES {
+        if !plan.is_unmoved && self.attempt < PROBING_PASSES {
             for owner in
                 pieces.iter().filter(|piece| !piece.bytes.is_empty()).filter_map(|piece| piece.may_follow)
             {

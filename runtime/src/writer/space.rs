@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::late::{Look, Question};
+use super::late::{Lookahead, Question};
 use super::region::SWALLOWS;
 use super::{Region, Writer};
 use crate::codec::Codec;
@@ -11,7 +11,7 @@ use crate::layout::Note;
 use crate::transform::{Kind, Transform};
 use crate::{ErrorKind, Result, ops};
 
-/// After this many passes every one packs its own bytes, in case the guesses cannot settle on a stand-in's size.
+/// After this many attempts every one packs its own bytes, in case the guesses cannot settle on a stand-in's size.
 const DRAFT_PASSES: usize = 6;
 
 /// A region whose plain bytes are being written.
@@ -75,8 +75,8 @@ impl Writer<'_> {
             let decoded = extent.decode(codec, packed, Some(plain.len()), plain.len());
             decoded.is_ok_and(|decoded| decoded.used == packed.len() && decoded.bytes == plain)
         };
-        // Packing is slow, and a pass with a wrong guess is thrown away, so there any stream will do.
-        let is_draft = self.guesses.get_mut().wrong && self.strict.is_none() && self.pass < DRAFT_PASSES;
+        // Packing is slow, and an attempt with a wrong guess is thrown away, so there any stream will do.
+        let is_draft = self.guesses.get_mut().wrong && self.strict.is_none() && self.attempt < DRAFT_PASSES;
         let (original, was_packed) = (saved.map(|note| &*note.bytes), !self.packed[number].is_empty());
         if let Some(original) = original.filter(|old| if is_draft { !was_packed } else { still_good(old) }) {
             self.put(original);
@@ -123,7 +123,7 @@ impl Writer<'_> {
         }
     }
 
-    fn answer(&mut self, look: &Look, start: usize) {
+    fn answer(&mut self, look: &Lookahead, start: usize) {
         let space = self.out.since(start);
         let end = look.end.map_or(space.len(), |end| space.len().min(end as usize));
         let ahead = space.get(look.position as usize..end).unwrap_or_default();

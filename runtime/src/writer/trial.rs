@@ -12,7 +12,7 @@ impl Writer<'_> {
         self.arms.push(arm);
     }
 
-    /// The arms of this pass, for the reader's `expect_arms`, if the output must be read as a check.
+    /// The arms of this attempt, for the reader's `expect_arms`, if the output must be read as a check.
     #[inline]
     pub fn arms_to_check(&mut self, always: bool) -> Option<Vec<usize>> {
         (always || self.arms.iter().any(|&arm| arm > 0)).then(|| core::mem::take(&mut self.arms))

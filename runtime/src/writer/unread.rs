@@ -10,7 +10,7 @@ use crate::layout::Note;
 use crate::place::Unread;
 use crate::{ErrorKind, Result, ops};
 
-/// What the layout of a pass put in each `unread`, by its number, if that is not just its own bytes.
+/// What the layout of an attempt put in each `unread`, by its number, if that is not just its own bytes.
 #[derive(Default)]
 pub(super) struct Fillings {
     earlier: Vec<Option<Vec<u8>>>,
@@ -20,12 +20,12 @@ pub(super) struct Fillings {
     misfits: Vec<(usize, bool)>,
     /// Those that are made to end there, in order.
     fitted: Vec<usize>,
-    /// The size of each one's region in the first pass.
+    /// The size of each one's region in the first attempt.
     first_sizes: Vec<Option<u64>>,
 }
 
 impl Fillings {
-    /// Gets ready for the next pass, and says whether that will differ although the guesses are `settled`.
+    /// Gets ready for the next attempt, and says whether that will differ although the guesses are `settled`.
     pub(super) fn restart(&mut self, settled: bool) -> bool {
         let fits_more = settled && !self.misfits.is_empty();
         if fits_more {

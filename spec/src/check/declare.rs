@@ -61,7 +61,7 @@ pub fn declare<'m>(module: &'m ast::Module, report: &mut Diagnostics) -> Declara
     let files = &module.files;
     let spec = ir::Spec {
         name: files.first().map_or("", name_of).to_owned(),
-        plain: files.first().is_some_and(|file| file.plain),
+        keeps_derived: files.first().is_some_and(|file| file.plain),
         files: files.iter().map(|file| (file.stem.clone(), file.doc.clone())).collect(),
         ..ir::Spec::default()
     };

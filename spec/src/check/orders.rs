@@ -6,8 +6,8 @@
 
 use crate::functions::Transform;
 use crate::ir::{
-    Action, Block, ByteOrder, Cell, CellId, CodecKind, Constant, Endian, Expr, Input, Look, Record, Role,
-    Spec, Statement, StatementKind, Type, Wire, Within,
+    Action, Block, ByteOrder, Cell, CellId, CodecKind, Constant, Endian, Expr, Input, Lookahead, Record,
+    Role, Spec, Statement, StatementKind, Type, Wire, Within,
 };
 
 /// Most tables here have an entry for what a file declares little, and one for what it declares big.
@@ -162,7 +162,7 @@ fn visit_orders(statement: &mut Statement, visit: &mut dyn FnMut(&mut ByteOrder)
     }
     let mut in_peeks = |whole: &mut Expr| {
         whole.visit_mut(&mut |expr| {
-            if let Expr::Look(Look::Peek(int, _), _) = expr {
+            if let Expr::Lookahead(Lookahead::Peek(int, _), _) = expr {
                 int.order_mut().into_iter().for_each(&mut *visit);
             }
         });

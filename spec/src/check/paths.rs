@@ -62,7 +62,7 @@ impl Walk<'_> {
                 path = base.field(&field.name)
             }
             (Construct::Loop(_), _) => {
-                bases[0] = if own.is_some() { path.pass(id) } else { base.clone() };
+                bases[0] = if own.is_some() { path.iteration(id) } else { base.clone() };
                 self.paths.iteration[id.0] = bases[0].clone();
             }
             (_, Some(&union)) => {

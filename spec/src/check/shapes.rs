@@ -180,7 +180,7 @@ impl Builder<'_> {
     fn field(&mut self, shape: &mut Open, id: StatementId, field: &Field) -> Filled {
         let shown = !self.derived.is_stored(id);
         let is_left_out =
-            shown && (!self.spec.plain || field.name.is_empty() || field.given == Given::Discarded);
+            shown && (!self.spec.keeps_derived || field.name.is_empty() || field.given == Given::Discarded);
         let (false, Some((_, ty))) = (is_left_out, &self.body.def(field.def).value) else {
             return Filled::default();
         };
@@ -205,7 +205,7 @@ impl Builder<'_> {
         let ever = [&then.ever[..], &otherwise_only].concat();
         let shows = then.always.iter().any(|&slot| !self.made[shape.id].slots[slot].optional);
         // The front end of a `.ksy` sees to this in ways that cannot be told here.
-        if is_trial && !(shows || was_in_view || self.spec.plain) {
+        if is_trial && !(shows || was_in_view || self.spec.keeps_derived) {
             let message = "this block need not store anything, so the writer cannot tell whether it is there";
             let hint = "store a field in it, or write a `try` with an empty arm";
             self.report.hinted(Code::Unwritable, self.body[id].span, message, hint);

@@ -40,7 +40,7 @@ impl<'f> Known<'f> {
                 false
             }
             Expr::If(..) | Expr::Fit(..) | Expr::Call(..) => false,
-            Expr::Captured(_) | Expr::Look(..) | Expr::Position | Expr::Checksum { .. } => true,
+            Expr::Captured(_) | Expr::Lookahead(..) | Expr::Position | Expr::Checksum { .. } => true,
             Expr::Claim(..) | Expr::First(_) => true,
         })
     }

@@ -50,7 +50,7 @@ fn bound_to_place(
     in_records: &[Option<(Span, &'static str)>],
 ) -> Option<(Span, &'static str)> {
     let uses_table = evaluates(statement, Expr::uses_table);
-    let looks = evaluates(statement, |expr| matches!(expr, Expr::Look(..)));
+    let looks = evaluates(statement, |expr| matches!(expr, Expr::Lookahead(..)));
     let measures = evaluates(statement, is_position);
     let what = match &statement.kind {
         StatementKind::At(_) => "an `at`",

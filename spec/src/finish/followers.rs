@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use super::record_in;
 use super::views::{inside_views, slot_of};
 use crate::ir::{
-    Action, Amount, BinaryOp, CellId, Duty, Expr, Follows, Form, Length, Look, Operation, Record, Role,
+    Action, Amount, BinaryOp, CellId, Duty, Expr, Follows, Form, Length, Lookahead, Operation, Record, Role,
     ShapeId, Solve, Spec, Statement, StatementId, StatementKind, Type, Wire,
 };
 
@@ -204,13 +204,13 @@ fn region_ends(record: &Record) -> Vec<(StatementId, Expr)> {
     for statement in &record.statements {
         let StatementKind::Within(region) = &statement.kind else { continue };
         let (Some(Length::Exact(size)), None) = (&region.size, &region.codec) else { continue };
-        if size.value.any(&mut |part| matches!(part, Expr::Look(..))) {
+        if size.value.any(&mut |part| matches!(part, Expr::Lookahead(..))) {
             continue;
         }
         for &id in &region.body {
             let StatementKind::Let { value, .. } = &record[id].kind else { break };
             if let Expr::Binary(BinaryOp::Add, start, rest) = value
-                && matches!((&**start, &**rest), (Expr::Position, Expr::Look(Look::Remaining, _)))
+                && matches!((&**start, &**rest), (Expr::Position, Expr::Lookahead(Lookahead::Remaining, _)))
             {
                 ends.push((id, Expr::Binary(BinaryOp::Add, start.clone(), Box::new(size.value.clone()))));
             }

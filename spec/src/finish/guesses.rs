@@ -73,7 +73,7 @@ fn nodes_in(expr: &Expr) -> Vec<usize> {
 }
 
 fn is_guess(expr: &Expr) -> bool {
-    matches!(expr, Expr::Look(..) | Expr::Position | Expr::Checksum { .. }) || expr.uses_table()
+    matches!(expr, Expr::Lookahead(..) | Expr::Position | Expr::Checksum { .. }) || expr.uses_table()
 }
 
 /// The cells that a statement or its actions assign, but for those of the statements in it.

@@ -94,7 +94,7 @@ impl Numbering<'_> {
             StatementKind::Field(field) => self.field(field),
             StatementKind::Loop(repeat) => {
                 let is_counted = matches!(repeat.kind, LoopKind::Count { .. });
-                repeat.passes =
+                repeat.iterations =
                     self.next_if(repeat.list.is_none() && !is_counted, (b'n', SiteKind::Numbers(1)));
             }
             StatementKind::Within(region) => {
@@ -189,7 +189,7 @@ impl Numbering<'_> {
 
 fn note_looks(whole: &mut Expr, mut next: impl FnMut() -> Option<Note>) {
     whole.visit_mut(&mut |expr| {
-        if let Expr::Look(_, note) = expr {
+        if let Expr::Lookahead(_, note) = expr {
             *note = next();
         }
     });

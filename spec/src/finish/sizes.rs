@@ -33,7 +33,7 @@ fn annotate(spec: &mut Spec, id: RecordId, diagnostics: &mut Vec<Diagnostic>) {
             StatementKind::Field(field) => trust_elements(spec, &mut field.wire, in_bits),
             StatementKind::Loop(repeat) => {
                 let pass = sizes.block(&repeat.body);
-                repeat.pass_size = in_bytes(pass);
+                repeat.iteration_size = in_bytes(pass);
                 let reads_elsewhere = repeat.body.iter().any(|inner| placing[inner.0]);
                 if pass.min > 0 {
                     repeat.progress = Progress::Sure;

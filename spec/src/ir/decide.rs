@@ -67,7 +67,7 @@ impl Loop {
             (Some(list), _) => Count::OfList(list.slot),
             (None, LoopKind::Count { count, .. }) => Count::Evaluate(&count.value),
             (None, kind) => {
-                Count::Noted { note: self.passes, fewest: matches!(kind, LoopKind::Until(_)).into() }
+                Count::Noted { note: self.iterations, fewest: matches!(kind, LoopKind::Until(_)).into() }
             }
         }
     }

@@ -47,7 +47,7 @@ pub enum Expr {
     /// Any other operation, with its operands.
     Apply(Operation, Vec<Expr>),
     /// A look at bytes that are still to come: a late value in the writer, first guessed from the note.
-    Look(Look, Option<Note>),
+    Lookahead(Lookahead, Option<Note>),
     /// The current offset in the file or the decoded region.
     Position,
     /// A checksum of the bytes from an offset up to the current one.
@@ -136,9 +136,9 @@ pub enum Query {
     StatedNumber(String),
 }
 
-/// What an [`Expr::Look`] looks at.
+/// What an [`Expr::Lookahead`] looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Look {
+pub enum Lookahead {
     /// `peek(u32, skip)`: an integer of whole bytes, at most 64 bits, after so many bytes.
     Peek(IntWire, u16),
     /// `as_before(4, 4096)`: the largest of these powers of two, given as bits, at a multiple of which the region ends,
@@ -297,8 +297,8 @@ impl Record {
             },
             Expr::Fit(_, prim) => Type::Int(*prim),
             Expr::Call(Function::Spans, _) => Type::List(Box::new(int)),
-            Expr::Look(Look::Peek(wire, _), _) => Type::Int(wire.prim()),
-            Expr::Call(Function::Len, _) | Expr::Look(..) | Expr::Position => Type::Int(Prim::U64),
+            Expr::Lookahead(Lookahead::Peek(wire, _), _) => Type::Int(wire.prim()),
+            Expr::Call(Function::Len, _) | Expr::Lookahead(..) | Expr::Position => Type::Int(Prim::U64),
             Expr::Checksum { kind, .. } | Expr::Apply(Operation::Checksum(kind), _) => kind.ty(),
             Expr::Const(Constant::Int(_)) | Expr::Captured(_) | Expr::Call(Function::ToInt, _) => int,
         }

@@ -54,7 +54,7 @@ pub enum Role {
     /// fields. The writer reserves a late value,
     /// unless the slot gives one. [`Action::Settle`](super::Action::Settle) finishes the work.
     Deferred {
-        /// The slot of a `default`. It is settled in the same pass or arm.
+        /// The slot of a `default`. It is settled in the same iteration or arm.
         slot: Option<usize>,
         /// Integers to evaluate here and keep, for [`Expr::Captured`].
         captures: Vec<Expr>,

@@ -42,33 +42,33 @@ pub struct Steer {
     pub bare: Option<bool>,
 }
 
-/// A loop. With a list, the writer makes one pass for each item and checks the ending against that.
+/// A loop. With a list, the writer makes one iteration for each item and checks the ending against that.
 #[derive(Clone, Debug)]
 pub struct Loop {
     /// How it ends.
     pub kind: LoopKind,
     /// Its header as written, without `as`.
     pub text: String,
-    /// One pass.
+    /// One iteration.
     pub body: Block,
     /// The list that it fills; none if it stores nothing.
     pub list: Option<List>,
-    /// Keeps the number of passes of a loop that has neither a list nor a count. With no note the writer makes
+    /// Keeps the number of iterations of a loop that has neither a list nor a count. With no note the writer makes
     /// the fewest.
-    pub passes: Option<Note>,
-    /// Set if it has neither, and its passes cut pieces. The writer then makes as many as their content needs.
+    pub iterations: Option<Note>,
+    /// Set if it has neither, and its iterations cut pieces. The writer then makes as many as their content needs.
     pub pieces: Option<Pieces>,
-    /// Set if its passes leave notes and their items are no structs.
+    /// Set if its iterations leave notes and their items are no structs.
     pub items: Option<super::ItemNotes>,
-    /// What a pass must do.
+    /// What an iteration must do.
     pub progress: Progress,
-    /// The least bytes that a pass takes.
-    pub pass_size: Size,
-    /// The path of a pass's own errors: its actions, its progress and `until`.
-    pub pass_path: Path,
-    /// What happens at the start of each pass.
+    /// The least bytes that an iteration takes.
+    pub iteration_size: Size,
+    /// The path of an iteration's own errors: its actions, its progress and `until`.
+    pub iteration_path: Path,
+    /// What happens at the start of each iteration.
     pub each_before: Vec<Action>,
-    /// What happens at the end of each pass, before `until` is tested.
+    /// What happens at the end of each iteration, before `until` is tested.
     pub each_after: Vec<Action>,
 }
 
@@ -86,20 +86,20 @@ pub struct Pieces {
 /// How a loop ends.
 #[derive(Clone, Debug)]
 pub enum LoopKind {
-    /// After so many passes.
+    /// After so many iterations.
     Count {
         /// How many. The writer of a loop with no list evaluates it.
         count: Amount,
-        /// Set to `start` plus the pass before each pass.
+        /// Set to `start` plus the iteration before each iteration.
         counter: CellId,
         /// Evaluated once, before the count.
         start: Expr,
     },
     /// At the end of the region, which the writer then seals.
     ToEnd,
-    /// When this holds after a pass.
+    /// When this holds after an iteration.
     Until(Condition),
-    /// When this fails before a pass.
+    /// When this fails before an iteration.
     While(Condition),
 }
 
@@ -110,7 +110,7 @@ pub struct List {
     pub slot: usize,
     /// The shape of an item, which is the current shape in the loop.
     pub item: ShapeId,
-    /// What the reader does with an item. Loops that share a list stand in one `if` branch, arm or pass.
+    /// What the reader does with an item. Loops that share a list stand in one `if` branch, arm or iteration.
     pub part: Part,
 }
 
@@ -125,7 +125,7 @@ pub enum Part {
     Beside,
 }
 
-/// What a loop pass or an array element must do, so that work stays in proportion to the input.
+/// What a loop iteration or an array element must do, so that work stays in proportion to the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     /// Nothing needs checking: it always takes a byte or a bit.

@@ -3,7 +3,7 @@
 use super::{Constant, Encoding, EnumId, ExternId, Range, RecordId, ShapeId, UnionId};
 use crate::source::Span;
 
-/// The stored fields of a record, of one loop pass or of one arm.
+/// The stored fields of a record, of one loop iteration or of one arm.
 #[derive(Clone, Debug)]
 pub struct Shape {
     /// The record whose statements fill it.

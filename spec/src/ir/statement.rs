@@ -35,7 +35,7 @@ pub struct Statement {
 pub struct Path {
     /// The path with empty brackets, as the runtime's `Error::inside` takes it: `frames[].riff`.
     pub pattern: String,
-    /// For each pair of brackets, the loop whose pass, from 0, goes there.
+    /// For each pair of brackets, the loop whose iteration, from 0, goes there.
     pub loops: Vec<StatementId>,
 }
 
@@ -47,9 +47,9 @@ impl Path {
         Self { pattern: format!("{}{dot}{name}", self.pattern), loops: self.loops.clone() }
     }
 
-    /// This path, and then the current pass of a loop.
+    /// This path, and then the current iteration of a loop.
     #[must_use]
-    pub fn pass(&self, of: StatementId) -> Self {
+    pub fn iteration(&self, of: StatementId) -> Self {
         Self { pattern: format!("{}[]", self.pattern), loops: [&self.loops[..], &[of]].concat() }
     }
 }

@@ -1,8 +1,8 @@
 //! Reaching the expressions and amounts of a statement.
 
 use super::{
-    Action, Amount, ByteOrder, CodecKind, Duty, Encoding, Expr, IntWire, Length, Look, LoopKind, Position,
-    Role, Solve, Statement, StatementKind, Wire,
+    Action, Amount, ByteOrder, CodecKind, Duty, Encoding, Expr, IntWire, Length, Lookahead, LoopKind,
+    Position, Role, Solve, Statement, StatementKind, Wire,
 };
 
 impl Length {
@@ -209,7 +209,7 @@ impl StatementKind {
 }
 
 impl Statement {
-    /// Its actions, and those of its passes.
+    /// Its actions, and those of its iterations.
     pub fn actions_mut(&mut self) -> impl Iterator<Item = &mut Action> {
         let mut actions = Vec::from_iter(&mut self.before);
         if let StatementKind::Loop(repeat) = &mut self.kind {
@@ -380,7 +380,7 @@ impl Expr {
         self.any(&mut |part| {
             match *part {
                 Self::Cell(cell) => cells.push(cell),
-                Self::Look(Look::Peek(mut int, _), _) => cells.extend(int.cell_mut().copied()),
+                Self::Lookahead(Lookahead::Peek(mut int, _), _) => cells.extend(int.cell_mut().copied()),
                 _ => {}
             }
             false

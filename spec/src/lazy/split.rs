@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use super::{Lazy, Part};
 use crate::finish::{children, evaluates, reached, record_in, refresh};
 use crate::ir::{
-    Expr, ExternId, Length, Look, LoopKind, Operation, Record, RecordId, ShapeId, Spec, Statement,
+    Expr, ExternId, Length, Lookahead, LoopKind, Operation, Record, RecordId, ShapeId, Spec, Statement,
     StatementId, StatementKind, Type, Wire,
 };
 
@@ -146,7 +146,7 @@ fn needs_end(spec: &mut Spec, parts: &[Part]) -> Vec<bool> {
             StatementKind::Unread { count, .. } => count.is_none(),
             _ => false,
         };
-        runs_to_end || evaluates(statement, |expr| matches!(expr, Expr::Look(Look::Remaining, _)))
+        runs_to_end || evaluates(statement, |expr| matches!(expr, Expr::Lookahead(Lookahead::Remaining, _)))
     });
     // An `at` that is left may lead anywhere, even from inside a region.
     let has_at =

@@ -108,7 +108,7 @@ impl Tree<'_, '_> {
     fn children(&self, out: &mut impl Write, node: &Node, depth: usize) -> io::Result<()> {
         let mut next = 0;
         for child in &node.children {
-            if let Kind::Pass(index) | Kind::Element(index, _) = child.kind {
+            if let Kind::Iteration(index) | Kind::Element(index, _) = child.kind {
                 self.omitted(out, index - next, depth)?;
                 next = index + 1;
             }
@@ -131,7 +131,7 @@ impl Tree<'_, '_> {
             }
             Kind::Field(field) if field.name.is_empty() => "literal".to_owned(),
             Kind::Field(field) => field.name.clone(),
-            Kind::Element(index, _) | Kind::Pass(index) => format!("[{index}]"),
+            Kind::Element(index, _) | Kind::Iteration(index) => format!("[{index}]"),
             Kind::Loop(repeat) if repeat.list.is_none() => repeat.text.clone(),
             Kind::Loop(_) => last_name(),
             Kind::Match(choice, _) => {
@@ -194,7 +194,7 @@ impl Tree<'_, '_> {
 /// The field of a pass that has nothing else, and that stands for it.
 fn lone_field<'t, 's>(node: &'t Node<'s>) -> Option<&'t Node<'s>> {
     match (node.kind, &node.children[..]) {
-        (Kind::Pass(_), [only]) if only.path == node.path && matches!(only.kind, Kind::Field(_)) => {
+        (Kind::Iteration(_), [only]) if only.path == node.path && matches!(only.kind, Kind::Field(_)) => {
             Some(only)
         }
         _ => None,

@@ -86,7 +86,7 @@ impl Attacher<'_> {
         for statement in &mut self.spec[self.id].statements {
             shorten(&mut statement.path);
             match &mut statement.kind {
-                StatementKind::Loop(repeat) => shorten(&mut repeat.pass_path),
+                StatementKind::Loop(repeat) => shorten(&mut repeat.iteration_path),
                 StatementKind::Field(Field { role: Role::Early(Early { blame, .. }), .. })
                 | StatementKind::Field(Field { role: Role::Deferred { blame, .. }, .. }) => shorten(blame),
                 _ => {}

@@ -146,7 +146,7 @@ impl<S: Side> Body<'_, S> {
             return code;
         };
         let start = start.unwrap_or_else(|| self.field_start());
-        let converted = self.attempt(quote!(#start.converted(|| $Ok(#value))));
+        let converted = self.with_path(quote!(#start.converted(|| $Ok(#value))));
         quote!({ let other = #code; #converted })
     }
 
@@ -160,7 +160,7 @@ impl<S: Side> Body<'_, S> {
         let ((user, _), slot) =
             (self.emitter.conversions()?.get(&(shape, index))?, &self.spec[shape].slots[index]);
         let value = lend(user, &slot.ty, reference)?;
-        let name = self.bind(&slot.name, self.ask(quote!(converted(|| $Ok(#value)))));
+        let name = self.bind(&slot.name, self.try_call(quote!(converted(|| $Ok(#value)))));
         Some(Stored { code: quote!(#name), is_ref: false })
     }
 
@@ -171,7 +171,7 @@ impl<S: Side> Body<'_, S> {
         for (index, (stored, slot)) in slots.iter_mut().zip(&self.spec[shape].slots).enumerate() {
             let Some(value) = self.emitter.lent_slot(shape, index, stored) else { continue };
             self.go_to(&all[&(shape, index)].1);
-            let name = self.bind(&slot.name, self.ask(quote!(converted(|| $Ok(#value)))));
+            let name = self.bind(&slot.name, self.try_call(quote!(converted(|| $Ok(#value)))));
             *stored = Stored { code: quote!(#name), is_ref: false };
         }
         self.place = place;

@@ -5,7 +5,7 @@ use quote::quote;
 use sniff_spec::ir::{ByteOrder, Field, Form, Record, RecordId, Role, Statement, StatementKind, Wire};
 
 use super::Foreign;
-use crate::rust::plain::{self, Plain};
+use crate::rust::fixed_size::{self, FixedSize};
 use crate::rust::write::generous_size;
 use crate::rust::{Emitter, function, spell};
 
@@ -76,10 +76,10 @@ impl Emitter<'_> {
     fn is_plain(&self, record: &Record) -> bool {
         let shape = &self.spec[record.shape];
         let leaves = self.stored(record).filter(|&(slot, _, field)| {
-            plain::leaf(&field.wire, &shape.slots[slot].ty).is_some()
+            fixed_size::leaf(&field.wire, &shape.slots[slot].ty).is_some()
                 && !self.is_converted(record.shape, slot)
         });
-        let is_bare = record.body.iter().all(|&id| plain::bare_field(&record[id]).is_some());
+        let is_bare = record.body.iter().all(|&id| fixed_size::bare_field(&record[id]).is_some());
         let has_effects = !(record.exports.is_empty() && record.before.is_empty() && record.after.is_empty());
         is_bare && !has_effects && leaves.count() + self.parts(record).count() == record.body.len()
     }
@@ -93,7 +93,7 @@ impl Emitter<'_> {
                     (&foreign.ty, foreign.order_in(&field.wire) == ByteOrder::BIG, value.borrowed());
                 return quote!(<#ty as $Argument>::encode_to::<#big>(#value, room););
             }
-            let Some(Plain::Leaf { endian, .. }) = plain::leaf(&field.wire, &value.ty) else {
+            let Some(FixedSize::Leaf { endian, .. }) = fixed_size::leaf(&field.wire, &value.ty) else {
                 unreachable!("a plain record has only leaves and parts")
             };
             let (order, value) = (spell::order(endian), self.number(value).copied());

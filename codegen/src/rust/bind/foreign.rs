@@ -140,7 +140,7 @@ impl<'e, S: Side> Body<'e, S> {
         self.foreign(wire).filter(|(foreign, _)| foreign.functions.is_none() && foreign.taps.is_empty())?;
         let reader = &self.io;
         let call =
-            self.attempt(self.call_foreign(wire, "read_to", &quote!(#reader), Some(quote!(&mut other)))?);
+            self.with_path(self.call_foreign(wire, "read_to", &quote!(#reader), Some(quote!(&mut other)))?);
         Some(quote!($derive::given({ let mut other = $None; #call; other })))
     }
 
@@ -164,7 +164,7 @@ impl<'e, S: Side> Body<'e, S> {
         };
         let (io, list) = (&self.io, list.map(Value::borrowed).into_iter());
         let method = if S::WRITES { "write_list" } else { "read_list" };
-        Some(self.attempt(self.call_foreign(element, method, &quote!(#(#list,)* #io, #count), None)?))
+        Some(self.with_path(self.call_foreign(element, method, &quote!(#(#list,)* #io, #count), None)?))
     }
 
     /// The call that conforms one which takes references, given a `&mut` to it.

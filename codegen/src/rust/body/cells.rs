@@ -24,7 +24,7 @@ impl<S: Side> Body<'_, S> {
             self.share(input.cell, &value);
         }
         if self.emitter.may_hold_itself(self.record) {
-            self.perform(quote!(descend()));
+            self.emit_try_call(quote!(descend()));
         }
     }
 
@@ -45,10 +45,10 @@ impl<S: Side> Body<'_, S> {
                 quote!(#list.iter().map(|element| #element))
             };
             let index = spell::size(index);
-            self.tell(quote!(exports().set(#index, #values)));
+            self.emit_call(quote!(exports().set(#index, #values)));
         }
         if self.emitter.may_hold_itself(self.record) {
-            self.tell(quote!(ascend()));
+            self.emit_call(quote!(ascend()));
         }
     }
 
@@ -97,7 +97,7 @@ impl<S: Side> Body<'_, S> {
             let variable = self.cell(id);
             self.emit(quote!(#variable = #value;));
         } else {
-            self.cells[id.0] = Some(self.pin(&cell.name, value));
+            self.cells[id.0] = Some(self.bind_once(&cell.name, value));
         }
     }
 
@@ -117,7 +117,7 @@ impl<S: Side> Body<'_, S> {
         if value.is_scalar() || may_change || self.lasting[id.0] {
             self.assign(id, value);
         } else {
-            let value = self.pin(&self.record[id].name, value);
+            let value = self.bind_once(&self.record[id].name, value);
             self.share(id, &value);
         }
     }
@@ -173,7 +173,7 @@ impl<S: Side> Body<'_, S> {
     pub(crate) fn begin_field(&mut self, field: &Field) {
         for &(table, note) in &field.uses {
             let (table, note) = (&self.spec[table].name, self.note(note));
-            self.perform(quote!(uses(#table, #note)));
+            self.emit_try_call(quote!(uses(#table, #note)));
         }
         if matches!(field.wire, Wire::Array { .. }) {
             let lists = field.imports.iter().filter(|import| self.record[import.cell].read);
@@ -195,7 +195,7 @@ impl<S: Side> Body<'_, S> {
             };
             let mut value = value.late_if(S::WRITES);
             if S::WRITES && !self.is_late(import.cell) {
-                value = self.pin("export", value);
+                value = self.bind_once("export", value);
             }
             if is_element { self.push(import.cell, value) } else { self.assign(import.cell, value) }
         }

@@ -36,29 +36,29 @@ impl<'e, S: Side> Body<'e, S> {
 
     pub(crate) fn assert(&mut self, Condition { test, text }: &Condition) {
         let holds = self.expr(test);
-        self.perform(quote!(assert(#holds, #text)));
+        self.emit_try_call(quote!(assert(#holds, #text)));
     }
 
     pub(crate) fn remember(&mut self, table: TableId, key: &Expr, value: &Expr) {
-        let (table, key) = (&self.spec[table].name, self.pin("key", self.wide(key)));
-        let number = self.pin("number", self.wide(value));
-        self.perform(quote!(remember(#table, #key, #number)));
+        let (table, key) = (&self.spec[table].name, self.bind_once("key", self.wide(key)));
+        let number = self.bind_once("number", self.wide(value));
+        self.emit_try_call(quote!(remember(#table, #key, #number)));
     }
 
     pub(crate) fn place_mark(&mut self, mark: &sniff_spec::ir::Mark) {
         let key = spell::int(mark.key().into());
-        self.perform(quote!(mark(#key)));
+        self.emit_try_call(quote!(mark(#key)));
     }
 
     pub(crate) fn align(&mut self, to: &Expr, fill: u8, note: Note) {
         let (to, fill, note) = (self.wide(to), spell::int(fill.into()), self.note(note));
-        self.perform(quote!(align(#to, #fill, #note)));
+        self.emit_try_call(quote!(align(#to, #fill, #note)));
     }
 
     pub(crate) fn unread(&mut self, count: Option<&Expr>, note: Note) {
-        let count = spell::option(count.map(|count| self.pin("unread", self.wide(count)).code));
+        let count = spell::option(count.map(|count| self.bind_once("unread", self.wide(count)).code));
         let note = self.note(note);
-        self.perform(quote!(unread(#count, #note)));
+        self.emit_try_call(quote!(unread(#count, #note)));
     }
 
     /// The offsets of what an `at` must lie in, and the multiple that it is aligned to.
@@ -73,25 +73,25 @@ impl<'e, S: Side> Body<'e, S> {
     pub(crate) fn scope(&mut self, tables: &[TableId], block: &Block) {
         let names = || tables.iter().map(|&table| &self.spec[table].name);
         let (entered, left): (Vec<_>, Vec<_>) = (names().collect(), names().rev().collect());
-        entered.iter().for_each(|name| self.tell(quote!(tables().enter(#name))));
+        entered.iter().for_each(|name| self.emit_call(quote!(tables().enter(#name))));
         self.block(block);
-        left.iter().for_each(|name| self.tell(quote!(tables().leave(#name))));
+        left.iter().for_each(|name| self.emit_call(quote!(tables().leave(#name))));
     }
 
-    /// Sets a loop's counter for the current pass.
-    pub(crate) fn count_pass(&mut self, counter: CellId, start: &Value, pass: &Ident) {
+    /// Sets a loop's counter for the current iteration.
+    pub(crate) fn count_iteration(&mut self, counter: CellId, start: &Value, iteration: &Ident) {
         let Type::Int(prim) = self.record[counter].ty else { return };
         let (name, start) = (spell::prim(prim), start.clone().cast(prim));
         let value = if start.literal == Some(0) {
-            Value::new(quote!(#pass as #name), Precedence::Loose, Type::Int(prim))
+            Value::new(quote!(#iteration as #name), Precedence::Loose, Type::Int(prim))
         } else {
             let start = start.suffixed().receiver();
-            Value::temp(quote!(#start.wrapping_add(#pass as #name)), Type::Int(prim))
+            Value::temp(quote!(#start.wrapping_add(#iteration as #name)), Type::Int(prim))
         };
         self.assign(counter, value);
     }
 
-    /// Runs one pass or element, and sees that it does what it must.
+    /// Runs one iteration or element, and sees that it does what it must.
     pub(crate) fn progressing(&mut self, progress: Progress, inner: impl FnOnce(&mut Self)) {
         let (io, anywhere, place) = (self.io.clone(), progress == Progress::Anywhere, self.place.clone());
         let before = match progress {
@@ -99,7 +99,7 @@ impl<'e, S: Side> Body<'e, S> {
                 Some(self.bind("before", quote!(#io.progress(#anywhere))))
             }
             Progress::Free if !S::WRITES => {
-                self.perform(quote!(free_pass()));
+                self.emit_try_call(quote!(free_iteration()));
                 None
             }
             Progress::Free | Progress::Sure => None,
@@ -107,27 +107,27 @@ impl<'e, S: Side> Body<'e, S> {
         inner(self);
         self.place = place;
         if let Some(before) = before {
-            self.perform(quote!(progressed(#before, #anywhere)));
+            self.emit_try_call(quote!(progressed(#before, #anywhere)));
         }
     }
 
-    /// The statements of one pass of a loop, with its actions. A writer gives the `owners` of its items' notes.
-    pub(crate) fn pass(
+    /// The statements of one iteration of a loop, with its actions. A writer gives the `owners` of its items' notes.
+    pub(crate) fn iteration(
         &mut self,
         repeat: &Loop,
         start: Option<&Value>,
-        pass: &Ident,
+        iteration: &Ident,
         owners: Option<&Ident>,
     ) {
-        self.go_to(&repeat.pass_path);
+        self.go_to(&repeat.iteration_path);
         if let (LoopKind::Count { counter, .. }, Some(start)) = (&repeat.kind, start) {
-            self.count_pass(*counter, start, pass);
+            self.count_iteration(*counter, start, iteration);
         }
-        self.in_item((repeat.items, owners), pass, |this| {
+        self.in_item((repeat.items, owners), iteration, |this| {
             this.progressing(repeat.progress, |this| {
                 this.actions(&repeat.each_before);
                 this.block(&repeat.body);
-                this.go_to(&repeat.pass_path);
+                this.go_to(&repeat.iteration_path);
                 this.actions(&repeat.each_after);
             });
         });
@@ -194,10 +194,10 @@ impl<'e, S: Side> Body<'e, S> {
 
     pub(crate) fn shared_bits(&mut self, bits: &sniff_spec::ir::Bits) {
         let (lsb, leaves_room) = (bits.lsb, !bits.body.is_empty());
-        self.tell(quote!(resume_bits(#lsb)));
+        self.emit_call(quote!(resume_bits(#lsb)));
         self.block(&bits.body);
         let note = self.optional_note(bits.note);
-        self.tell(quote!(suspend_bits(#leaves_room, #note)));
+        self.emit_call(quote!(suspend_bits(#leaves_room, #note)));
     }
 
     /// The field of a statement that is known to be one.

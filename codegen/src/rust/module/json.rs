@@ -25,7 +25,7 @@ impl Emitter<'_> {
                 let parts = quote!(#header $json::FromFields<#form> for #ty { #body });
                 (self.give_struct(id), quote!($json::from_fields::<#form, _, _>(deserializer)), parts)
             }
-            Declared::Union(id) if self.spec.plain => {
+            Declared::Union(id) if self.spec.keeps_derived => {
                 let (give, take) = self.plain_union(id);
                 (give, take, quote!())
             }
@@ -68,7 +68,7 @@ impl Emitter<'_> {
     /// The runtime's name for how a type is spelled.
     fn form(&self, ty: &Type, within: Within) -> TokenStream {
         match ty {
-            Type::Int(Prim { bits: 128, .. }) if self.spec.plain => quote!($json::Short),
+            Type::Int(Prim { bits: 128, .. }) if self.spec.keeps_derived => quote!($json::Short),
             Type::Float(_) | Type::Int(Prim { bits: 128, .. }) => quote!($json::Exact),
             Type::Bytes(_) => quote!($json::Hex),
             Type::Array(element, _) | Type::List(element) => {

@@ -104,7 +104,7 @@ impl Emitter<'_> {
         let (value, read) = (self.record_type(id), self.names.function("read", id));
         let inputs: Vec<_> = (0..record.inputs.len()).map(|index| self.names.input(id, index)).collect();
         let types = record.inputs.iter().map(|input| self.ty(&record[input.cell].ty, Within::Instance(id)));
-        let passes = spell::size(path.matches("[]").count());
+        let iterations = spell::size(path.matches("[]").count());
         let doc = docs::own(if part.is_list {
             "What reading one item of a list needs."
         } else {
@@ -115,7 +115,7 @@ impl Emitter<'_> {
             #[derive(Debug, Clone, PartialEq, Default)]
             pub struct #name {
                 #(#inputs: #types,)*
-                _passes: [usize; #passes],
+                _passes: [usize; #iterations],
             }
 
             impl $LazyPart for #name {

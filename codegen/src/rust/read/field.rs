@@ -9,7 +9,7 @@ use sniff_spec::ir::{
 use super::Reading;
 use crate::rust::body::{Body, WIDE};
 use crate::rust::expr::bytes_of;
-use crate::rust::plain::{self, LONGEST_RUN, Plain};
+use crate::rust::fixed_size::{self, FixedSize, LONGEST_RUN};
 use crate::rust::spell;
 use crate::rust::value::{Hold, Precedence, Value};
 
@@ -20,15 +20,15 @@ impl Body<'_, Reading> {
         match &field.role {
             Role::Computed(expr) => self.computed(field, expr),
             Role::Default(slot, expr) => {
-                let wanted = self.pin("usual", self.wide(expr));
-                let found = self.pinned(field);
+                let wanted = self.bind_once("usual", self.wide(expr));
+                let found = self.read_once(field);
                 let given = self.unless_usual(*slot, &found, &wanted);
                 self.set_slot(*slot, given, false);
             }
             Role::Deferred { captures, seed, .. } => {
                 let captures = captures.iter().map(|capture| self.wide(capture));
                 let captured = self.bind("kept", quote!([#(#captures),*]));
-                let (at, found) = (self.mark(), self.pinned(field));
+                let (at, found) = (self.mark(), self.read_once(field));
                 self.seed(*seed, &found);
                 let pending = &self.waiting[&id];
                 self.emit(quote!(#pending.push((#at, #found, #captured));));
@@ -71,7 +71,7 @@ impl Body<'_, Reading> {
 
     fn named(&mut self, field: &Field, value: Value) -> Value {
         let name = if field.name.trim_matches('_').is_empty() { "found" } else { &field.name };
-        let value = if value.hold == Hold::Temp { self.pin(name, value) } else { value };
+        let value = if value.hold == Hold::Temp { self.bind_once(name, value) } else { value };
         if let Some(slot) = field.shown {
             let ty = &self.slot(slot).ty;
             let copy = self.convert(value.clone(), ty);
@@ -81,7 +81,7 @@ impl Body<'_, Reading> {
     }
 
     /// Reads a field into a variable and its cell.
-    fn pinned(&mut self, field: &Field) -> Value {
+    fn read_once(&mut self, field: &Field) -> Value {
         let ty = self.target(field);
         let value = self.wire(&field.wire, &ty, &field.name, &[]);
         let value = self.named(field, value);
@@ -104,15 +104,15 @@ impl Body<'_, Reading> {
         let wanted = self.expr(expr);
         let wanted = match expr {
             Expr::Const(_) => wanted,
-            _ if wanted.is_scalar() => self.pin("wanted", wanted),
+            _ if wanted.is_scalar() => self.bind_once("wanted", wanted),
             // It may borrow the very cell that the field sets.
-            _ => self.pin("wanted", self.convert(wanted.clone(), &wanted.ty)),
+            _ => self.bind_once("wanted", self.convert(wanted.clone(), &wanted.ty)),
         };
         if let Some(usually) = self.usually(expr) {
-            let found = self.pinned(field);
+            let found = self.read_once(field);
             return self.keep_unusual(usually, wanted, found);
         }
-        let (at, found) = (self.mark(), self.pinned(field));
+        let (at, found) = (self.mark(), self.read_once(field));
         self.verify(&at, field.compare(), wanted, found);
     }
 
@@ -136,7 +136,7 @@ impl Body<'_, Reading> {
         let (differs, shown) = match compare {
             Compare::Bytes => {
                 let (wanted, found) = (bytes_of(&wanted).borrowed(), bytes_of(&found).borrowed());
-                return self.perform(quote!(verify_bytes(#at, #wanted, #found)));
+                return self.emit_try_call(quote!(verify_bytes(#at, #wanted, #found)));
             }
             Compare::Bool => {
                 let wanted = self.convert(wanted, &Type::Bool).operand(Precedence::Unary);
@@ -158,7 +158,7 @@ impl Body<'_, Reading> {
             }
             Compare::Int => {
                 let (wanted, found) = (self.widened(wanted), self.widened(found));
-                return self.perform(quote!(verify(#at, #wanted, #found)));
+                return self.emit_try_call(quote!(verify(#at, #wanted, #found)));
             }
         };
         let refusal = self.refuse(quote!(mismatch(#at, #shown)));
@@ -217,7 +217,7 @@ impl Body<'_, Reading> {
                     this.set_slot(*slot, given, false);
                 }
                 None if value.as_usually().is_some() => {
-                    let wanted = this.pin("usual", wanted);
+                    let wanted = this.bind_once("usual", wanted);
                     if let Some(usually) = this.usually(value) {
                         this.keep_unusual(usually, wanted, found);
                     }
@@ -230,14 +230,14 @@ impl Body<'_, Reading> {
         self.emit(quote!(for (#at, #found, captured) in #pending.drain() { #each }));
     }
 
-    /// Reads the plain fields that `statements` start with at once, if there are several, and returns how many.
+    /// Reads the fixed-size fields that `statements` start with at once, if there are several, and returns how many.
     pub(super) fn run(&mut self, statements: &[StatementId]) -> Option<usize> {
         let record = self.record;
         let first = &record[statements[0]].path;
-        let prefix = plain::before_last_step(&first.pattern);
-        let members: Vec<(&Field, &str, Plain)> = (statements.iter())
+        let prefix = fixed_size::before_last_step(&first.pattern);
+        let members: Vec<(&Field, &str, FixedSize)> = (statements.iter())
             .map_while(|&id| {
-                let (field, path) = (plain::bare_field(&record[id])?, &record[id].path);
+                let (field, path) = (fixed_size::bare_field(&record[id])?, &record[id].path);
                 let has_no_expr = matches!(
                     field.role,
                     Role::Stored(_) | Role::Early(_) | Role::Patched | Role::Late(_) | Role::Discarded
@@ -245,12 +245,16 @@ impl Body<'_, Reading> {
                 if !has_no_expr
                     || self.is_converted(field)
                     || path.loops != first.loops
-                    || plain::before_last_step(&path.pattern) != prefix
+                    || fixed_size::before_last_step(&path.pattern) != prefix
                 {
                     return None;
                 }
                 let ty = self.target(field);
-                Some((field, plain::last_step(&path.pattern), self.emitter.plain(&field.wire, &ty)?))
+                Some((
+                    field,
+                    fixed_size::last_step(&path.pattern),
+                    self.emitter.fixed_size(&field.wire, &ty)?,
+                ))
             })
             .collect();
         if members.len() < 2 {
@@ -258,13 +262,13 @@ impl Body<'_, Reading> {
         }
         self.go_to(first);
         self.place.pattern = prefix.into();
-        let size = spell::size(members.iter().map(|(.., plain)| plain.size()).sum());
-        let parts = members.iter().flat_map(|(_, name, plain)| plain.parts(name));
-        let run = self.bind("run", self.ask(quote!(run_of::<#size>(&[#(#parts),*]))));
+        let size = spell::size(members.iter().map(|(.., fixed)| fixed.size()).sum());
+        let parts = members.iter().flat_map(|(_, name, fixed)| fixed.parts(name));
+        let run = self.bind("run", self.try_call(quote!(run_of::<#size>(&[#(#parts),*]))));
         let mut offset = 0;
-        for (field, _, plain) in &members {
-            self.take(field, self.emitter.decode(plain, &quote!(#run), offset));
-            offset += plain.size();
+        for (field, _, fixed) in &members {
+            self.take(field, self.emitter.decode(fixed, &quote!(#run), offset));
+            offset += fixed.size();
         }
         Some(members.len())
     }

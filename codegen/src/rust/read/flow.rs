@@ -8,7 +8,7 @@ use super::Reading;
 use crate::rust::body::Body;
 use crate::rust::expr::{alternatives, bytes_of};
 use crate::rust::fingerprint::Items;
-use crate::rust::plain::Plain;
+use crate::rust::fixed_size::FixedSize;
 use crate::rust::spell;
 use crate::rust::value::{Hold, Value};
 
@@ -25,44 +25,44 @@ impl Body<'_, Reading> {
         let mark = self.bind("view", quote!(#reader.enter_view()));
         let (body, ()) = self.braced(|this| this.moving(|this| this.block(block)));
         self.emit(quote!({ #body }));
-        self.tell(quote!(leave_view(#mark)));
+        self.emit_call(quote!(leave_view(#mark)));
     }
 
     pub(super) fn repeat(&mut self, id: StatementId, repeat: &Loop) {
         let (start, count) = match &repeat.kind {
             LoopKind::Count { count, start, .. } => {
-                (Some(self.pin("start", self.expr(start))), Some(self.count(&count.value)))
+                (Some(self.bind_once("start", self.expr(start))), Some(self.count(&count.value)))
             }
             _ => (None, None),
         };
-        let list = match (repeat.list, self.emitter.plain_item(self.record, repeat)) {
+        let list = match (repeat.list, self.emitter.fixed_size_item(self.record, repeat)) {
             (Some(list), Some(item)) => return self.bulk(repeat, list, &item, count),
             (Some(list), None) => self.list_of(repeat, list, count.as_ref()),
             (None, _) => None,
         };
-        let (pass, reader) = (self.local("pass"), self.io.clone());
-        self.passes.insert(id, pass.clone());
-        let (each, item) = self.braced(|this| this.each(repeat, list.as_ref(), start.as_ref(), &pass));
+        let (iteration, reader) = (self.local("pass"), self.io.clone());
+        self.iterations.insert(id, iteration.clone());
+        let (each, item) = self.braced(|this| this.each(repeat, list.as_ref(), start.as_ref(), &iteration));
         let header = match (&repeat.kind, item) {
-            (_, Some(item)) => quote!(for (#pass, #item) in #list.iter_mut().enumerate()),
-            (LoopKind::Count { .. }, _) => quote!(for #pass in 0..#count),
-            (LoopKind::ToEnd, _) => quote!(let mut #pass = 0_usize; while #reader.remaining() > 0),
-            (LoopKind::Until(_), _) => quote!(let mut #pass = 0_usize; loop),
+            (_, Some(item)) => quote!(for (#iteration, #item) in #list.iter_mut().enumerate()),
+            (LoopKind::Count { .. }, _) => quote!(for #iteration in 0..#count),
+            (LoopKind::ToEnd, _) => quote!(let mut #iteration = 0_usize; while #reader.remaining() > 0),
+            (LoopKind::Until(_), _) => quote!(let mut #iteration = 0_usize; loop),
             (LoopKind::While(condition), _) => {
                 let test = self.expr(&condition.test);
-                quote!(let mut #pass = 0_usize; while #test)
+                quote!(let mut #iteration = 0_usize; while #test)
             }
         };
         self.emit(quote!(#header { #each }));
-        if let Some(note) = repeat.passes.filter(|_| count.is_none()) {
+        if let Some(note) = repeat.iterations.filter(|_| count.is_none()) {
             let note = self.note(note);
-            self.emit(quote!(#note.seed(#pass as i128);));
+            self.emit(quote!(#note.seed(#iteration as i128);));
         }
         let made = repeat.list.and_then(|whole| {
             let name = list.clone().or_else(|| self.frame().lists.get(&whole.slot).cloned())?;
             Some((Value::place(name, self.slot(whole.slot).ty.clone()), whole.item))
         });
-        let blank = || Items::Blank(count.unwrap_or_else(|| quote!(#pass)));
+        let blank = || Items::Blank(count.unwrap_or_else(|| quote!(#iteration)));
         self.end_list(
             repeat.items,
             &made.as_ref().map_or_else(blank, |(list, item)| Items::Passes(list, *item)),
@@ -72,8 +72,8 @@ impl Body<'_, Reading> {
         }
     }
 
-    fn bulk(&mut self, repeat: &Loop, list: List, item: &Plain, count: Option<TokenStream>) {
-        self.go_to(&repeat.pass_path);
+    fn bulk(&mut self, repeat: &Loop, list: List, item: &FixedSize, count: Option<TokenStream>) {
+        self.go_to(&repeat.iteration_path);
         self.place.indexes.pop();
         self.place.pattern.truncate(self.place.pattern.len() - "[]".len());
         let (name, items) = (&self.slot(list.slot).name, self.runs(item, count));
@@ -95,33 +95,33 @@ impl Body<'_, Reading> {
                 let most =
                     count.cloned().or(matches!(repeat.kind, LoopKind::ToEnd).then(|| quote!(usize::MAX)));
                 let name = &self.slot(list.slot).name;
-                Some(self.new_list(name, most.as_ref(), repeat.pass_size))
+                Some(self.new_list(name, most.as_ref(), repeat.iteration_size))
             }
             Part::Update => self.frame().lists.get(&list.slot).cloned(),
             Part::Beside => None,
         }
     }
 
-    /// One pass. It returns the variable of the item that it updates, if it does.
+    /// One iteration. It returns the variable of the item that it updates, if it does.
     fn each(
         &mut self,
         repeat: &Loop,
         name: Option<&Ident>,
         start: Option<&Value>,
-        pass: &Ident,
+        iteration: &Ident,
     ) -> Option<Ident> {
         let mut done = None;
         let statements = |this: &mut Self| {
-            this.pass(repeat, start, pass, None);
+            this.iteration(repeat, start, iteration, None);
             if let LoopKind::Until(condition) = &repeat.kind {
-                done = Some(this.pin("done", this.expr(&condition.test)));
+                done = Some(this.bind_once("done", this.expr(&condition.test)));
             }
         };
         let mut updated = None;
         match repeat.list.zip(name) {
             Some((List { item, part: Part::Make, .. }, name)) => {
-                self.go_to(&repeat.pass_path);
-                self.perform(quote!(make_room(&mut #name)));
+                self.go_to(&repeat.iteration_path);
+                self.emit_try_call(quote!(make_room(&mut #name)));
                 let (values, layout) = self.filling(item, &repeat.body, statements);
                 let item = self.emitter.build(item, values, layout);
                 self.emit(quote!($Reader::fill_room(&mut #name, #item);));
@@ -134,7 +134,7 @@ impl Body<'_, Reading> {
             None => self.moving(statements),
         }
         if start.is_none() {
-            self.emit(quote!(#pass += 1;));
+            self.emit(quote!(#iteration += 1;));
         }
         self.emit(done.map(|done| quote!(if #done { break; })).unwrap_or_default());
         updated
@@ -159,7 +159,7 @@ impl Body<'_, Reading> {
                 let (body, value) = self.braced(|this| {
                     if let Some(guard) = guard {
                         let found = other_tag(&subject);
-                        this.perform(quote!(guard(#text, #found, #guard)));
+                        this.emit_try_call(quote!(guard(#text, #found, #guard)));
                     }
                     this.arm(choice, variant)
                 });

@@ -27,7 +27,7 @@ impl Body<'_, Reading> {
                 });
                 let label = index.map(|index| &*this.spec[choice.union].variants[index].label);
                 let label = label.map_or(quote!($None), |label| quote!($Some(#label)));
-                let end = this.ask(quote!(end_trial(&#trial, #label)));
+                let end = this.try_call(quote!(end_trial(&#trial, #label)));
                 this.emit(quote! {
                     if let $Some(value) = #reader.attempt(&mut #trial, |#reader| { #body $Ok(#value) })? {
                         #end;
@@ -54,7 +54,7 @@ impl Body<'_, Reading> {
         let (code, ()) = self.braced(|this| {
             let (trial, undo) = (this.begin_trial(), this.save(&branch.then));
             let (body, ()) = this.braced(|this| this.moving(|this| this.block(&branch.then)));
-            let end = this.ask(quote!(end_trial(&#trial, $Some(#label))));
+            let end = this.try_call(quote!(end_trial(&#trial, $Some(#label))));
             this.emit(quote! {
                 if #reader.attempt(&mut #trial, |#reader| { #body $Ok(()) })?.is_some() {
                     #end;

@@ -11,7 +11,7 @@ use super::Reading;
 use crate::rust::body::Body;
 use crate::rust::convert::holds_bytes;
 use crate::rust::fingerprint::Items;
-use crate::rust::plain::{self, Plain};
+use crate::rust::fixed_size::{self, FixedSize};
 use crate::rust::spell;
 use crate::rust::value::{Hold, Precedence, Value};
 
@@ -47,31 +47,31 @@ impl Body<'_, Reading> {
                 )
             }
             Wire::Run { encoding, length, fill } => self.units(*encoding, length, *fill, ty),
-            Wire::Array { element, length, progress, items } => match plain::leaf(wire, ty) {
-                Some(Plain::Leaf { endian, .. }) => {
+            Wire::Array { element, length, progress, items } => match fixed_size::leaf(wire, ty) {
+                Some(FixedSize::Leaf { endian, .. }) => {
                     let (order, name) = (spell::order(endian), self.ty(ty));
-                    let raw = self.ask(quote!(raw::<#name>()));
+                    let raw = self.try_call(quote!(raw::<#name>()));
                     Value::temp(quote!(#raw.#order()), ty.clone())
                 }
                 _ => self
                     .array(&Array { element, length, progress: *progress, items: *items, name, imports }, ty),
             },
             Wire::Computed(expr) => {
-                let value = self.pin(name, self.convert(self.expr(expr), ty).suffixed());
+                let value = self.bind_once(name, self.convert(self.expr(expr), ty).suffixed());
                 if ty.element().is_some() || matches!(ty, Type::Text(_)) {
                     let items = value.clone().viewed();
-                    self.perform(quote!(charge(::core::mem::size_of_val(#items))));
+                    self.emit_try_call(quote!(charge(::core::mem::size_of_val(#items))));
                 }
                 value
             }
             Wire::Record(..) | Wire::Extern(..) | Wire::Param(..) => {
                 let call = self.new_handle(wire).unwrap_or_else(|| self.call_block(wire, None));
-                let value = self.read_bound(wire).unwrap_or_else(|| self.attempt(call));
+                let value = self.read_bound(wire).unwrap_or_else(|| self.with_path(call));
                 let value = Value::temp(value, ty.clone());
                 if imports.is_empty() {
                     return value;
                 }
-                let value = self.pin(name, value);
+                let value = self.bind_once(name, value);
                 self.import(imports, false);
                 value
             }
@@ -86,7 +86,7 @@ impl Body<'_, Reading> {
 
     fn fixed(&self, ty: &Type, order: ByteOrder) -> Value {
         let ((method, big), name) = (self.ordered(order), self.ty(ty));
-        Value::temp(self.ask(quote!(#method::<#name>(#big))), ty.clone())
+        Value::temp(self.try_call(quote!(#method::<#name>(#big))), ty.clone())
     }
 
     fn int(&self, wire: IntWire) -> Value {
@@ -105,7 +105,7 @@ impl Body<'_, Reading> {
             }
             _ => quote!(int(#format)),
         };
-        Value::wide(self.ask(call)).cast(wire.prim())
+        Value::wide(self.try_call(call)).cast(wire.prim())
     }
 
     fn boolean(&mut self, wire: IntWire) -> Value {
@@ -113,8 +113,8 @@ impl Body<'_, Reading> {
             return self.convert(self.int(wire), &Type::Bool);
         }
         let at = self.mark();
-        let number = self.pin("number", self.int(wire));
-        Value::temp(self.ask(quote!(boolean(#at, #number))), Type::Bool)
+        let number = self.bind_once("number", self.int(wire));
+        Value::temp(self.try_call(quote!(boolean(#at, #number))), Type::Bool)
     }
 
     /// A count or a size, as a `usize` that can be named again.
@@ -130,9 +130,10 @@ impl Body<'_, Reading> {
             let value = value.operand(Precedence::Unary);
             quote!(#value as usize)
         } else {
-            let value = if value.hold == Hold::Temp { self.pin("amount", value.suffixed()) } else { value };
+            let value =
+                if value.hold == Hold::Temp { self.bind_once("amount", value.suffixed()) } else { value };
             let value = if value.ty == Type::Int(Prim::U128) { self.widened(value) } else { value };
-            self.ask(quote!(length(#value)))
+            self.try_call(quote!(length(#value)))
         };
         self.bind("count", code).into_token_stream()
     }
@@ -149,7 +150,7 @@ impl Body<'_, Reading> {
     fn units(&mut self, encoding: Encoding, length: &Length, fill: Option<Fill>, ty: &Type) -> Value {
         if let Type::Bytes(Some(count)) = ty {
             let count = spell::size(*count);
-            let bytes = self.ask(quote!(array::<#count>()));
+            let bytes = self.try_call(quote!(array::<#count>()));
             return Value::new(quote!(*#bytes), Precedence::Unary, ty.clone());
         }
         let (at, units) = ((!encoding.is_raw()).then(|| self.mark()), self.encoding(encoding));
@@ -162,7 +163,7 @@ impl Body<'_, Reading> {
             }
             (None, _) => quote!(all_units(#units)),
         };
-        let mut raw = self.ask(call);
+        let mut raw = self.try_call(call);
         if at.is_some() || fill.is_some() {
             raw = self.bind("raw", raw).into_token_stream();
         }
@@ -173,7 +174,7 @@ impl Body<'_, Reading> {
             raw = quote!(#reader.unfill(#raw, #units, #fill, #is_constant, #spot));
         }
         let code = match (at, ty) {
-            (Some(at), _) => self.ask(quote!(text(#at, #raw, #units))),
+            (Some(at), _) => self.try_call(quote!(text(#at, #raw, #units))),
             (None, Type::Text(_)) => quote!($Chars(#raw)),
             (None, _) => raw,
         };
@@ -196,10 +197,10 @@ impl Body<'_, Reading> {
             return elements;
         }
         let count = self.given(array.length);
-        let plain = self.emitter.plain(array.element, &held);
+        let fixed = self.emitter.fixed_size(array.element, &held);
         let list =
-            match plain.filter(|_| array.imports.is_empty() && !matches!(array.length, Length::Until(_))) {
-                Some(plain) => self.bind(array.name, self.runs(&plain, count)),
+            match fixed.filter(|_| array.imports.is_empty() && !matches!(array.length, Length::Until(_))) {
+                Some(fixed) => self.bind(array.name, self.runs(&fixed, count)),
                 None => self.elements(array, &held, count),
             };
         match ty {
@@ -209,15 +210,15 @@ impl Body<'_, Reading> {
         }
     }
 
-    /// A list of plain items: so many, or up to the end of the region.
-    pub(super) fn runs(&self, item: &Plain, count: Option<TokenStream>) -> TokenStream {
+    /// A list of fixed-size items: so many, or up to the end of the region.
+    pub(super) fn runs(&self, item: &FixedSize, count: Option<TokenStream>) -> TokenStream {
         let (reader, size, parts) = (&self.io, spell::size(item.size()), item.parts(""));
         let count = count.unwrap_or_else(|| quote!(#reader.remaining().div_ceil(#size)));
         let decode = self.emitter.only(item).map(|only| quote!($Run::#only)).unwrap_or_else(|| {
             let item = self.emitter.decode(item, &quote!(element), 0);
             quote!(|element| #item)
         });
-        self.ask(quote!(runs::<#size, _>(#count, &[#(#parts),*], #decode)))
+        self.try_call(quote!(runs::<#size, _>(#count, &[#(#parts),*], #decode)))
     }
 
     /// An empty list, with room for `count` items of at least `size` bytes.
@@ -238,7 +239,7 @@ impl Body<'_, Reading> {
         let (each, index) = self.braced(|this| {
             let index =
                 if count.is_some() { this.local("index") } else { this.bind("index", quote!(#list.len())) };
-            this.perform(quote!(make_room(&mut #list)));
+            this.emit_try_call(quote!(make_room(&mut #list)));
             let element = this.element(array, held, &index);
             this.emit(quote!($Reader::fill_room(&mut #list, #element);));
             index
@@ -260,7 +261,7 @@ impl Body<'_, Reading> {
         self.progressing(array.progress, |this| {
             let value = this.in_item((array.items, None), index, |this| {
                 let value = this.wire(array.element, held, "elements", &[]);
-                if value.hold == Hold::Temp { this.pin("item", value) } else { value }
+                if value.hold == Hold::Temp { this.bind_once("item", value) } else { value }
             });
             this.import(array.imports, true);
             if let Length::Until(terminator) = array.length {

@@ -10,7 +10,7 @@ use crate::rust::spell;
 use crate::rust::value::Value;
 
 /// A duty whose expressions have been evaluated, where the reader would.
-pub(super) enum Owed<'a> {
+pub(super) enum Prepared<'a> {
     Nothing,
     Check {
         wanted: Value,
@@ -34,38 +34,44 @@ pub(super) fn scaling(scale: i128, rest: impl quote::ToTokens) -> TokenStream {
 }
 
 impl Body<'_, Writing> {
-    pub(super) fn owe<'a>(&mut self, amount: &'a Amount) -> Owed<'a> {
+    pub(super) fn prepare_amount<'a>(&mut self, amount: &'a Amount) -> Prepared<'a> {
         match &amount.duty {
-            Duty::Met => Owed::Nothing,
-            Duty::Check => {
-                Owed::Check { wanted: self.pin("wanted", self.wide(&amount.value)), text: &amount.text }
-            }
+            Duty::Met => Prepared::Nothing,
+            Duty::Check => Prepared::Check {
+                wanted: self.bind_once("wanted", self.wide(&amount.value)),
+                text: &amount.text,
+            },
             Duty::Patch { field, scale, offset } => {
                 let (room, format) =
                     (&self.waiting[field], self.field_at(*field).wire.int().map(|int| self.format(int)));
-                Owed::Patch { room: quote!(#room, #format), scaling: scaling(*scale, spell::int(*offset)) }
+                Prepared::Patch {
+                    room: quote!(#room, #format),
+                    scaling: scaling(*scale, spell::int(*offset)),
+                }
             }
             Duty::Solve(solve) => {
                 let (late, scaling) = self.solving(solve);
-                Owed::Solve { late, scaling, text: &amount.text }
+                Prepared::Solve { late, scaling, text: &amount.text }
             }
         }
     }
 
     /// The handle of what is solved, and the arguments that say how it is scaled.
     pub(super) fn solving(&mut self, solve: &Solve) -> (Value, TokenStream) {
-        let late = self.pin("late", self.handle(&solve.target));
-        (late, scaling(solve.scale, self.pin("base", self.wide(&solve.rest))))
+        let late = self.bind_once("late", self.handle(&solve.target));
+        (late, scaling(solve.scale, self.bind_once("base", self.wide(&solve.rest))))
     }
 
     /// Does the duty, given the true amount as a `usize`.
-    pub(super) fn pay(&mut self, owed: &Owed<'_>, amount: &TokenStream) {
-        match owed {
-            Owed::Nothing => {}
-            Owed::Check { wanted, text } => self.perform(quote!(check_length(#wanted, #amount, #text))),
-            Owed::Patch { room, scaling } => self.perform(quote!(patch(#room, #amount, #scaling))),
-            Owed::Solve { late, scaling, text } => {
-                self.perform(quote!(solve(#late, #amount as i128, #scaling, #text)))
+    pub(super) fn finish_amount(&mut self, duty: &Prepared<'_>, amount: &TokenStream) {
+        match duty {
+            Prepared::Nothing => {}
+            Prepared::Check { wanted, text } => {
+                self.emit_try_call(quote!(check_length(#wanted, #amount, #text)))
+            }
+            Prepared::Patch { room, scaling } => self.emit_try_call(quote!(patch(#room, #amount, #scaling))),
+            Prepared::Solve { late, scaling, text } => {
+                self.emit_try_call(quote!(solve(#late, #amount as i128, #scaling, #text)))
             }
         }
     }
@@ -76,22 +82,22 @@ impl Body<'_, Writing> {
             Count::OfList(slot) => self.slot_or(slot, &quote!(0), |list| Value::wide(list.length(None))).code,
             Count::Evaluate(count) => {
                 let count = self.wide(count);
-                self.ask(quote!(passes(#count)))
+                self.try_call(quote!(iterations(#count)))
             }
             Count::Noted { note, fewest } => {
                 let (note, fewest) = (self.optional_note(note), spell::size(fewest));
-                self.ask(quote!(noted_passes(#note, #fewest)))
+                self.try_call(quote!(noted_iterations(#note, #fewest)))
             }
         };
         self.bind("count", count)
     }
 
     /// Writes or checks what says how many elements follow.
-    pub(super) fn announce(&mut self, length: &Length, count: &TokenStream) {
+    pub(super) fn write_length(&mut self, length: &Length, count: &TokenStream) {
         match length {
             Length::Exact(amount) => {
-                let owed = self.owe(amount);
-                self.pay(&owed, count);
+                let duty = self.prepare_amount(amount);
+                self.finish_amount(&duty, count);
             }
             Length::Prefix(prefix) => self.prefix(*prefix, count),
             Length::ToEnd | Length::Until(_) => {}
@@ -101,8 +107,8 @@ impl Body<'_, Writing> {
     fn prefix(&mut self, wire: IntWire, count: &TokenStream) {
         let format = self.format(wire);
         if wire.note().is_some() {
-            return self.int(wire, Value::wide(self.ask(quote!(derive(#format, #count, 1, 0)))));
+            return self.int(wire, Value::wide(self.try_call(quote!(derive(#format, #count, 1, 0)))));
         }
-        self.perform(quote!(prefix(#format, #count)));
+        self.emit_try_call(quote!(prefix(#format, #count)));
     }
 }

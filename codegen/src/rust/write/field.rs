@@ -26,9 +26,9 @@ impl Body<'_, Writing> {
             },
             Role::Computed(expr) => self.computed(field, expr),
             Role::Default(slot, expr) => {
-                let usual = self.pin("usual", self.wide(expr));
+                let usual = self.bind_once("usual", self.wide(expr));
                 let value = self.given_or(*slot, &usual, int);
-                self.pin(&field.name, value)
+                self.bind_once(&field.name, value)
             }
             Role::Early(early) => self.early(field, early),
             Role::Deferred { slot, captures, seed, .. } => {
@@ -41,7 +41,7 @@ impl Body<'_, Writing> {
             }
             Role::Late(seed) => {
                 let late = self.guess(field, int, &self.optional_note(*seed));
-                let late = self.pin(&field.name, late);
+                let late = self.bind_once(&field.name, late);
                 return self.share(field.cell, &late);
             }
             Role::LateArray { like, seed } => return self.late_array(field, int, *like, *seed),
@@ -50,7 +50,7 @@ impl Body<'_, Writing> {
         self.share(field.cell, &value);
     }
 
-    /// An integer, or an array of them, that a later pass may change.
+    /// An integer, or an array of them, that a later attempt may change.
     fn follower(&mut self, field: &Field, slot: usize, int: IntWire, is_offset: bool) {
         let (given, writer, format) = (self.slot(slot), self.io.clone(), self.format(int));
         let write = |this: &mut Self, given: Value| {
@@ -63,7 +63,7 @@ impl Body<'_, Writing> {
             let late = write(self, given);
             return self.share(field.cell, &Value::place(late, Type::Int(int.prim())).late_if(true));
         };
-        self.announce(length, &given.length(None));
+        self.write_length(length, &given.length(None));
         let (list, index, elements) = (self.local(&field.name), self.local("index"), given.receiver());
         let (each, late) = self.braced(|this| {
             this.go_to_element(&index);
@@ -94,9 +94,9 @@ impl Body<'_, Writing> {
         };
         match expr {
             Expr::Const(_) => value,
-            _ if value.is_scalar() => self.pin(&field.name, value),
+            _ if value.is_scalar() => self.bind_once(&field.name, value),
             // It may borrow the very cell that the field sets.
-            _ => self.pin(&field.name, self.convert(value.clone(), &value.ty)),
+            _ => self.bind_once(&field.name, self.convert(value.clone(), &value.ty)),
         }
     }
 
@@ -133,7 +133,7 @@ impl Body<'_, Writing> {
                     .map(|shown| Value::wide(quote!((#shown).unwrap_or(0))).cast(int.prim()).code);
                 self.slot_or(early.slot, &shown.unwrap_or(quote!(0)), |list| {
                     let length = list.length(encoding);
-                    Value::wide(self.ask(quote!(derive(#format, #length, #scaling)))).cast(int.prim())
+                    Value::wide(self.try_call(quote!(derive(#format, #length, #scaling)))).cast(int.prim())
                 })
             }
             (Source::Tag, Type::Union(id)) => {
@@ -149,7 +149,7 @@ impl Body<'_, Writing> {
             }
             (Source::Tag, _) => unreachable!("only a union has a tag"),
         };
-        self.pin(&field.name, value)
+        self.bind_once(&field.name, value)
     }
 
     /// Leaves a guess at a late field, and gives its handle.
@@ -157,25 +157,26 @@ impl Body<'_, Writing> {
         let Wire::Computed(expr) = &field.wire else {
             let Some(shown) = self.shown(field) else { return self.reserved(int, seed) };
             let (format, spelling) = (self.format(int), self.optional_note(int.note()));
-            let late = self.ask(quote!(reserve_shown(#format, #shown, #seed, #spelling)));
+            let late = self.try_call(quote!(reserve_shown(#format, #shown, #seed, #spelling)));
             return Value::temp(late, Type::Int(int.prim())).late_if(true);
         };
         let (format, value) = (self.format(int), self.wide(expr));
-        let late = self.ask(quote!(imply(#format, implied)));
+        let late = self.try_call(quote!(imply(#format, implied)));
         Value::temp(quote!({ let implied: i128 = #value; #late }), Type::Int(int.prim())).late_if(true)
     }
 
     /// Leaves a guess at an integer, and gives its handle.
     fn reserved(&self, int: IntWire, seed: &TokenStream) -> Value {
         let (format, spelling) = (self.format(int), self.optional_note(int.note()));
-        Value::temp(self.ask(quote!(reserve(#format, #seed, #spelling))), Type::Int(int.prim())).late_if(true)
+        Value::temp(self.try_call(quote!(reserve(#format, #seed, #spelling))), Type::Int(int.prim()))
+            .late_if(true)
     }
 
     fn late_array(&mut self, field: &Field, int: IntWire, like: Option<usize>, seed: Option<Note>) {
         let (length, source) = field.late_items(like);
         let count = self.count(source);
         if !matches!(source, Count::Evaluate(_)) {
-            self.announce(length, &quote!(#count));
+            self.write_length(length, &quote!(#count));
         }
         let (list, index) = (self.local(&field.name), self.local("index"));
         let (_, late) = self.braced(|this| {
@@ -226,12 +227,12 @@ impl Body<'_, Writing> {
         let captured = self.bind("kept", quote!([#(#captures),*]));
         let seed = seed.map(|seed| self.bind("seed", self.note(seed)));
         let reserved = match field.wire.few_bytes().map(spell::size) {
-            Some(count) => Value::wide(self.ask(quote!(reserve_bytes(#count)))).late_if(true),
+            Some(count) => Value::wide(self.try_call(quote!(reserve_bytes(#count)))).late_if(true),
             None => self.guess(field, int, &seed.map_or(quote!($None), |seed| quote!(#seed))),
         };
         let (late, open) = match slot {
             None => {
-                let late = self.pin(&field.name, reserved);
+                let late = self.bind_once(&field.name, reserved);
                 (late.clone(), quote!($Some(#late)))
             }
             Some(slot) => {
@@ -243,7 +244,7 @@ impl Body<'_, Writing> {
                 });
                 let (option, place) = (stored.borrowed(), stored.code);
                 let code = quote!(match #option { $Some(element) => { #writing #known } $None => #reserved });
-                let late = self.pin(&field.name, Value { code, ..reserved });
+                let late = self.bind_once(&field.name, Value { code, ..reserved });
                 (late.clone(), quote!(#place.is_none().then_some(#late)))
             }
         };
@@ -260,15 +261,15 @@ impl Body<'_, Writing> {
             let (late, text) = (this.local("late"), field.value_text.as_deref().unwrap_or_default());
             let call = match field.wire.few_bytes().map(spell::size) {
                 Some(count) => {
-                    let bytes = bytes_of(&this.pin("computed", this.expr(value))).viewed();
+                    let bytes = bytes_of(&this.bind_once("computed", this.expr(value))).viewed();
                     quote!(settle_bytes(#late, #count, #bytes, #text))
                 }
                 None => {
-                    let value = this.pin("computed", this.widened(this.usual_or_own(value)));
+                    let value = this.bind_once("computed", this.widened(this.usual_or_own(value)));
                     quote!(settle(#late, #value, #text))
                 }
             };
-            let settle = this.ask(call);
+            let settle = this.try_call(call);
             this.emit(quote!(if let $Some(#late) = #late { #settle; }));
             late
         });

@@ -59,9 +59,9 @@ impl Body<'_, Writing> {
         for (when, offset) in &branch.nulls {
             let late = self.handle(offset);
             if *when == holds {
-                self.perform(quote!(solve(#late, 0, 1, 0, #text)));
+                self.emit_try_call(quote!(solve(#late, 0, 1, 0, #text)));
             } else {
-                self.tell(quote!(shun_zero(#late)));
+                self.emit_call(quote!(shun_zero(#late)));
             }
         }
         let outer = std::mem::replace(&mut self.side.reason, (text.clone(), holds));
@@ -76,75 +76,75 @@ impl Body<'_, Writing> {
         }
         let list = repeat.list.map(|list| self.slot(list.slot));
         let start = match &repeat.kind {
-            LoopKind::Count { start, .. } => Some(self.pin("start", self.expr(start))),
+            LoopKind::Count { start, .. } => Some(self.bind_once("start", self.expr(start))),
             _ => None,
         };
-        let count = self.passes_of(repeat, list.as_ref());
+        let count = self.iterations_of(repeat, list.as_ref());
         let text = &repeat.text;
         if let LoopKind::Until(_) = repeat.kind {
-            let refusal = self.ask(quote!(check_ending(false, true, #text)));
+            let refusal = self.try_call(quote!(check_ending(false, true, #text)));
             self.emit(quote!(if #count == 0 { #refusal; }));
         }
-        match list.as_ref().zip(self.emitter.plain_item(self.record, repeat)) {
+        match list.as_ref().zip(self.emitter.fixed_size_item(self.record, repeat)) {
             Some((list, item)) => self.runs(&item, list, &Value::temp(quote!(element), list.ty.clone())),
-            None => self.each_pass(id, repeat, list.as_ref(), start.as_ref(), &count),
+            None => self.each_iteration(id, repeat, list.as_ref(), start.as_ref(), &count),
         }
         self.end_loop(repeat);
     }
 
-    /// Makes as many passes as the content of a loop's pieces needs.
+    /// Makes as many iterations as the content of a loop's pieces needs.
     fn cut(&mut self, id: StatementId, repeat: &Loop, pieces: &Pieces) {
         let (writer, started, text) = (self.io.clone(), self.expr(&pieces.started), &repeat.text);
         let fewest = spell::size(matches!(repeat.kind, LoopKind::Until(_)).into());
         let (reserve, hint, plan) =
-            (spell::size(pieces.reserve), self.optional_note(repeat.passes), self.local("pieces"));
-        let begin = self.ask(quote!(begin_pieces(#started, #reserve, #hint, #fewest)));
+            (spell::size(pieces.reserve), self.optional_note(repeat.iterations), self.local("pieces"));
+        let begin = self.try_call(quote!(begin_pieces(#started, #reserve, #hint, #fewest)));
         self.emit(quote!(let mut #plan = #begin;));
         let owners = self.begin_list(repeat.items, &Items::Blank(quote!(#plan.noted())));
-        let (each, pass) = self.braced(|this| {
-            let pass = this.local("pass");
-            this.passes.insert(id, pass.clone());
+        let (each, iteration) = self.braced(|this| {
+            let iteration = this.local("pass");
+            this.iterations.insert(id, iteration.clone());
             this.check_while(repeat, false);
-            this.pass(repeat, None, &pass, owners.as_ref());
+            this.iteration(repeat, None, &iteration, owners.as_ref());
             if let LoopKind::Until(condition) = &repeat.kind {
                 let ends = this.bind("ends", this.expr(&condition.test));
                 let waits = if pieces.may_end_empty { quote!(!#ends) } else { quote!(false) };
-                this.perform(
+                this.emit_try_call(
                     quote!(check_ending(#ends, #writer.is_last_piece(&mut #plan, #started, #waits), #text)),
                 );
             }
-            pass
+            iteration
         });
-        self.emit(quote!(while let $Some(#pass) = #writer.next_pass_of(&mut #plan, #started) { #each }));
+        self.emit(quote!(while let $Some(#iteration) = #writer.next_pass_of(&mut #plan, #started) { #each }));
     }
 
     fn check_while(&mut self, repeat: &Loop, is_end: bool) {
         if let LoopKind::While(condition) = &repeat.kind {
             let (ends, text) = (self.expr(&condition.test).negated(), &repeat.text);
-            self.perform(quote!(check_ending(#ends, #is_end, #text)));
+            self.emit_try_call(quote!(check_ending(#ends, #is_end, #text)));
         }
     }
 
     fn end_loop(&mut self, repeat: &Loop) {
         match &repeat.kind {
-            LoopKind::ToEnd => self.perform(quote!(seal())),
+            LoopKind::ToEnd => self.emit_try_call(quote!(seal())),
             _ => self.check_while(repeat, true),
         }
     }
 
-    /// How many passes there are, with the duty of a count done.
-    fn passes_of(&mut self, repeat: &Loop, list: Option<&Value>) -> TokenStream {
+    /// How many iterations there are, with the duty of a count done.
+    fn iterations_of(&mut self, repeat: &Loop, list: Option<&Value>) -> TokenStream {
         let Some(length) = list.map(|list| list.length(None)) else {
             return self.count(repeat.count()).into_token_stream();
         };
         if let LoopKind::Count { count, .. } = &repeat.kind {
-            let owed = self.owe(count);
-            self.pay(&owed, &length);
+            let duty = self.prepare_amount(count);
+            self.finish_amount(&duty, &length);
         }
         length
     }
 
-    fn each_pass(
+    fn each_iteration(
         &mut self,
         id: StatementId,
         repeat: &Loop,
@@ -158,29 +158,29 @@ impl Body<'_, Writing> {
         let items = repeat.list.zip(list).map(|(list, items)| Items::Passes(items, list.item));
         let owners = self.begin_list(repeat.items, &items.unwrap_or_else(|| Items::Blank(count.clone())));
         let (each, header) = self.braced(|this| {
-            let pass = this.local("pass");
-            this.passes.insert(id, pass.clone());
+            let iteration = this.local("pass");
+            this.iterations.insert(id, iteration.clone());
             this.check_while(repeat, false);
             let statements = |this: &mut Self| {
-                this.pass(repeat, start, &pass, owners.as_ref());
-                this.check_until(repeat, &pass, count);
+                this.iteration(repeat, start, &iteration, owners.as_ref());
+                this.check_until(repeat, &iteration, count);
             };
             let Some((list, items)) = repeat.list.zip(list) else {
                 statements(this);
-                return quote!(for #pass in 0..#count);
+                return quote!(for #iteration in 0..#count);
             };
             let (item, items) = (this.local("item"), items.receiver());
-            this.go_to(&repeat.pass_path);
+            this.go_to(&repeat.iteration_path);
             this.opened(list.item, this.emitter.open(list.item, &quote!(#item)), statements);
-            quote!(for (#pass, #item) in #items.iter().enumerate())
+            quote!(for (#iteration, #item) in #items.iter().enumerate())
         });
         self.emit(quote!(#header { #each }));
     }
 
-    fn check_until(&mut self, repeat: &Loop, pass: &Ident, count: &TokenStream) {
+    fn check_until(&mut self, repeat: &Loop, iteration: &Ident, count: &TokenStream) {
         if let LoopKind::Until(condition) = &repeat.kind {
             let (ends, text) = (self.expr(&condition.test), &repeat.text);
-            self.perform(quote!(check_ending(#ends, #pass + 1 == #count, #text)));
+            self.emit_try_call(quote!(check_ending(#ends, #iteration + 1 == #count, #text)));
         }
     }
 
@@ -209,30 +209,30 @@ impl Body<'_, Writing> {
         let (union, text) = (&self.spec[choice.union], &choice.text);
         if choice.is_try() {
             let arm = spell::size(variant);
-            return self.tell(quote!(take_arm(#arm)));
+            return self.emit_call(quote!(take_arm(#arm)));
         }
         let solve = choice.tag.as_ref().and_then(|tag| tag.solve.as_ref());
         if let Some((solve, tag)) = solve.zip(self.emitter.variant_tag(choice.union, variant, opened)) {
             let (late, tag) = (self.handle(&solve.target), self.widened(tag));
-            self.perform(quote!(solve(#late, #tag, 1, 0, #text)));
+            self.emit_try_call(quote!(solve(#late, #tag, 1, 0, #text)));
         }
         if choice.falls_back {
             if variant + 1 == choice.arms.len() {
                 let is_unlisted = self.bind("is_unlisted", self.picks(choice, variant));
-                return self.tell(quote!(take_arm(usize::from(!#is_unlisted))));
+                return self.emit_call(quote!(take_arm(usize::from(!#is_unlisted))));
             }
-            self.tell(quote!(take_arm(0)));
+            self.emit_call(quote!(take_arm(0)));
         }
         match union.check(variant, &choice.arms[variant]) {
             ArmCheck::None => {}
             ArmCheck::Ref { is_new: holds_entry } => {
                 let is_new = self.bind("is_new", self.picks(choice, 0));
-                self.perform(quote!(check_ref(#is_new, #holds_entry)));
+                self.emit_try_call(quote!(check_ref(#is_new, #holds_entry)));
             }
             ArmCheck::Picked => {
                 let (picked, label) =
                     (self.bind("picked", self.picks(choice, variant)), &union.variants[variant].label);
-                self.perform(quote!(check_arm(#picked, #text, #label)));
+                self.emit_try_call(quote!(check_arm(#picked, #text, #label)));
             }
         }
     }

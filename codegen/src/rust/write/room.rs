@@ -31,7 +31,7 @@ impl Body<'_, Writing> {
             true => quote!(#list.len().saturating_mul(#each)),
             false => quote!(#list.iter().map(|element| #each #(+ #lengths)*).sum()),
         };
-        self.tell(quote!(expect(#size)));
+        self.emit_call(quote!(expect(#size)));
     }
 
     /// The lengths of the bytes and text that every item has.

@@ -1,4 +1,4 @@
-//! Writing neighbouring plain fields with one append.
+//! Writing neighbouring fixed-size fields with one append.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -6,7 +6,7 @@ use sniff_spec::ir::{ArmTag, Early, Field, Role, Source, StatementId, StatementK
 
 use super::Writing;
 use crate::rust::body::Body;
-use crate::rust::plain::{self, LONGEST_RUN, Plain};
+use crate::rust::fixed_size::{self, FixedSize, LONGEST_RUN};
 use crate::rust::spell;
 use crate::rust::value::is_scalar;
 
@@ -18,7 +18,7 @@ pub(super) struct Gathered {
 }
 
 impl<'e> Body<'e, Writing> {
-    /// Writes the first `statements` at once if they are plain fields, or a tag and its `match`. Returns how many.
+    /// Writes the first `statements` at once if they are fixed-size fields, or a tag and its `match`. Returns how many.
     pub(super) fn run(&mut self, statements: &[StatementId]) -> Option<usize> {
         let members = self.members(statements);
         if members.len() > 1 {
@@ -40,7 +40,7 @@ impl<'e> Body<'e, Writing> {
         Some(2)
     }
 
-    /// Writes a block, whose first plain fields share their append with a `tag` that is not written yet.
+    /// Writes a block, whose first fixed-size fields share their append with a `tag` that is not written yet.
     pub(super) fn block_after(&mut self, tag: Option<&Gathered>, block: &[StatementId]) {
         let Some(tag) = tag else { return self.block(block) };
         let members = self.members(block);
@@ -49,27 +49,27 @@ impl<'e> Body<'e, Writing> {
         self.block(&block[members.len()..]);
     }
 
-    /// The plain fields that `statements` start with, as far as they fit one run.
-    fn members(&self, statements: &[StatementId]) -> Vec<(&'e Field, Plain)> {
+    /// The fixed-size fields that `statements` start with, as far as they fit one run.
+    fn members(&self, statements: &[StatementId]) -> Vec<(&'e Field, FixedSize)> {
         let mut size = 0;
         let members = statements.iter().map_while(|&id| {
-            let field = plain::bare_field(&self.record[id])?;
-            let plain = self.emitter.plain(&field.wire, &self.sure_type(field)?)?;
-            size += plain.size();
-            (size <= LONGEST_RUN).then_some((field, plain))
+            let field = fixed_size::bare_field(&self.record[id])?;
+            let fixed = self.emitter.fixed_size(&field.wire, &self.sure_type(field)?)?;
+            size += fixed.size();
+            (size <= LONGEST_RUN).then_some((field, fixed))
         });
         members.collect()
     }
 
-    fn gather(&mut self, mut run: Gathered, members: &[(&Field, Plain)]) -> Gathered {
-        for (field, plain) in members {
+    fn gather(&mut self, mut run: Gathered, members: &[(&Field, FixedSize)]) -> Gathered {
+        for (field, fixed) in members {
             let value = match &field.role {
                 Role::Early(early) => self.early(field, early),
                 Role::Stored(slot) => self.slot(*slot),
                 _ => unreachable!("no other role has a sure type"),
             };
-            run.calls.extend(self.emitter.encode(plain, &value, run.size));
-            run.size += plain.size();
+            run.calls.extend(self.emitter.encode(fixed, &value, run.size));
+            run.size += fixed.size();
             self.share(field.cell, &value);
         }
         run
@@ -77,7 +77,7 @@ impl<'e> Body<'e, Writing> {
 
     fn append(&mut self, Gathered { calls, size }: &Gathered) {
         let size = spell::size(*size);
-        self.tell(quote!(put(&$Gather::<#size>::default()#calls.bytes())));
+        self.emit_call(quote!(put(&$Gather::<#size>::default()#calls.bytes())));
     }
 
     /// The type of a field's value, if getting that value cannot fail.

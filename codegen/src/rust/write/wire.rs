@@ -7,11 +7,11 @@ use sniff_spec::ir::{
 };
 
 use super::Writing;
-use super::amount::Owed;
+use super::amount::Prepared;
 use crate::rust::body::Body;
 use crate::rust::expr::bytes_of;
 use crate::rust::fingerprint::Items;
-use crate::rust::plain::{self, Plain};
+use crate::rust::fixed_size::{self, FixedSize};
 use crate::rust::spell;
 use crate::rust::value::Value;
 
@@ -35,33 +35,33 @@ impl Body<'_, Writing> {
                     (Type::Float(64), 32) => self.calc(quote!($ops::narrow(#value)), ty),
                     _ => self.convert(value.clone(), &ty),
                 };
-                self.tell(quote!(#method(#big #value)));
+                self.emit_call(quote!(#method(#big #value)));
             }
             Wire::Run { length, .. } if matches!(value.ty, Type::List(_) | Type::Array(..)) => {
                 self.array(&Wire::Int(IntWire::BYTE), length, (Progress::Sure, None), value, imports);
             }
             Wire::Run { encoding, length, fill } => self.units(*encoding, length, *fill, value),
-            Wire::Array { element, length, progress, items } => match plain::leaf(wire, &value.ty) {
-                Some(Plain::Leaf { endian, .. }) => {
+            Wire::Array { element, length, progress, items } => match fixed_size::leaf(wire, &value.ty) {
+                Some(FixedSize::Leaf { endian, .. }) => {
                     let (order, value) = (spell::order(endian), value.copied());
-                    self.tell(quote!(#order(#value)));
+                    self.emit_call(quote!(#order(#value)));
                 }
                 _ => self.array(element, length, (*progress, *items), value, imports),
             },
             Wire::Computed(expr) => {
-                let wanted = self.pin("wanted", self.convert(self.expr(expr), &value.ty).suffixed());
+                let wanted = self.bind_once("wanted", self.convert(self.expr(expr), &value.ty).suffixed());
                 if let copies @ [_, ..] = &self.spec.copies_in(expr)[..] {
                     let copies = copies.iter().map(|(own, others)| quote!((#own, #others)));
-                    return self.perform(quote!(check_copies(#wanted, #value, &[#(#copies),*])));
+                    return self.emit_try_call(quote!(check_copies(#wanted, #value, &[#(#copies),*])));
                 }
                 let (wanted, found) = (wanted.borrowed(), value.borrowed());
-                self.perform(match self.emitter.is_floats(&value.ty) {
+                self.emit_try_call(match self.emitter.is_floats(&value.ty) {
                     true => quote!(check_computed($SameBits::same_bits(#wanted, #found))),
                     false => quote!(check_computed(#wanted == #found)),
                 });
             }
             Wire::Record(..) | Wire::Extern(..) | Wire::Param(..) => {
-                let call = self.attempt(self.call_block(wire, Some(value)));
+                let call = self.with_path(self.call_block(wire, Some(value)));
                 self.emit(quote!(#call;));
                 self.import(imports, false);
             }
@@ -74,19 +74,19 @@ impl Body<'_, Writing> {
         let native = spell::native(wire).filter(|_| !too_wide && wire.range().covers(value.range()));
         if let Some((method, big)) = native.map(|order| self.ordered(order)) {
             let value = value.cast(wire.prim()).suffixed();
-            return self.tell(quote!(#method(#big #value)));
+            return self.emit_call(quote!(#method(#big #value)));
         }
         let (format, value) = (self.format(wire), self.widened(value));
         match wire.encoding {
             IntEncoding::Spelled(_, note) => {
                 let hint = self.optional_note(note);
-                self.perform(quote!(spelled(#format, #value, #hint)));
+                self.emit_try_call(quote!(spelled(#format, #value, #hint)));
             }
             IntEncoding::From(offset) => {
                 let mark = spell::int(offset.mark.into());
-                self.perform(quote!(offset_from(#format, #mark, #value)));
+                self.emit_try_call(quote!(offset_from(#format, #mark, #value)));
             }
-            _ => self.perform(quote!(int(#format, #value))),
+            _ => self.emit_try_call(quote!(int(#format, #value))),
         }
     }
 
@@ -95,48 +95,52 @@ impl Body<'_, Writing> {
         let mut raw = match encoding {
             Encoding::Utf16(_) | Encoding::Latin1 => {
                 let text = value.borrowed();
-                let raw = self.bind("raw", self.ask(quote!(encode(#text, #units))));
+                let raw = self.bind("raw", self.try_call(quote!(encode(#text, #units))));
                 Value::place(raw, Type::Bytes(None))
             }
             _ => bytes_of(value),
         };
         let is_sure = fill.is_none() && has_length(&raw.ty, length);
-        let owed = match length {
-            Length::Exact(amount) if !is_sure => Some(self.owe(amount)),
+        let duty = match length {
+            Length::Exact(amount) if !is_sure => Some(self.prepare_amount(amount)),
             _ => None,
         };
         if let Some(fill) = fill {
             let (bytes, width, hint) =
-                (raw.borrowed(), self.width(length, owed.as_ref()), self.optional_note(fill.note));
+                (raw.borrowed(), self.width(length, duty.as_ref()), self.optional_note(fill.note));
             let fill = spell::fill(fill);
             let mut filled =
-                self.bind("filled", self.ask(quote!(fill(#bytes, #units, #fill, #width, #hint))));
-            if let Some(Owed::Solve { late, scaling, .. }) = owed.as_ref().filter(|_| skips_lengths(length)) {
-                let stepped = self.ask(quote!(fill_to_step(#filled, #units, #fill, #late, #scaling)));
+                self.bind("filled", self.try_call(quote!(fill(#bytes, #units, #fill, #width, #hint))));
+            if let Some(Prepared::Solve { late, scaling, .. }) =
+                duty.as_ref().filter(|_| skips_lengths(length))
+            {
+                let stepped = self.try_call(quote!(fill_to_step(#filled, #units, #fill, #late, #scaling)));
                 filled = self.bind("filled", stepped);
             }
             raw = Value::place(filled, Type::Bytes(None));
         }
         let (bytes, size) = (raw.borrowed(), raw.length(None));
         let count = if encoding.unit() == 1 { size } else { quote!((#size / 2)) };
-        match (owed, length) {
-            (Some(owed), _) => self.pay(&owed, &count),
+        match (duty, length) {
+            (Some(duty), _) => self.finish_amount(&duty, &count),
             (None, Length::Until(terminator)) => {
                 let terminator = spell::int(*terminator);
-                return self.perform(quote!(terminated(#bytes, #terminator, #units)));
+                return self.emit_try_call(quote!(terminated(#bytes, #terminator, #units)));
             }
-            (None, Length::Prefix(_)) => self.announce(length, &count),
+            (None, Length::Prefix(_)) => self.write_length(length, &count),
             (None, _) => {}
         }
-        self.tell(quote!(put(#bytes)));
+        self.emit_call(quote!(put(#bytes)));
         self.close(length, &Wire::Int(IntWire::BYTE));
     }
 
     /// The code units that a value is filled out to, if that is settled.
-    fn width(&self, length: &Length, owed: Option<&Owed<'_>>) -> TokenStream {
-        match (owed, length) {
-            (Some(Owed::Solve { late, scaling, .. }), _) => self.ask(quote!(solved(#late, #scaling))),
-            (Some(Owed::Check { wanted, .. }), _) => quote!($Some(#wanted)),
+    fn width(&self, length: &Length, duty: Option<&Prepared<'_>>) -> TokenStream {
+        match (duty, length) {
+            (Some(Prepared::Solve { late, scaling, .. }), _) => {
+                self.try_call(quote!(solved(#late, #scaling)))
+            }
+            (Some(Prepared::Check { wanted, .. }), _) => quote!($Some(#wanted)),
             (_, Length::Exact(amount)) => spell::option(Some(self.wide(&amount.value).code)),
             _ => quote!($None),
         }
@@ -151,7 +155,7 @@ impl Body<'_, Writing> {
         imports: &[Import],
     ) {
         if !has_length(&list.ty, length) {
-            self.announce(length, &list.length(None));
+            self.write_length(length, &list.length(None));
         }
         let (elements, first) = (list.receiver(), list.element(quote!(element)));
         if let Length::Until(terminator) = length {
@@ -159,8 +163,8 @@ impl Body<'_, Writing> {
             let refusal = self.refuse(quote!(holds_terminator(#terminator, other)));
             self.emit(quote!(if let $Some(other) = #elements.iter().position(|element| #ends) { #refusal; }));
         }
-        if let Some(plain) = self.emitter.plain(element, &first.ty).filter(|_| imports.is_empty()) {
-            self.runs(&plain, list, &first);
+        if let Some(fixed) = self.emitter.fixed_size(element, &first.ty).filter(|_| imports.is_empty()) {
+            self.runs(&fixed, list, &first);
             return self.close(length, element);
         }
         let count = (*length != Length::ToEnd).then(|| list.length(None));
@@ -190,21 +194,21 @@ impl Body<'_, Writing> {
         self.in_item((end, owners.as_ref()), &list.length(None), |this| this.close(length, element));
     }
 
-    /// Writes a list of plain items, one of which is `element`.
-    pub(super) fn runs(&mut self, plain: &Plain, list: &Value, element: &Value) {
-        let (size, list) = (spell::size(plain.size()), list.borrowed());
+    /// Writes a list of fixed-size items, one of which is `element`.
+    pub(super) fn runs(&mut self, fixed: &FixedSize, list: &Value, element: &Value) {
+        let (size, list) = (spell::size(fixed.size()), list.borrowed());
         let encode =
-            self.emitter.only(plain).map(|only| quote!($Gather::<#size>::#only)).unwrap_or_else(|| {
-                let calls = self.emitter.encode(plain, element, 0);
+            self.emitter.only(fixed).map(|only| quote!($Gather::<#size>::#only)).unwrap_or_else(|| {
+                let calls = self.emitter.encode(fixed, element, 0);
                 quote!(|element| $Gather::<#size>::default()#calls.bytes())
             });
-        self.tell(quote!(runs(#list, #encode)));
+        self.emit_call(quote!(runs(#list, #encode)));
     }
 
     /// What follows the last element.
     pub(super) fn close(&mut self, length: &Length, element: &Wire) {
         match (length, element.int()) {
-            (Length::ToEnd, _) => self.perform(quote!(seal())),
+            (Length::ToEnd, _) => self.emit_try_call(quote!(seal())),
             (Length::Until(terminator), Some(int)) => self.int(int, Value::int(*terminator)),
             _ => {}
         }

@@ -1,6 +1,8 @@
 //! Expressions as terms.
 
-use sniff_spec::ir::{BinaryOp, Checksum, Expr, Function, IfAbsent, Look, Operation, Query, Type, UnaryOp};
+use sniff_spec::ir::{
+    BinaryOp, Checksum, Expr, Function, IfAbsent, Lookahead, Operation, Query, Type, UnaryOp,
+};
 
 use super::Lowering;
 use crate::proof::program::{Kind, Opaque, Term, Var};
@@ -92,7 +94,7 @@ impl Lowering<'_> {
                 let (slot, if_absent) = self.spec().member(*shape, name);
                 Opaque::Member(self.side.slot(*shape, slot).into(), if_absent == IfAbsent::Fail)
             }
-            Expr::Look(look, _) => Opaque::Look(*look),
+            Expr::Lookahead(look, _) => Opaque::Lookahead(*look),
             Expr::Checksum { kind, hole, .. } => Opaque::Checksum(format!(
                 "{} {}",
                 self.checksum_name(kind),
@@ -100,14 +102,14 @@ impl Lowering<'_> {
             )),
         };
         let mut operands: Vec<Term> = expr.operands().into_iter().map(|operand| self.term(operand)).collect();
-        if let Opaque::Look(Look::Peek(wire, _)) = &mut operation {
+        if let Opaque::Lookahead(Lookahead::Peek(wire, _)) = &mut operation {
             operands.extend(self.take_cell(wire.cell_mut()));
         }
-        if matches!(expr, Expr::Look(..) | Expr::Checksum { .. }) {
+        if matches!(expr, Expr::Lookahead(..) | Expr::Checksum { .. }) {
             operands.push(self.here());
         }
         let width = match expr {
-            Expr::Look(Look::Peek(wire, _), _) => Width { bits: wire.bits, signed: wire.signed },
+            Expr::Lookahead(Lookahead::Peek(wire, _), _) => Width { bits: wire.bits, signed: wire.signed },
             _ => width(&record.type_of(expr)),
         };
         Term::Apply(operation, width, operands)

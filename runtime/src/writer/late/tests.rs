@@ -1,4 +1,4 @@
-//! How guesses settle, and in how many passes.
+//! How guesses settle, and in how many attempts.
 
 use alloc::vec::Vec;
 
@@ -9,34 +9,34 @@ use crate::{ErrorKind, Limits, Result, Writer};
 const BYTE: IntFormat = IntFormat::unsigned(8, Order::Little);
 
 fn run(write: impl Fn(&mut Writer) -> Result<()>) -> (Result<Vec<u8>>, usize) {
-    let mut passes = 0;
+    let mut attempts = 0;
     let result = Writer::run(Limits::default(), None, &mut |writer| {
-        passes += 1;
+        attempts += 1;
         write(writer)
     });
-    (result, passes)
+    (result, attempts)
 }
 
 #[test]
 fn a_guess_that_nothing_used_is_patched_in_one_pass() {
-    let (bytes, passes) = run(|writer| {
+    let (bytes, attempts) = run(|writer| {
         let size = writer.reserve(BYTE, None, None)?;
         writer.put(b"abcdef");
         writer.solve(size, 6, 2, 0, "size * 2")
     });
-    assert_eq!((bytes.unwrap(), passes), (b"\x03abcdef".to_vec(), 1));
+    assert_eq!((bytes.unwrap(), attempts), (b"\x03abcdef".to_vec(), 1));
 }
 
 #[test]
 fn a_wrong_guess_that_was_used_takes_another_pass_which_a_seed_saves() {
     for (seed, wanted) in [(None, 2), (Some(Note { numbers: [5].into(), ..Note::default() }), 1)] {
-        let (bytes, passes) = run(|writer| {
+        let (bytes, attempts) = run(|writer| {
             let size = writer.reserve(BYTE, seed.as_ref(), None)?;
             writer.assert(writer.value(size) > 0, "size > 0")?;
             writer.put(&[writer.value(size) as u8]);
             writer.solve(size, 5, 1, 0, "size")
         });
-        assert_eq!((bytes.unwrap(), passes), ([5, 5].into(), wanted));
+        assert_eq!((bytes.unwrap(), attempts), ([5, 5].into(), wanted));
     }
 }
 
@@ -44,8 +44,8 @@ fn a_wrong_guess_that_was_used_takes_another_pass_which_a_seed_saves() {
 fn a_checksum_sees_the_final_value() {
     let (bytes, _) = run(|writer| {
         let size = writer.reserve(BYTE, None, None)?;
-        let sum = writer.checksum(0, None, |bytes| bytes[0].into());
-        writer.put(&[sum as u8]);
+        let sum = writer.checksum(0, None, |bytes| bytes[0]);
+        writer.put(&[sum]);
         writer.solve(size, 7, 1, 0, "size")
     });
     assert_eq!(bytes.unwrap(), [7, 7]);
@@ -63,10 +63,10 @@ fn a_doubt_that_outlasts_the_guesses_is_the_error() {
 
 #[test]
 fn guesses_that_never_settle_are_refused() {
-    let (result, passes) = run(|writer| {
+    let (result, attempts) = run(|writer| {
         let size = writer.reserve(BYTE, None, None)?;
         writer.solve(size, 1 - writer.value(size), 1, 0, "size")
     });
     assert_eq!(result.unwrap_err().kind(), ErrorKind::Inconsistent);
-    assert!(passes < 60);
+    assert!(attempts < 60);
 }

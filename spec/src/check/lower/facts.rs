@@ -89,11 +89,11 @@ impl Facts {
             Expr::Call(Function::ToInt, test) => return self.term(body, test),
             Expr::Fit(value, _) => return self.term(body, value),
             Expr::Const(Constant::Int(value)) => Range::only(*value),
-            Expr::Look(..) => body.record.range_of(expr),
+            Expr::Lookahead(..) => body.record.range_of(expr),
             _ if Kind::of(&body.type_of(expr)) == Kind::Bool => TRUTH,
             _ => Range::ALL,
         };
-        if matches!(expr, Expr::Look(..) | Expr::Position | Expr::Captured(_)) || expr.uses_table() {
+        if matches!(expr, Expr::Lookahead(..) | Expr::Position | Expr::Captured(_)) || expr.uses_table() {
             return self.logic.term(domain);
         }
         let mut key = expr.clone();

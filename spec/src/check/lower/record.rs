@@ -79,7 +79,7 @@ impl<'m> Lowerer<'m> {
 
     /// Ends a record, and compares it with what its users inside it were told.
     fn finish(&mut self, id: RecordId) {
-        self.body.members = slots::members(&self.body, &self.names.scope, self.spec.plain);
+        self.body.members = slots::members(&self.body, &self.names.scope, self.spec.keeps_derived);
         let links = &mut self.instances[id].links;
         (links.finished, links.weight) = (true, self.body.weight);
         self.body.record.inputs.extend(links.needs.iter().map(ContextInput::input));

@@ -133,7 +133,7 @@ fn kind_of(statement: &Statement) -> Option<(Content, Vec<Expr>, Path)> {
             (Content::Placed, place, Path { pattern: passes.into(), loops: path.loops.clone() })
         }
         StatementKind::Loop(repeat) if matches!(repeat.kind, LoopKind::ToEnd) => {
-            (Content::Passes(repeat.list?.item), Vec::new(), repeat.pass_path.clone())
+            (Content::Passes(repeat.list?.item), Vec::new(), repeat.iteration_path.clone())
         }
         StatementKind::Field(Field {
             wire: Wire::Array { length: Length::ToEnd, .. },
@@ -173,7 +173,7 @@ fn shorten_paths(part: &mut Record, prefix: &Path) {
     for statement in &mut part.statements {
         shorten(&mut statement.path);
         match &mut statement.kind {
-            StatementKind::Loop(repeat) => shorten(&mut repeat.pass_path),
+            StatementKind::Loop(repeat) => shorten(&mut repeat.iteration_path),
             StatementKind::Field(Field { role: Role::Deferred { blame, .. }, .. }) => shorten(blame),
             _ => {}
         }

@@ -60,7 +60,9 @@ pub fn capture(part: &mut Record, outer: &mut Record, repeats: bool) -> Option<V
 fn pick_from_outside(expr: &mut Expr, outer: &mut Record, own: &Cells, picked: &mut Vec<(CellId, Expr)>) {
     let is_local = expr.any(&mut |inner| match inner {
         Expr::Cell(cell) => own.contains(cell),
-        _ => matches!(inner, Expr::Position | Expr::Look(..) | Expr::Checksum { .. } | Expr::Captured(_)),
+        _ => {
+            matches!(inner, Expr::Position | Expr::Lookahead(..) | Expr::Checksum { .. } | Expr::Captured(_))
+        }
     });
     let picks = expr.operands().iter().any(|operand| !is_scalar(&outer.type_of(operand)));
     let ty = match outer.type_of(expr) {

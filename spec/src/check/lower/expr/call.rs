@@ -9,7 +9,7 @@ use crate::check::lower::fold::{choose, fold};
 use crate::check::lower::value::Value;
 use crate::check::report::Lowering;
 use crate::diagnostic::Code;
-use crate::ir::{BinaryOp, Expr, IntEncoding, Look, Prim, Type};
+use crate::ir::{BinaryOp, Expr, IntEncoding, Lookahead, Prim, Type};
 use crate::source::Span;
 
 /// `min` and `max` repeat their operands, so nesting them doubles an expression.
@@ -46,7 +46,7 @@ impl<'m> Lowerer<'m> {
 
         match (function, arguments) {
             ("position", _) => offset(Expr::Position),
-            ("remaining", _) => offset(Expr::Look(Look::Remaining, None)),
+            ("remaining", _) => offset(Expr::Lookahead(Lookahead::Remaining, None)),
             ("peek", [ty, skip @ ..]) => self.peek(ty, skip.first()),
             ("len", [list]) => self.access(list, Some(Step::Len)),
             ("startof", [run]) => self.start_of(run),
@@ -74,7 +74,7 @@ impl<'m> Lowerer<'m> {
         };
         match int {
             Some((int, ty)) if matches!(int.encoding, IntEncoding::Bytes(_)) => {
-                Ok(Value { expr: Expr::Look(Look::Peek(int, skip as u16), None), ty })
+                Ok(Value { expr: Expr::Lookahead(Lookahead::Peek(int, skip as u16), None), ty })
             }
             _ => Err(self.report.error(
                 Code::Mismatch,

@@ -21,7 +21,7 @@ impl Linear {
     fn plus(self, addend: &Expr) -> Option<Self> {
         // The writer evaluates the rest apart from the whole.
         let is_plain = !addend.any(&mut |part| {
-            *part == self.target.expr || matches!(part, Expr::Look(..)) || part.uses_table()
+            *part == self.target.expr || matches!(part, Expr::Lookahead(..)) || part.uses_table()
         });
         is_plain.then(|| Self { rest: fold(BinaryOp::Add, addend.clone(), self.rest), ..self })
     }

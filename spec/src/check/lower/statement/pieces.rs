@@ -136,7 +136,7 @@ impl<'m> Lowerer<'m> {
         let LoopKind::Until(condition) = &repeat.kind else { return false };
         let mut fields = (id.0..self.body[id].end).filter_map(|inner| self.body.field(StatementId(inner)));
         let cells = condition.test.cells();
-        condition.test.any(&mut |part| matches!(part, Expr::Look(..)))
+        condition.test.any(&mut |part| matches!(part, Expr::Lookahead(..)))
             || fields
                 .any(|field| matches!(field.given, Given::Deferred { .. }) && cells.contains(&field.cell))
     }

@@ -20,7 +20,7 @@ impl<'m> Lowerer<'m> {
         if written.is_empty() {
             return Err(self.report.error(Code::Misplaced, span, "this `try` has no arms"));
         }
-        if self.spec.plain {
+        if self.spec.keeps_derived {
             self.refuse_plain(span);
         }
         let picked = self.facts.logic.term(Range { min: 0, max: written.len() as i128 - 1 });
@@ -62,7 +62,7 @@ impl<'m> Lowerer<'m> {
     ) -> Lowering<Construct> {
         let (span, choice) = (self.body[id].span, self.choice(id, subject, name, arms, true));
         self.refuse_unsettled(id);
-        if self.spec.plain {
+        if self.spec.keeps_derived {
             return Err(self.refuse_plain(span));
         }
         if arms.last().is_some_and(|arm| !arm.patterns.is_empty()) {
@@ -81,7 +81,7 @@ impl<'m> Lowerer<'m> {
     pub fn if_readable(&mut self, id: StatementId, body: &'m [ast::Statement]) -> Construct {
         let holds = self.facts.logic.unknown();
         // There the value shows derived fields too, and the writer goes by that where the block is absent.
-        self.body.granted.extend(self.spec.plain.then(|| holds.clone()));
+        self.body.granted.extend(self.spec.keeps_derived.then(|| holds.clone()));
         let (then, otherwise) = self.either(&holds, body, &[]);
         self.refuse_unsettled(id);
         let condition =

@@ -4,7 +4,7 @@ use crate::ast::{self, ExprKind, StatementKind, TypeKind};
 use crate::check::lower::Lowerer;
 use crate::check::report::Lowering;
 use crate::diagnostic::Code;
-use crate::ir::{Expr, Look, Operation, Range, Type};
+use crate::ir::{Expr, Lookahead, Operation, Range, Type};
 
 impl<'m> Lowerer<'m> {
     /// The arguments of a call of this built-in function, if there are any.
@@ -34,7 +34,10 @@ impl<'m> Lowerer<'m> {
                 .then_some(choice)
                 .ok_or_else(|| this.report.error(Code::OutOfRange, written.span, message()))
         })?;
-        Ok(Expr::Look(Look::Alignment(choices.into_iter().fold(0, |all, choice| all | choice)), None))
+        Ok(Expr::Lookahead(
+            Lookahead::Alignment(choices.into_iter().fold(0, |all, choice| all | choice)),
+            None,
+        ))
     }
 
     /// The reader may find another multiple than the writer has used, so nothing with a meaning may follow it.

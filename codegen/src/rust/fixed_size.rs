@@ -1,4 +1,4 @@
-//! Plain fields: those of a fixed size that no bytes can make invalid. Neighbours share one bounds check and
+//! Fixed-size fields: those of a fixed size that no bytes can make invalid. Neighbours share one bounds check and
 //! one append, and a list of nothing else is converted in bulk.
 
 use proc_macro2::TokenStream;
@@ -18,14 +18,14 @@ pub(super) const LONGEST_RUN: usize = 256;
 const DEEPEST: usize = 3;
 const MOST_FIELDS: usize = 32;
 
-pub(super) enum Plain {
+pub(super) enum FixedSize {
     /// A number or an array of them: its type on the wire, and the sizes that the runtime's `Part` takes.
     Leaf { wire: Type, ty: Type, endian: Endian, sizes: Vec<usize> },
     /// A shape whose slots, in order, have these paths.
-    Shape(ShapeId, Vec<(String, Plain)>),
+    Shape(ShapeId, Vec<(String, FixedSize)>),
 }
 
-impl Plain {
+impl FixedSize {
     pub(super) fn size(&self) -> usize {
         match self {
             Self::Leaf { sizes, .. } => sizes.iter().product(),
@@ -75,7 +75,7 @@ pub(super) fn before_last_step(pattern: &str) -> &str {
 }
 
 /// A number or an array of numbers whose type is just that of its wire.
-pub(super) fn leaf(wire: &Wire, ty: &Type) -> Option<Plain> {
+pub(super) fn leaf(wire: &Wire, ty: &Type) -> Option<FixedSize> {
     let (own, endian, sizes) = match (wire, ty) {
         (Wire::Int(int), Type::Int(prim)) if *prim == int.prim() => {
             (ty.clone(), spell::native(*int)?.fixed()?, vec![usize::from(int.bits / 8)])
@@ -94,21 +94,21 @@ pub(super) fn leaf(wire: &Wire, ty: &Type) -> Option<Plain> {
         (Wire::Array { element, length, .. }, Type::Array(held, count @ 1..))
             if length.constant() == Some(*count as u64) && !matches!(**held, Type::Enum(_)) =>
         {
-            let Plain::Leaf { endian, sizes, .. } = leaf(element, held)? else { return None };
+            let FixedSize::Leaf { endian, sizes, .. } = leaf(element, held)? else { return None };
             (ty.clone(), endian, [vec![*count], sizes].concat())
         }
         _ => return None,
     };
-    Some(Plain::Leaf { wire: own, ty: ty.clone(), endian, sizes })
+    Some(FixedSize::Leaf { wire: own, ty: ty.clone(), endian, sizes })
 }
 
 impl Emitter<'_> {
-    /// A field or an element, if it is plain and fits a run.
-    pub(super) fn plain(&self, wire: &Wire, ty: &Type) -> Option<Plain> {
-        self.plain_within(wire, ty, DEEPEST).filter(|plain| plain.size() <= LONGEST_RUN)
+    /// A field or an element, if it is fixed-size and fits a run.
+    pub(super) fn fixed_size(&self, wire: &Wire, ty: &Type) -> Option<FixedSize> {
+        self.fixed_size_within(wire, ty, DEEPEST).filter(|fixed| fixed.size() <= LONGEST_RUN)
     }
 
-    fn plain_within(&self, wire: &Wire, ty: &Type, depth: usize) -> Option<Plain> {
+    fn fixed_size_within(&self, wire: &Wire, ty: &Type, depth: usize) -> Option<FixedSize> {
         if matches!(wire, Wire::Enum(id, int) if int.prim() != self.spec[*id].base.prim()) {
             return None;
         }
@@ -118,11 +118,17 @@ impl Emitter<'_> {
         if !(is_bare && arguments.is_empty() && record.size.exact && record.body.len() <= MOST_FIELDS) {
             return None;
         }
-        let plain = self.plain_shape(record, record.shape, &record.body, depth.checked_sub(1)?)?;
-        (plain.leaves() <= MOST_FIELDS).then_some(plain)
+        let fixed = self.fixed_size_shape(record, record.shape, &record.body, depth.checked_sub(1)?)?;
+        (fixed.leaves() <= MOST_FIELDS).then_some(fixed)
     }
 
-    fn plain_shape(&self, record: &Record, id: ShapeId, block: &Block, depth: usize) -> Option<Plain> {
+    fn fixed_size_shape(
+        &self,
+        record: &Record,
+        id: ShapeId,
+        block: &Block,
+        depth: usize,
+    ) -> Option<FixedSize> {
         let shape = &self.spec[id];
         let has_follower = shape.slots.iter().any(|slot| slot.follows.is_some());
         if shape.layout || has_follower || block.is_empty() || block.len() != shape.slots.len() {
@@ -139,31 +145,32 @@ impl Emitter<'_> {
             {
                 return None;
             }
-            Some((last_step(&path.pattern).to_owned(), self.plain_within(&field.wire, &slot.ty, depth)?))
+            Some((last_step(&path.pattern).to_owned(), self.fixed_size_within(&field.wire, &slot.ty, depth)?))
         });
-        Some(Plain::Shape(id, slots.collect::<Option<_>>()?))
+        Some(FixedSize::Shape(id, slots.collect::<Option<_>>()?))
     }
 
-    /// The item of a loop that does nothing but fill its list with plain ones.
-    pub(super) fn plain_item(&self, record: &Record, repeat: &Loop) -> Option<Plain> {
+    /// The item of a loop that does nothing but fill its list with fixed-size ones.
+    pub(super) fn fixed_size_item(&self, record: &Record, repeat: &Loop) -> Option<FixedSize> {
         let list = repeat.list.filter(|list| list.part == Part::Make)?;
         let is_counted = match &repeat.kind {
             LoopKind::Count { counter, .. } => record[*counter].single || !record[*counter].read,
             kind => matches!(kind, LoopKind::ToEnd),
         };
         let has_actions = !(repeat.each_before.is_empty() && repeat.each_after.is_empty());
-        let in_pass =
-            |&id: &StatementId| before_last_step(&record[id].path.pattern) == repeat.pass_path.pattern;
-        if !is_counted || has_actions || !repeat.body.iter().all(in_pass) {
+        let in_iteration =
+            |&id: &StatementId| before_last_step(&record[id].path.pattern) == repeat.iteration_path.pattern;
+        if !is_counted || has_actions || !repeat.body.iter().all(in_iteration) {
             return None;
         }
-        self.plain_shape(record, list.item, &repeat.body, DEEPEST).filter(|plain| plain.size() <= LONGEST_RUN)
+        self.fixed_size_shape(record, list.item, &repeat.body, DEEPEST)
+            .filter(|fixed| fixed.size() <= LONGEST_RUN)
     }
 
     /// The value at this offset of the runtime's `Run`.
-    pub(super) fn decode(&self, plain: &Plain, run: &TokenStream, mut offset: usize) -> Value {
-        match plain {
-            Plain::Leaf { wire, ty, endian, .. } => {
+    pub(super) fn decode(&self, fixed: &FixedSize, run: &TokenStream, mut offset: usize) -> Value {
+        match fixed {
+            FixedSize::Leaf { wire, ty, endian, .. } => {
                 let (order, offset, name) =
                     (spell::order(*endian), spell::size(offset), self.wire_type(wire));
                 let code = quote!(#run.#order::<#name>(#offset));
@@ -172,7 +179,7 @@ impl Emitter<'_> {
                     _ => Value::temp(code, ty.clone()),
                 }
             }
-            Plain::Shape(id, slots) => {
+            FixedSize::Shape(id, slots) => {
                 let values = slots.iter().map(|(_, slot)| {
                     offset += slot.size();
                     self.decode(slot, run, offset - slot.size()).code
@@ -183,8 +190,8 @@ impl Emitter<'_> {
     }
 
     /// The arguments of the runtime's `only`, if an item is just a number or an array of them.
-    pub(super) fn only(&self, item: &Plain) -> Option<TokenStream> {
-        let Plain::Leaf { wire, ty, endian, .. } = item else { return None };
+    pub(super) fn only(&self, item: &FixedSize) -> Option<TokenStream> {
+        let FixedSize::Leaf { wire, ty, endian, .. } = item else { return None };
         let (name, big) = (self.wire_type(wire), *endian == Endian::Big);
         (wire == ty).then(|| quote!(only::<#name, #big>))
     }
@@ -195,14 +202,14 @@ impl Emitter<'_> {
     }
 
     /// The calls that put `value` at this offset of the runtime's `Gather`.
-    pub(super) fn encode(&self, plain: &Plain, value: &Value, mut offset: usize) -> TokenStream {
-        match plain {
-            Plain::Leaf { endian, .. } => {
+    pub(super) fn encode(&self, fixed: &FixedSize, value: &Value, mut offset: usize) -> TokenStream {
+        match fixed {
+            FixedSize::Leaf { endian, .. } => {
                 let (order, offset) = (spell::order(*endian), spell::size(offset));
                 let value = self.number(value.clone()).suffixed().copied();
                 quote!(.#order(#offset, #value))
             }
-            Plain::Shape(id, slots) => (slots.iter().enumerate())
+            FixedSize::Shape(id, slots) => (slots.iter().enumerate())
                 .map(|(index, (_, slot))| {
                     offset += slot.size();
                     let value = self.slot(*id, index, &value.receiver()).value(&self.spec[*id].slots[index]);
