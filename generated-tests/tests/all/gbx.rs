@@ -244,5 +244,7 @@ fn the_description_is_saved_as_a_newer_and_an_older_version() {
     };
     assert_eq!(names(6).0, ["multilap", "mode"]);
     assert_eq!(names(4), (vec!["multilap".to_owned(), "mode".to_owned()], original.clone()));
-    assert_eq!(names(2).0, ["map", "name", "unknown", "cost"]);
+    // Version 2 has a copy of the map's name, which starts empty.
+    assert_eq!(version::set_version(&mut map, 2).unwrap().len(), 4);
+    assert!(write(&map).unwrap_err().to_string().contains("must be the same"));
 }

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use sniff_engine::{Interpreter, Value};
 use sniff_runtime::{ErrorKind, Result};
-use sniff_spec::ir::{Spec, Type};
+use sniff_spec::ir::{Spec, StatementKind, Type};
 
 /// The generated code of one case.
 pub struct Generated {
@@ -48,6 +48,26 @@ impl<'s> Engines<'s> {
             serde_json::to_string(&self.interpreter.to_json(&value)).unwrap()
         });
         a == b
+    }
+
+    /// Takes out of `value` each `default` that `other` lacks.
+    pub fn drop_defaults(&self, value: &mut Json, other: &Json) {
+        let is_default = |name: &str| {
+            let mut statements = self.interpreter.spec.records.iter().flat_map(|record| &record.statements);
+            statements.any(|statement| {
+                matches!(&statement.kind, StatementKind::Field(field) if field.role.is_default() && field.name == name)
+            })
+        };
+        match value {
+            Json::Object(object) => {
+                object.retain(|key, _| other.get(key).is_some() || !is_default(key));
+                object.iter_mut().for_each(|(key, value)| self.drop_defaults(value, &other[key]));
+            }
+            Json::Array(items) => {
+                (0..items.len()).for_each(|at| self.drop_defaults(&mut items[at], &other[at]))
+            }
+            _ => {}
+        }
     }
 
     pub fn pack(&self, json: &Json) -> Result<Vec<u8>, String> {

@@ -36,7 +36,10 @@ fn faithful(engines: &Engines<'_>, value: &Json) {
     if let Ok(bytes) = engines.pack(value) {
         let again =
             engines.dump(&bytes).unwrap_or_else(|error| panic!("{value} does not read back: {error}"));
-        assert!(engines.are_equal(value, &again), "{value} reads back as {again}");
+        // A `default` that is given as it would be computed reads back absent.
+        let mut value = value.clone();
+        engines.drop_defaults(&mut value, &again);
+        assert!(engines.are_equal(&value, &again), "{value} reads back as {again}");
     }
 }
 

@@ -176,8 +176,11 @@ mod archive_generated {
                 .derive(IntFormat::unsigned(32, Order::Little), self.files.len(), 1, 0)
                 .inside("files", [])? as u32;
             writer.le(num_files);
-            let checksum_num_files = writer
-                .checksum(startof_version, None, checksum::crc32) as u32;
+            let checksum_num_files = (if writer.is_measuring() {
+                0
+            } else {
+                writer.checksum(startof_version, None, checksum::crc32)
+            }) as u32;
             writer.expect(self.files.iter().map(|element| 6 + element.name.len()).sum());
             for (pass, item) in self.files.iter().enumerate() {
                 writer
@@ -190,7 +193,7 @@ mod archive_generated {
                 size_room = writer.leave_room(IntFormat::unsigned(32, Order::Little));
                 let kind = item.content.tag();
                 writer.le(kind);
-                let region = writer.enter();
+                let region = writer.enter(None);
                 match &item.content {
                     ArchiveFileContent::Folder => {}
                     ArchiveFileContent::Data(arm) => {
@@ -211,6 +214,31 @@ mod archive_generated {
             writer.le(crc);
             Ok(())
         }
+
+        #[inline]
+        fn conform_in(&mut self, changes: &mut Changes, _: &()) -> Result<()> {
+            conform_archive(self, changes)
+        }
+    }
+
+    #[inline]
+    fn conform_archive<'a>(
+        value: &mut Archive<'a>,
+        changes: &mut Changes,
+    ) -> Result<()> {
+        let version = &mut value.version;
+        let version = &*version;
+        let version_2 = *version;
+        if version_2 >= 2 {
+            let initial = || Ok(Default::default());
+            let level = changes
+                .wanted(&mut value.level, "level", &[], initial)
+                .inside("level", [])?;
+            let level = &*level;
+        } else {
+            changes.unwanted(&mut value.level, "level", &[]);
+        }
+        Ok(())
     }
 
     impl From<u8> for Level {
@@ -249,6 +277,13 @@ mod archive_generated {
     }
 
     impl Eq for Level {}
+
+    impl derive::ToNumber for Level {
+        #[inline]
+        fn to_number(&self) -> i128 {
+            u8::from(*self) as i128
+        }
+    }
 
     impl Hash for Level {
         fn hash<H_: Hasher>(&self, state: &mut H_) {

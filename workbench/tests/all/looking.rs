@@ -128,9 +128,7 @@ loop as plain: u8 x\nCell:\n  u8 tag\n  match tag as body { 0 as none {}; 1: i8 
         labels.push(part["label"].as_str().unwrap().to_owned());
         row += 1;
     }
-    for label in
-        ["rows[1].id", "rows[0].cells[1].body.grid[0][1]", "rows[1].cells[0].body.pair.b", "plain[1]"]
-    {
+    for label in ["id[1]", "cells[0][1].body.grid[0][1]", "cells[1][0].body.pair.b", "plain[1]"] {
         assert!(labels.iter().any(|known| known == label), "{label} is not in {labels:#?}");
     }
 }

@@ -171,6 +171,7 @@ impl Lowering<'_> {
 
     /// The initial value, if a spec can say it: a literal, for a field that is not converted.
     fn printed_initial(&self, ty: &ast::Type, layers: Layers) -> Option<Expr> {
+        layers.attrs.key("if")?;
         let is_plain = self.printing
             && layers.outer.is_none()
             && layers.attrs.key("as").is_none()
