@@ -106,7 +106,8 @@ class Comparer:
             member = self.enums[type(got).__name__][str(got.value)]
             return bool(want == (member if isinstance(member, str) else member.get("-orig-id", member["id"])))
         if isinstance(want, list) and isinstance(got, int):
-            return got == functools.reduce(int.__or__, (self.masks.get(item, item) for item in want), 0)
+            masks: list[Any] = [self.masks.get(item, item) for item in want]
+            return bool(got == functools.reduce(int.__or__, masks, 0))
         if isinstance(got, bytes):
             return (
                 want in (got.hex(), {"$hex": got.hex()}, list(got))

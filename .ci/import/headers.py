@@ -15,9 +15,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SNIFF = os.environ["SNIFF"]
-HEADERS = """elf.h utmp.h ar.h netinet/in.h netinet/ip.h netinet/ip6.h netinet/tcp.h netinet/udp.h netinet/ip_icmp.h
-    netinet/icmp6.h netinet/if_ether.h linux/bpf.h linux/btrfs_tree.h linux/cramfs_fs.h linux/input.h linux/iso_fs.h
-    linux/msdos_fs.h linux/perf_event.h linux/usb/ch9.h""".split()
+HEADERS = [
+    "elf.h", "utmp.h", "ar.h", "netinet/in.h", "netinet/ip.h", "netinet/ip6.h", "netinet/tcp.h", "netinet/udp.h",
+    "netinet/ip_icmp.h", "netinet/icmp6.h", "netinet/if_ether.h", "linux/bpf.h", "linux/btrfs_tree.h",
+    "linux/cramfs_fs.h", "linux/input.h", "linux/iso_fs.h", "linux/msdos_fs.h", "linux/perf_event.h",
+    "linux/usb/ch9.h",
+]
 LEAST_STRUCTS = 100
 INTEGERS = {"char": 8, "unsigned char": 8, "short": 16, "unsigned short": 16, "int": 32, "unsigned": 32, "long long": 64}
 
