@@ -33,6 +33,9 @@ pub fn convert(job: &mut Job, path: &Path) -> Result<Outline, Vec<Diagnostic>> {
     let verdict = |outline: &Outline| check(&path.with_extension("sniff"), &outline.write(&job.sources).text);
     let passes = |outline: &Outline| verdict(outline).spec.is_some();
     outline.lines.iter_mut().for_each(tidy::dotted);
+    if !passes(&outline) {
+        outline.lines.iter_mut().for_each(tidy::required);
+    }
     if let Some(error) = verdict(&outline).diagnostics.iter().find(|found| found.is_error()) {
         let message =
             format!("sniff reads this file as it is, but cannot write it as a spec: {}", error.message);
@@ -42,7 +45,7 @@ pub fn convert(job: &mut Job, path: &Path) -> Result<Outline, Vec<Diagnostic>> {
         let all = 0..outline.lines.len();
         attempt(&mut outline, all, step, &passes);
     }
-    for step in [tidy::names, tidy::order, tidy::root] {
+    for step in [tidy::names, |lines: &mut Vec<Line>| tidy::order(lines), tidy::root] {
         let before = outline.lines.clone();
         step(&mut outline.lines);
         if !passes(&outline) {

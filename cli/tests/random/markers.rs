@@ -17,6 +17,8 @@ use crate::tree::{Line, Notation};
 use crate::trial::{Fault, Findings, check, fault, guarded, seeds};
 use crate::values::{inputs, interpreter, is_faithful};
 
+type Owner = (String, Site);
+
 /// A shorter marker could be anywhere by chance.
 const SHORTEST: usize = 4;
 
@@ -41,7 +43,7 @@ pub struct Edit {
     /// The markers that must be gone.
     gone: Vec<Vec<u8>>,
     /// Those that must stay, each with its owner's new path.
-    kept: Vec<(Option<(String, Site)>, Vec<u8>)>,
+    kept: Vec<(Option<Owner>, Vec<u8>)>,
     /// The path of a new item, which must have none of them.
     added: Option<String>,
 }

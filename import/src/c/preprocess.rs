@@ -14,6 +14,8 @@ use super::types::Scope;
 use super::{eval, target};
 use crate::Job;
 
+type Lines = Rc<[Vec<Token>]>;
+
 const MOST_NESTED_INCLUDES: usize = 100;
 /// Headers that include one another twice, with no guard, would otherwise never end.
 const MOST_INCLUDES: usize = 20_000;
@@ -49,7 +51,7 @@ struct Preprocessor<'a, 'j> {
     /// Tokens that are not expanded yet.
     pending: Vec<Token>,
     /// The number and the lines of each file, by its identity. One with `#pragma once` has no lines left.
-    files: HashMap<PathBuf, (u32, Rc<[Vec<Token>]>)>,
+    files: HashMap<PathBuf, (u32, Lines)>,
     includes: usize,
 }
 

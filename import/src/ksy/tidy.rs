@@ -170,8 +170,17 @@ fn holds(line: &Line, text: &str) -> bool {
     line.code.contains(text) || line.children().iter().any(|inner| holds(inner, text))
 }
 
+/// Makes an instance that does not read an error, since a spec cannot always tell whether it is there.
+pub fn required(line: &mut Line) {
+    let Some(block) = &mut line.block else { return };
+    block.iter_mut().for_each(required);
+    let unwrapped =
+        |line: Line| if line.code == "if readable()" { line.block.unwrap_or_default() } else { vec![line] };
+    *block = std::mem::take(block).into_iter().flat_map(unwrapped).collect();
+}
+
 /// States the usual byte order once.
-pub fn order(lines: &mut Vec<Line>) {
+pub fn order(lines: &mut [Line]) {
     let number = regex!(r"(^|<|: |bits |lsb |peek\()([uif](?:16|24|32|40|48|56|64)|utf16)(le|be)?\b");
     let mut votes = 0_i64;
     for line in lines.iter_mut() {

@@ -44,7 +44,7 @@ impl Converter<'_> {
         let is_char = matches!(element, Element::Text(..));
         let count = match (&row.size, one) {
             _ if written.len() > 1 => None,
-            (Size::Absent, _) if !is_run && !(is_char && row.step.is_some_and(|step| step > 1)) => {
+            (Size::Absent, _) if !(is_run || is_char && row.step.is_some_and(|step| step > 1)) => {
                 return Ok(Vec::new());
             }
             (Size::Fixed(_), _) | (Size::Words(_), None)

@@ -42,6 +42,7 @@ impl Default for Late {
 
 /// So many late values cost no allocation.
 type Few<T> = SmallVec<[T; 8]>;
+type Sort = (IntFormat, Purpose);
 
 /// The late values of an attempt. Each attempt reserves them in much the same order, and starts from the last one's.
 #[derive(Default)]
@@ -49,7 +50,7 @@ pub(super) struct Guesses {
     pub(super) slots: Few<Slot>,
     /// What the last attempt came to, the next last. A right guess can lead to more values, which must not shift the
     /// others, so those of each format and purpose are apart.
-    earlier: SmallVec<[((IntFormat, Purpose), Few<i128>); 4]>,
+    earlier: SmallVec<[(Sort, Few<i128>); 4]>,
     /// Whether this attempt acted on one that turned out wrong.
     pub(super) wrong: bool,
     pub(super) looks: Vec<Lookahead>,
