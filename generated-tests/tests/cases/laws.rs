@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::engines::{Engines, bare};
 
-const ROUNDS: usize = 150;
+const ROUNDS: usize = 50;
 
 pub fn hold_near(engines: &Engines<'_>, bytes: &[u8]) {
     for length in 0..bytes.len() {

@@ -38,7 +38,7 @@ fn replay() -> Gbx<'static> {
     let chunks = [
         ReplayChunkContent::Map(ReplayChunkContentMap {
             id: 0x03093002,
-            file: Some(small_map().into()),
+            file: Some(small_map()),
             ..Default::default()
         }),
         ReplayChunkContent::Ghosts(ReplayChunkContentGhosts {
