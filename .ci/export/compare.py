@@ -103,7 +103,8 @@ class Comparer:
     def same(self, want: Json, got: Any) -> bool:
         """Compares what holds nothing else."""
         if isinstance(got, enum.Enum):
-            member = self.enums[type(got).__name__][str(got.value)]
+            members = self.enums[type(got).__name__]
+            member = next(member for key, member in members.items() if int(key, 0) == got.value)
             return bool(want == (member if isinstance(member, str) else member.get("-orig-id", member["id"])))
         if isinstance(want, list) and isinstance(got, int):
             masks: list[Any] = [self.masks.get(item, item) for item in want]

@@ -34,6 +34,8 @@ class Subject:
     args: list[str] = field(default_factory=list)
     # What the export must warn of. With nothing, it must leave nothing out.
     loses: list[str] | None = None
+    # Whether the export has warned that it reads some files otherwise than the spec.
+    may_differ: bool = False
 
 
 def to_bytes(text: str) -> bytes:
@@ -48,7 +50,8 @@ def cases(work: Path, lists: list[Path]) -> Iterator[Subject]:
     """Writes out each case that `check` accepts."""
     for path in lists:
         for name, case in tomllib.loads(path.read_text()).items():
-            if "error_lines" in case or "ksy" in case:
+            # The dump of a `plain` format does not name the arms.
+            if "error_lines" in case or "ksy" in case or "format case plain" in case["spec"]:
                 continue
             folder = work / f"{path.stem}-{name}"
             folder.mkdir()
@@ -88,6 +91,7 @@ def export(subject: Subject, folder: Path) -> None:
     """Writes the `.ksy`, and checks the warnings."""
     lines = sniff("export", subject.spec, "-o", folder / "spec.ksy").stderr.splitlines()
     warnings = " ".join(line for line in lines if "Kaitai cannot" in line)
+    subject.may_differ = "as the file has it" in warnings or "fails on such a file" in warnings
     if subject.loses is not None and (
         bool(warnings) != bool(subject.loses) or not all(w in warnings for w in subject.loses)
     ):
@@ -104,10 +108,17 @@ def compare(subject: Subject, folder: Path) -> Comparer:
     options = list(zip(subject.args[::2], subject.args[1::2]))
     for name in (value for option, value in options if option == "--type"):
         reader = next(getattr(reader, c) for c, kind in comparer.types.items() if kind["-orig-id"] == name)
-    inputs = [int(value.split("=")[1]) for option, value in options if option == "--set"]
+    inputs = [json.loads(value.split("=")[1]) for option, value in options if option == "--set"]
+    if not options:
+        inputs = [False for param in ksy.get("params", []) if "Start with false" in param.get("doc", "")]
     for file in subject.files:
         want = json.loads(sniff("dump", subject.spec, file, "--json", *subject.args).stdout)
-        comparer.value(want, reader(*inputs, KaitaiStream(io.BytesIO(file.read_bytes()))), file.name)
+        try:
+            comparer.value(want, reader(*inputs, KaitaiStream(io.BytesIO(file.read_bytes()))), file.name)
+        except (Difference, EOFError, UnicodeError):
+            if not subject.may_differ:
+                raise
+            comparer.left_out += 1
     return comparer
 
 

@@ -32,7 +32,13 @@ impl<'a> Frame<'a, '_> {
         let name = if field.name.is_empty() { unnamed } else { &field.name };
         let guard = self.active();
         let expected = if let Role::Computed(expr) = &field.role { self.code(expr).ok() } else { None };
-        let Read { attr, value, exports } = self.wire(&field.wire, name)?;
+        let Read { attr, mut value, exports } = self.wire(&field.wire, name)?;
+        if let (Wire::Computed(_), &Type::Enum(id)) = (&field.wire, &self.record[field.cell].ty)
+            && !self.builder.spec[id].is_flags
+        {
+            self.model()[attr].set("enum", Part::Enum(id));
+            value = Value::Enum(attr.into(), id);
+        }
         self.model()[attr].rank = if field.name.is_empty() { Rank::Added } else { Rank::Named };
         self.model()[attr].add_doc(doc);
         let is_verified = expected.is_some_and(|expected| self.verify(attr, field, &value, expected));
@@ -62,9 +68,9 @@ impl<'a> Frame<'a, '_> {
         let attr = &mut self.builder.model[id];
         match (&field.role, value) {
             (Role::Computed(Expr::Const(Constant::Bytes(bytes))), _)
-                if is_plain(&field.wire, bytes.len()) =>
+                if !bytes.is_empty() && is_plain(&field.wire, bytes.len()) =>
             {
-                let is_text = !bytes.is_empty() && bytes.iter().all(|byte| (b' '..=b'~').contains(byte));
+                let is_text = bytes.iter().all(|byte| (b' '..=b'~').contains(byte));
                 attr.remove("size");
                 match is_text {
                     true => attr.set("contents", String::from_utf8_lossy(bytes).into_owned()),
