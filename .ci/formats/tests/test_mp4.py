@@ -135,3 +135,11 @@ class Mp4(FormatTest):
         self.assertEqual(
             self.tool("ffmpeg", "-v", "error", "-i", file, "-f", "s16le", "-"), b"\1\0\2\0\3\0\4\0"
         )
+
+    def test_offsets_into_another_file_do_not_move(self):
+        file = self.made().replace(b"url \0\0\0\1", b"url \0\0\0\0")
+        value = self.dump(file)
+        value["boxes"].append(box("free"))
+        self.assertEqual(self.pack(value)[: len(file)], file)
+        value["boxes"].insert(1, box("free"))
+        self.refuses(value, "media_start")

@@ -33,7 +33,8 @@ impl<'a> Frame<'a, '_> {
         let guard = self.active();
         let expected = if let Role::Computed(expr) = &field.role { self.code(expr).ok() } else { None };
         let Read { attr, mut value, exports } = self.wire(&field.wire, name)?;
-        if let (Wire::Computed(_), &Type::Enum(id)) = (&field.wire, &self.record[field.cell].ty)
+        let stored = field.role.slot().map(|slot| &self.builder.spec[self.state.shape].slots[slot].ty);
+        if let (Wire::Computed(_), Some(&Type::Enum(id))) = (&field.wire, stored)
             && !self.builder.spec[id].is_flags
         {
             self.model()[attr].set("enum", Part::Enum(id));
