@@ -42,7 +42,9 @@ export async function open(browser, files, words, options = {}) {
     server,
     /** Waits until an element has some text. */
     shows: (selector, hasText) => page.locator(selector, { hasText }).first().waitFor(),
+    /** A click does not wait for its answer, and until that comes a dialog may still have the keyboard. */
     async press(...keys) {
+      await idle();
       for (const key of keys) {
         await page.keyboard.press(key);
         await idle();
