@@ -64,6 +64,12 @@ impl Budget {
         Ok(())
     }
 
+    /// Gives back some of what was spent, for memory that has been freed.
+    #[inline]
+    pub fn refund(&mut self, bytes: usize) {
+        self.drawn += bytes;
+    }
+
     #[cold]
     fn draw(&mut self, bytes: usize) -> Result<(), Fault> {
         if bytes > self.left() {

@@ -31,7 +31,7 @@ pub use crate::lazy::{At, Items, Open, Part as LazyPart};
 pub use crate::limits::Nesting;
 pub use crate::pending::{Exports, Pending};
 pub use crate::place::{MovedGap, gaps_of};
-pub use crate::reader::{Lookup, Outer, Trial, Unpacked};
+pub use crate::reader::{Bookmark, Lookup, Outer, Trial, Unpacked};
 pub use crate::table::{Numbering, Tables};
 pub use crate::value::SameBits;
 pub use crate::writer::{EntryStart, Late, Packing, PieceLoop, Placed, Region, Room, Units};

@@ -1,6 +1,7 @@
 //! The cursor that all reading goes through.
 
 mod bits;
+mod bookmark;
 mod edge;
 mod feed;
 mod fixed;
@@ -19,6 +20,7 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::fmt::Display;
 
+pub use bookmark::Bookmark;
 pub(crate) use edge::Edge;
 pub(crate) use feed::Feed;
 pub use reference::Lookup;

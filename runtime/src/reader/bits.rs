@@ -6,7 +6,7 @@ use crate::int::IntFormat;
 use crate::layout::NoteSink;
 
 /// Bits that are taken from the bytes but not yet by a field.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Cursor {
     held: u128,
     pub(super) count: u8,
