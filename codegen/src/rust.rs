@@ -12,6 +12,7 @@ mod convert;
 mod expr;
 mod fingerprint;
 mod fixed_size;
+mod forms;
 mod function;
 mod handle;
 #[cfg(feature = "module")]

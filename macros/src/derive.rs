@@ -6,6 +6,7 @@ mod describe;
 mod every_key;
 mod expand;
 mod expr;
+pub mod forms;
 #[cfg(feature = "text")]
 mod held;
 mod item;

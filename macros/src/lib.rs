@@ -22,6 +22,31 @@ pub fn derive_into_owned(input: TokenStream) -> TokenStream {
     derive::owned::into_owned(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
+/// Makes a unit struct an integer type with several forms, which a derived type names as `number(Length)`.
+///
+/// ```
+/// use sniff_runtime::{Layout, Number, SniffBlock};
+///
+/// #[derive(Number)]
+/// #[sniff(endian = "big", form(_: u1 = 0, value: u7), form(_: u8 = 0x82, value: u16))]
+/// struct Length;
+///
+/// #[derive(SniffBlock)]
+/// struct Value {
+///     #[sniff(count = number(Length))]
+///     data: Vec<u8>,
+///     #[sniff(layout)]
+///     layout: Layout,
+/// }
+///
+/// assert_eq!(Value::from_bytes(&[0x82, 0, 1, 7])?.data, [7]);
+/// # Ok::<(), sniff_runtime::Error>(())
+/// ```
+#[proc_macro_derive(Number, attributes(sniff))]
+pub fn derive_number(input: TokenStream) -> TokenStream {
+    derive::forms::number(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
 /// Turns a spec into types with readers and writers, with no build script.
 ///
 /// ```text

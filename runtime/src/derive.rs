@@ -18,8 +18,10 @@ pub use initial::{ByDefault, WithoutDefault, initial_of};
 pub(crate) use item::{Alone, Item};
 pub use list::Count;
 pub use needs::{Home, Needs, Ordering};
-pub use number::{BitField, FromNumber, Tag, ToNumber, is_once_among};
+pub use number::{BitField, FromNumber, Number, Tag, ToNumber, is_once_among};
 pub use text::{SpecText, Template, Under, spec_of};
+
+use core::any::type_name;
 
 use crate::conform::Changes;
 pub use crate::writer::Filling;
@@ -120,7 +122,7 @@ pub(crate) fn finish<'a, T: SniffBlock<'a>>(reader: &mut Reader<'a, '_>, value: 
     let () = T::AS_A_FILE;
     match value.gaps_mut() {
         _ if T::FACTS.may_place && !reader.has_placed() => reader.finish(None),
-        None if T::FACTS.may_place => drop_gaps::<T>(reader),
+        None if T::FACTS.may_place => drop_gaps(reader, T::ALL_NEEDS, type_name::<T>()),
         gaps => reader.finish(gaps),
     }
 }
@@ -134,17 +136,17 @@ pub(crate) fn finish_prefix<'a, T: SniffBlock<'a>>(
     let () = T::AS_A_FILE;
     let gaps = value.gaps_mut().filter(|_| reader.has_placed() || !T::FACTS.may_place);
     if gaps.is_none() && reader.has_placed() {
-        drop_gaps::<T>(reader)?;
+        drop_gaps(reader, T::ALL_NEEDS, type_name::<T>())?;
     }
     Ok(reader.finish_prefix(gaps))
 }
 
 /// Refuses a file whose gaps have no place, where the type that places regions lies too deep for the build to see.
-fn drop_gaps<'a, T: SniffBlock<'a>>(reader: &Reader<'a, '_>) -> Result<()> {
-    if T::ALL_NEEDS.lossy {
+fn drop_gaps(reader: &Reader<'_, '_>, needs: Needs, name: &str) -> Result<()> {
+    if needs.lossy {
         return Ok(());
     }
-    let name = text::short_name(core::any::type_name::<T>());
+    let name = text::short_name(name);
     let message = format_args!(
         "`{name}` would drop the bytes between the regions in it; give it a `#[sniff(layout)]` field, or mark it \
          `#[sniff(lossy)]`"

@@ -60,7 +60,7 @@ pub use reader::Reader;
 #[cfg(feature = "macros")]
 pub use sniff_macros::spec;
 #[cfg(feature = "derive")]
-pub use sniff_macros::{IntoOwned, SniffBlock};
+pub use sniff_macros::{IntoOwned, Number, SniffBlock};
 pub use value::{Chars, IntoOwned, Ref};
 pub use writer::Writer;
 

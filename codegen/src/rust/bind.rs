@@ -22,6 +22,7 @@ use quote::quote;
 use sniff_spec::conform::Plan;
 use sniff_spec::ir::{Endian, ExternId, Path, RecordId, ShapeId, Spec, StatementKind, Type};
 
+pub use super::forms::forms;
 pub(super) use foreign::lent_to;
 pub use order::{Ordering, inherited_order, mentions};
 pub use rust_type::{Keeping, Kind, RustType, suggestion};
@@ -35,7 +36,7 @@ use super::{Emitter, Names};
 pub struct Target {
     /// What holds the record's slots.
     pub holder: Holder,
-    /// The `extern` types, codecs and functions, by name. Any other is what its field holds, or has that name.
+    /// The `extern` types, codecs, functions and numbers, by name. Any other is what its field holds, or has that name.
     pub foreign: HashMap<String, Foreign>,
     /// The value of each of the record's inputs; none for one that a [`Tap`] sets.
     pub inputs: Vec<Option<TokenStream>>,
@@ -191,6 +192,13 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
     if record.statements.iter().any(|statement| matches!(statement.kind, StatementKind::Loop(_))) {
         read = quote!(reader.in_registers(|reader| { #read }));
     }
+    if record.scouts {
+        let own = match target.lent {
+            Some(_) => quote!(<Self as $derive::Borrows>::read_given),
+            None => quote!(<Self as $SniffBlock>::read_to),
+        };
+        read = quote!(reader.scout(|reader| #own(reader, context, &mut $None)); #read);
+    }
     let plan = Plan::new(&spec, &|shape, slot| emitter.is_converted(shape, slot));
     let conform = (!plan.of(id).is_empty())
         .then(|| emitter.conform_body(id, plan.of(id), &quote!(self), inputs.clone(), &reserved));
@@ -213,5 +221,8 @@ pub fn implement(mut spec: Spec, id: RecordId, target: Target) -> Implementation
     let items = quote!(#facts #needs #fingerprint #methods);
     let (beside, contexts) = (&binding.items, parts.iter().filter_map(|part| part.context(record)).collect());
     let checks = checks.beside;
-    Implementation { beside: quote!(#(#beside)* #checks), items, borrowing, contexts }
+    let numbers = super::forms::declare(&spec, &|name| {
+        target.foreign.get(name).map(|Foreign { ty, .. }| quote!(<#ty as $derive::Number>::FORMS))
+    });
+    Implementation { beside: quote!(#(#beside)* #numbers #checks), items, borrowing, contexts }
 }

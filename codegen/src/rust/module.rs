@@ -7,7 +7,6 @@ mod declare;
 mod docs;
 pub(super) mod fit;
 mod flags;
-mod forms;
 mod json;
 mod lazy;
 #[cfg(feature = "print")]
@@ -134,7 +133,7 @@ impl<'s> Emitter<'s> {
             impls.extend(skips.then(|| self.compare_function(id)));
             impls.extend(fingerprinted[id.0].then(|| self.fingerprint_function(id)));
         }
-        let forms = forms::declare(spec);
+        let forms = super::forms::declare(spec, &|_| None);
         quote!(#types #forms #impls #traits #json)
     }
 }

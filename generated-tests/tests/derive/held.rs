@@ -199,3 +199,34 @@ fn a_spec_hands_its_order_to_a_derived_type() {
     }
     assert_eq!(outer::Outer::from_bytes(&[0, 1]).unwrap().word.0, 1);
 }
+
+#[derive(SniffBlock, Debug, PartialEq)]
+#[sniff(spec = "tests/derive/numbers.sniff")]
+struct Forms {
+    data: Vec<u8>,
+    size: u16,
+    amount: u16,
+    #[sniff(layout)]
+    layout: Layout,
+}
+
+#[derive(SniffBlock, Debug, PartialEq)]
+#[sniff(spec = "tests/derive/numbers.sniff")]
+struct Media {
+    offsets: Vec<i64>,
+    first: i64,
+    title: String,
+    samples: [u8; 2],
+}
+
+#[test]
+fn a_block_can_have_numbers_and_marks() {
+    let overlong = b"\x81\x01\x07\x01\x01\x04";
+    let forms = Forms::from_bytes(overlong).unwrap();
+    assert_eq!((&forms.data[..], forms.size, forms.amount), (&[7][..], 0x81, 1));
+    assert_eq!(forms.to_bytes().unwrap(), overlong);
+
+    let bytes = b"\x01\0\x07\x06\x01a\x08\x09";
+    let media = Media { offsets: vec![1], first: 0, title: "a".into(), samples: [8, 9] };
+    assert_eq!((media.to_bytes().unwrap(), Media::from_bytes(bytes).unwrap()), (bytes.to_vec(), media));
+}

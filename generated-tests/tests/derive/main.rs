@@ -6,6 +6,7 @@ mod held;
 mod hygiene;
 mod items;
 mod language;
+mod numbers;
 mod orders;
 mod placed;
 mod printing;
@@ -15,7 +16,7 @@ use std::fmt::Debug;
 
 use sniff_runtime::{ErrorKind, SniffBlock};
 
-use printing::printed_spec_agrees;
+use printing::{printed_spec_agrees, twin_agrees};
 
 /// Checks that `value` and `bytes` make one another, and that no part of `bytes` makes it.
 #[track_caller]
@@ -26,6 +27,13 @@ fn same<'a, T: SniffBlock<'a, Context = ()> + Debug + PartialEq>(value: T, bytes
     for end in 0..bytes.len() {
         assert!(T::from_bytes(&bytes[..end]).ok().is_none_or(|cut| cut != value), "{end} bytes are enough");
     }
+}
+
+/// The same, for a type that has a `twin` in `numbers.sniff`.
+#[track_caller]
+fn twins<'a, T: SniffBlock<'a, Context = ()> + Debug + PartialEq>(value: T, twin: &str, bytes: &'a [u8]) {
+    same(value, bytes);
+    twin_agrees(twin, bytes);
 }
 
 #[track_caller]

@@ -75,3 +75,14 @@ pub fn printed_spec_agrees<'a, T: SniffBlock<'a>>(bytes: &[u8]) {
         assert_eq!(interpreter.write(&value.without_layout()).ok().as_deref(), Some(bytes), "{text}");
     }
 }
+
+/// Checks that a record of `numbers.sniff` reads `bytes`, and writes them from the value alone.
+#[track_caller]
+pub fn twin_agrees(record: &str, bytes: &[u8]) {
+    let text = include_str!("numbers.sniff");
+    let checked = sniff_spec::load::parse_text(Path::new("numbers.sniff"), text, &[]).check();
+    let spec = checked.spec.unwrap_or_else(|| panic!("{:#?}", checked.diagnostics));
+    let interpreter = Interpreter::named(&spec, Some(record), &[]).unwrap();
+    let value = interpreter.read(bytes).unwrap_or_else(|failure| panic!("{}", failure.error));
+    assert_eq!(interpreter.write(&value.without_layout()).ok().as_deref(), Some(bytes));
+}

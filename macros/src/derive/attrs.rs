@@ -12,6 +12,7 @@ use syn::{Attribute, Lit, LitStr, Result, Token, token};
 use super::expr::list;
 use super::keys::{FOREIGN_KEYS, KEYS, Key, Takes};
 use super::places::{Places, all, mistake};
+use super::types::takes_arguments;
 
 /// The keys on one type, variant or field, with its doc comments.
 #[derive(Default)]
@@ -42,6 +43,7 @@ enum Value {
     Keys(Attrs),
     Patterns(Vec<Pattern>),
     Rust(TokenStream),
+    Word(Name),
 }
 
 /// `name: Type = value`: a parameter, or a field that is on the wire but not in the struct.
@@ -86,13 +88,13 @@ impl Attrs {
     fn parse_entry(&mut self, input: ParseStream, on: On, places: &Places) -> Result<()> {
         let word = Ident::parse_any(input)?;
         let key = KEYS.iter().find(|key| word == key.word).ok_or_else(|| unknown(&word))?;
-        if self.key(key.word).is_some() && !matches!(key.word, "assert" | "include") {
+        if self.key(key.word).is_some() && !matches!(key.word, "assert" | "form" | "include") {
             return Err(mistake(&word, format!("`{word}` is given twice"), "keep one of them"));
         }
         let misshapen = || mistake(&word, format!("`{word}` is not written this way"), example(key));
         let is_right = match key.takes {
             Takes::Nothing => true,
-            Takes::Arguments | Takes::Fields | Takes::Keys => !in_parentheses(input).is_empty(),
+            Takes::Arguments | Takes::Fields | Takes::Keys | Takes::Form => !in_parentheses(input).is_empty(),
             Takes::Text => input.parse::<Token![=]>().is_ok() && input.peek(LitStr),
             Takes::Order => {
                 input.parse::<Token![=]>().is_ok() && (input.peek(LitStr) || input.peek(Token![if]))
@@ -140,6 +142,14 @@ impl Attrs {
         if let Value::Text(text) = &entry.value { Some(text) } else { None }
     }
 
+    /// Whether `bits` has anything but a literal. Looking at it does not count as a use.
+    pub fn has_varying_bits(&self) -> bool {
+        let varies = |width: &Expr| !matches!(width.kind, ExprKind::Int(_));
+        self.entries.iter().any(
+            |entry| matches!((entry.key.word, &entry.value), ("bits", Value::Expr(width)) if varies(width)),
+        )
+    }
+
     fn values(&self, word: &str) -> impl Iterator<Item = &Value> {
         let entries = self.entries.iter().filter(move |entry| entry.key.word == word);
         entries.inspect(|entry| entry.used.set(true)).map(|entry| &entry.value)
@@ -164,6 +174,7 @@ impl Attrs {
         keys: Keys -> Attrs,
         patterns: Patterns -> Vec<Pattern>,
         rust: Rust -> TokenStream,
+        word: Word -> Name,
     }
 
     /// The entries of `context`, `before` or `after`.
@@ -174,6 +185,14 @@ impl Attrs {
     pub fn asserts(&self) -> impl Iterator<Item = &Expr> {
         self.values("assert")
             .filter_map(|value| if let Value::Expr(test) = value { Some(test) } else { None })
+    }
+
+    /// The key and the tokens of each `form`.
+    pub fn forms(&self) -> impl Iterator<Item = (&Ident, &TokenStream)> {
+        self.entries.iter().filter(|entry| entry.key.takes == Takes::Form).filter_map(|entry| {
+            entry.used.set(true);
+            if let Value::Rust(tokens) = &entry.value { Some((&entry.word, tokens)) } else { None }
+        })
     }
 
     #[cfg(feature = "text")]
@@ -200,7 +219,7 @@ fn value(takes: Takes, input: ParseStream, on: On, places: &Places) -> Result<Va
     Ok(match takes {
         Takes::Nothing => Value::Nothing,
         Takes::Tag if on == On::Variant => Value::Patterns(patterns(input, places)?),
-        Takes::Tag if input.peek(token::Bracket) => Value::Type(input.parse()?),
+        Takes::Tag if input.peek(token::Bracket) || has_arguments(input) => Value::Type(wire_type(input)?),
         Takes::Expr | Takes::Tag => Value::Expr(places.expr(input)?),
         Takes::Length => Value::Length(match input.parse::<Option<Token![..]>>()? {
             Some(_) => Length::ToEnd,
@@ -216,7 +235,13 @@ fn value(takes: Takes, input: ParseStream, on: On, places: &Places) -> Result<Va
             }
             Value::Rust(tokens)
         }
-        Takes::Type => Value::Type(input.parse()?),
+        Takes::Type => Value::Type(wire_type(input)?),
+        Takes::Word => Value::Word(places.word(input)?),
+        Takes::Form => {
+            let tokens = in_parentheses(input);
+            input.parse::<proc_macro2::Group>()?;
+            Value::Rust(tokens)
+        }
         Takes::Call => {
             let name = places.path(input)?;
             let arguments = if input.peek(token::Paren) { places.arguments(input)? } else { Vec::new() };
@@ -230,6 +255,21 @@ fn value(takes: Takes, input: ParseStream, on: On, places: &Places) -> Result<Va
             Value::Keys(inner)
         }
     })
+}
+
+/// Whether a type such as `hex(8)` comes next.
+fn has_arguments(input: ParseStream) -> bool {
+    input.peek2(token::Paren)
+        && input.cursor().ident().is_some_and(|(name, _)| takes_arguments(&name.to_string()))
+}
+
+/// A type of Rust, or one such as `hex(8)` as its bare tokens.
+fn wire_type(input: ParseStream) -> Result<syn::Type> {
+    if !has_arguments(input) {
+        return input.parse();
+    }
+    let (name, arguments): (Ident, proc_macro2::Group) = (input.parse()?, input.parse()?);
+    Ok(syn::Type::Verbatim(quote::quote!(#name #arguments)))
 }
 
 /// What the parentheses that come next hold, if any do.
@@ -246,7 +286,7 @@ fn wire_field(input: ParseStream, places: &Places) -> Result<WireField> {
             format!("write `{name}: u32`"),
         ));
     }
-    let ty = input.parse()?;
+    let ty = wire_type(input)?;
     let value = input.parse::<Option<Token![=]>>()?.map(|_| places.expr(input)).transpose()?;
     let is_placed = input.cursor().ident().is_some_and(|(word, _)| word == "at");
     let offset = is_placed.then(|| Ident::parse_any(input).and_then(|_| places.expr(input))).transpose()?;

@@ -2,7 +2,6 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use sniff_codegen::rust::bind::Foreign;
 use sniff_spec::ast::{Declaration, File, Name};
 use syn::Result;
 
@@ -61,13 +60,7 @@ pub fn template(item: &Item, mut lowering: Lowering, tags: Option<&Tags>) -> Res
     let record = lowering.record(tags)?;
     let name = Name { text: hole::OWN_NAME.into(), ..record.name };
     let text = print(Declaration { name, doc: item.attrs.doc.clone(), kind: record.kind });
-    let types = lowering.foreign.iter().zip(&lowering.given_context).map(
-        |((_, Foreign { ty, functions, .. }), is_given)| match functions {
-            Some(_) => quote!($derive::SpecText::foreign::<#ty>),
-            None if *is_given => quote!(<#ty as $SniffBlock>::describe),
-            None => quote!(<#ty as $Argument>::describe),
-        },
-    );
+    let types = &lowering.describers;
     let numbers = lowering.outside.iter().filter_map(|outside| outside.constant.as_ref()).map(number_of);
     let lines = lowering.helpers.iter().map(|(helper, _)| print(helper.clone()).trim_end().to_owned());
     let (order, chooses, orders) =
@@ -78,6 +71,6 @@ pub fn template(item: &Item, mut lowering: Lowering, tags: Option<&Tags>) -> Res
     })))
 }
 
-fn print(declaration: Declaration) -> String {
+pub fn print(declaration: Declaration) -> String {
     File { declarations: vec![declaration], ..File::default() }.to_string()
 }

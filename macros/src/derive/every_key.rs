@@ -7,13 +7,14 @@ use super::keys::KEYS;
 /// What a key is tried with, where its example would not do. A key with several meanings has one for each.
 const TRIALS: &[(&str, &[&str])] = &[
     ("after", &["after(check: u8 = 1)"]),
-    ("as", &["as = u24", "as = u64"]),
+    ("as", &["as = u24", "as = u64", "as = f16", "as = hex(2)", "as = number(N)"]),
     ("at", &["at = n"]),
     ("before", &["before(check: u8 = 1)"]),
-    ("bits", &["bits = 1"]),
-    ("count", &["count = u32", "count = n"]),
+    ("bits", &["bits = 1", "bits = n"]),
+    ("count", &["count = u32", "count = n", "count = hex(2)"]),
     ("default", &["default = 7"]),
     ("endian", &["endian = \"big\"", "endian = \"inherit\""]),
+    ("from", &["from = here, mark = here"]),
     ("read", &["read = f", "read = f, write = g"]),
     ("repeat_until", &["repeat_until = n == 1"]),
     ("tag", &["tag = u16", "tag = 9"]),

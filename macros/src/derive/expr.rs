@@ -174,15 +174,21 @@ impl Places {
         Ok(Expr { span: name.span.to(field.span), kind: ExprKind::Call(name, vec![field]) })
     }
 
-    /// The expressions, or runs such as `first..=last`, in parentheses.
+    /// The expressions, or runs such as `first..=last` and `..next`, in parentheses.
     pub fn arguments(&self, input: ParseStream) -> Result<Vec<Expr>> {
         list(input, |input| {
-            let first = self.expr(input)?;
-            if input.parse::<Option<Token![..=]>>()?.is_none() {
-                return Ok(first);
-            }
-            let last = self.expr(input)?;
-            Ok(Expr { span: first.span.to(last.span), kind: ExprKind::Run(first.into(), last.into()) })
+            let first = (!input.peek(Token![..])).then(|| self.expr(input)).transpose()?;
+            let (has_last, dots) = match (input.parse::<Option<Token![..=]>>()?, first.clone()) {
+                (Some(dots), _) => (true, self.add(dots)),
+                (None, Some(first)) if !input.peek(Token![..]) => return Ok(first),
+                _ => (false, self.add(input.parse::<Token![..]>()?)),
+            };
+            let is_open = !has_last && (input.is_empty() || input.peek(Token![,]));
+            let last = (!is_open).then(|| self.expr(input)).transpose()?;
+            let kind = if has_last || is_open { ExprKind::Run } else { ExprKind::RunBefore };
+            let [first, last] = [first, last]
+                .map(|end| end.unwrap_or_else(|| Expr { kind: ExprKind::Name("self".into()), span: dots }));
+            Ok(Expr { span: first.span.to(last.span), kind: kind(first.into(), last.into()) })
         })
     }
 

@@ -19,6 +19,10 @@ pub enum Takes {
     Arguments,
     Fields,
     Keys,
+    /// One name.
+    Word,
+    /// What `#[derive(Number)]` parses.
+    Form,
     /// An enum's type or expression, or a variant's patterns.
     Tag,
 }
@@ -52,7 +56,7 @@ pub const KEYS: &[Key] = &[
     key("before", Takes::Fields, "before(size: u32)", "a field or a type"),
     key(
         "bits",
-        Takes::Literal,
+        Takes::Expr,
         "bits = 3",
         "a field of integers, `bool`s or enums without fields, and not inside its `each`",
     ),
@@ -72,6 +76,8 @@ pub const KEYS: &[Key] = &[
         "a type, or a variant or a field that has a number of several bytes",
     ),
     key("fill", Takes::Expr, "fill = 0x20", "a field or a type, beside `align` or `align_after`"),
+    key("form", Takes::Form, "form(_: u8 = 0xFD, value: u16)", "a unit struct that derives `Number`"),
+    key("from", Takes::Word, "from = media", "a field of integers"),
     key("if", Takes::Expr, "if = version >= 5", "a field that is an `Option`"),
     key("include", Takes::Text, "include = \"formats\"", "a type, beside `spec`"),
     key("initial", Takes::Rust, "initial = 100", "a field, beside `if`"),
@@ -80,10 +86,11 @@ pub const KEYS: &[Key] = &[
         "lossy",
         Takes::Nothing,
         "lossy",
-        "a type that has `at` or `unread`, or holds one that has, and no `layout` field",
+        "a type that would drop bytes of the file, for want of a `layout` field",
     ),
     key("lsb", Takes::Nothing, "lsb", BITS),
     key("magic", Takes::Literal, "magic = b\"GBX\"", "a field or a type"),
+    key("mark", Takes::Word, "mark = media", FIELD),
     key("nullable", Takes::Nothing, "nullable", "a field that is an `Option`, beside `at`"),
     key("pad", Takes::Expr, "pad = 0", "bytes or text, beside `count`"),
     key("read", Takes::Call, "read = read_date", "a field, beside `write`"),

@@ -1,7 +1,10 @@
 //! Turns a struct or an enum with attributes into a record of the syntax tree.
 
+mod codec;
 mod field;
+mod integer;
 mod list;
+mod mark;
 mod names;
 mod order;
 mod pointer;
@@ -21,8 +24,11 @@ use super::item::{Body, Item};
 use super::places::Places;
 use super::tags::Tags;
 
+pub use field::wire_only;
+pub use integer::digits;
 pub use order::{Orders, Under};
 pub use variant::no_room_for_tag;
+pub use wire::named;
 
 /// A number that only Rust can work out. The record takes each as one more parameter.
 pub struct Outside {
@@ -42,12 +48,12 @@ pub struct Lowering<'a> {
     in_bits: bool,
     /// The `extern` types: one for each use of a user's type.
     pub foreign: Vec<(Name, Foreign)>,
-    /// For each of them, whether it has `args`.
-    pub given_context: Vec<bool>,
+    /// For each of them, the function that prints it.
+    pub describers: Vec<TokenStream>,
     pub outside: Vec<Outside>,
     /// The names, such as `size` or `header.size`, that a count, a size, an offset or a tag uses.
     pub amounts: HashSet<String>,
-    /// The user's codecs and checksums.
+    /// The user's codecs, checksums and numbers.
     pub helpers: Vec<(Declaration, TokenStream)>,
     /// What only the compiler can check, as items.
     pub checks: TokenStream,
@@ -64,7 +70,7 @@ impl<'a> Lowering<'a> {
             orders: Orders::of(&item.attrs)?,
             in_bits: false,
             foreign: Vec::new(),
-            given_context: Vec::new(),
+            describers: Vec::new(),
             outside: Vec::new(),
             amounts: HashSet::new(),
             helpers: Vec::new(),
@@ -130,6 +136,6 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn statement(kind: StatementKind, span: Span) -> Statement {
+pub fn statement(kind: StatementKind, span: Span) -> Statement {
     Statement { kind, span, doc: String::new() }
 }

@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_codegen::rust::bind::Kind;
+use sniff_spec::ast::ExprKind;
 
 use super::expand::Expansion;
 use super::item::{Body, Field, Group, Item};
@@ -31,9 +32,9 @@ fn bit_fields(item: &Item, fields: &[Field], expansion: &Expansion) -> Option<To
         } else {
             &["bits", "rename"]
         };
-        let Some(syn::Lit::Int(width)) = field.attrs.literal("bits") else { return None };
+        let ExprKind::Int(width) = field.attrs.expr("bits")?.kind else { return None };
         let is_one = matches!(field.ty.kind, Kind::Scalar(..) | Kind::Other);
-        width.base10_parse::<u32>().ok().filter(|_| is_one && field.attrs.has_only(keys))
+        u8::try_from(width).ok().map(u32::from).filter(|_| is_one && field.attrs.has_only(keys))
     });
     let widths: Vec<_> = widths.collect::<Option<_>>()?;
     let (all, is_lsb) =

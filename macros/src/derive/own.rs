@@ -42,21 +42,11 @@ pub fn finish(
     expansion: &mut Expansion,
 ) -> Result<TokenStream> {
     let (places, declared) = (lowering.places, file.declarations[0].name.span);
-    // One record needs far less than half of the stack that the compiler gives a macro.
-    let (spec, diagnostics) =
-        sniff_spec::stack::with_budget(4 << 20, || sniff_spec::check(&Module { files: vec![file] }));
-    let mut errors = Vec::new();
-    for diagnostic in &diagnostics {
-        if diagnostic.is_error() {
-            errors.push(blame(diagnostic, places));
-        }
-    }
-    refuse(errors)?;
-    let found =
-        spec.and_then(|spec| Some((spec.records.iter().position(|record| record.span == declared)?, spec)));
-    let (id, spec) =
-        found.ok_or_else(|| syn::Error::new_spanned(&item.input.ident, "its attributes make no record"))?;
-    let id = RecordId(id);
+    let spec = checked(file, places)?;
+    let id = spec.records.iter().position(|record| record.span == declared);
+    let id = RecordId(
+        id.ok_or_else(|| syn::Error::new_spanned(&item.input.ident, "its attributes make no record"))?,
+    );
     all_kept(item, &spec, id, places)?;
     let holder = holder(item, &spec, id, tags)?;
     let (inputs, lossy) = (inputs(item, &lowering), lossy::check(item, &spec, &spec[id], &holder)?);
@@ -92,6 +82,21 @@ pub fn finish(
         None => number::conversions(item, expansion),
     });
     Ok(expansion.finish(item, &implementation, description))
+}
+
+/// The IR of a lowered file, or its errors at the user's tokens.
+pub fn checked(file: sniff_spec::ast::File, places: &Places) -> Result<Spec> {
+    // One record needs far less than half of the stack that the compiler gives a macro.
+    let (spec, diagnostics) =
+        sniff_spec::stack::with_budget(4 << 20, || sniff_spec::check(&Module { files: vec![file] }));
+    let mut errors = Vec::new();
+    for diagnostic in &diagnostics {
+        if diagnostic.is_error() {
+            errors.push(blame(diagnostic, places));
+        }
+    }
+    refuse(errors)?;
+    Ok(spec.expect("a spec with no error has an IR"))
 }
 
 fn blame(diagnostic: &Diagnostic, places: &Places) -> syn::Error {
@@ -136,7 +141,8 @@ fn holder(item: &Item, spec: &Spec, id: RecordId, tags: Option<&Tags>) -> Result
             if !tag.is_some_and(|mut tag| {
                 (is_scalar(&tag) || matches!(tag.kind, Kind::Array(..))) && tag.fit(wanted, spec)
             }) {
-                return Err(no_room_for_tag(name, ty));
+                let tag = if let Type::Int(prim) = wanted { prim.to_string() } else { spelling(ty) };
+                return Err(no_room_for_tag(name, &tag));
             }
         }
         fields(&variant.group, item.path_of(name), spec, arm.shape, arm.holds_tag.into())

@@ -14,11 +14,42 @@ pub fn field_type(ty: &Type, attrs: &Attrs) -> Result<RustType> {
     let is_optional = ["if", "default", "nullable"].iter().any(|word| attrs.key(word).is_some());
     let is_opaque = attrs.key("read").is_some() || attrs.key("write").is_some();
     let inner = last_segment(ty).filter(|segment| segment.ident == "Option").and_then(type_argument);
-    match inner {
+    let mut whole = match inner {
         Some(inner) if is_optional || !is_opaque => {
-            Ok(rust_type(ty, Kind::Option(value_type(inner, attrs)?.into())))
+            rust_type(ty, Kind::Option(value_type(inner, attrs)?.into()))
         }
-        _ => value_type(ty, attrs),
+        _ => value_type(ty, attrs)?,
+    };
+    if attrs.key("from").is_some() && !widen(&mut whole, true) {
+        let fix = "make it an `i64`, with the form of the offset as in `as = u32`; or a list of those";
+        return Err(mistake(ty, "only an integer counts from a mark", fix));
+    }
+    if attrs.has_varying_bits() && !widen(&mut whole, false) {
+        return Err(mistake(
+            ty,
+            "only an integer can have a varying number of bits",
+            "write a literal after `bits`",
+        ));
+    }
+    Ok(whole)
+}
+
+/// Has the innermost type converted to and from 64 bits, which are signed if it or `is_signed` says so. False if it is no integer.
+fn widen(ty: &mut RustType, is_signed: bool) -> bool {
+    let span = ty.span();
+    let wide = |kind: &Kind| match kind {
+        Kind::Scalar(rust, wire) if rust.starts_with(['u', 'i']) => {
+            let name = if is_signed || rust.starts_with('i') { "i64" } else { "u64" };
+            let wire = if is_signed || rust != wire { wire } else { name };
+            Some(RustType { kind: Kind::Scalar(name.into(), wire.into()), ..RustType::scalar(name, span) })
+        }
+        _ => None,
+    };
+    match &mut ty.kind {
+        Kind::Converted(inner) if is_scalar(inner) => wide(&inner.kind).map(|wide| **inner = wide).is_some(),
+        Kind::Option(inner) | Kind::Box(inner) | Kind::Converted(inner) => widen(inner, is_signed),
+        Kind::List(inner) | Kind::Array(inner, _) => widen(inner, is_signed),
+        kind => wide(kind).map(|wide| *kind = Kind::Converted(wide.into())).is_some(),
     }
 }
 
@@ -27,7 +58,13 @@ fn value_type(ty: &Type, attrs: &Attrs) -> Result<RustType> {
         return Ok(rust_type(ty, Kind::Other));
     }
     let Some(wire) = attrs.ty("as") else { return plain_type(ty, attrs) };
-    let wire = plain_type(wire, attrs)?;
+    let wire = match wire {
+        Type::Verbatim(tokens) => RustType {
+            kind: Kind::Scalar("u64".into(), spelling(tokens)),
+            ..RustType::scalar("u64", wire.span())
+        },
+        _ => plain_type(wire, attrs)?,
+    };
     let is_the_same = spelling(&wire.tokens) == spelling(ty);
     Ok(rust_type(ty, if is_the_same { wire.kind } else { Kind::Converted(wire.into()) }))
 }
@@ -112,10 +149,16 @@ pub fn scalar_in_rust(wire: &str) -> Option<&str> {
         "i24" => "i32",
         "u40" | "u48" | "u56" => "u64",
         "i40" | "i48" | "i56" => "i64",
+        "f16" | "bf16" => "f32",
         "bool32" => "bool",
         _ if sniff_spec::ir::Varint::named(wire)?.is_signed() => "i64",
         _ => "u64",
     })
+}
+
+/// Whether it is the name of an integer type such as `hex(8)`.
+pub fn takes_arguments(name: &str) -> bool {
+    matches!(name, "octal" | "decimal" | "hex" | "number")
 }
 
 /// Whether a list ends by a condition on its elements.

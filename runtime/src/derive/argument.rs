@@ -138,30 +138,38 @@ impl<'a, T: SniffBlock<'a, Context = ()>> Argument<'a> for T {
     }
 }
 
+/// The items of a type that is [`Fixed`].
+macro_rules! fixed {
+    () => {
+        const FACTS: Facts = Facts::number(Self::SIZE);
+
+        #[inline]
+        fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
+            if BIG { reader.be() } else { reader.le() }
+        }
+
+        #[inline]
+        fn encode_to<const BIG: bool>(value: &Self, room: &mut Filling<'_>) {
+            if BIG { room.be(*value) } else { room.le(*value) }
+        }
+
+        #[inline]
+        fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
+            writer.put(Self::flatten(slice::from_ref(&self.encode::<BIG>())));
+            Ok(())
+        }
+    };
+}
+
 macro_rules! numbers {
     ($($number:ident)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<'a> Argument<'a> for $number {
-            const FACTS: Facts = Facts::number(Self::SIZE);
+            fixed!();
 
+            #[inline]
             fn describe(text: &mut SpecText) -> String {
                 text.number(stringify!($number), Self::SIZE)
-            }
-
-            #[inline]
-            fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
-                if BIG { reader.be() } else { reader.le() }
-            }
-
-            #[inline]
-            fn encode_to<const BIG: bool>(value: &Self, room: &mut Filling<'_>) {
-                if BIG { room.be(*value) } else { room.le(*value) }
-            }
-
-            #[inline]
-            fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
-                writer.put(&self.encode::<BIG>());
-                Ok(())
             }
         }
     )*};
@@ -171,29 +179,14 @@ numbers!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64);
 
 #[diagnostic::do_not_recommend]
 impl<'a, T: Fixed + Argument<'a>, const N: usize> Argument<'a> for [T; N] {
-    const FACTS: Facts = Facts::number(Self::SIZE);
     const NEEDS: Needs = T::NEEDS;
+
+    fixed!();
 
     fn describe(text: &mut SpecText) -> String {
         let mut name = T::describe(text);
         name.insert_str(name.find('[').unwrap_or(name.len()), &alloc::format!("[{N}]"));
         name
-    }
-
-    #[inline]
-    fn read<const BIG: bool>(reader: &mut Reader<'a, '_>) -> Result<Self> {
-        if BIG { reader.be() } else { reader.le() }
-    }
-
-    #[inline]
-    fn encode_to<const BIG: bool>(value: &Self, room: &mut Filling<'_>) {
-        if BIG { room.be(*value) } else { room.le(*value) }
-    }
-
-    #[inline]
-    fn write<const BIG: bool>(&self, writer: &mut Writer) -> Result<()> {
-        writer.put(Self::flatten(slice::from_ref(&self.encode::<BIG>())));
-        Ok(())
     }
 }
 

@@ -1,9 +1,11 @@
 //! Rust's values as the numbers of a spec's expressions.
 
+use alloc::string::String;
 use core::any::type_name;
 use core::ops::RangeInclusive;
 
-use super::text::short_name;
+use super::text::{SpecText, short_name};
+use crate::int::Forms;
 use crate::{Error, ErrorKind, Result};
 
 /// What an expression can use of a constant, or of a field of a user's type.
@@ -42,6 +44,34 @@ pub trait FromNumber: ToNumber + Sized {
         Self::from_number(number).ok_or_else(|| {
             let name = short_name(type_name::<Self>());
             Error::new(ErrorKind::NoArm, 0, format_args!("no value of `{name}` has the number {number}"))
+        })
+    }
+}
+
+/// An integer type with several forms.
+#[diagnostic::on_unimplemented(
+    message = "`number` cannot take the type `{Self}`",
+    note = "name a unit struct that derives `Number`, with a `#[sniff(form(...))]` for each form"
+)]
+pub trait Number: Sized {
+    /// Its forms.
+    const FORMS: Forms;
+
+    /// Its declaration, as in a [`Template`](super::Template).
+    const TEXT: &'static str;
+
+    /// As in [`SniffBlock`](crate::SniffBlock).
+    fn describe(text: &mut SpecText) -> String {
+        let order = super::Under::Little;
+        let (types, orders, numbers, lines) = Default::default();
+        text.record::<Self>(&super::Template {
+            text: Self::TEXT,
+            order,
+            chooses: false,
+            types,
+            orders,
+            numbers,
+            lines,
         })
     }
 }

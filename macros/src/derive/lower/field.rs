@@ -14,7 +14,7 @@ use crate::derive::item::Field;
 use crate::derive::places::{all, mistake, spelling};
 use crate::derive::types::scalar_in_rust;
 
-pub(super) fn wire_only(ty: ast::Type, name: Option<Name>, value: Option<Expr>) -> Statement {
+pub fn wire_only(ty: ast::Type, name: Option<Name>, value: Option<Expr>) -> Statement {
     let span = name.as_ref().map_or(ty.span, |name| name.span);
     let field = ast::Field {
         ty,
@@ -38,13 +38,20 @@ impl Lowering<'_> {
             self.in_bits = has(&group[0], "bits");
             let body = all(group.iter().map(|field| self.in_order(&field.attrs, |this| this.field(field))));
             let (is_bits, body) = (std::mem::take(&mut self.in_bits), body?.concat());
-            block.extend(if is_bits { self.bits(&group[0].attrs, body)? } else { body });
+            block.extend(if is_bits { self.bits(group, body)? } else { body });
             Ok(block)
         }))?;
         Ok(blocks.concat())
     }
 
-    fn bits(&mut self, first: &Attrs, body: Block) -> Result<Block> {
+    fn bits(&mut self, group: &[Field], body: Block) -> Result<Block> {
+        let first = &group[0].attrs;
+        let varying =
+            group.iter().find(|field| field.attrs.has_varying_bits() && first.key("bits_of").is_some());
+        if let Some(field) = varying {
+            let problem = "the bit fields of a `bits_of` have fixed widths";
+            return Err(mistake(field.attrs.key("bits"), problem, "write a literal, or remove `bits_of`"));
+        }
         let container = first
             .ty("bits_of")
             .map(|ty| self.in_order(first, |this| this.wire_field_type(ty)))
@@ -98,13 +105,14 @@ impl Lowering<'_> {
             .filter(|_| layers.outer.is_none() && attrs.flag("nullable"))
             .map(|offset| self.is_not_null(offset))
             .transpose()?;
-        let mut body = self.magic(attrs)?;
+        let mut body = if layers.outer.is_none() { self.mark(attrs) } else { Block::new() };
+        body.extend(self.magic(attrs)?);
         let value = self.value(name, ty, layers)?;
         body.extend(self.region(attrs, value)?);
         if let Some(offset) = offset {
             let span = offset.span;
             let position = if attrs.flag("until_next") {
-                Position::UntilNext(offset)
+                self.until_next(offset)?
             } else if let Some(multiple) = attrs.expr("at_align") {
                 Position::Constrained { offset, inside: None, align: Some(self.expr(multiple)?) }
             } else {
@@ -160,7 +168,7 @@ impl Lowering<'_> {
         let field = ast::Field {
             ty,
             name: Some(Name { text, span: name.span }),
-            origin: None,
+            origin: self.origin(layers.field())?,
             value,
             uses: Vec::new(),
             keep,
@@ -185,7 +193,7 @@ impl Lowering<'_> {
     pub(super) fn region(&mut self, attrs: &Attrs, mut body: Block) -> Result<Block> {
         body.extend(self.unread(attrs, "unread_after")?);
         let size = attrs.length("within").map(|size| self.length(size)).transpose()?;
-        let codec = attrs.call("through").map(|codec| self.codec(codec)).transpose()?;
+        let codec = attrs.call("through").map(|codec| self.codec(codec, size.is_some())).transpose()?;
         if size.is_none() && codec.is_none() {
             return Ok(body);
         }
@@ -226,8 +234,18 @@ impl Lowering<'_> {
                 return Err(self.places.error(field.name.span, problem, "remove one of them"));
             }
             let ty = self.wire_field_type(&field.ty)?;
+            let width =
+                spelling(&field.ty).strip_prefix(['u', 'i']).and_then(|width| width.parse::<u8>().ok());
+            if let Some(width) = width.filter(|width| width % 8 != 0 && !self.in_bits) {
+                let problem = format!("a field of {width} bits does not fill whole bytes");
+                return Err(mistake(
+                    &field.ty,
+                    problem,
+                    format!("put this `{word}` on a field that has `bits`"),
+                ));
+            }
             self.scope.push((field.name.text.clone(), None));
-            let value = field.value.as_ref().map(|value| self.computed(value)).transpose()?;
+            let value = field.value.as_ref().map(|value| self.computed(value, &ty)).transpose()?;
             let own = wire_only(ty, Some(field.name.clone()), value);
             block.push(match field.offset.as_ref().map(|offset| self.amount(offset)).transpose()? {
                 Some(offset) => {

@@ -5,12 +5,11 @@ use sniff_spec::ast::{Block, Expr, ExprKind, Length, LoopKind, Name, StatementKi
 use syn::Result;
 
 use super::field::wire_only;
-use super::wire::{Layers, named};
+use super::wire::{Layers, no_terminator};
 use super::{Lowering, statement};
 use crate::derive::attrs::Attrs;
 use crate::derive::expr::number;
-use crate::derive::places::mistake;
-use crate::derive::types::{is_loop, scalar_in_rust};
+use crate::derive::types::is_loop;
 
 /// The keys that need a statement of their own, so that in `each` they need a loop.
 const STATEMENT_KEYS: &[&str] = &[
@@ -54,24 +53,26 @@ impl Lowering<'_> {
         });
         let mut block = Block::new();
         let counted = |end| LoopKind::Range { counter: counter.clone(), start: number(0, span), end };
+        let is_counted = matches!(list.kind, Kind::List(_)) && !is_loop(attrs);
+        let prefix = match is_counted.then(|| attrs.length("count")) {
+            Some(Some(Length::Expr(count))) => self.integer_type(count)?,
+            _ => None,
+        };
         let kind = match &list.kind {
             Kind::Array(_, length) => Some(counted(self.array_length(length))),
             _ if attrs.key("repeat_until").is_some() => None,
             _ if attrs.key("while").is_some() => {
                 attrs.expr("while").map(|test| self.expr(test)).transpose()?.map(LoopKind::While)
             }
+            _ if prefix.is_some() => prefix.map(|ty| {
+                let (text, span) = (format!("{name}_count"), ty.span);
+                block.push(wire_only(ty, Some(Name { text: text.clone(), span }), None));
+                counted(Expr { kind: ExprKind::Name(text), span })
+            }),
             _ => Some(match self.list_length(list, layers)? {
-                Length::Expr(Expr { kind: ExprKind::Name(prefix), span }) if is_prefix(attrs) => {
-                    let text = format!("{name}_count");
-                    block.push(wire_only(named(prefix, span), Some(Name { text: text.clone(), span }), None));
-                    counted(Expr { kind: ExprKind::Name(text), span })
-                }
                 Length::Expr(count) => counted(count),
                 Length::ToEnd => LoopKind::ToEnd,
-                Length::Until(_) => {
-                    let fix = "end the list with `repeat_until` or `while`";
-                    return Err(mistake(attrs.key("until"), "only plain integers have a terminator", fix));
-                }
+                Length::Until(_) => return Err(no_terminator(attrs)),
             }),
         };
         self.scope.push((counter.text.clone(), None));
@@ -86,8 +87,4 @@ impl Lowering<'_> {
         block.push(statement(StatementKind::Loop { kind, name: Some(name.clone()), body }, span));
         Ok(block)
     }
-}
-
-fn is_prefix(attrs: &Attrs) -> bool {
-    matches!(attrs.length("count"), Some(Length::Expr(count)) if scalar_in_rust(&count.to_string()).is_some())
 }

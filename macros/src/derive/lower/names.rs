@@ -4,18 +4,33 @@ use heck::ToSnakeCase;
 use proc_macro2::TokenStream;
 use quote::quote;
 use sniff_codegen::rust::bind::{Reference, Tap};
-use sniff_spec::ast::{Call, Declaration, DeclarationKind, Expr, ExprKind, Length, Name};
+use sniff_spec::ast::{Declaration, DeclarationKind, Expr, ExprKind, Length, Name, Type, TypeKind};
+use sniff_spec::diagnostic::nearest;
 use sniff_spec::source::Span;
 use syn::Result;
 
+use super::integer::as_prefix;
 use super::{Lowering, Outside};
 use crate::derive::describe::hole;
 use crate::derive::expr::REFERENCE;
 use crate::derive::references;
-use crate::derive::types::scalar_in_rust;
 
-const FUNCTIONS: &[&str] =
-    &["len", "min", "max", "peek", "position", "remaining", "sizeof", "startof", "endof"];
+/// The functions that give a number and are no checksums.
+const FUNCTIONS: &[&str] = &[
+    "bit_length",
+    "endof",
+    "is_last",
+    "len",
+    "max",
+    "min",
+    "peek",
+    "position",
+    "rank",
+    "remaining",
+    "sizeof",
+    "startof",
+    "usually",
+];
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Result<Expr> {
@@ -37,13 +52,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn length(&mut self, length: &Length) -> Result<Length> {
-        Ok(match length {
-            Length::Expr(Expr { kind: ExprKind::Name(prefix), span }) if scalar_in_rust(prefix).is_some() => {
-                Length::Expr(Expr { kind: ExprKind::Name(self.with_order(prefix)), span: *span })
-            }
-            Length::Expr(expr) => Length::Expr(self.amount(expr)?),
-            other => other.clone(),
-        })
+        let Length::Expr(expr) = length else { return Ok(length.clone()) };
+        Ok(Length::Expr(match self.integer_type(expr)? {
+            Some(prefix) => as_prefix(prefix),
+            None => self.amount(expr)?,
+        }))
     }
 
     fn resolve(&mut self, expr: &mut Expr) -> Result<()> {
@@ -67,7 +80,20 @@ impl Lowering<'_> {
             ExprKind::Call(name, _) if name.text.contains("::") => {
                 self.helper(name, DeclarationKind::ExternFn)
             }
-            ExprKind::Call(name, _) if is_checksum(name) => {}
+            ExprKind::Call(name, _) if is_checksum(name) || is_digest(name) => {}
+            ExprKind::Call(name, _) if !self.is_function(name) => {
+                let fix = match nearest(&name.text, sniff_spec::builtin_functions()) {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None => format!(
+                        "name your own checksum by a path, as in `self::{name}`; for other code, use `read` and `write`"
+                    ),
+                };
+                return Err(self.places.error(
+                    name.span,
+                    format!("an expression has no function `{name}`"),
+                    fix,
+                ));
+            }
             ExprKind::Index(..) if is_in_reference => {
                 let fix = "pass the element itself, or look it up in the functions of `read` and `write`";
                 return Err(self.places.error(
@@ -126,7 +152,12 @@ impl Lowering<'_> {
         self.scope.iter().any(|(known, _)| known == name) || self.item.fields().any(|f| f.name.text == name)
     }
 
-    fn is_constant(&self, name: &str) -> bool {
+    fn is_function(&self, name: &Name) -> bool {
+        sniff_spec::builtin_functions().any(|known| known == name.text)
+            || self.helpers.iter().any(|(own, _)| own.name.text == name.text)
+    }
+
+    pub(super) fn is_constant(&self, name: &str) -> bool {
         name.contains("::") || name.starts_with(char::is_uppercase) && !self.is_field(name)
     }
 
@@ -183,11 +214,14 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// The value of a field that is only on the wire. A function that the language lacks is the user's checksum.
-    pub(super) fn computed(&mut self, value: &Expr) -> Result<Expr> {
-        let mut value = value.clone();
+    /// The value of a field that is only on the wire. A function that gives it an integer, and that the
+    /// language lacks, is the user's checksum.
+    pub(super) fn computed(&mut self, value: &Expr, ty: &Type) -> Result<Expr> {
+        let (mut value, is_array) = (value.clone(), matches!(ty.kind, TypeKind::Array { .. }));
         match &mut value.kind {
-            ExprKind::Call(name, _) if !is_checksum(name) && !FUNCTIONS.contains(&&*name.text) => {
+            ExprKind::Call(name, _)
+                if !is_array && !is_checksum(name) && !FUNCTIONS.contains(&&*name.text) =>
+            {
                 self.helper(name, DeclarationKind::ExternFn);
             }
             _ => self.resolve(&mut value)?,
@@ -195,18 +229,8 @@ impl Lowering<'_> {
         Ok(value)
     }
 
-    /// What follows `through`. A name in lower case is a built-in codec.
-    pub(super) fn codec(&mut self, call: &Call) -> Result<Call> {
-        let mut name = call.name.clone();
-        if self.is_constant(&name.text) {
-            self.helper(&mut name, DeclarationKind::Extern { borrows: false });
-        }
-        let arguments = call.arguments.iter().map(|argument| self.amount(argument)).collect::<Result<_>>()?;
-        Ok(Call { name, arguments })
-    }
-
-    /// Declares a user's codec or checksum, and gives it a name that a spec can spell.
-    fn helper(&mut self, name: &mut Name, kind: DeclarationKind) {
+    /// Declares a user's codec, checksum or number, and gives it a name that a spec can spell.
+    pub(super) fn helper(&mut self, name: &mut Name, kind: DeclarationKind) {
         if matches!(kind, DeclarationKind::ExternFn) {
             name.text = name.text.trim_start_matches("self::").to_snake_case();
         }
@@ -220,6 +244,10 @@ impl Lowering<'_> {
 
 fn is_checksum(name: &Name) -> bool {
     sniff_spec::checksums::CHECKSUMS.iter().any(|(known, _)| *known == name.text)
+}
+
+fn is_digest(name: &Name) -> bool {
+    sniff_spec::checksums::DIGESTS.iter().any(|(known, _)| *known == name.text)
 }
 
 /// The name that a chain of members and indexes starts with.

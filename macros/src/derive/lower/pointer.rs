@@ -1,28 +1,28 @@
 //! Offsets: one that lies just before what it points to, and one that may be null.
 
-use sniff_spec::ast::{BinaryOp, Block, Expr, ExprKind, Name};
+use sniff_spec::ast::{BinaryOp, Block, Expr, ExprKind, Name, Position};
 use syn::Result;
 
 use super::Lowering;
 use super::field::wire_only;
-use super::wire::named;
 use crate::derive::expr::number;
-use crate::derive::types::scalar_in_rust;
 
 impl Lowering<'_> {
     /// The offset of the field `name`. If `at` names a type, a field of that type is added to `block`.
     pub(super) fn pointer(&mut self, name: &Name, offset: &Expr, block: &mut Block) -> Result<Expr> {
-        let (ty, span) = (offset.to_string(), offset.span);
-        if scalar_in_rust(&ty).is_none() {
-            return self.amount(offset);
-        }
-        let text = format!("{name}_offset");
-        block.push(wire_only(
-            named(self.with_order(&ty), span),
-            Some(Name { text: text.clone(), span }),
-            None,
-        ));
+        let Some(ty) = self.integer_type(offset)? else { return self.amount(offset) };
+        let (text, span) = (format!("{name}_offset"), offset.span);
+        block.push(wire_only(ty, Some(Name { text: text.clone(), span }), None));
         Ok(Expr { kind: ExprKind::Name(text), span })
+    }
+
+    /// The place of a region that ends at the next higher offset.
+    pub(super) fn until_next(&self, offset: Expr) -> Result<Position> {
+        if matches!(last_term(&offset), Some(Expr { kind: ExprKind::Index(..), .. })) {
+            return Ok(Position::UntilNext(offset));
+        }
+        let problem = "this offset is not an element of a list, so it has no next";
+        Err(self.places.error(offset.span, problem, "write `each(at = offsets[index], until_next)`"))
     }
 
     /// The test that the number which an offset is made from is not 0.

@@ -47,7 +47,8 @@ impl Lowering<'_> {
         if let Tag::Prefix(ty) = &tags.tag
             && tags.is_held_by(index)
         {
-            let (tag, rest) = fields.split_first().ok_or_else(|| no_room_for_tag(&variant.ident, ty))?;
+            let (tag, rest) =
+                fields.split_first().ok_or_else(|| no_room_for_tag(&variant.ident, &spelling(ty)))?;
             if tag.ty.other_form().is_some_and(|form| form != spelling(ty)) {
                 return Err(mistake(
                     &tag.ty.tokens,
@@ -85,11 +86,10 @@ impl Lowering<'_> {
     }
 }
 
-pub fn no_room_for_tag(variant: &Ident, ty: &syn::Type) -> syn::Error {
-    let name = spelling(ty);
+pub fn no_room_for_tag(variant: &Ident, tag: &str) -> syn::Error {
     let fix = format!(
         "make the tag its first field, as in `{variant}({})`",
-        scalar_in_rust(&name).unwrap_or(&name)
+        scalar_in_rust(tag).unwrap_or(if tag.ends_with(')') { "u64" } else { tag })
     );
     mistake(variant, format!("`{variant}` stands for several tags, so it must say which one to write"), fix)
 }

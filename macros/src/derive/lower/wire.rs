@@ -3,20 +3,20 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use sniff_codegen::rust::bind::{Foreign, Kind, RustType, mentions};
-use sniff_spec::ast::{Expr, Fill, Length, Name, Type, TypeKind};
+use sniff_spec::ast::{Expr, ExprKind, Fill, Length, Name, Type, TypeKind};
 use sniff_spec::source::Span;
+use syn::Result;
 use syn::parse::{ParseStream, Parser};
-use syn::{Lit, Result};
 
 use super::Lowering;
 use crate::derive::attrs::{Attrs, WireField};
 use crate::derive::describe::hole;
 use crate::derive::expr::number;
-use crate::derive::places::{mistake, spelling};
+use crate::derive::places::{Places, mistake, spelling};
 use crate::derive::references;
-use crate::derive::types::{plain_type, scalar_in_rust};
+use crate::derive::types::{is_scalar, plain_type, scalar_in_rust};
 
-pub(super) fn named(name: impl Into<String>, span: Span) -> Type {
+pub fn named(name: impl Into<String>, span: Span) -> Type {
     let name = Name { text: name.into(), span };
     Type { kind: TypeKind::Named { name, generics: Vec::new(), arguments: Vec::new() }, span }
 }
@@ -38,7 +38,7 @@ impl<'a> Layers<'a> {
     }
 
     /// Those of the field itself.
-    fn field(&self) -> &'a Attrs {
+    pub fn field(&self) -> &'a Attrs {
         self.outer.map_or(self.attrs, Layers::field)
     }
 
@@ -59,11 +59,23 @@ impl Lowering<'_> {
         match &ty.kind {
             Kind::Box(inner) | Kind::Converted(inner) => self.wire(inner, layers),
             Kind::Scalar(..) | Kind::Other if self.in_bits => {
-                let name = bit_field(ty, layers.field())?;
+                let name = bit_field(ty, layers.field(), self.places)?;
+                if let Some(width) = layers.field().expr("bits").filter(|_| layers.field().has_varying_bits())
+                {
+                    let name = Name { text: if name.starts_with('i') { "int" } else { "uint" }.into(), span };
+                    let arguments = vec![self.expr(width)?];
+                    return Ok(Type {
+                        kind: TypeKind::Named { name, generics: Vec::new(), arguments },
+                        span,
+                    });
+                }
                 self.check_width(ty, &name);
                 Ok(named(name, span))
             }
-            Kind::Scalar(_, wire) => Ok(named(self.with_order(wire), span)),
+            Kind::Scalar(_, wire) => match attrs.ty("as") {
+                Some(syn::Type::Verbatim(tokens)) => self.with_arguments(tokens),
+                _ => Ok(named(self.with_order(wire), span)),
+            },
             Kind::Other | Kind::Parameter | Kind::Generated | Kind::Ref(_) => self.foreign(ty, layers, span),
             Kind::Bytes(_) => self.run("u8".to_owned(), ty, layers, span),
             Kind::Chars => self.run("char".to_owned(), ty, layers, span),
@@ -81,6 +93,9 @@ impl Lowering<'_> {
             }
             Kind::List(element) => {
                 let length = self.list_length(ty, layers)?;
+                if matches!(length, Length::Until(_)) && !self.in_bits && !is_scalar(element.unwrapped()) {
+                    return Err(no_terminator(attrs));
+                }
                 Ok(array(element_of(self, element)?, length, None, span))
             }
             Kind::Array(element, length) => {
@@ -171,7 +186,12 @@ impl Lowering<'_> {
             }
         }
         let index = self.foreign.len();
-        self.given_context.push(!(arguments.is_empty() && references.is_empty()));
+        let tokens = &ty.tokens;
+        self.describers.push(match functions {
+            Some(_) => quote!($derive::SpecText::foreign::<#tokens>),
+            None if arguments.is_empty() && references.is_empty() => quote!(<#tokens as $Argument>::describe),
+            None => quote!(<#tokens as $SniffBlock>::describe),
+        });
         // The place makes the name unique, as each use has its own byte order and members.
         let text =
             if self.printing { hole::ty(index) } else { format!("{} ({index})", spelling(&ty.tokens)) };
@@ -212,6 +232,9 @@ impl Lowering<'_> {
             let length = Length::Expr(self.amount(&length)?);
             return Ok(array(self.wire_field_type(elem)?, length, None, span));
         }
+        if let syn::Type::Verbatim(tokens) = ty {
+            return self.with_arguments(tokens);
+        }
         let name = spelling(ty);
         let is_bits = name.strip_prefix(['u', 'i']).is_some_and(|width| width.parse::<u8>().is_ok());
         if scalar_in_rust(&name).is_none() && !is_bits {
@@ -222,9 +245,19 @@ impl Lowering<'_> {
     }
 }
 
-fn bit_field(ty: &RustType, attrs: &Attrs) -> Result<String> {
-    let literal = attrs.literal("bits");
-    let width = if let Some(Lit::Int(width)) = literal { width.base10_parse().unwrap_or(0_u8) } else { 0 };
+pub(super) fn no_terminator(attrs: &Attrs) -> syn::Error {
+    mistake(
+        attrs.key("until"),
+        "only plain integers have a terminator",
+        "end the list with `repeat_until` or `while`",
+    )
+}
+
+/// The integer of a bit field; the widest, if its width varies.
+fn bit_field(ty: &RustType, attrs: &Attrs, places: &Places) -> Result<String> {
+    let written = attrs.expr("bits");
+    let literal = written.map(|width| places.tokens(width.span));
+    let width = if let Some(Expr { kind: ExprKind::Int(width), .. }) = written { *width } else { 64 };
     let (name, most) = match &ty.kind {
         Kind::Scalar(name, wire) if name != wire => {
             return Err(mistake(

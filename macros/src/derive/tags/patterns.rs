@@ -52,6 +52,7 @@ impl Tags {
     pub fn new(item: &Item, places: &Places) -> Result<Self> {
         let tries = item.attrs.flag("try");
         let tag = match (item.attrs.ty("tag"), item.attrs.expr("tag")) {
+            (Some(syn::Type::Verbatim(tokens)), _) => Tag::Prefix(syn::Type::Verbatim(tokens.clone())),
             (Some(ty), _) => Tag::Prefix(syn::parse2(ty.to_token_stream())?),
             (_, Some(ty)) if scalar_in_rust(&ty.to_string()).is_some() => Tag::Prefix(syn::parse2(places.tokens(ty.span))?),
             (_, Some(subject)) => Tag::Expr(subject.clone()),

@@ -2,17 +2,25 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use sniff_spec::ir::{NumberForm, NumberId, Range, Spec};
+use sniff_spec::ir::{Number, NumberForm, NumberId, Range, Spec};
 
 use crate::rust::spell;
 
-pub(super) fn declare(spec: &Spec) -> TokenStream {
-    let each = spec.numbers.iter().enumerate().map(|(id, number)| {
-        let (item, name, forms) =
-            (spell::forms_name(NumberId(id)), &number.name, number.forms.iter().map(form));
-        quote!(static #item: $Forms = $Forms { name: #name, forms: &[#(#forms),*] };)
-    });
-    each.collect()
+/// `given` has the forms of a number that only stands in for one of the user's.
+pub(super) fn declare(spec: &Spec, given: &dyn Fn(&str) -> Option<TokenStream>) -> TokenStream {
+    let mut items = TokenStream::new();
+    for (id, number) in spec.numbers.iter().enumerate() {
+        let (item, forms) =
+            (spell::forms_name(NumberId(id)), given(&number.name).unwrap_or_else(|| forms(number)));
+        items.extend(quote!(static #item: $Forms = #forms;));
+    }
+    items
+}
+
+/// The runtime's description of a number.
+pub fn forms(number: &Number) -> TokenStream {
+    let (name, forms) = (&number.name, number.forms.iter().map(form));
+    quote!($Forms { name: #name, forms: &[#(#forms),*] })
 }
 
 fn form(form: &NumberForm) -> TokenStream {
