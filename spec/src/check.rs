@@ -29,8 +29,12 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::finish;
 use crate::index::Index;
 use crate::ir::{RecordId, Spec};
+use crate::sort::sort_by_key;
 pub use builtin::{codecs as builtin_codecs, functions as builtin_functions, types as builtin_types};
 use report::Diagnostics;
+
+/// Only text is indexed. A derive's build, which reads none, then compiles nothing of those passes.
+const HAS_INDEX: bool = cfg!(feature = "text");
 
 /// Checks a spec. There is an IR unless a diagnostic is an error.
 pub fn check(module: &Module) -> (Option<Spec>, Vec<Diagnostic>) {
@@ -58,7 +62,7 @@ fn run(
     let (mut diagnostics, mut seen) = (report.list, HashSet::new());
     diagnostics
         .retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.code, diagnostic.message.clone())));
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    sort_by_key(&mut diagnostics, |diagnostic| diagnostic.span);
     (spec.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)), diagnostics)
 }
 
@@ -73,7 +77,7 @@ fn passes(
     if is_cancelled() {
         return None;
     }
-    if let Some(index) = &mut index {
+    if HAS_INDEX && let Some(index) = &mut index {
         let symbols = symbols::Symbols::of(module);
         (index.references, index.symbols) = (references::references(&symbols, &lowered), symbols.list);
     }
@@ -102,7 +106,7 @@ fn passes(
     if is_sound {
         finish::complete(&mut spec, module.files.first().is_some_and(|file| file.follows));
     }
-    if let Some(index) = index {
+    if HAS_INDEX && let Some(index) = index {
         index.fields = explain::explain(&lowered, &derived, &slots, &spec);
     }
     let doubtful: HashSet<_> = lowered.bodies.iter().flat_map(|body| body.doubtful_spans()).collect();

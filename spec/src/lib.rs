@@ -23,6 +23,7 @@ pub mod lazy;
 #[cfg(feature = "text")]
 pub mod load;
 mod operators;
+mod sort;
 pub mod source;
 pub mod stack;
 #[cfg(feature = "text")]

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::ir::StatementId;
+use crate::sort::sorted_set;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DefId(pub usize);
@@ -56,10 +57,7 @@ impl ReachingDefs {
             all.carried.extend(path.carried);
         }
         // The paths are each in order, which this sort makes use of.
-        all.defs.sort();
-        all.defs.dedup();
-        all.carried.sort_unstable();
-        all.carried.dedup();
+        (all.defs, all.carried) = (sorted_set(all.defs), sorted_set(all.carried));
         all
     }
 }

@@ -2,8 +2,6 @@
 //!
 //! The nodes of the graphs here are the shapes, and then the unions.
 
-use std::collections::BTreeSet;
-
 use super::settle;
 use crate::graph::Components;
 use crate::ir::{Origin, ShapeId, Slot, Spec, Type, UnionId};
@@ -92,7 +90,8 @@ fn choose_defaults(spec: &mut Spec) {
 #[derive(Clone, Default, PartialEq)]
 struct Takes {
     lifetime: bool,
-    parameters: BTreeSet<usize>,
+    /// In order, each once.
+    parameters: Vec<usize>,
 }
 
 impl Spec {
@@ -120,14 +119,20 @@ fn find_borrows(spec: &mut Spec) {
 impl Takes {
     fn add(&mut self, other: &Self) {
         self.lifetime |= other.lifetime;
-        self.parameters.extend(&other.parameters);
+        other.parameters.iter().for_each(|&index| self.add_parameter(index));
+    }
+
+    fn add_parameter(&mut self, index: usize) {
+        if let Err(place) = self.parameters.binary_search(&index) {
+            self.parameters.insert(place, index);
+        }
     }
 
     fn add_type(&mut self, spec: &Spec, all: &[Self], ty: &Type) {
         match ty {
             Type::Bytes(None) | Type::Text(_) => self.lifetime = true,
             Type::Extern(id) => self.lifetime |= spec[*id].borrows,
-            Type::Param(index) => drop(self.parameters.insert(*index)),
+            Type::Param(index) => self.add_parameter(*index),
             Type::Array(element, _) | Type::List(element) => self.add_type(spec, all, element),
             Type::Union(id) => self.add(&all[union_node(spec, *id)]),
             Type::Struct(id) if spec[*id].origin != Origin::Record => self.add(&all[id.0]),

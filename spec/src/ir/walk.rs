@@ -320,8 +320,8 @@ impl super::Record {
     }
 
     /// The cells that a block may change.
-    pub fn assigned_in(&self, block: &super::Block) -> std::collections::BTreeSet<super::CellId> {
-        let mut cells = std::collections::BTreeSet::new();
+    pub fn assigned_in(&self, block: &super::Block) -> Vec<super::CellId> {
+        let mut cells = Vec::new();
         for id in self.nested_in(block) {
             let mut statement = self[id].clone();
             cells.extend(statement.actions_mut().filter_map(|action| action.cell()));
@@ -331,12 +331,12 @@ impl super::Record {
                 }
                 StatementKind::Let { cell, .. }
                 | StatementKind::Loop(super::Loop { kind: LoopKind::Count { counter: cell, .. }, .. }) => {
-                    cells.insert(cell);
+                    cells.push(cell);
                 }
                 _ => {}
             }
         }
-        cells
+        crate::sort::sorted_set(cells)
     }
 
     /// Calls `visit` with each of its actions.

@@ -1,12 +1,11 @@
 //! Whether a field is used, whenever it is read, as something that the writer knows.
 
-use std::collections::BTreeSet;
-
 use super::Derivation;
 use crate::check::body::{Body, Branching, Construct, Pick, Use, UseKind};
 use crate::check::logic::{Formula, Logic};
 use crate::check::scope::DefId;
 use crate::ir::{Encoding, Expr, Length, StatementId, Wire};
+use crate::sort::sorted_set;
 
 /// The uses that derive a field.
 #[derive(Clone)]
@@ -54,7 +53,7 @@ impl Question<'_> {
         }
         // Reading fails where a match has no arm, so one of its arms is taken.
         let users = uses.iter().filter_map(|&place| self.body.uses[place].statement);
-        let around: BTreeSet<_> = users.flat_map(|user| self.body.ancestors(user)).collect();
+        let around = sorted_set(users.flat_map(|user| self.body.ancestors(user)).collect());
         let taken = around.into_iter().filter_map(|id| {
             let choice = self.body.choice(id).filter(|choice| !choice.is_ref)?;
             Some(Formula::any([self.body.branch_of(id).guard.not(), choice.has_arm.clone()]))

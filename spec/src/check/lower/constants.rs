@@ -13,6 +13,7 @@ use crate::check::resolve::TypeKind;
 use crate::diagnostic::Code;
 use crate::graph::Components;
 use crate::ir::{self, Expr, IntEncoding, IntWire, Table, Type};
+use crate::sort::sort;
 use crate::source::Span;
 
 /// Fills them in, each after those that it names.
@@ -78,7 +79,7 @@ fn needed_first<'m>(all: &[&'m ast::Declaration]) -> Vec<&'m ast::Declaration> {
     let edges =
         all.iter().map(|each| Mentions::of_declaration(&each.kind).into_iter().flat_map(named).collect());
     let mut groups = Components::of(&Vec::from_iter(edges)).groups;
-    groups.iter_mut().for_each(|group| group.sort_unstable());
+    groups.iter_mut().for_each(|group| sort(group));
     groups.concat().into_iter().map(|place| all[place]).collect()
 }
 

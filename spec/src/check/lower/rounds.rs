@@ -13,6 +13,7 @@ use crate::check::declare::{self, Declared, RecordText};
 use crate::check::outline;
 use crate::diagnostic::Code;
 use crate::ir::RecordId;
+use crate::sort::sort_by_key;
 use crate::source::Span;
 
 /// A chain of records that learn of one another takes a round for each link.
@@ -44,13 +45,13 @@ impl<'m> Lowerer<'m> {
         let sources = declared
             .filter_map(|declared| if let Declared::Record(text) = declared { Some(*text) } else { None });
         let mut sources: Vec<_> = sources.collect();
-        sources.sort_unstable_by_key(|source| (source.span, source.name));
+        sort_by_key(&mut sources, |source| (source.span, source.name));
         let root = self.root_source(&sources);
         let root = root.and_then(|source| self.instance(source, Some(Vec::new()), source.span).ok());
         self.switch(|stack| stack.extend(root));
         self.instances.is_past_root = true;
         let named = outline::named_types(self.declared.module);
-        sources.sort_by_key(|source| (!source.generics.is_empty(), named.contains(source.name)));
+        sort_by_key(&mut sources, |source| (!source.generics.is_empty(), named.contains(source.name)));
         let (mut seen, mut checked) = (HashSet::new(), 0);
         for source in sources {
             seen.extend(self.instances.list[checked..].iter().map(|instance| instance.source.id));

@@ -2,7 +2,7 @@
 //!
 //! The proof is by induction over the first few iterations. Only a warning rests on it, so it may grow stronger.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::{Facts, Version};
@@ -11,6 +11,7 @@ use crate::check::logic::{Formula, Term};
 use crate::check::scope::DefId;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BinaryOp, CellId, Constant, Expr, Range, StatementId};
+use crate::sort::sorted_set;
 
 /// So many of a loop's first iterations are looked at one by one.
 const FIRST: i128 = 4;
@@ -122,7 +123,7 @@ impl Prover<'_> {
         let ended = |def: &DefId| {
             self.body.branch_of_def(*def).loops.iter().copied().find(|id| !doubt.loops.contains(id))
         };
-        for id in doubt.defs.iter().filter_map(ended).collect::<BTreeSet<_>>() {
+        for id in sorted_set(doubt.defs.iter().filter_map(ended).collect()) {
             let iterations = (0..FIRST).map(Iteration::Number).chain([Iteration::Last]);
             ways.extend(iterations.map(|iteration| self.read_in(&doubt.defs, id, iteration, when, false)));
         }

@@ -1,7 +1,6 @@
 //! The arithmetic of a form, which the writer must be able to undo.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use super::Form;
 use crate::ast::{self, BinaryOp, ExprKind, UnaryOp};
@@ -9,12 +8,14 @@ use crate::check::lower::Lowerer;
 use crate::check::outline;
 use crate::check::report::Lowering;
 use crate::ir::{Piece, Range};
+use crate::sort::sort_by_key;
 use crate::source::Span;
 
 /// An offset plus each field, by its place, times a weight.
 #[derive(Clone, Default, PartialEq)]
 pub struct Sum {
-    weights: BTreeMap<usize, i128>,
+    /// In the order of the places. None is 0.
+    weights: Vec<(usize, i128)>,
     offset: i128,
 }
 
@@ -34,13 +35,20 @@ impl Sum {
         self.weights.is_empty().then_some(self.offset)
     }
 
+    fn find(&self, place: usize) -> Result<usize, usize> {
+        self.weights.binary_search_by_key(&place, |&(known, _)| known)
+    }
+
     /// Adds `other` so many times.
     fn plus(mut self, times: i128, other: &Self) -> Option<Self> {
-        for (&place, weight) in &other.weights {
-            let sum = self.weights.entry(place).or_default();
-            *sum = sum.checked_add(weight.checked_mul(times)?)?;
+        for &(place, weight) in &other.weights {
+            let more = weight.checked_mul(times)?;
+            match self.find(place) {
+                Ok(at) => self.weights[at].1 = self.weights[at].1.checked_add(more)?,
+                Err(at) => self.weights.insert(at, (place, more)),
+            }
         }
-        self.weights.retain(|_, weight| *weight != 0);
+        self.weights.retain(|&(_, weight)| weight != 0);
         Some(Self { offset: self.offset.checked_add(other.offset.checked_mul(times)?)?, ..self })
     }
 
@@ -49,7 +57,7 @@ impl Sum {
         let fields = self
             .weights
             .iter()
-            .map(|(&place, &weight)| form.fields[place].1.range.apply(BinaryOp::Mul, Range::only(weight)));
+            .map(|&(place, weight)| form.fields[place].1.range.apply(BinaryOp::Mul, Range::only(weight)));
         let all = [Some(Range::only(self.offset))].into_iter().chain(fields);
         all.map(|part| part.filter(|&part| LARGEST.covers(part))).collect()
     }
@@ -62,13 +70,15 @@ impl Sum {
     fn mask(&self, form: &Form) -> Option<i128> {
         let between = |low: i128, high: i128| ((1 << (128 - high.leading_zeros())) - 1) & -(low & -low);
         let (parts, whole) = (self.parts(form)?, self.range(form).filter(|whole| whole.min >= 0)?);
-        let mut fields = self.weights.values().zip(&parts[1..]);
-        let apart = fields.try_fold(self.offset, |all, (&weight, part)| {
+        let mut fields = self.weights.iter().zip(&parts[1..]);
+        let apart = fields.try_fold(self.offset, |all, (&(_, weight), part)| {
             let own = (part.min >= 0 && all >= 0).then(|| between(weight, part.max))?;
             (all & own == 0).then_some(all | own)
         });
-        apart
-            .or(Some(between(self.weights.values().fold(self.offset, |all, weight| all | weight), whole.max)))
+        apart.or(Some(between(
+            self.weights.iter().fold(self.offset, |all, (_, weight)| all | weight),
+            whole.max,
+        )))
     }
 }
 
@@ -121,8 +131,8 @@ impl<'m> Lowerer<'m> {
             (Some(bound), None) => (right, bound, true),
             _ => return Err(self.not_a_form(test.span, message)),
         };
-        let range = match subject.weights.keys().next() {
-            Some(&place) if subject == Sum::field(place) => &mut form.fields[place].1.range,
+        let range = match subject.weights.first() {
+            Some(&(place, _)) if subject == Sum::field(place) => &mut form.fields[place].1.range,
             _ if form.names.get("value") == Some(&subject) => &mut form.range,
             _ => return Err(self.not_a_form(test.span, message)),
         };
@@ -158,10 +168,11 @@ impl<'m> Lowerer<'m> {
         for (place, &(name, piece)) in form.fields.iter().enumerate() {
             let message =
                 format!("`{}` is no part of `value`, so the writer has nothing to put there", name.text);
-            let weight = *value.weights.get(&place).ok_or_else(|| self.not_a_form(name.span, &message))?;
+            let weight =
+                value.weights[value.find(place).map_err(|_| self.not_a_form(name.span, &message))?].1;
             pieces.push(Piece { weight, ..piece });
         }
-        pieces.sort_by_key(|piece| Reverse(piece.weight.unsigned_abs()));
+        sort_by_key(&mut pieces, |piece| Reverse(piece.weight.unsigned_abs()));
         let spread = pieces.iter().try_rfold(0, |lighter, Piece { weight, range, .. }| {
             let weight =
                 weight.checked_abs().filter(|&weight| weight > lighter && LARGEST.contains(weight))?;

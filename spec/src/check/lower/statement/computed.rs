@@ -13,6 +13,7 @@ use crate::diagnostic::Code;
 use crate::ir::{
     Action, Checksum, Constant, Encoding, Expr, Function, Length, Prim, StatementId, Type, Wire,
 };
+use crate::sort::sort;
 use crate::types::{Kind, describe};
 
 impl<'m> Lowerer<'m> {
@@ -220,7 +221,7 @@ impl<'m> Lowerer<'m> {
                 woken.extend(places);
             }
         }
-        woken.sort_unstable();
+        sort(&mut woken);
         for place in woken {
             let Some(Waiting { field, ref later, .. }) = self.names.waiting.fields[place] else { continue };
             let is_read = |name: &&str| {

@@ -9,6 +9,7 @@ use crate::check::report::Lowering;
 use crate::check::scope::DefId;
 use crate::diagnostic::{Code, nearest};
 use crate::ir::{Expr, LoopKind, StatementId};
+use crate::sort::sort;
 use crate::types::Kind;
 
 impl Lowerer<'_> {
@@ -35,7 +36,7 @@ impl Lowerer<'_> {
                 break;
             }
         }
-        counts.sort_unstable();
+        sort(&mut counts);
         match &counts[..] {
             [] => {}
             [only] => return Ok(only.clone()),

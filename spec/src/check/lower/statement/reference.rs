@@ -11,6 +11,7 @@ use crate::ir::{
     Arm, ArmTag, Condition, Expr, Function, Patterns, Prim, Range, Shared, StatementId, StatementKind,
     TableId, Type,
 };
+use crate::sort::sorted_set;
 
 impl<'m> Lowerer<'m> {
     pub fn table_named(&mut self, name: &ast::Name) -> Lowering<TableId> {
@@ -52,9 +53,7 @@ impl<'m> Lowerer<'m> {
     pub fn scope(&mut self, names: &'m [ast::Name], body: &'m [ast::Statement]) -> Lowering<Construct> {
         let tables = self.all(names, Self::table_named);
         let body = self.block(body);
-        let mut tables = tables?;
-        tables.sort_unstable();
-        tables.dedup();
+        let tables = sorted_set(tables?);
         Ok(Construct::Ready(StatementKind::Scope(tables, body)))
     }
 
