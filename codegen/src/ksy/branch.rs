@@ -14,6 +14,9 @@ use super::value::{Said, Value};
 /// A range with more values than this is tested rather than listed.
 const MAX_LISTED: i128 = 16;
 
+/// A guard of more parts than this gets a name, or each link of an `else if` chain would repeat all before it.
+const MAX_SPELLED: usize = 64;
+
 /// One way through a statement: when it is taken, if no earlier one is, and the state at its end.
 type Way = (Code, State);
 
@@ -37,12 +40,15 @@ impl<'a> Frame<'a, '_> {
 
     /// Runs a block in the current class, where each of its attributes gets an `if`.
     fn guarded(&mut self, test: Code, block: &Block) -> Way {
-        let inner = State { guard: self.active().and(test.clone()), stop: None, ..self.state.clone() };
-        let outer = std::mem::replace(&mut self.state, inner);
+        let mut around = self.active();
+        if around.parts.len() > MAX_SPELLED && !block.is_empty() {
+            let id = self.builder.model.attr(self.state.class, Place::Instance, "is_reached", true.into());
+            self.model()[id].set("value", around);
+            around = id.into();
+        }
+        self.enter_block(self.state.class, around.and(test.clone()));
         self.block(block);
-        let mut inner = self.leave(outer);
-        self.state.fillings = std::mem::take(&mut inner.fillings);
-        (test, inner)
+        (test, self.leave())
     }
 
     /// Carries on after ways of which exactly one is taken.
@@ -54,14 +60,18 @@ impl<'a> Frame<'a, '_> {
             self.stop(backwards.fold(last, |rest, (test, when)| test.clone().choose(when, rest)), gap);
         }
         let going: Vec<_> = ways.iter().filter(|(_, state)| !stopped(state).is(true)).collect();
-        let variables: BTreeSet<_> =
-            going.iter().flat_map(|(_, state)| state.variables.keys().copied()).collect();
-        for variable in variables {
-            let value = |state: &State| state.variables.get(&variable).cloned().unwrap_or(Value::Zero);
+        let lasts = |variable: &Variable| match *variable {
+            Variable::Cell(cell) => self.record[cell].read && !self.record[cell].single,
+            Variable::Started(_) => true,
+        };
+        let assigned = going.iter().flat_map(|(_, state)| state.variables.keys().copied());
+        for variable in assigned.filter(lasts).collect::<BTreeSet<_>>() {
+            let before = self.variable(variable);
+            let value = |state: &State| state.variables.get(&variable).unwrap_or(&before).clone();
             let mut backwards = going.iter().rev().map(|(test, state)| (test, value(state)));
             let last = backwards.next().map_or(Value::Zero, |(_, value)| value);
             let joined = backwards.fold(last, |rest, (test, value)| Value::either(test.clone(), value, rest));
-            if joined != self.variable(variable) {
+            if joined != before {
                 self.join(variable, joined);
             }
         }
@@ -101,17 +111,18 @@ impl<'a> Frame<'a, '_> {
 
     /// Makes the class of an arm, and gives the state at its end as it looks from outside.
     fn arm(&mut self, attr: AttrId, arm: &'a Arm, variant: &Variant, tag: Option<Value>) -> State {
-        let outer = self.enter(&variant.label, None);
-        let class = self.state.class;
+        self.enter(&variant.label, None);
+        let (class, outer) = (self.state.class, std::mem::take(&mut self.fillings));
         (self.model()[class].doc, self.model()[class].original) =
             (variant.doc.clone(), Some(variant.label.clone()));
-        (self.state.shape, self.state.fillings) = (variant.shape, Vec::new());
+        self.state.shape = variant.shape;
         if let Some(tag) = tag.filter(|_| variant.holds_tag) {
             self.fill(0, tag);
         }
         self.block(&arm.body);
         self.finish(variant.shape);
-        let mut inner = self.leave(outer);
+        self.fillings = outer;
+        let mut inner = self.leave();
         let access = self.access(class, Code::from(attr).then(".as<").then(Part::Class(class)).then(">"));
         inner.variables.values_mut().for_each(|value| *value = access.value(value));
         inner.stop.iter_mut().for_each(|(when, _)| *when = access.code(when));

@@ -114,12 +114,12 @@ impl Code {
         if self.binding >= least {
             return self.parts;
         }
-        [vec![Part::Text("(".into())], self.parts, vec![Part::Text(")".into())]].concat()
+        joined(vec![Part::Text("(".into())], [self.parts, vec![Part::Text(")".into())]])
     }
 
     /// With more after it, such as `.size`.
     pub fn then(self, suffix: impl Into<Self>) -> Self {
-        Self { parts: [self.bound(Binding::Atom), suffix.into().parts].concat(), binding: Binding::Atom }
+        Self { parts: joined(self.bound(Binding::Atom), [suffix.into().parts]), binding: Binding::Atom }
     }
 
     pub fn index(self, index: impl Into<Self>) -> Self {
@@ -150,7 +150,7 @@ impl Code {
             _ => (Comparison, Sum, Sum),
         };
         let symbol = vec![Part::Text(format!(" {symbol} "))];
-        Self { parts: [self.bound(left_least), symbol, right.bound(right_least)].concat(), binding }
+        Self { parts: joined(self.bound(left_least), [symbol, right.bound(right_least)]), binding }
     }
 
     /// `-` or `~`
@@ -194,9 +194,16 @@ impl Code {
             () if b.is(false) => self.and(a),
             () => {
                 let [ask, or] = [" ? ", " : "].map(|text| vec![Part::Text(text.into())]);
-                let parts = [self.bound(Binding::Or), ask, a.bound(Binding::Or), or, b.parts].concat();
+                let mut parts = b.parts;
+                parts.splice(..0, joined(self.bound(Binding::Or), [ask, a.bound(Binding::Or), or]));
                 Self { parts, binding: Binding::Choice }
             }
         }
     }
+}
+
+/// Appends in place, so that a long chain of operators is not copied at each link.
+fn joined<const N: usize>(mut first: Vec<Part>, rest: [Vec<Part>; N]) -> Vec<Part> {
+    first.extend(rest.into_iter().flatten());
+    first
 }

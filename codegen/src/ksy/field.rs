@@ -54,7 +54,7 @@ impl<'a> Frame<'a, '_> {
         if let Some(slot) = field.role.slot() {
             self.fill(slot, value.clone());
             // The field is there even where the record in it has stopped short.
-            self.state.fillings.iter_mut().rev().take(1).for_each(|filling| filling.guard = guard.clone());
+            self.fillings.iter_mut().rev().take(1).for_each(|filling| filling.guard = guard.clone());
         }
         for import in &field.imports {
             let unknown = || Value::Unknown(self.gap(format!("reach into `{name}` here")));

@@ -21,10 +21,13 @@ pub struct Frame<'a, 'b> {
     /// The statement being run.
     pub span: Span,
     pub state: State,
+    /// Those of the blocks around the current one, innermost last.
+    outer: Vec<State>,
+    /// Those of the current shape.
+    pub fillings: Vec<Filling>,
 }
 
-/// Where the run stands in one class.
-#[derive(Clone)]
+/// Where the run stands in one block.
 pub struct State {
     pub class: ClassId,
     /// The shape whose slots are being filled.
@@ -33,8 +36,8 @@ pub struct State {
     pub guard: Code,
     /// When the current block has taken the rest of the stream as bytes, and why.
     pub stop: Option<(Code, Gap)>,
+    /// What the block has assigned.
     pub variables: BTreeMap<Variable, Value>,
-    pub fillings: Vec<Filling>,
     /// What the current pass appends to cells that are lists.
     pub pushes: Vec<(CellId, Value)>,
     pub stream: Stream,
@@ -71,20 +74,10 @@ impl Stream {
 
 impl<'a, 'b> Frame<'a, 'b> {
     pub fn new(builder: &'b mut Builder<'a>, record: &'a Record, class: ClassId) -> Self {
-        let (variables, fillings, pushes) = Default::default();
+        let (variables, pushes, stop, lowest_first) = Default::default();
         let (shape, guard, stream) = (record.shape, true.into(), Stream::whole(class));
-        let state = State {
-            class,
-            shape,
-            guard,
-            stop: None,
-            variables,
-            fillings,
-            pushes,
-            stream,
-            lowest_first: false,
-        };
-        Self { builder, record, span: record.span, state }
+        let state = State { class, shape, guard, stop, variables, pushes, stream, lowest_first };
+        Self { builder, record, span: record.span, state, outer: Vec::new(), fillings: Vec::new() }
     }
 
     pub fn model(&mut self) -> &mut Model {
@@ -148,7 +141,8 @@ impl<'a, 'b> Frame<'a, 'b> {
     }
 
     pub fn variable(&self, variable: Variable) -> Value {
-        self.state.variables.get(&variable).cloned().unwrap_or(Value::Zero)
+        let mut states = [&self.state].into_iter().chain(self.outer.iter().rev());
+        states.find_map(|state| state.variables.get(&variable)).cloned().unwrap_or(Value::Zero)
     }
 
     pub fn assign(&mut self, cell: CellId, value: Value) {
@@ -186,7 +180,7 @@ impl<'a, 'b> Frame<'a, 'b> {
     }
 
     pub fn fill(&mut self, slot: usize, value: Value) {
-        self.state.fillings.push(Filling { slot, class: self.state.class, guard: self.active(), value });
+        self.fillings.push(Filling { slot, class: self.state.class, guard: self.active(), value });
     }
 
     pub fn slot_name(&self, slot: usize) -> &'a str {
@@ -208,11 +202,10 @@ impl<'a, 'b> Frame<'a, 'b> {
             let statement = &self.record[id];
             self.span = statement.span;
             self.actions(&statement.before);
-            let (before, count) = (self.state.clone(), self.builder.model[self.state.class].attrs.len());
+            let count = self.builder.model[self.state.class].attrs.len();
             let said = self.statement(statement);
             self.span = statement.span;
             if let Err(gap) = said {
-                self.state = before;
                 self.builder.model[self.state.class].attrs.truncate(count);
                 self.as_bytes(id, gap);
             }
@@ -310,18 +303,24 @@ impl<'a, 'b> Frame<'a, 'b> {
         }
     }
 
-    /// Moves into a new class for a block. Gives the state outside it, for [`leave`](Self::leave).
-    pub fn enter(&mut self, name: &str, holder: Option<AttrId>) -> State {
+    /// Moves into a block of a class, whose attributes are read if `guard` holds.
+    pub fn enter_block(&mut self, class: ClassId, guard: Code) {
+        let (stream, (variables, pushes, stop)) = (self.state.stream.clone(), Default::default());
+        let inner = State { class, guard, stream, variables, pushes, stop, ..self.state };
+        self.outer.push(std::mem::replace(&mut self.state, inner));
+    }
+
+    /// Moves into a new class for a block.
+    pub fn enter(&mut self, name: &str, holder: Option<AttrId>) {
         let parent = self.state.class;
         let name = format!("{} {name}", self.builder.model.classes[self.outermost().0].name);
         let class = self.model().class(Class { name, parent: Some(parent), holder, ..Class::default() });
-        let inner = State { class, guard: true.into(), stop: None, pushes: Vec::new(), ..self.state.clone() };
-        std::mem::replace(&mut self.state, inner)
+        self.enter_block(class, true.into());
     }
 
     /// Moves back out, and gives the state at the end of the block.
-    pub fn leave(&mut self, outer: State) -> State {
-        std::mem::replace(&mut self.state, outer)
+    pub fn leave(&mut self) -> State {
+        std::mem::replace(&mut self.state, self.outer.pop().expect("a block has been entered"))
     }
 
     fn outermost(&self) -> ClassId {
@@ -331,13 +330,14 @@ impl<'a, 'b> Frame<'a, 'b> {
     /// Gives the class an attribute for each slot of its shape, named as in the JSON.
     pub fn finish(&mut self, shape: ShapeId) {
         let (class, shape) = (self.state.class, &self.builder.spec[shape]);
-        let fillings = std::mem::take(&mut self.state.fillings);
-        for (index, slot) in shape.slots.iter().enumerate() {
-            let ways = || fillings.iter().filter(|filling| filling.slot == index);
-            let value = ways()
+        let (fillings, mut by_slot) =
+            (std::mem::take(&mut self.fillings), vec![Vec::new(); shape.slots.len()]);
+        fillings.iter().for_each(|filling| by_slot[filling.slot].push(filling));
+        for (slot, ways) in shape.slots.iter().zip(by_slot) {
+            let value = (ways.iter())
                 .rfold(Value::Zero, |rest, way| Value::either(way.guard.clone(), way.value.clone(), rest));
             let Ok(Some(code)) = value.shown() else { continue };
-            let guard = ways().fold(false.into(), |guard: Code, way| guard.or(way.guard.clone()));
+            let guard = ways.iter().fold(false.into(), |guard: Code, way| guard.or(way.guard.clone()));
             let id = self.model().attr(class, Place::Instance, &slot.name, guard);
             let attr = self.model()[id].set("value", code);
             (attr.live, attr.rank, attr.doc) = (true, Rank::Stored, slot.doc.clone());

@@ -52,11 +52,13 @@ struct Scope {
     is_reserved: fn(&str) -> bool,
     /// In camel case, where `a_1` and `a1` are one name.
     taken: HashSet<String>,
+    /// The last number that each stem has been given.
+    numbers: HashMap<String, usize>,
 }
 
 impl Scope {
     fn new(is_reserved: fn(&str) -> bool) -> Self {
-        Self { is_reserved, taken: HashSet::new() }
+        Self { is_reserved, taken: HashSet::new(), numbers: HashMap::new() }
     }
 
     fn claim(&mut self, wish: &str) -> String {
@@ -67,8 +69,14 @@ impl Scope {
         if (self.is_reserved)(&stem) {
             stem += "_value";
         }
-        let mut names = (1..).map(|n| if n == 1 { stem.clone() } else { format!("{stem}_{n}") });
-        names.find(|name| self.taken.insert(name.to_upper_camel_case())).unwrap_or_default()
+        let number = self.numbers.entry(stem.clone()).or_default();
+        loop {
+            *number += 1;
+            let name = if *number == 1 { stem.clone() } else { format!("{stem}_{number}") };
+            if self.taken.insert(name.to_upper_camel_case()) {
+                return name;
+            }
+        }
     }
 }
 

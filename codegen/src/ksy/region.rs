@@ -5,7 +5,7 @@ use sniff_spec::ir::{At, Block, CodecKind, Constant, Position, Within};
 use super::code::{Code, Part};
 use super::frame::{Filling, Frame, Stream};
 use super::model::{AttrId, ClassId, Place};
-use super::value::Said;
+use super::value::{Access, Said};
 
 impl<'a> Frame<'a, '_> {
     pub fn within(&mut self, region: &'a Within, doc: &str) -> Said<()> {
@@ -77,7 +77,7 @@ impl<'a> Frame<'a, '_> {
         let length = needles.iter().map(Vec::len).max().unwrap_or(0) as i128;
         let file = self.state.stream.file.clone();
         let tries = self.spare(Place::Seq, "search");
-        let outer = self.enter("search", None);
+        self.enter("search", None);
         let index = self.parameter("index", "u4".into(), "_index".into());
         let offset = self.named("offset", file.clone().then(".size").op("-", length).op("-", index));
         let mut is_found = Code::from(false);
@@ -90,7 +90,7 @@ impl<'a> Frame<'a, '_> {
             is_found =
                 is_found.or(Code::from(found).op("==", Code::constant(&Constant::Bytes(needle.clone()))));
         }
-        let class = self.leave(outer).class;
+        let class = self.leave().class;
         let done = self.access(class, "_").code(&is_found);
         self.model()[tries].set("type", Part::Call(class)).set("repeat", "until").set("repeat-until", done);
         self.access(class, Code::from(tries).then(".last")).code(&offset)
@@ -99,25 +99,19 @@ impl<'a> Frame<'a, '_> {
     /// Has `attr` read a block, which fills the slots of the current shape.
     fn region(&mut self, attr: AttrId, body: &'a Block, stream: impl FnOnce(ClassId) -> Stream) {
         let name = format!("{}_region", self.model()[attr].name);
-        let outer = self.enter(&name, Some(attr));
+        self.enter(&name, Some(attr));
         self.state.stream = stream(self.state.class);
         self.block(body);
-        let inner = self.leave(outer);
+        let inner = self.leave();
         self.model()[attr].set("type", Part::Call(inner.class)).name = name;
-        let (access, guard, class) = (self.access(inner.class, attr), self.active(), self.state.class);
-        let seen = |filling: Filling| match filling.class == inner.class {
-            true => Filling {
-                guard: guard.clone().and(access.code(&filling.guard)),
-                value: access.value(&filling.value),
-                class,
-                ..filling
-            },
-            false => filling,
-        };
-        let fillings = inner.fillings.into_iter().map(seen).collect();
-        self.state.variables =
-            inner.variables.iter().map(|(name, value)| (*name, access.value(value))).collect();
-        self.state.fillings = fillings;
+        let (guard, class) = (self.active(), self.state.class);
+        let access = Access { model: &self.builder.model, class: inner.class, object: attr.into() };
+        for filling in self.fillings.iter_mut().rev().take_while(|filling| filling.class == inner.class) {
+            let (guard, value) =
+                (guard.clone().and(access.code(&filling.guard)), access.value(&filling.value));
+            *filling = Filling { guard, value, class, ..*filling };
+        }
+        self.state.variables.extend(inner.variables.iter().map(|(name, value)| (*name, access.value(value))));
         if let Some((_, gap)) = inner.stop {
             self.forget(body, &gap);
         }

@@ -42,8 +42,15 @@ impl<'a> Frame<'a, '_> {
             repeat.each_before.iter().chain(&repeat.each_after).filter_map(target).map(Variable::Cell),
         );
         let name = repeat.list.map_or("passes", |list| self.slot_name(list.slot));
-        let earlier =
-            repeat.list.filter(|list| list.part == ir::Part::Update).and_then(|list| self.continued(list));
+        let continued = repeat.list.filter(|list| list.part == ir::Part::Update);
+        let continued =
+            continued.and_then(|list| self.fillings.iter().rposition(|way| way.slot == list.slot));
+        let earlier = continued.map(|index| self.fillings[index].value.clone());
+        if let Some(Value::List(earlier)) = &earlier
+            && let Some(holder) = self.builder.model[earlier.item].holder
+        {
+            self.model()[holder].name += "_table";
+        }
         let read = self.passes(name, ending, &changed, &|frame, index| {
             if let LoopKind::Count { counter, .. } = repeat.kind {
                 frame.assign(counter, Value::Plain(start.clone().op("+", index.clone())));
@@ -51,34 +58,23 @@ impl<'a> Frame<'a, '_> {
             frame.pass(repeat, earlier.as_ref(), index)
         })?;
         self.model()[read.attr].add_doc(doc);
+        // This loop's list takes the slot of the one that it continues.
+        continued.into_iter().for_each(|index| _ = self.fillings.remove(index));
         match repeat.list {
             Some(list) if list.part == ir::Part::Beside => self.model()[read.attr].name += "_table",
             Some(list) => {
                 let guard = self.builder.model[read.attr].guard.clone();
                 let value =
                     if let Value::Either(either) = &read.value { either.1.clone() } else { read.value };
-                self.state.fillings.push(Filling { slot: list.slot, class: self.state.class, guard, value });
+                self.fillings.push(Filling { slot: list.slot, class: self.state.class, guard, value });
             }
             None => {}
         }
         Ok(())
     }
 
-    /// Takes the list that a loop continues out of its slot, which the loop's own list will fill.
-    fn continued(&mut self, list: ir::List) -> Option<Value> {
-        let index = self.state.fillings.iter().rposition(|filling| filling.slot == list.slot)?;
-        let value = self.state.fillings.remove(index).value;
-        if let Value::List(earlier) = &value
-            && let Some(holder) = self.builder.model[earlier.item].holder
-        {
-            self.model()[holder].name += "_table";
-        }
-        Some(value)
-    }
-
     fn pass(&mut self, repeat: &'a Loop, earlier: Option<&Value>, index: Code) -> Said<Pass> {
         let class = self.state.class;
-        self.state.fillings.clear();
         self.state.shape = repeat.list.map_or(self.state.shape, |list| list.item);
         if let Some(Value::List(earlier)) = earlier {
             let access = self.access(earlier.item, earlier.code.clone().index(index));
@@ -88,7 +84,7 @@ impl<'a> Frame<'a, '_> {
                 guard: access.code(guard),
                 value: access.value(value),
             };
-            self.state.fillings =
+            self.fillings =
                 self.builder.fillings.get(&earlier.item).into_iter().flatten().map(seen).collect();
         }
         self.actions(&repeat.each_before);
@@ -104,10 +100,10 @@ impl<'a> Frame<'a, '_> {
             _ => None,
         };
         let element = repeat.list.map(|list| {
-            let only =
-                self.state.fillings.iter().rfold(Value::Zero, |rest, way| {
-                    Value::either(way.guard.clone(), way.value.clone(), rest)
-                });
+            let only = self
+                .fillings
+                .iter()
+                .rfold(Value::Zero, |rest, way| Value::either(way.guard.clone(), way.value.clone(), rest));
             self.finish(list.item);
             if self.builder.spec[list.item].form == Form::Value { only } else { Value::Item(class) }
         });
@@ -220,12 +216,14 @@ impl<'a> Frame<'a, '_> {
             changed.iter().copied().filter(|&variable| self.can_carry(variable)).collect();
         loop {
             let name = format!("{}_item", self.builder.model[list].name);
-            let outer = self.enter(&name, Some(list));
+            self.enter(&name, Some(list));
             let index = self.parameter("index", "u4".into(), "_index".into());
             let parameters: Vec<_> =
                 changed.iter().filter_map(|&v| self.carry(v, carried.contains(&v))).collect();
+            let outer = std::mem::take(&mut self.fillings);
             let said = pass(self, index.into());
-            let inner = self.leave(outer);
+            self.fillings = outer;
+            let inner = self.leave();
             let said = said?;
             let count = carried.len();
             for (variable, parameter) in parameters {
