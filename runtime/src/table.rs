@@ -8,6 +8,9 @@ use alloc::vec::Vec;
 /// So many values of one fact are kept, which bounds the work of comparing.
 const MOST_VALUES: usize = 8;
 
+/// So many `uses` after an entry keep its hash. Later ones have only a digest, or a layout would grow with the square.
+const WITNESSES: usize = 8;
+
 /// The declaration of a table that has a `new` key.
 #[derive(Clone, Copy, Debug)]
 pub struct Numbering<'n> {
@@ -50,10 +53,23 @@ pub(crate) struct Table {
     /// What `let` has given each key, and what each such `let` has replaced.
     numbers: BTreeMap<i128, i128>,
     replaced: Vec<(i128, i128)>,
+    /// In a reader: how many entries there were at each `uses`.
+    used_at: Vec<usize>,
+    edits: Edits,
 }
 
-/// For each table in scope: whether it has started, and how many keys, entries, facts and `let`s it has.
-pub(crate) struct TablesMark(Vec<(bool, [usize; 4])>);
+/// What the `uses` so far have told a writer of the entries that differ from those that were read.
+#[derive(Default)]
+struct Edits {
+    /// Their hashes as they were read, and as they are.
+    gone: BTreeSet<i128>,
+    come: BTreeSet<i128>,
+    /// The digests of the table as it was read, each with its number of entries, where they differ from today's.
+    digests: BTreeSet<i128>,
+}
+
+/// For each table in scope: whether it has started, and how many keys, entries, facts, `let`s and `uses` it has.
+pub(crate) struct TablesMark(Vec<(bool, [usize; 5])>);
 
 pub(crate) struct Entry {
     pub(crate) bytes: Rc<[u8]>,
@@ -61,11 +77,18 @@ pub(crate) struct Entry {
     /// Whether no earlier entry is equal.
     pub(crate) is_first: bool,
     hash: [u8; 4],
+    /// Of its hash and those before it.
+    digest: u32,
 }
 
 /// FNV-1a. Its results are stored in users' JSON, so it must never change.
 fn hash(bytes: impl IntoIterator<Item = u8>) -> u32 {
     bytes.into_iter().fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+/// A digest with one more entry. It has 21 bits, so that a note's number stays exact in JavaScript.
+fn digest(before: u32, entry: [u8; 4]) -> u32 {
+    hash(before.to_le_bytes().into_iter().chain(entry)) >> 11
 }
 
 // Inlined, a lookup compares with a constant name, which costs no call.
@@ -163,7 +186,13 @@ impl Tables {
                 .map(|table| {
                     (
                         table.started,
-                        [table.claimed.len(), table.entries.len(), table.facts.len(), table.replaced.len()],
+                        [
+                            table.claimed.len(),
+                            table.entries.len(),
+                            table.facts.len(),
+                            table.replaced.len(),
+                            table.used_at.len(),
+                        ],
                     )
                 })
                 .collect(),
@@ -173,9 +202,10 @@ impl Tables {
     /// Takes back all that has happened since `mark`.
     pub(crate) fn rewind(&mut self, mark: &TablesMark) {
         self.0.truncate(mark.0.len());
-        for (table, &(started, [keys, entries, facts, lets])) in self.0.iter_mut().zip(&mark.0) {
+        for (table, &(started, [keys, entries, facts, lets, uses])) in self.0.iter_mut().zip(&mark.0) {
             table.started = started;
             table.facts.truncate(facts);
+            table.used_at.truncate(uses);
             table.numbers.extend(table.replaced.drain(lets..).rev());
             for key in table.claimed.drain(keys..) {
                 table.keys.remove(&key);
@@ -200,26 +230,53 @@ impl Table {
         let (index, shared): (_, Rc<[u8]>) = (self.entries.len(), bytes.into());
         let first = *self.first_with.entry(shared.clone()).or_default().entry(by.to_vec()).or_insert(index);
         let hash = hash(bytes.iter().copied().chain(by.iter().flat_map(|n| n.to_le_bytes()))).to_le_bytes();
-        self.entries.push(Entry { bytes: shared, by: by.to_vec(), is_first: first == index, hash });
+        let digest = digest(self.digest_of(index), hash);
+        self.entries.push(Entry { bytes: shared, by: by.to_vec(), is_first: first == index, hash, digest });
     }
 
-    /// Enough to tell later whether keys into the table still mean the same: a hash of its keys, and one of
-    /// each entry.
+    /// The digest of the first `count` entries.
     #[inline]
-    pub(crate) fn fingerprint(&self) -> (i128, Vec<u8>) {
-        (self.keys_hash.into(), self.entries.iter().flat_map(|entry| entry.hash).collect())
+    fn digest_of(&self, count: usize) -> u32 {
+        self.entries[..count].last().map_or(0, |entry| entry.digest)
+    }
+
+    /// Enough to tell later whether keys into the table still mean the same: the hashes of its latest entries, and
+    /// a number for its keys and the entries before those.
+    #[inline]
+    pub(crate) fn fingerprint(&mut self) -> (i128, Vec<u8>) {
+        let start = self.used_at.len().checked_sub(WITNESSES).map_or(0, |place| self.used_at[place]);
+        self.used_at.push(self.entries.len());
+        let number = i128::from(self.digest_of(start)) << 32 | i128::from(self.keys_hash ^ start as u32);
+        (number, self.entries[start..].iter().flat_map(|entry| entry.hash).collect())
     }
 
     /// Whether keys have changed or entries have been added, removed or moved. An entry that is only given
-    /// another value keeps its number.
+    /// another value keeps its number, as long as a `uses` that is left has its hash.
     #[inline]
-    pub(crate) fn is_renumbered(&self, keys_hash: Option<i128>, hashes: &[u8]) -> bool {
+    pub(crate) fn is_renumbered(&mut self, number: Option<i128>, hashes: &[u8]) -> bool {
         let before: &[[u8; 4]] = hashes.as_chunks().0;
-        let changed = || before.iter().zip(&self.entries).filter(|(old, new)| **old != new.hash);
-        let mut gone: Vec<_> = changed().map(|(old, _)| old).collect();
-        gone.sort_unstable();
-        keys_hash != Some(self.keys_hash.into())
-            || before.len() != self.entries.len()
-            || changed().any(|(_, new)| gone.binary_search(&&new.hash).is_ok())
+        let (Some(number), Some(start)) = (number, self.entries.len().checked_sub(before.len())) else {
+            return true;
+        };
+        if start == 0 {
+            self.edits = Edits::default();
+        }
+        let (mut read, with_count) =
+            ((number >> 32) as u32, |digest, count| (count as i128) << 32 | i128::from(digest));
+        let is_known = read == self.digest_of(start) || self.edits.digests.contains(&with_count(read, start));
+        let mut is_renumbered = !is_known || number as u32 != self.keys_hash ^ start as u32;
+        for (place, (&old, new)) in before.iter().zip(&self.entries[start..]).enumerate() {
+            read = digest(read, old);
+            if read != new.digest {
+                self.edits.digests.insert(with_count(read, start + place + 1));
+            }
+            if old != new.hash {
+                let [old, new] = [old, new.hash].map(|hash| i128::from(u32::from_le_bytes(hash)));
+                is_renumbered |= self.edits.gone.contains(&new) || self.edits.come.contains(&old);
+                self.edits.gone.insert(old);
+                self.edits.come.insert(new);
+            }
+        }
+        is_renumbered
     }
 }
