@@ -6,7 +6,7 @@ use serde::Serialize;
 use sniff_codegen::rust::{ApiKind, ApiMember, ApiType, api};
 use sniff_spec::ir::Spec;
 
-use super::pairing::{Partners, pair_names};
+use super::pairing::{Partners, pair_names, reversed};
 use super::{NEW, OLD};
 
 /// A change that can break code that uses the generated types.
@@ -67,7 +67,8 @@ pub fn changes(specs: [&Spec; 2]) -> Vec<RustChange> {
     for (gone, _) in old.iter().zip(&partners).filter(|(_, partner)| partner.is_none()) {
         changes.push(Edit::Removed, Item::Type, &gone.name, &gone.name, [None; 2]);
     }
-    for (_, added) in new.iter().enumerate().filter(|(at, _)| !partners.contains(&Some(*at))) {
+    for (added, _) in new.iter().zip(reversed(&partners, new.len())).filter(|(_, partner)| partner.is_none())
+    {
         changes.push(Edit::Added, Item::Type, &added.name, &added.name, [None; 2]);
     }
     changes.list
@@ -84,7 +85,8 @@ fn pair_types(old: &[ApiType], new: &[ApiType]) -> Partners {
             (ty.kind == other.kind && shared * 2 >= most).then_some(shared)
         };
         partners[at] = partners[at].or_else(|| {
-            let free = (0..new.len()).rev().filter(|other| !partners.contains(&Some(*other)));
+            let taken = reversed(&partners, new.len());
+            let free = (0..new.len()).rev().filter(|&other| taken[other].is_none());
             free.filter_map(|other| Some((other, likeness(&new[other])?))).max_by_key(|c| c.1).map(|c| c.0)
         });
     }
@@ -149,7 +151,9 @@ impl Changes<'_> {
                 Some(_) => {}
             }
         }
-        for (_, added) in new.iter().enumerate().filter(|(at, _)| !partners.contains(&Some(*at))) {
+        for (added, _) in
+            new.iter().zip(reversed(&partners, new.len())).filter(|(_, partner)| partner.is_none())
+        {
             self.push(Edit::Added, item, owner, &added.name, [None, Some(&added.ty)]);
         }
     }

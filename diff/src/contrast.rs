@@ -132,9 +132,10 @@ impl Named<'_> {
         if old.form == Form::Value && new.form == Form::Value {
             return compare(0, 0);
         }
+        let places: HashMap<_, _> = new.slots.iter().map(|slot| &*slot.name).zip(0..).collect();
         (0..old.slots.len()).find_map(|i| {
             let name = self.0.side(OLD).slot(ids[OLD], i);
-            under(|| format!(".{name}"), compare(i, new.slots.iter().position(|slot| slot.name == name)?))
+            under(|| format!(".{name}"), compare(i, *places.get(name)?))
         })
     }
 }

@@ -4,6 +4,7 @@
 //! cannot hide a change, since the proof checks whatever is paired.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::Hash;
 
 use sniff_spec::ir::{EnumId, Origin, RecordId, ShapeId, Spec, StatementKind, TableId, Type, UnionId};
 
@@ -26,8 +27,10 @@ pub struct Pairing<'a> {
 }
 
 /// Pairs equal names. The others pair up in order, after the same neighbour, where `alike` allows.
-pub fn pair_names<N: PartialEq>(old: &[N], new: &[N], alike: impl Fn(usize, usize) -> bool) -> Partners {
-    let mut partners: Partners = old.iter().map(|name| new.iter().position(|other| other == name)).collect();
+pub fn pair_names<N: Eq + Hash>(old: &[N], new: &[N], alike: impl Fn(usize, usize) -> bool) -> Partners {
+    let places: HashMap<_, _> = new.iter().enumerate().rev().map(|(place, name)| (name, place)).collect();
+    let mut partners: Partners = old.iter().map(|name| places.get(name).copied()).collect();
+    let old: HashSet<_> = old.iter().collect();
     let mut next = 0;
     for (index, partner) in partners.iter_mut().enumerate() {
         let mut unclaimed = (next..new.len()).take_while(|&other| !old.contains(&new[other]));
@@ -40,6 +43,15 @@ pub fn pair_names<N: PartialEq>(old: &[N], new: &[N], alike: impl Fn(usize, usiz
         }
     }
     partners
+}
+
+/// For each of so many new items, the index of its partner.
+pub fn reversed(partners: &Partners, count: usize) -> Partners {
+    let mut reversed = vec![None; count];
+    for (old, new) in partners.iter().enumerate().rev() {
+        new.iter().for_each(|&new| reversed[new] = Some(old));
+    }
+    reversed
 }
 
 impl<'a> Pairing<'a> {
@@ -84,9 +96,9 @@ impl<'a> Pairing<'a> {
         }
         self.pair_shapes_of_records();
         // A renamed record that no paired field leads to.
-        for (a, b) in (0..old.records.len())
-            .flat_map(|a| (0..new.records.len()).map(move |b| (RecordId(a), RecordId(b))))
-        {
+        let left: Vec<_> =
+            (0..old.records.len()).map(RecordId).filter(|a| !self.records.contains_key(a)).collect();
+        for (a, b) in left.into_iter().flat_map(|a| (0..new.records.len()).map(move |b| (a, RecordId(b)))) {
             let names =
                 |spec: &'a Spec, id: RecordId| spec[spec[id].shape].slots.iter().map(|slot| &slot.name);
             if self.is_free(a, b) && names(old, a).eq(names(new, b)) && self.may_be_renamed(a, b) {
@@ -230,8 +242,8 @@ impl<'a> Pairing<'a> {
             [old, new].map(|record| record.inputs.iter().map(|input| &*input.name).collect::<Vec<_>>());
         let alike = |a: usize, b: usize| old[old.inputs[a].cell].ty == new[new.inputs[b].cell].ty;
         let partners = pair_names(&names[OLD], &names[NEW], alike);
-        let in_new = (0..new.inputs.len())
-            .map(|b| (names[NEW][b], [partners.iter().position(|&p| p == Some(b)), Some(b)]));
+        let in_new = reversed(&partners, new.inputs.len()).into_iter().enumerate();
+        let in_new = in_new.map(|(b, a)| (names[NEW][b], [a, Some(b)]));
         let only_old = (0..old.inputs.len())
             .filter(|&a| partners[a].is_none())
             .map(|a| (names[OLD][a], [Some(a), None]));
@@ -240,10 +252,10 @@ impl<'a> Pairing<'a> {
 
     /// The numbers, old and new, of the members that two enums give different numbers.
     pub fn renumbered(&self, old: EnumId, new: EnumId) -> Vec<i128> {
-        let members = &self.specs[NEW][new].members;
-        let pairs = self.specs[OLD][old].members.iter().filter_map(|a| {
-            members.iter().find(|b| a.name == b.name && a.value != b.value).map(|b| [a.value, b.value])
-        });
+        let values: HashMap<_, _> = self.specs[NEW][new].members.iter().map(|b| (&b.name, b.value)).collect();
+        let pairs =
+            self.specs[OLD][old].members.iter().filter_map(|a| Some([a.value, *values.get(&a.name)?]));
+        let pairs = pairs.filter(|[old, new]| old != new);
         pairs.flatten().collect()
     }
 }
@@ -287,14 +299,16 @@ impl<'a> Side<'a> {
         }
     }
 
-    /// A name for an export that no other of its record has.
-    pub fn export(self, record: RecordId, export: usize) -> String {
-        let own = export_names(self.spec(), record);
-        let partner = self.pair(record).filter(|_| self.side == OLD).and_then(|records| {
+    /// For each export, a name that no other of its record has.
+    pub fn exports(self, record: RecordId) -> Vec<String> {
+        let mut names = export_names(self.spec(), record);
+        if let Some(records) = self.pair(record).filter(|_| self.side == OLD) {
             let theirs = export_names(self.pairing.specs[NEW], records[NEW]);
-            Some(theirs[pair_names(&own, &theirs, |_, _| true)[export]?].clone())
-        });
-        partner.unwrap_or_else(|| own[export].clone())
+            for (own, partner) in pair_names(&names, &theirs, |_, _| true).into_iter().enumerate() {
+                partner.into_iter().for_each(|partner| names[own].clone_from(&theirs[partner]));
+            }
+        }
+        names
     }
 
     /// For a record with a partner: its id in the new spec, and those of its inputs that both have.
@@ -326,7 +340,9 @@ impl<'a> Side<'a> {
 }
 
 fn export_names(spec: &Spec, record: RecordId) -> Vec<String> {
-    let names: Vec<&str> = spec[record].exports.iter().map(|&cell| &*spec[record][cell].name).collect();
-    let earlier = |index: usize| names[..index].iter().filter(|&&name| name == names[index]).count();
-    (0..names.len()).map(|index| format!("{} {}", names[index], earlier(index))).collect()
+    let mut counts = HashMap::new();
+    let names = spec[record].exports.iter().map(|&cell| &spec[record][cell].name);
+    names
+        .map(|name| format!("{name} {}", counts.entry(name).and_modify(|count| *count += 1).or_insert(0)))
+        .collect()
 }

@@ -3,7 +3,7 @@
 use sniff_runtime::__private::ops::{self, Fault};
 use sniff_runtime::__private::{Changes, Inside as _, Tables};
 use sniff_runtime::{Change, Result};
-use sniff_spec::conform::{Inside, Plan, Step, Visit};
+use sniff_spec::conform::{Branch, Inside, Plan, Step, Visit};
 use sniff_spec::ir::{
     Checksum, Early, Expr, Form, Lookahead, Note, Path, RecordId, ShapeId, Source, StatementId, Type, Wire,
 };
@@ -58,21 +58,12 @@ impl<'s> Conforming<'s, '_> {
             match step {
                 Step::Act(action) => self.action(c, action)?,
                 Step::Derive(cell, early) => *self.frames.cell_mut(*cell) = self.derived(early, shape, slots),
-                Step::Drop(slot, path) => {
-                    if !std::mem::take(&mut slots[*slot]).is_absent() {
-                        c.note(Change::Dropped, &path.pattern, &self.indexes(path));
-                    }
-                }
                 Step::Visit(visit) => {
                     let span = self.frames.top.record[visit.statement].span;
                     let visited = self.visit(c, visit, shape, &mut slots[visit.slot]);
                     visited.map_err(|error| self.frames.blame(error, &visit.path, span))?;
                 }
-                Step::Branch { test, path, then, otherwise } => {
-                    let span = self.frames.top.record.span;
-                    let holds = self.test(c, test).map_err(|error| self.frames.blame(error, path, span))?;
-                    self.steps(c, if holds { then } else { otherwise }, shape, slots)?;
-                }
+                Step::Branch(branch) => self.branch(c, branch, shape, slots)?,
                 Step::When(any, inner) if any.iter().any(|&slot| !slots[slot].is_absent()) => {
                     self.steps(c, inner, shape, slots)?;
                 }
@@ -80,6 +71,28 @@ impl<'s> Conforming<'s, '_> {
             }
         }
         Ok(())
+    }
+
+    fn branch(
+        &mut self,
+        c: &mut Changes,
+        branch: &Branch<'s>,
+        shape: ShapeId,
+        slots: &mut [Value],
+    ) -> Result<()> {
+        let (span, mut way) = (self.frames.top.record.span, 0);
+        for (test, path) in &branch.tests {
+            if self.test(c, test).map_err(|error| self.frames.blame(error, path, span))? {
+                break;
+            }
+            way += 1;
+        }
+        for (slot, path, _) in branch.drops.iter().filter(|(.., keepers)| !keepers.contains(&way)) {
+            if !std::mem::take(&mut slots[*slot]).is_absent() {
+                c.note(Change::Dropped, &path.pattern, &self.indexes(path));
+            }
+        }
+        self.steps(c, &branch.ways[way], shape, slots)
     }
 
     fn indexes(&self, path: &Path) -> Vec<usize> {

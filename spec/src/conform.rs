@@ -6,6 +6,8 @@
 mod import;
 mod known;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::ir::{
     Action, Block, CellId, Constant, Early, Expr, Field, If, List, Loop, LoopKind, Match, Path, Record,
     RecordId, Role, ShapeId, Spec, StatementId, StatementKind, Wire,
@@ -25,23 +27,23 @@ pub enum Step<'s> {
     Act(Action),
     /// Sets a cell as the writer would its derived field.
     Derive(CellId, &'s Early),
-    /// Takes out an optional slot, if it is there.
-    Drop(usize, Path),
     /// Visits a slot, after giving it its initial value if it is missing.
     Visit(Visit<'s>),
-    /// Takes one way or the other.
-    Branch {
-        /// What decides.
-        test: &'s Expr,
-        /// The path of an error in that.
-        path: &'s Path,
-        /// The steps if it holds.
-        then: Vec<Step<'s>>,
-        /// The steps if not.
-        otherwise: Vec<Step<'s>>,
-    },
+    /// Takes one of the ways through an `if` and its `else if`s.
+    Branch(Branch<'s>),
     /// Takes these steps if any of these slots is there.
     When(&'s [usize], Vec<Step<'s>>),
+}
+
+/// The first test that holds picks the way of its number. If none does, it is the last way.
+#[derive(Clone, Debug, Default)]
+pub struct Branch<'s> {
+    /// Each with the path of an error in it.
+    pub tests: Vec<(&'s Expr, &'s Path)>,
+    /// The optional slots that are then taken out, each with its path and the ways that keep it.
+    pub drops: Vec<(usize, Path, Vec<usize>)>,
+    /// The steps after that, for each way.
+    pub ways: Vec<Vec<Step<'s>>>,
 }
 
 /// A visit to a slot.
@@ -243,20 +245,30 @@ impl<'s> Planner<'s, '_> {
             }
             return;
         }
-        let sides = [(&branch.otherwise_only, &branch.then), (&branch.then_only, &branch.otherwise)];
-        let [then, otherwise] = sides.map(|(others, block)| {
-            let others = others.iter().map(|&slot| (slot, &self.spec[shape].slots[slot]));
-            let drops = others
-                .filter(|(_, slot)| !slot.shown)
-                .map(|(place, slot)| Step::Drop(place, path.field(&slot.name)));
-            let mut steps: Vec<_> = drops.collect();
-            steps.extend(self.block(block, shape));
-            steps
-        });
-        if !(then.is_empty() && otherwise.is_empty()) {
-            self.need(test);
-            steps.push(Step::Branch { test, path, then, otherwise });
+        let mut links = vec![(branch, path)];
+        while let Some(next) = links.last().and_then(|(last, _)| self.next_link(last)) {
+            links.push(next);
         }
+        let blocks = links.iter().map(|(link, _)| &link.then).chain([&links[links.len() - 1].0.otherwise]);
+        let ways: Vec<_> = blocks.map(|block| self.block(block, shape)).collect();
+        let slots = &self.spec[shape].slots;
+        let drops =
+            keepers(&links).into_iter().map(|(slot, ways)| (slot, path.field(&slots[slot].name), ways));
+        let drops: Vec<_> = drops.collect();
+        if !(drops.is_empty() && ways.iter().all(Vec::is_empty)) {
+            let tests: Vec<_> = links.iter().map(|&(link, path)| (&link.condition.test, path)).collect();
+            tests.iter().for_each(|(test, _)| self.need(test));
+            steps.push(Step::Branch(Branch { tests, drops, ways }));
+        }
+    }
+
+    /// The `else if` after a branch, if the value decides it and no step comes with it.
+    fn next_link(&self, branch: &If) -> Option<(&'s If, &'s Path)> {
+        let (statement, next) = self.record().else_if(branch)?;
+        let mut cells = statement.before.iter().chain(&statement.after).filter_map(Action::cell);
+        let is_plain =
+            self.known.knows(self.id, &next.condition.test) && !cells.any(|cell| self.is_needed(cell));
+        is_plain.then_some((next, &statement.path))
     }
 
     fn repeat(&mut self, id: StatementId, repeat: &'s Loop, shape: ShapeId) -> Option<Step<'s>> {
@@ -280,4 +292,18 @@ impl<'s> Planner<'s, '_> {
         let has_work = arms.iter().any(|steps| !steps.is_empty());
         self.visit(id, (shape, choice.slot), Inside::Arms(choice, arms), has_work).map(Step::Visit)
     }
+}
+
+/// Each slot that some way through a chain does not fill, with the ways that do.
+fn keepers(links: &[(&If, &Path)]) -> BTreeMap<usize, Vec<usize>> {
+    let all = links.iter().flat_map(|(link, _)| link.then_only.iter().chain(&link.otherwise_only));
+    let mut open: BTreeSet<_> = all.copied().collect();
+    let mut keepers: BTreeMap<_, _> = open.iter().map(|&slot| (slot, Vec::new())).collect();
+    for (way, (link, _)) in links.iter().enumerate() {
+        let later = link.otherwise_only.iter().copied().collect();
+        open.difference(&later).for_each(|slot| keepers.entry(*slot).or_default().push(way));
+        link.then_only.iter().for_each(|slot| _ = open.remove(slot));
+    }
+    open.into_iter().for_each(|slot| keepers.entry(slot).or_default().push(links.len()));
+    keepers
 }

@@ -199,6 +199,16 @@ pub struct Cell {
     pub single: bool,
     /// Whether any expression or export reads it. If not, assigning it can be left out.
     pub read: bool,
+    /// The `let` that assigns it, if it is single.
+    pub definition: Option<StatementId>,
+}
+
+impl Record {
+    /// Adds a cell, of whose uses nothing is known yet.
+    pub(crate) fn add_cell(&mut self, name: String, ty: Type) -> CellId {
+        self.cells.push(Cell { name, ty, late: false, single: false, read: false, definition: None });
+        CellId(self.cells.len() - 1)
+    }
 }
 
 /// An open enum.

@@ -16,6 +16,7 @@ mod manual;
 mod pack;
 mod prefixes;
 mod roundtrip;
+mod scale;
 mod set;
 mod sparing;
 mod support;

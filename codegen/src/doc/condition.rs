@@ -2,6 +2,12 @@
 
 use sniff_spec::ir::{BinaryOp, Condition, Expr, Record, Type};
 
+/// More `else`s than this around a field are summed up, or each link of a chain would repeat all before it.
+const MOST_DENIED: usize = 8;
+
+/// A condition is left out only for one of so many innermost ones.
+const MOST_COMPARED: usize = 16;
+
 /// A condition, and whether it holds.
 pub type Guard<'a> = (&'a Condition, bool);
 
@@ -44,18 +50,23 @@ pub fn bare(expr: &Expr) -> &Expr {
     }
 }
 
-/// All of `guards`, less those that an inner one implies. `settled` says whether a subject keeps its value.
-pub fn text(record: &Record, guards: &[Guard], settled: impl Fn(&Expr) -> bool) -> String {
+/// All of `guards`, less those that an inner one implies.
+pub fn text(record: &Record, guards: &[Guard]) -> String {
     let needed = guards.iter().enumerate().filter(|&(index, &outer)| {
-        !guards[index + 1..].iter().any(|&inner| implies(inner, outer).is_some_and(&settled))
+        let mut inner = guards[index + 1..].iter().rev().take(MOST_COMPARED);
+        !inner.any(|&inner| implies(inner, outer).is_some_and(is_settled))
     });
-    let texts: Vec<_> = needed.map(|(_, &guard)| (guard, spelled(record, guard))).collect();
-    let several = texts.len() > 1;
+    let mut needed: Vec<_> = needed.map(|(_, &guard)| guard).collect();
+    let is_summed = needed.iter().filter(|(_, holds)| !holds).count() > MOST_DENIED;
+    needed.retain(|(_, holds)| *holds || !is_summed);
+    let texts: Vec<_> = needed.into_iter().map(|guard| (guard, spelled(record, guard))).collect();
+    let several = texts.len() > 1 || is_summed;
     let operands = texts.into_iter().map(|((condition, holds), text)| {
         let loose = holds && matches!(condition.test, Expr::Binary(BinaryOp::Or, ..) | Expr::If(..));
         if several && loose { format!("({text})") } else { text }
     });
-    operands.collect::<Vec<_>>().join(" and ")
+    let sum = is_summed.then(|| "no earlier branch is taken".to_owned());
+    operands.chain(sum).collect::<Vec<_>>().join(" and ")
 }
 
 /// The subject that both test, if `outer` holds whenever `inner` does.
@@ -90,4 +101,9 @@ fn opposite(record: &Record, condition: &Condition) -> Option<String> {
     };
     let ordered = !matches!(record.type_of(operand), Type::Float(_));
     (simple(left) && simple(right) && ordered).then(|| format!("{left}{}{right}", other.symbol()))
+}
+
+/// Whether an expression keeps its value once it has been read.
+pub fn is_settled(subject: &Expr) -> bool {
+    !subject.any(&mut |part| matches!(part, Expr::Lookahead(..) | Expr::Position))
 }

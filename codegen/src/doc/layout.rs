@@ -253,10 +253,8 @@ impl<'a> Walker<'a, '_> {
 
 /// The value of a `let` that is always set where it is read.
 pub fn definition(record: &Record, of: CellId) -> Option<&Expr> {
-    record.statements.iter().find_map(|statement| match &statement.kind {
-        StatementKind::Let { cell, value, .. } if *cell == of && record[of].single => Some(value),
-        _ => None,
-    })
+    let StatementKind::Let { value, .. } = &record[record[of].definition?].kind else { return None };
+    Some(value)
 }
 
 fn picks(arm: &Arm, value: i128) -> bool {

@@ -7,7 +7,7 @@ use super::layout::{Line, Place, lay_out};
 use super::model::{
     BitRun, Block, Column, Inline, Key, Level, Row, Section, Table, Text, cell, code, counted, plain, words,
 };
-use super::versions::{Versions, is_settled, number};
+use super::versions::{Versions, number};
 use super::{comment, condition};
 
 pub struct Part {
@@ -56,7 +56,7 @@ impl Describer<'_> {
             let Summary { ty, name, note } = self.statement(line.id);
             let lifetime = versions.map_or([None; 2], |versions| versions.lifetime(line.id));
             let [since, until] = lifetime.map(|version| text_cell(version.map(number)));
-            let guards = condition::text(self.record, &line.guards, |e| is_settled(self.record, lines, e));
+            let guards = condition::text(self.record, &line.guards);
             let takes_room = line.size != ir::Size::exactly(0);
             let cells = vec![
                 text_cell(offset(line.place).filter(|_| takes_room)),

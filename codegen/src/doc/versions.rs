@@ -1,14 +1,13 @@
 //! Finds the version that a block depends on, and the ranges of it whose layouts differ.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use heck::ToSnakeCase;
 use sniff_spec::ir::{
-    Block, CellId, Expr, Length, LoopKind, Patterns, Range, Record, RecordId, Spec, StatementId,
-    StatementKind, Wire,
+    Block, Expr, Length, LoopKind, Patterns, Range, Record, RecordId, Spec, StatementId, StatementKind, Wire,
 };
 
-use super::condition::{Comparison, bare};
+use super::condition::{Comparison, bare, is_settled};
 use super::layout::{Layout, Line, MAX_FOLLOW, definition, lay_out};
 
 /// A field is a version if a word of its name, less any digits at its end, is one of these.
@@ -28,15 +27,17 @@ pub struct Versions<'a> {
 impl<'a> Versions<'a> {
     /// Of several versions, takes the one that tells most layouts apart.
     pub fn find(spec: &'a Spec, record: &'a Record, block: &Block, lines: &[Line]) -> Option<Self> {
-        let mut tests = Tests { spec, found: Vec::new(), visited: HashSet::new() };
+        let mut tests = Tests { spec, found: HashMap::new(), inside: HashMap::new() };
+        let mut seen = HashSet::new();
         for line in lines {
-            line.guards.iter().for_each(|(condition, _)| tests.expr(record, &condition.test, 0));
+            let new = line.guards.iter().filter(|(condition, _)| seen.insert(std::ptr::from_ref(*condition)));
+            new.for_each(|(condition, _)| tests.expr(record, &condition.test, 0));
             tests.statement(record, line.id, 0);
         }
-        let named = tests
-            .found
-            .into_iter()
-            .filter(|(subject, cuts)| cuts.len() <= MOST_CUTS && is_settled(record, lines, subject));
+        let mut found: Vec<_> = tests.found.into_iter().collect();
+        found.sort_unstable_by_key(|(_, (order, _))| *order);
+        let named = found.into_iter().map(|(subject, (_, cuts))| (subject, cuts));
+        let named = named.filter(|(subject, cuts)| cuts.len() <= MOST_CUTS && is_settled(subject));
         let candidates =
             named.filter_map(|(subject, cuts)| Self::along(spec, record, block, &subject, &cuts));
         candidates.rev().max_by_key(|versions| versions.ranges.len())
@@ -65,7 +66,8 @@ impl<'a> Versions<'a> {
 
     /// The first and the last version that have a statement, unless that is the first or last of all.
     pub fn lifetime(&self, id: StatementId) -> [Option<i128>; 2] {
-        let has = |(_, layout): &(Range, Layout)| layout.lines.iter().any(|line| line.id == id);
+        let has =
+            |(_, layout): &(Range, Layout)| layout.lines.binary_search_by_key(&id, |line| line.id).is_ok();
         let first = self.ranges.iter().position(has).filter(|&index| index > 0);
         let last = self.ranges.iter().rposition(has).filter(|&index| index + 1 < self.ranges.len());
         [first.map(|index| self.ranges[index].0.min), last.map(|index| self.ranges[index].0.max)]
@@ -87,21 +89,6 @@ pub fn number(version: i128) -> String {
     if packed { format!("{version:#x}") } else { version.to_string() }
 }
 
-/// Whether an expression has one value throughout the lines, once it has been read.
-pub fn is_settled(record: &Record, lines: &[Line], subject: &Expr) -> bool {
-    let assigners = |cell: CellId| {
-        lines
-            .iter()
-            .filter(|line| matches!(&record[line.id].kind, StatementKind::Field(f) if f.cell == cell))
-            .count()
-    };
-    !subject.any(&mut |part| match part {
-        Expr::Cell(cell) => assigners(*cell) > 1,
-        Expr::Lookahead(..) | Expr::Position => true,
-        _ => false,
-    })
-}
-
 fn name_of(record: &Record, expr: &Expr) -> Option<String> {
     match expr {
         Expr::Cell(cell) => Some(record[*cell].name.clone()),
@@ -116,17 +103,18 @@ type Cuts = BTreeSet<i128>;
 /// Collects what is compared with constants.
 struct Tests<'a> {
     spec: &'a Spec,
-    found: Vec<(Expr, Cuts)>,
-    /// Records whose tests of an argument have been added.
-    visited: HashSet<(RecordId, CellId, Expr)>,
+    found: Found,
+    /// What each record that is given arguments tests.
+    inside: HashMap<RecordId, Found>,
 }
+
+/// Each subject, with how many were found before it.
+type Found = HashMap<Expr, (usize, Cuts)>;
 
 impl Tests<'_> {
     fn add(&mut self, subject: &Expr, cuts: impl IntoIterator<Item = i128>) {
-        match self.found.iter_mut().find(|(known, _)| known == subject) {
-            Some((_, known)) => known.extend(cuts),
-            None => self.found.push((subject.clone(), cuts.into_iter().collect())),
-        }
+        let order = self.found.len();
+        self.found.entry(subject.clone()).or_insert((order, Cuts::new())).1.extend(cuts);
     }
 
     fn expr(&mut self, record: &Record, expr: &Expr, followed: usize) {
@@ -183,16 +171,17 @@ impl Tests<'_> {
         }
         match wire {
             Wire::Array { element, .. } => self.wire(record, element, depth),
-            Wire::Record(id, arguments) if depth < MAX_FOLLOW => {
+            Wire::Record(id, arguments) if depth < MAX_FOLLOW && !arguments.is_empty() => {
                 let inner = &self.spec[*id];
+                if !self.inside.contains_key(id) {
+                    self.inside.insert(*id, Found::new());
+                    let outer = std::mem::take(&mut self.found);
+                    self.block(inner, &inner.body, depth + 1);
+                    self.inside.insert(*id, std::mem::replace(&mut self.found, outer));
+                }
                 for (input, argument) in inner.inputs.iter().zip(arguments) {
-                    if self.visited.insert((*id, input.cell, argument.clone())) {
-                        let outer = std::mem::take(&mut self.found);
-                        self.block(inner, &inner.body, depth + 1);
-                        let tests = std::mem::replace(&mut self.found, outer).into_iter();
-                        let of_input = tests.filter(|(subject, _)| *subject == Expr::Cell(input.cell));
-                        self.add(bare(argument), of_input.flat_map(|(_, cuts)| cuts));
-                    }
+                    let cuts = self.inside[id].get(&Expr::Cell(input.cell)).map(|(_, cuts)| cuts.clone());
+                    self.add(bare(argument), cuts.unwrap_or_default());
                 }
             }
             _ => {}

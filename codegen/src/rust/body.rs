@@ -4,7 +4,7 @@ mod cells;
 mod formats;
 mod shared;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, TokenStream};
@@ -58,6 +58,8 @@ pub(super) struct Body<'e, S> {
     lasting: Vec<bool>,
     /// The type of each value that stands in for one that a guess has missed.
     empties: RefCell<Vec<TokenStream>>,
+    /// Whether the record can be measured without its checksums, once that has been asked.
+    pub(super) skips_sums: OnceCell<bool>,
     locals: Namer,
     out: TokenStream,
 }
@@ -84,6 +86,7 @@ impl<'e, S: Side> Body<'e, S> {
             cells: vec![None; record.cells.len()],
             lasting: cells::lasting_cells(record),
             empties: RefCell::default(),
+            skips_sums: OnceCell::new(),
             locals,
             out: TokenStream::new(),
         }

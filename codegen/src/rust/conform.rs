@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use sniff_spec::conform::{Inside, Step, Visit};
+use sniff_spec::conform::{Branch, Inside, Step, Visit};
 use sniff_spec::ir::{
     CellId, Constant, Early, Encoding, Expr, RecordId, ShapeId, Slot, Source, StatementId, Type, Wire,
 };
@@ -98,25 +98,35 @@ impl<'e> Body<'e, Conforming> {
             match step {
                 Step::Act(action) => self.actions(std::slice::from_ref(action)),
                 Step::Derive(cell, early) => self.derived(*cell, early),
-                Step::Drop(slot, path) => {
-                    self.go_to(path);
-                    let (field, path) = (self.exclusive(*slot), self.path());
-                    self.emit(quote!(changes.unwanted(#field, #path);));
-                }
                 Step::Visit(visit) => self.visit(visit),
-                Step::Branch { test, path, then, otherwise } => {
-                    self.go_to(path);
-                    let test = self.expr(test).code;
-                    let [then, otherwise] =
-                        [then, otherwise].map(|side| self.braced(|this| this.steps(side)).0);
-                    self.emit(spell::branch(&test, &then, &otherwise));
-                }
+                Step::Branch(branch) => self.branch(branch),
                 Step::When(slots, inner) => {
                     let (inner, ()) = self.braced(|this| this.steps(inner));
                     let fields: Vec<_> = slots.iter().map(|&slot| self.stored(slot).2.code).collect();
                     self.emit(quote!(if #(#fields.is_some())||* { #inner }));
                 }
             }
+        }
+    }
+
+    fn branch(&mut self, Branch { tests, drops, ways }: &Branch<'_>) {
+        let mut picks = TokenStream::new();
+        for (way, (test, path)) in tests.iter().enumerate() {
+            self.go_to(path);
+            let (test, way) = (self.expr(test), spell::size(way));
+            picks.extend(quote!(if #test { #way } else));
+        }
+        let last = spell::size(tests.len());
+        let taken = self.bind("way", quote!(#picks { #last }));
+        for (slot, path, keepers) in drops {
+            self.go_to(path);
+            let (field, path, keepers) =
+                (self.exclusive(*slot), self.path(), keepers.iter().copied().map(spell::size));
+            self.emit(quote!(if #(#taken != #keepers)&&* { changes.unwanted(#field, #path); }));
+        }
+        for (way, steps) in ways.iter().enumerate().filter(|(_, steps)| !steps.is_empty()) {
+            let (way, (steps, ())) = (spell::size(way), self.braced(|this| this.steps(steps)));
+            self.emit(quote!(if #taken == #way { #steps }));
         }
     }
 

@@ -282,7 +282,8 @@ impl<S: Side> Body<'_, S> {
         let (io, start, function) =
             (&self.io, self.expr(start).cast(Prim::U64), self.checksum_function(kind));
         let (sum, ty) = (quote!(#io.checksum(#start, #hole, #function)), kind.ty());
-        if S::WRITES && matches!(ty, Type::Int(_)) && super::write::sums_change_no_size(self.record) {
+        let is_skipped = || *self.skips_sums.get_or_init(|| super::write::sums_change_no_size(self.record));
+        if S::WRITES && matches!(ty, Type::Int(_)) && is_skipped() {
             return Value::new(quote!(if #io.is_measuring() { 0 } else { #sum }), Precedence::Loose, ty);
         }
         Value::temp(sum, ty)

@@ -141,23 +141,26 @@ pub(super) fn option(value: Option<TokenStream>) -> TokenStream {
 
 /// `if`, with an `else` only if that has statements.
 pub(super) fn branch(test: &TokenStream, then: &TokenStream, otherwise: &TokenStream) -> TokenStream {
-    if otherwise.is_empty() {
-        quote!(if #test { #then })
-    } else if is_one_if(otherwise) {
-        quote!(if #test { #then } else #otherwise)
-    } else {
-        quote!(if #test { #then } else { #otherwise })
-    }
-}
-
-/// Whether statements start with `if`, and each block in them but the last is followed by `else`.
-fn is_one_if(statements: &TokenStream) -> bool {
-    let tokens: Vec<_> = statements.clone().into_iter().collect();
+    let tokens: Vec<_> = otherwise.clone().into_iter().collect();
     let is_word = |token: &TokenTree, word: &str| matches!(token, TokenTree::Ident(name) if name == word);
     let is_block =
         |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
-    is_word(&tokens[0], "if")
-        && tokens.windows(2).all(|pair| !is_block(&pair[0]) || is_word(&pair[1], "else"))
+    let goes_on = |pair: &[TokenTree]| !is_block(&pair[0]) || is_word(&pair[1], "else");
+    match &tokens[..] {
+        [] => quote!(if #test { #then }),
+        [first, ..] if is_word(first, "if") && tokens.windows(2).all(goes_on) => {
+            quote!(if #test { #then } else #otherwise)
+        }
+        // The links of a chain stand side by side even with statements between them, however many there are.
+        [before @ .., _, label, _, TokenTree::Group(links)] if is_word(label, "else_if") => {
+            let links = links.stream();
+            quote!('else_if: { if #test { #then break 'else_if; } #(#before)* #links })
+        }
+        [.., before, _] if is_word(before, "else") => {
+            quote!('else_if: { if #test { #then break 'else_if; } #otherwise })
+        }
+        _ => quote!(if #test { #then } else { #otherwise }),
+    }
 }
 
 /// What the writer checks a layout against.

@@ -28,6 +28,8 @@ pub(super) struct Writing {
     frames: Vec<(ShapeId, Vec<Stored>)>,
     /// The text of the innermost condition, and whether it holds here.
     reason: (String, bool),
+    /// What the link before it hands to an `else if`.
+    listed: Option<flow::Listed>,
 }
 
 impl Emitter<'_> {

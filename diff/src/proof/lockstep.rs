@@ -5,7 +5,7 @@
 mod events;
 mod loops;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::algebra::{Algebra, Value};
 use super::logic::Cond;
@@ -34,6 +34,8 @@ pub struct Lockstep<'p> {
     pairing: &'p Pairing<'p>,
     programs: [&'p Program; 2],
     moves: Moves,
+    /// The path of each variable that is a mark.
+    marks: [HashMap<Var, &'p str>; 2],
     machines: [Machine; 2],
     /// How many loops are open.
     depth: usize,
@@ -51,6 +53,8 @@ impl<'p> Lockstep<'p> {
             pairing,
             programs,
             moves: Moves::new(programs.map(|program| program.paths.iter())),
+            marks: programs
+                .map(|program| program.marks.iter().map(|(path, mark)| (mark.var, &**path)).collect()),
             machines: programs.map(|program| Machine::new(program.variables.len())),
             depth: 0,
             algebra: Algebra::default(),
@@ -130,16 +134,16 @@ impl<'p> Lockstep<'p> {
 
     /// The marks that both programs have, and that one of these blocks sets.
     fn shared_marks(&self, blocks: Blocks<'p>) -> Vec<([Var; 2], [Option<Origin>; 2])> {
-        let assigned = blocks.map(|block| {
-            let sets =
-                block.iter().filter_map(|step| if let Step::Set(var, _) = step { Some(*var) } else { None });
-            sets.collect::<HashSet<Var>>()
-        });
+        let set_by = |side: usize| {
+            blocks[side].iter().filter_map(move |step| match step {
+                Step::Set(var, _) => self.marks[side].get(var).copied(),
+                _ => None,
+            })
+        };
+        let paths: BTreeSet<_> = set_by(OLD).chain(set_by(NEW)).collect();
         let [old, new] = self.programs.map(|program| &program.marks);
-        let pairs = old.iter().filter_map(|(path, old)| Some((old, new.get(path)?)));
-        let set_here =
-            pairs.filter(|(old, new)| assigned[OLD].contains(&old.var) || assigned[NEW].contains(&new.var));
-        set_here.map(|(old, new)| ([old.var, new.var], [old.origin, new.origin])).collect()
+        let pairs = paths.into_iter().filter_map(|path| old.get(path).zip(new.get(path)));
+        pairs.map(|(old, new)| ([old.var, new.var], [old.origin, new.origin])).collect()
     }
 
     /// Where the paths go on from a position.
@@ -209,6 +213,9 @@ impl<'p> Lockstep<'p> {
     /// Whether a check comes early or late makes no difference, so checks are compared at the end of a block.
     fn compare_failures(&mut self, earlier: [usize; 2], finished: Cond) {
         for side in [OLD, NEW] {
+            if self.machines[side].failures.len() == earlier[side] {
+                continue;
+            }
             let theirs: HashSet<Cond> =
                 self.machines[1 - side].failures.iter().map(|failure| failure.when).collect();
             let own = self.machines[side].failures[earlier[side]..].to_vec();

@@ -36,9 +36,9 @@ pub fn lower(side: Side<'_>, record: RecordId, expanded: &HashSet<Expansion>) ->
     lowering.program.inputs =
         declared.inputs.iter().map(|input| lowering.frame().cells[input.cell.0]).collect();
     lowering.record_body();
-    for (index, &cell) in declared.exports.iter().enumerate() {
+    for (name, &cell) in side.exports(record).into_iter().zip(&declared.exports) {
         let value = Term::Var(lowering.frame().cells[cell.0]);
-        lowering.mark(format!("export {}", side.export(record, index)), value);
+        lowering.mark(format!("export {name}"), value);
     }
     Program { body: lowering.steps, ..lowering.program }
 }

@@ -229,14 +229,16 @@ mod archive_generated {
         let version = &mut value.version;
         let version = &*version;
         let version_2 = *version;
-        if version_2 >= 2 {
+        let way = if version_2 >= 2 { 0 } else { 1 };
+        if way != 0 {
+            changes.unwanted(&mut value.level, "level", &[]);
+        }
+        if way == 0 {
             let initial = || Ok(Default::default());
             let level = changes
                 .wanted(&mut value.level, "level", &[], initial)
                 .inside("level", [])?;
             let level = &*level;
-        } else {
-            changes.unwanted(&mut value.level, "level", &[]);
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ use super::logic::{Formula, Term};
 use super::scope::{Changes, DefId, Key, ReachingDefs};
 use crate::ast;
 use crate::ir::{
-    Action, Cell, CellId, Expr, IntEncoding, Prim, Record, RecordId, StatementId, StatementKind, Type, Wire,
+    Action, CellId, Expr, IntEncoding, Prim, Record, RecordId, StatementId, StatementKind, Type, Wire,
     indexes,
 };
 use crate::source::Span;
@@ -123,6 +123,8 @@ pub struct Def {
     pub extent: Option<Extent>,
     /// How many statements there were each time an expression read it, other than to derive it.
     pub mentions: Vec<usize>,
+    /// The places of the uses that can mean it.
+    pub uses: Vec<usize>,
     /// Whether an array is read other than by its elements and its length.
     pub read_whole: bool,
 }
@@ -193,8 +195,7 @@ impl Body {
     }
 
     pub fn cell(&mut self, name: impl Into<String>, ty: Type) -> CellId {
-        self.record.cells.push(Cell { name: name.into(), ty, late: false, single: false, read: false });
-        CellId(self.record.cells.len() - 1)
+        self.record.add_cell(name.into(), ty)
     }
 
     pub fn def(&self, id: DefId) -> &Def {

@@ -142,8 +142,10 @@ impl Deriver<'_> {
             self.derived[record.0].nulls[place].push(null);
         }
         for place in cover.setters {
+            let known = &self.bodies[record.0].uses[place];
+            self.derived[record.0].setting.extend(known.statement.map(|id| (id, place)));
             let was_set = std::mem::replace(&mut self.derived[record.0].sets[place], true);
-            if let (false, UseKind::Export(index)) = (was_set, self.bodies[record.0].uses[place].kind) {
+            if let (false, UseKind::Export(index)) = (was_set, known.kind) {
                 let covers = self.wanted[&(record, index)].clone().unwrap_or_default();
                 covers.into_iter().for_each(|(user, cover)| self.commit(user, cover));
             }

@@ -141,11 +141,8 @@ impl Explainer<'_> {
 
     fn why_stored(&self, id: StatementId, field: &Field) -> String {
         let (body, logic, def) = (self.derived.body, &self.lowered.logic, field.def);
-        let is_own = |known: &Use| {
-            known.linear.target.steps.is_empty()
-                && known.linear.target.sources.iter().any(|source| source.0 == def)
-        };
-        let uses: Vec<_> = (0..body.uses.len()).filter(|&place| is_own(&body.uses[place])).collect();
+        let is_own = |place: &usize| body.uses[*place].linear.target.steps.is_empty();
+        let uses: Vec<_> = body.def(def).uses.iter().copied().filter(is_own).collect();
         let inner: Vec<_> =
             uses.iter().copied().filter(|&place| body.uses[place].statement.is_some()).collect();
         let Some(first) = inner.first().or(uses.first()).map(|&place| &body.uses[place]) else {

@@ -128,6 +128,7 @@ pub struct Logic {
 
 /// After this many steps a question counts as unproved.
 const MOST_STEPS: usize = 50_000;
+const MOST_SHARED_STEPS: usize = 20 * MOST_STEPS;
 
 impl Logic {
     pub fn term(&mut self, domain: Range) -> Term {
@@ -145,6 +146,11 @@ impl Logic {
     }
 
     pub fn never(&self, formula: &Formula) -> bool {
+        self.never_among(formula, 1)
+    }
+
+    /// The same for one of so many like questions, which share their steps once they are many.
+    pub fn never_among(&self, formula: &Formula, questions: usize) -> bool {
         // Most of a guard rules out values of single terms, as a long `else if` chain does. That needs no search.
         let (mut excluded, mut rest) = (HashMap::new(), Vec::new());
         formula.split(&mut excluded, &mut rest);
@@ -156,7 +162,8 @@ impl Logic {
             }
             narrowed.insert(term, values);
         }
-        !Search { logic: self, narrowed, steps: 0 }.may_hold(&Formula::all(rest))
+        let most = MOST_STEPS.min(MOST_SHARED_STEPS / questions);
+        !Search { logic: self, narrowed, steps: 0, most }.may_hold(&Formula::all(rest))
     }
 
     pub fn implies(&self, given: &Formula, claim: &Formula) -> bool {
@@ -168,6 +175,7 @@ struct Search<'l> {
     logic: &'l Logic,
     narrowed: HashMap<Term, IntSet>,
     steps: usize,
+    most: usize,
 }
 
 enum Verdict {
@@ -197,7 +205,7 @@ impl Search<'_> {
     fn judge(&mut self, formula: &Formula) -> Verdict {
         self.steps += 1;
         match formula {
-            _ if self.steps > MOST_STEPS => Verdict::GaveUp,
+            _ if self.steps > self.most => Verdict::GaveUp,
             Formula::Const(value) => Verdict::Known(*value),
             Formula::In(term, set) => {
                 let whole = IntSet::of(self.logic.domain(*term));

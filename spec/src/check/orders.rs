@@ -6,8 +6,8 @@
 
 use crate::functions::Transform;
 use crate::ir::{
-    Action, Block, ByteOrder, Cell, CellId, CodecKind, Constant, Endian, Expr, Input, Lookahead, Record,
-    Role, Spec, Statement, StatementKind, Type, Wire, Within,
+    Action, Block, ByteOrder, CellId, CodecKind, Constant, Endian, Expr, Input, Lookahead, Record, Role,
+    Spec, Statement, StatementKind, Type, Wire, Within,
 };
 
 /// Most tables here have an entry for what a file declares little, and one for what it declares big.
@@ -239,14 +239,7 @@ impl Rewriter<'_> {
     }
 
     fn new_cell(&mut self) -> CellId {
-        self.record.cells.push(Cell {
-            name: "big_endian".into(),
-            ty: Type::Bool,
-            late: false,
-            single: false,
-            read: true,
-        });
-        CellId(self.record.cells.len() - 1)
+        self.record.add_cell("big_endian".into(), Type::Bool)
     }
 }
 

@@ -3,7 +3,7 @@
 mod duty;
 mod role;
 
-use super::body::{Body, Branching, Choice, Construct, Repeat, Statement, UNNUMBERED, Use};
+use super::body::{Body, Branching, Choice, Construct, Repeat, Statement, UNNUMBERED};
 use super::derive::Derivation;
 use super::paths::{self, Paths};
 use super::report::Diagnostics;
@@ -20,8 +20,6 @@ struct Planner<'p> {
     shapes: &'p Shapes,
     slots: &'p Slots,
     paths: Paths,
-    /// For each definition, the uses that can mean it.
-    uses_of: Vec<Vec<usize>>,
 }
 
 pub fn plan(
@@ -31,11 +29,8 @@ pub fn plan(
     id: RecordId,
     report: &mut Diagnostics,
 ) -> Record {
-    let (slots, mut uses_of) = (&shapes.slots[id.0], vec![Vec::new(); body.defs.len()]);
-    for (place, known) in body.uses.iter().enumerate() {
-        known.linear.target.sources.iter().for_each(|(def, _)| uses_of[def.0].push(place));
-    }
-    let planner = Planner { body, derived, shapes, slots, paths: paths::paths(body, shapes, slots), uses_of };
+    let slots = &shapes.slots[id.0];
+    let planner = Planner { body, derived, shapes, slots, paths: paths::paths(body, shapes, slots) };
     let mut record = body.record.clone();
     record.statements = body.ids().map(|id| planner.statement(id, &mut record.cells)).collect();
     planner.duties(&mut record);
@@ -47,9 +42,8 @@ pub fn plan(
             let hint = "it must be an integer, or an array of a given length, that its own record uses as a count, a size, an offset or a tag";
             report.hinted(Code::Unwritable, body[id].span, message, hint);
         }
-        let sets = |(known, sets): (&Use, &bool)| known.statement == Some(id) && *sets;
         if let StatementKind::Shared(shared) = &record[id].kind
-            && !body.uses.iter().zip(&derived.sets).any(sets)
+            && !derived.setting.contains_key(&id)
         {
             let message = format!("the key `{}` cannot be derived", shared.key.text);
             let hint = "the writer numbers the entries, so the key must be a field that leads to this `ref` whenever it is read";

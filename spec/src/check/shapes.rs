@@ -48,8 +48,6 @@ struct Builder<'b> {
     slots: Slots,
     report: &'b mut Diagnostics,
     lists: HashMap<StatementId, Vec<StatementId>>,
-    /// The use by which each match sets a field.
-    tags: HashMap<StatementId, usize>,
 }
 
 /// Names, each with the last number that has been put after it.
@@ -80,12 +78,9 @@ pub fn shapes(spec: &Spec, lowered: &Lowered, derived: &[Derivation], report: &m
     let (mut made, mut ranges) = (Shapes { shapes, ..Shapes::default() }, Vec::new());
     for (id, derived @ Derivation { body, .. }) in derived.iter().enumerate() {
         let start = (made.shapes.len(), made.unions.len());
-        let setters = body.uses.iter().enumerate().filter(|(place, _)| derived.sets[*place]);
-        let tags = setters.filter_map(|(place, known)| Some((known.statement?, place))).collect();
         let slots = Slots { shape: vec![ShapeId(id); body.statements.len()], ..Slots::default() };
         let (record, lists) = (RecordId(id), body.lists());
-        let mut builder =
-            Builder { spec, body, derived, record, made: &mut made, slots, report, lists, tags };
+        let mut builder = Builder { spec, body, derived, record, made: &mut made, slots, report, lists };
         builder.fill(Open::new(ShapeId(id)), &[&body.record.body]);
         let slots = builder.slots;
         made.slots.push(slots);
@@ -213,9 +208,7 @@ impl Builder<'_> {
         let mut exclusive = [without(&then.ever, &otherwise.ever), otherwise_only];
         exclusive.iter_mut().for_each(|slots| slots.retain(|&slot| !self.made[shape.id].slots[slot].shown));
         self.slots.exclusive.insert(id, exclusive);
-        let mut always = then.always;
-        always.retain(|slot| otherwise.always.contains(slot));
-        Filled { ever, always }
+        Filled { ever, always: without(&then.always, &without(&then.always, &otherwise.always)) }
     }
 
     fn slot(&self, id: StatementId, name: &str, ty: Type, declared: Type) -> Slot {
@@ -239,12 +232,12 @@ impl Builder<'_> {
     fn add(&mut self, shape: &mut Open, id: StatementId, mut slot: Slot, can_widen: bool) -> usize {
         slot.shown |= shape.in_view;
         let slots = &mut self.made[shape.id].slots;
-        let shared = shape.free.iter().enumerate().find_map(|(free, &place)| {
-            let (known, (name, is_flexible)) = (&slots[place], &shape.given[place]);
+        let free = if shape.names.contains_key(&slot.name) { &shape.free[..] } else { &[] };
+        let mut namesakes = free.iter().enumerate().filter(|(_, place)| shape.given[**place].0 == slot.name);
+        let shared = namesakes.find_map(|(free, &place)| {
+            let (known, (_, is_flexible)) = (&slots[place], &shape.given[place]);
             let is_generic = mentions_parameter(&known.declared) || mentions_parameter(&slot.declared);
-            let ty = match wider(&known.ty, &slot.ty)
-                .filter(|_| *name == slot.name && known.shown == slot.shown)?
-            {
+            let ty = match wider(&known.ty, &slot.ty).filter(|_| known.shown == slot.shown)? {
                 _ if is_generic || !(can_widen && *is_flexible) => {
                     (known.declared == slot.declared).then(|| known.ty.clone())?
                 }

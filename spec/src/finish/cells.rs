@@ -4,13 +4,14 @@ use crate::ir::{
     Action, Block, CellId, Expr, Field, LoopKind, Record, Role, StatementId, StatementKind, Wire,
 };
 
-/// Sets [`Cell::read`](crate::ir::Cell::read) and [`Cell::single`](crate::ir::Cell::single).
+/// Sets what each [`Cell`](crate::ir::Cell) says of its uses.
 pub fn find_reads(record: &mut Record) {
     let mut walk = Walk { facts: vec![Facts::default(); record.cells.len()], assigned: Vec::new(), record };
     walk.record();
     let facts = walk.facts;
     for (cell, facts) in record.cells.iter_mut().zip(facts) {
         (cell.read, cell.single) = (facts.read, facts.assignments == 1 && !facts.lasts);
+        cell.definition = facts.definition.filter(|_| cell.single);
     }
 }
 
@@ -22,6 +23,7 @@ struct Facts {
     in_scope: bool,
     /// Whether it is changed in place, or read out of scope.
     lasts: bool,
+    definition: Option<StatementId>,
 }
 
 /// Goes through a record in the order in which it runs.
@@ -114,7 +116,10 @@ impl Walk<'_> {
                     self.facts[import.cell.0].lasts |= matches!(field.wire, Wire::Array { .. });
                 }
             }
-            StatementKind::Let { cell, .. } => self.assign(*cell),
+            StatementKind::Let { cell, .. } => {
+                self.assign(*cell);
+                self.facts[cell.0].definition = Some(id);
+            }
             StatementKind::Loop(repeat) => self.scoped(|this| {
                 if let LoopKind::Count { counter, .. } = repeat.kind {
                     this.assign(counter);

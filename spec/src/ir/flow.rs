@@ -1,8 +1,8 @@
 //! Branches, loops and matches.
 
 use super::{
-    Action, Amount, Block, CellId, Condition, Constant, Expr, Note, Path, Range, ShapeId, Size, Solve,
-    UnionId,
+    Action, Amount, Block, CellId, Condition, Constant, Expr, Note, Path, Range, Record, ShapeId, Size,
+    Solve, Statement, StatementKind, UnionId,
 };
 use crate::source::Span;
 
@@ -31,6 +31,17 @@ impl If {
     /// [`try`](Match::is_try). The writer runs it if a slot of `then_only` is present.
     pub fn is_trial(&self) -> bool {
         matches!(self.condition.test, Expr::Apply(super::Operation::Readable, _))
+    }
+}
+
+impl Record {
+    /// The next link of a chain: the `if` that is all of a branch's `else`.
+    pub fn else_if(&self, branch: &If) -> Option<(&Statement, &If)> {
+        let &[only] = &branch.otherwise[..] else { return None };
+        match &self[only].kind {
+            StatementKind::If(next) if !next.is_trial() => Some((&self[only], next)),
+            _ => None,
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What the `.ksy` files say. Names are not resolved yet.
 
+use std::collections::HashMap;
+
 use super::expr::{Call, Expr, TypeName};
 use crate::ast::{Endian, Name};
 use crate::source::Span;
@@ -21,6 +23,9 @@ pub struct MemberId {
 pub struct Model {
     pub classes: Vec<Class>,
     pub enums: Vec<Enum>,
+    /// Each class by the one that it is declared in and its name.
+    pub class_ids: HashMap<(Option<ClassId>, String), ClassId>,
+    pub enum_ids: HashMap<(ClassId, String), EnumId>,
 }
 
 /// What Kaitai calls a user type.
@@ -36,6 +41,8 @@ pub struct Class {
     pub endian_switch: Option<Switch<Expr, Endian>>,
     /// Its parameters, then its `seq`, then its instances.
     pub members: Vec<Member>,
+    /// The place of each among them, by its name.
+    pub places: HashMap<String, usize>,
     pub to_string: Option<Expr>,
 }
 
@@ -72,7 +79,7 @@ pub struct Member {
     pub enumeration: Option<TypeName>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub enum Role {
     Param,
     Seq,
@@ -167,12 +174,15 @@ impl Model {
         (0..self.classes[class].members.len()).map(move |index| MemberId { class, index })
     }
 
-    pub fn with_role(&self, class: ClassId, role: Role) -> impl Iterator<Item = MemberId> {
-        self.members(class).filter(move |&id| self[id].role == role)
+    pub fn with_role(&self, class: ClassId, role: Role) -> impl DoubleEndedIterator<Item = MemberId> + use<> {
+        let members = &self.classes[class].members;
+        let start = members.partition_point(|member| member.role < role);
+        (start..members.partition_point(|member| member.role <= role))
+            .map(move |index| MemberId { class, index })
     }
 
     pub fn member(&self, class: ClassId, name: &str) -> Option<MemberId> {
-        self.members(class).find(|&id| self[id].name.text == name)
+        Some(MemberId { class, index: *self.classes[class].places.get(name)? })
     }
 
     /// A class, then those that it is declared in.
@@ -182,9 +192,8 @@ impl Model {
 
     /// The type that `path` means in `scope`: the nearest that has its first name, else a file's.
     pub fn class(&self, scope: ClassId, path: &[String], absolute: bool) -> Option<ClassId> {
-        let inside = |outer: Option<ClassId>, name: &String| {
-            self.classes.iter().position(|class| class.outer == outer && class.name.text == *name)
-        };
+        let inside =
+            |outer: Option<ClassId>, name: &String| self.class_ids.get(&(outer, name.clone())).copied();
         let (head, rest) = path.split_first()?;
         let nearest = self.scopes(scope).filter(|_| !absolute).find_map(|scope| {
             inside(Some(scope), head).or((self.classes[scope].name.text == *head).then_some(scope))
@@ -195,7 +204,7 @@ impl Model {
     /// The enum that `path` means in `scope`.
     pub fn enumeration(&self, scope: ClassId, path: &[String], absolute: bool) -> Option<EnumId> {
         let (name, owner) = path.split_last()?;
-        let inside = |owner| self.enums.iter().position(|e| e.owner == owner && e.name.text == *name);
+        let inside = |owner| self.enum_ids.get(&(owner, name.clone())).copied();
         if owner.is_empty() {
             self.scopes(scope).find_map(inside)
         } else {
@@ -205,6 +214,15 @@ impl Model {
 }
 
 impl Read {
+    /// The types that it names.
+    pub fn calls(&self) -> Vec<&Call> {
+        match &self.ty {
+            ReadType::Bytes | ReadType::Contents(_) => Vec::new(),
+            ReadType::Named(call) => vec![call],
+            ReadType::Switch(switch) => switch.cases.iter().map(|(_, call)| call).collect(),
+        }
+    }
+
     /// Its `switch-on`.
     pub fn subject(&self) -> Option<&Expr> {
         if let ReadType::Switch(switch) = &self.ty { Some(&switch.subject) } else { None }

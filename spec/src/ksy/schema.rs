@@ -2,7 +2,7 @@
 
 mod member;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Result;
 use super::expr::{self, Expr};
@@ -61,16 +61,24 @@ impl Reader<'_> {
             defaults: around.map(|class| class.defaults.clone()).unwrap_or_default(),
             endian_switch: None,
             members: self.members(map)?,
+            places: HashMap::new(),
             to_string: map.read("to-string", expression)?,
         };
         if let Some(meta) = map.read("meta", Node::map)? {
             self.meta(meta, &mut class)?;
         }
+        class.places = (class.members.iter().map(|member| member.name.text.clone())).zip(0..).collect();
+        self.model.class_ids.entry((outer, class.name.text.clone())).or_insert(id);
         self.model.classes.push(class);
         for (key, node) in entries(map, "enums")? {
             let enumeration = key.identifier().and_then(|name| enumeration(name, node, id));
-            let enumeration = self.note(enumeration);
-            self.model.enums.extend(enumeration);
+            if let Some(enumeration) = self.note(enumeration) {
+                self.model
+                    .enum_ids
+                    .entry((id, enumeration.name.text.clone()))
+                    .or_insert(self.model.enums.len());
+                self.model.enums.push(enumeration);
+            }
         }
         for (key, node) in entries(map, "types")? {
             let read = key.identifier().and_then(|name| self.class(name, node.map("a type")?, Some(id)));

@@ -1,11 +1,13 @@
 //! Expressions and members whose names are resolved and whose types are known.
 
+use std::collections::HashMap;
+
 use super::model::{ClassId, EnumId, Extent, MemberId, Model, Order, Repeat, Switch};
 use crate::ast::{BinaryOp, Endian, UnaryOp};
 use crate::ir::Range;
 use crate::source::Span;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
     Int(Range),
     Float(u8),
@@ -199,10 +201,18 @@ impl Ty {
         }
     }
 
+    /// Itself, without its width.
+    pub fn family(&self) -> Ty {
+        match self {
+            Self::Int(_) => Self::INT,
+            Self::Float(_) => Self::Float(64),
+            other => other.clone(),
+        }
+    }
+
     /// Whether the two differ at most in width.
     pub fn is_like(&self, other: &Ty) -> bool {
-        matches!((self, other), (Self::Int(_), Self::Int(_)) | (Self::Float(_), Self::Float(_)))
-            || self == other
+        self.family() == other.family()
     }
 }
 
@@ -281,9 +291,10 @@ impl Term {
 
 /// The types that the cases have, with those that differ only in width as one.
 pub fn variants<'f>(forms: impl IntoIterator<Item = &'f Form>) -> Vec<Ty> {
-    let mut types: Vec<Ty> = Vec::new();
+    let (mut types, mut places) = (Vec::<Ty>::new(), HashMap::new());
     for form in forms {
-        match types.iter_mut().find(|ty| ty.is_like(&form.ty)) {
+        let place = *places.entry(form.ty.family()).or_insert(types.len());
+        match types.get_mut(place) {
             Some(ty) => *ty = ty.join(&form.ty),
             None => types.push(form.ty.clone()),
         }

@@ -21,8 +21,8 @@ pub use form::number;
 
 /// Types the whole model, or gives every mistake in it.
 pub fn check(model: Model) -> std::result::Result<Program, Vec<Diagnostic>> {
-    let typer =
-        Typer { model: &model, types: RefCell::default(), parents: RefCell::default(), depth: Cell::new(0) };
+    let (types, parents, depth) = Default::default();
+    let typer = Typer { model: &model, holders: holders(&model), types, parents, depth };
     let mut mistakes = Vec::new();
     let (mut fields, mut endian_switches) = (Vec::new(), Vec::new());
     for (id, class) in model.classes.iter().enumerate() {
@@ -37,8 +37,23 @@ pub fn check(model: Model) -> std::result::Result<Program, Vec<Diagnostic>> {
     if mistakes.is_empty() { Ok(Program { model, fields, endian_switches }) } else { Err(mistakes) }
 }
 
+/// For each class, the members of its own file that hold it.
+fn holders(model: &Model) -> Vec<Vec<(MemberId, &Read)>> {
+    let mut holders = vec![Vec::new(); model.classes.len()];
+    for id in (0..holders.len()).flat_map(|class| model.members(class)) {
+        let (Source::Read(read), top) = (&model[id].source, model.classes[id.class].top) else { continue };
+        let is_builtin = |name: &str| matches!(name, "str" | "strz") || number(name).is_some();
+        let named = read.calls().into_iter().filter(|call| !call.name.simple().is_some_and(is_builtin));
+        let held = named.filter_map(|call| model.class(id.class, &call.name.path, call.name.absolute));
+        held.filter(|&class| class != top && model.classes[class].top == top)
+            .for_each(|class| holders[class].push((id, &**read)));
+    }
+    holders
+}
+
 struct Typer<'m> {
     model: &'m Model,
+    holders: Vec<Vec<(MemberId, &'m Read)>>,
     /// The types of members so far. One that is being worked out has what [`Typer::meanwhile`] says.
     types: RefCell<HashMap<MemberId, Result<Ty>>>,
     /// Likewise for the parents of classes.
@@ -144,12 +159,7 @@ impl Typer<'_> {
             return known.clone();
         }
         self.parents.borrow_mut().insert(class, Ty::Any);
-        let top = self.model.classes[class].top;
-        let neighbours =
-            (0..self.model.classes.len()).filter(|&c| self.model.classes[c].top == top && class != top);
-        let holders = neighbours.flat_map(|holder| self.model.members(holder)).filter_map(|id| {
-            let Source::Read(read) = &self.model[id].source else { return None };
-            self.cases(id, read).ok()?.iter().find(|case| case.form.layout == Layout::User(class))?;
+        let holders = self.holders[class].iter().filter_map(|&(id, read)| {
             self.parent(id, read).ok().filter(|parent| parent.kind != Kind::Missing).map(|parent| parent.ty)
         });
         let ty = holders.reduce(|a, b| a.join(&b)).unwrap_or(Ty::Any);

@@ -102,7 +102,7 @@ impl Presence {
                 StatementKind::If(branch) => {
                     let test = code(&branch.condition.text);
                     self.walk(spec, record, &branch.then, shape, &and(format!("if {test}")));
-                    self.walk(spec, record, &branch.otherwise, shape, &and(format!("unless {test}")));
+                    self.walk(spec, record, &branch.otherwise, shape, &or_else(when, &test));
                 }
                 StatementKind::Loop(repeat) => {
                     let Some(list) = repeat.list else { continue };
@@ -130,6 +130,19 @@ impl Presence {
         let entry =
             self.0.entry((shape, slot)).and_modify(|(_, before)| before.retain(|test| when.contains(test)));
         entry.or_insert_with(|| (format!("{}.", code(text)), when));
+    }
+}
+
+/// The conditions of an `else`. A long chain is summed up, or each link would repeat all before it.
+fn or_else(when: &[String], test: &str) -> Vec<String> {
+    const MOST_TOLD: usize = 4;
+    const SUMMED: &str = "unless an earlier branch is taken";
+    let (outer, links) =
+        when.split_at(when.iter().rposition(|each| !each.starts_with("unless")).map_or(0, |at| at + 1));
+    if links.len() < MOST_TOLD && links != [SUMMED] {
+        [when, &[format!("unless {test}")]].concat()
+    } else {
+        [outer, &[SUMMED.to_owned()]].concat()
     }
 }
 

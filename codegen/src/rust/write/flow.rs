@@ -1,5 +1,7 @@
 //! Writing branches, loops and matches, and checking that reading would take the same way.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use sniff_spec::ir::{ArmCheck, If, Loop, LoopKind, Match, Patterns, Pieces, StatementId};
@@ -13,49 +15,102 @@ use crate::rust::shape::Opened;
 use crate::rust::spell;
 use crate::rust::value::Value;
 
+/// An `else if` chain with more slots than this tests them through a [`Listed`].
+const MOST_SPELLED: usize = 16;
+
+/// An array with the name of each slot of a chain that is present, so that a link need not spell out all after it.
+pub(super) struct Listed {
+    array: Ident,
+    places: HashMap<usize, usize>,
+}
+
+impl Listed {
+    /// For each run of these slots in the array, the name of the first that is present.
+    fn first_of(&self, slots: &[usize]) -> Vec<TokenStream> {
+        let (array, places) = (&self.array, Vec::from_iter(slots.iter().map(|slot| self.places[slot])));
+        let runs =
+            places.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], run[0] + run.len()].map(spell::size));
+        runs.map(|[start, end]| quote!(#array[#start..#end].iter().find_map(|name| *name))).collect()
+    }
+}
+
 impl Body<'_, Writing> {
     pub(super) fn branch(&mut self, branch: &If) {
+        let listed = self.side.listed.take().or_else(|| self.list_chain(branch));
+        let later = listed.as_ref().map(|listed| listed.first_of(&branch.otherwise_only));
         let mut test = self.expr(&branch.condition.test).code;
         if let Some(steer) = branch.steer {
             let mut asked = spell::option(steer.bare.map(|bare| quote!(#bare)));
-            for (slots, side) in [(&branch.otherwise_only, false), (&branch.then_only, true)] {
-                let present: Vec<_> = slots.iter().map(|&slot| self.is_present(slot)).collect();
-                if !present.is_empty() {
-                    asked = quote!(if #(#present)||* { $Some(#side) } else { #asked });
+            let others = later.clone().unwrap_or_else(|| self.options(&branch.otherwise_only));
+            for (options, side) in [(others, false), (self.options(&branch.then_only), true)] {
+                if !options.is_empty() {
+                    asked = quote!(if #(#options.is_some())||* { $Some(#side) } else { #asked });
                 }
             }
             let (holds, writer) = (self.bind("holds", test), &self.io);
             test = quote!(#writer.steer(#holds, || #asked));
         }
-        let [then, otherwise] = [true, false].map(|holds| self.braced(|this| this.side_of(branch, holds)).0);
+        let (then, ()) = self.braced(|this| {
+            match &later {
+                Some(later) => this.refuse_listed(branch, later),
+                None => this.refuse_slots(branch, &branch.otherwise_only, true),
+            }
+            this.side_of(branch, true);
+        });
+        self.side.listed = listed.filter(|_| self.record.else_if(branch).is_some());
+        let (otherwise, ()) = self.braced(|this| {
+            this.refuse_slots(branch, &branch.then_only, false);
+            this.side_of(branch, false);
+        });
         self.emit(spell::branch(&test, &then, &otherwise));
     }
 
+    fn list_chain(&mut self, first: &If) -> Option<Listed> {
+        self.record.else_if(first)?;
+        let (mut slots, mut places) = (Vec::new(), HashMap::new());
+        for link in std::iter::successors(Some(first), |link| Some(self.record.else_if(link)?.1)) {
+            for &slot in &link.otherwise_only {
+                places.entry(slot).or_insert_with(|| (slots.len(), slots.push(slot)).0);
+            }
+        }
+        (slots.len() > MOST_SPELLED).then(|| {
+            let (options, names) =
+                (self.options(&slots), slots.iter().map(|&slot| &self.stored(slot).0.name));
+            let array = quote!([#(#options.is_some().then_some(#names)),*]);
+            Listed { array: self.bind("present", array), places }
+        })
+    }
+
     pub(super) fn if_readable(&mut self, branch: &If) {
-        let (writer, present) = (self.io.clone(), branch.then_only.iter().map(|&slot| self.is_present(slot)));
-        let is_there = present.reduce(|a, b| quote!(#a || #b)).unwrap_or(quote!(false));
+        let (writer, options) = (self.io.clone(), self.options(&branch.then_only));
+        let is_there = if options.is_empty() { quote!(false) } else { quote!(#(#options.is_some())||*) };
         let (then, ()) = self.braced(|this| this.side_of(branch, true));
         self.emit(quote!(if #is_there { #writer.take_arm(0); #then } else { #writer.take_arm(1); }));
     }
 
-    fn is_present(&self, slot: usize) -> TokenStream {
-        let option = self.stored(slot).1.code;
-        quote!(#option.is_some())
+    fn options(&self, slots: &[usize]) -> Vec<TokenStream> {
+        slots.iter().map(|&slot| self.stored(slot).1.code).collect()
+    }
+
+    fn refuse_slots(&mut self, branch: &If, slots: &[usize], holds: bool) {
+        let (text, place) = (&branch.condition.text, self.place.clone());
+        for (&slot, option) in slots.iter().zip(self.options(slots)) {
+            let (name, dot) = (&self.stored(slot).0.name, if place.pattern.is_empty() { "" } else { "." });
+            self.place.pattern = format!("{}{dot}{name}", place.pattern);
+            let refusal = self.refuse(quote!(unexpected(#text, #holds)));
+            self.emit(quote!(if #option.is_some() { #refusal; }));
+        }
+        self.place = place;
+    }
+
+    fn refuse_listed(&mut self, branch: &If, names: &[TokenStream]) {
+        let (text, name) = (&branch.condition.text, self.local("name"));
+        let refusal = self.refuse(quote!(unexpected(#text, true).inside(#name, &[])));
+        self.emit(names.iter().map(|first| quote!(if let $Some(#name) = #first { #refusal; })).collect());
     }
 
     fn side_of(&mut self, branch: &If, holds: bool) {
-        let (block, refused) = match holds {
-            true => (&branch.then, &branch.otherwise_only),
-            false => (&branch.otherwise, &branch.then_only),
-        };
-        let (text, place) = (&branch.condition.text, self.place.clone());
-        for &slot in refused {
-            let (name, dot) = (&self.stored(slot).0.name, if place.pattern.is_empty() { "" } else { "." });
-            self.place.pattern = format!("{}{dot}{name}", place.pattern);
-            let (present, refusal) = (self.is_present(slot), self.refuse(quote!(unexpected(#text, #holds))));
-            self.emit(quote!(if #present { #refusal; }));
-        }
-        self.place = place;
+        let (text, block) = (&branch.condition.text, if holds { &branch.then } else { &branch.otherwise });
         for (when, offset) in &branch.nulls {
             let late = self.handle(offset);
             if *when == holds {

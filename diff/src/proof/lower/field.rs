@@ -268,11 +268,10 @@ impl Lowering<'_> {
         let value = self.read(kind, operands, Width::HANDLE);
         self.last_event().expansion = Some(Expansion::Record(id));
         self.name_event(part);
-        let export = |(index, &cell): (usize, &CellId)| {
-            let operation = Opaque::Export(self.side.export(id, index));
-            Term::Apply(operation, term::width(&callee[cell].ty), vec![Term::Var(value)])
+        let export = |(name, &cell): (String, &CellId)| {
+            Term::Apply(Opaque::Export(name), term::width(&callee[cell].ty), vec![Term::Var(value)])
         };
-        let exports: Vec<Term> = callee.exports.iter().enumerate().map(export).collect();
+        let exports: Vec<Term> = self.side.exports(id).into_iter().zip(&callee.exports).map(export).collect();
         self.import(&exports, part);
         value
     }

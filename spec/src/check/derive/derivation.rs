@@ -1,5 +1,7 @@
 //! What has been decided for one record, and what follows from that.
 
+use std::collections::HashMap;
+
 use crate::check::body::{Body, DefKind, Given, Pick, Use, UseKind};
 use crate::check::scope::DefId;
 use crate::ir::{Expr, StatementId, Wire};
@@ -12,6 +14,8 @@ pub struct Derivation<'b> {
     pub may_be_unused: Vec<bool>,
     /// For each use, whether the writer derives a field from it.
     pub sets: Vec<bool>,
+    /// For each statement that has such uses, one of them.
+    pub setting: HashMap<StatementId, usize>,
     /// For each use, where it is skipped because its offset is 0, as [`If::nulls`](crate::ir::If::nulls) has it.
     pub nulls: Vec<Vec<(StatementId, bool, Expr)>>,
 }
@@ -25,6 +29,7 @@ impl<'b> Derivation<'b> {
             setters: vec![Vec::new(); statements],
             may_be_unused: vec![false; statements],
             sets: vec![false; uses],
+            setting: HashMap::new(),
             nulls: vec![Vec::new(); uses],
         }
     }

@@ -80,8 +80,8 @@ impl BodyBuilder {
 
     /// A definition that no name leads to.
     pub fn unnamed_def(&mut self, name: &str, kind: DefKind, value: Option<(CellId, Type)>) -> DefId {
-        let (name, branch, mentions) = (name.to_owned(), self.branch, Vec::new());
-        self.defs.push(Def { name, kind, branch, value, extent: None, mentions, read_whole: false });
+        let (name, branch, (mentions, uses)) = (name.to_owned(), self.branch, Default::default());
+        self.defs.push(Def { name, kind, branch, value, extent: None, mentions, uses, read_whole: false });
         DefId(self.defs.len() - 1)
     }
 

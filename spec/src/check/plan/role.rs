@@ -21,8 +21,8 @@ impl Planner<'_> {
             (Given::Computed(value) | Given::Default(value), _) => Role::Computed(value.clone()),
             (Given::Deferred { captures, .. }, slot) => {
                 let (branch, value) = self.body.settled[&id].clone();
-                let is_read =
-                    !self.body.def(field.def).mentions.is_empty() || !self.uses_of[field.def.0].is_empty();
+                let is_read = !self.body.def(field.def).mentions.is_empty()
+                    || !self.body.def(field.def).uses.is_empty();
                 let blame = paths::inside(&self.paths.own[id.0], &self.body.branch(branch).loops);
                 Role::Deferred {
                     slot,
@@ -77,7 +77,7 @@ impl Planner<'_> {
         let slot_of = |user: StatementId| self.slots.filled.get(&user).copied();
         match (&setters[..], self.derived.slot_of_early(def, setters[0]).and_then(slot_of)) {
             ([setter], Some(slot)) => Role::Early(self.early(id, slot, setter)),
-            ([setter], _) if self.uses_of[def.0].len() == 1 && self.can_be_patched(id, field, setter) => {
+            ([setter], _) if self.body.def(def).uses.len() == 1 && self.can_be_patched(id, field, setter) => {
                 Role::Patched
             }
             ([setter, others @ ..], _) if matches!(setter.linear.target.pick, Pick::Elements(_)) => {
@@ -133,6 +133,6 @@ impl Planner<'_> {
         };
         set_by == usize::MAX
             || self.body.def(def).mentions.iter().any(|&at| at <= set_by)
-            || self.uses_of[def.0].iter().any(is_evaluated)
+            || self.body.def(def).uses.iter().any(is_evaluated)
     }
 }

@@ -13,7 +13,7 @@ impl Builder<'_> {
         if is_ref && !self.derived.stores(id) {
             return self.branch(shape, id, [&choice.arms[0].body, &Vec::new()]);
         }
-        let derived = self.tags.get(&id).map(|&place| &self.body.uses[place].linear);
+        let derived = self.derived.setting.get(&id).map(|&place| &self.body.uses[place].linear);
         let tag = derived.map_or(&choice.ty, |derived| &derived.target.ty).clone();
         let (union, home, variants) = (UnionId(self.made.unions.len()), (shape.id, 0), Vec::new());
         let declared_by = union;

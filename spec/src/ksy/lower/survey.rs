@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::unsupported;
 use crate::diagnostic::Diagnostic;
+use crate::graph::Components;
 use crate::ksy::model::{ClassId, MemberId, Repeat, Role, Size};
 use crate::ksy::term::{Form, Kind, Layout, Program, Reading, Term, Ty};
 
@@ -98,12 +99,14 @@ impl Survey {
             });
             sure.map(|(id, _)| id.class).collect()
         });
-        let only_use = |class| match uses.iter().filter(|u| u.class == class).collect::<Vec<_>>()[..] {
+        let mut uses_of = vec![Vec::new(); classes.len()];
+        uses.iter().for_each(|u| uses_of[u.class].push(u));
+        let only_use = |uses: Vec<&Use>| match uses[..] {
             [only] if only.reading.subject.is_none() && !only.reading.repeats() => Some(only.by),
             _ => None,
         };
         Self {
-            only_use: (0..classes.len()).map(only_use).collect(),
+            only_use: uses_of.into_iter().map(only_use).collect(),
             confined,
             decoded: held_where(&|u, decoded| {
                 let may_lead_in =
@@ -183,7 +186,8 @@ impl Program {
 
     /// Whether the last field of a class always takes all that its stream has left.
     pub(super) fn uses_up(&self, class: ClassId) -> bool {
-        let last = self.model.with_role(class, Role::Seq).last().filter(|&id| self[id].condition.is_none());
+        let last =
+            self.model.with_role(class, Role::Seq).next_back().filter(|&id| self[id].condition.is_none());
         last.and_then(|id| self.reading(id)).is_some_and(|reading| {
             let is_number = |form: &Form| matches!(form.layout, Layout::Number(..) | Layout::Bits { .. });
             let takes_rest = matches!(reading.extent.size, Size::ToEnd) && !reading.forms().any(is_number);
@@ -214,6 +218,10 @@ pub fn endless_instances(program: &Program) -> BTreeMap<MemberId, Diagnostic> {
     let mut sure = uses(program);
     sure.retain(|u| program[u.by].condition.is_none() && !u.reading.repeats() && u.reading.subject.is_none());
     let mut endless = BTreeMap::new();
+    let mut edges = vec![Vec::new(); program.fields.len()];
+    sure.iter().for_each(|u| edges[u.by.class].push(u.class));
+    let cycles = Components::of(&edges).group_of;
+    sure.retain(|u| cycles[u.by.class] == cycles[u.class]);
     for first in sure.iter().filter(|u| program.model[u.by].role == Role::Instance) {
         let reached = closure(program.fields.len(), |set| {
             let next = sure.iter().filter(|u| set[u.by.class] && !endless.contains_key(&u.by));

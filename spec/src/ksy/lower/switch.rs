@@ -1,5 +1,7 @@
 //! `switch-on`: a `match` with an arm for each type that the cases have.
 
+use std::collections::{HashMap, HashSet};
+
 use super::need::Stream;
 use super::record::Record;
 use crate::ast::{BinaryOp, Block, ExprKind, Pattern, StatementKind};
@@ -60,14 +62,16 @@ impl Record<'_, '_> {
     fn choice_of<'r>(&mut self, id: MemberId, reading: &'r Reading, subject: &Term) -> Result<Choice<'r>> {
         self.keep_fields_of(subject);
         let mut subject = self.simplify(subject)?;
-        let mut cases = Vec::new();
+        let is_pattern = |key: &Term| matches!(key.kind, Kind::Int(_) | Kind::Text(_) | Kind::Bytes(_));
+        let (mut cases, mut patterns) = (Vec::new(), HashSet::new());
         for (key, form) in &reading.cases {
             let key = key.as_ref().map(|key| self.simplify(key)).transpose()?;
-            if cases.iter().all(|(known, _)| *known != key) {
-                cases.push((key, form));
-            }
+            let is_new = match key.as_ref().filter(|key| is_pattern(key)) {
+                Some(key) => patterns.insert((format!("{:?}", key.kind), key.ty.clone())),
+                None => cases.iter().all(|(known, _)| *known != key),
+            };
+            cases.extend(is_new.then_some((key, form)));
         }
-        let is_pattern = |key: &Term| matches!(key.kind, Kind::Int(_) | Kind::Text(_) | Kind::Bytes(_));
         if matches!(subject.ty, Ty::Float(_)) || !cases.iter().flat_map(|(key, _)| key).all(is_pattern) {
             let mut place = Term::int(-1, subject.span);
             for (number, key) in cases
@@ -94,29 +98,32 @@ impl Record<'_, '_> {
         let (at, id) = (self.at(), choice.id);
         let has_holes = choice.reading.is_partial() && choice.reading.repeats();
         let types = self.program.variants(id);
-        if let ([ty], false) = (&types[..], *self.program[id].ty.leaf() == Ty::Switch(id)) {
+        if let ([_], false) = (&types[..], *self.program[id].ty.leaf() == Ty::Switch(id)) {
             if has_holes {
                 let picks_any = self.lowered(&choice.picks(|_| true))?;
                 self.here.out.push(at.assert(picks_any));
             }
-            return self.alternatives(choice, ty, self.program.name(id), read);
+            return self.alternatives(choice, self.program.name(id), read);
         }
-        let mut arms = Vec::new();
+        let (mut arms, mut families) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        choice
+            .cases
+            .iter()
+            .for_each(|case| families.entry(case.1.ty.family()).or_default().push(case.clone()));
         for ty in &types {
-            let keys: Vec<_> = choice
-                .cases
-                .iter()
-                .filter(|(_, form)| form.ty.is_like(ty))
-                .map(|(key, _)| key.as_ref())
-                .collect();
-            if keys.is_empty() {
-                continue;
-            }
-            let name = self.case_name(id, ty);
-            let (mut body, ()) = self.block(|this| this.alternatives(choice, ty, &name, read))?;
+            let Some(cases) = families.remove(&ty.family()) else { continue };
+            let (name, alike) =
+                (self.case_name(id, ty), Choice { cases, subject: choice.subject.clone(), ..*choice });
+            let (mut body, ()) = self.block(|this| this.alternatives(&alike, &name, read))?;
             body.push(at.define(&format!("_has_{name}"), at.truth(true)));
             let mut patterns = Vec::new();
-            for key in keys.into_iter().collect::<Option<Vec<_>>>().unwrap_or_default() {
+            for key in alike
+                .cases
+                .iter()
+                .map(|(key, _)| key.as_ref())
+                .collect::<Option<Vec<_>>>()
+                .unwrap_or_default()
+            {
                 patterns.push(Pattern { first: self.lowered(key)?, last: None });
             }
             arms.push(at.arm(patterns, &self.names.label(ty), body));
@@ -131,17 +138,16 @@ impl Record<'_, '_> {
         Ok(())
     }
 
-    /// The cases that give one type, as branches that read one field.
+    /// Cases that all give one type, as branches that read one field.
     fn alternatives(
         &mut self,
         choice: &Choice,
-        ty: &Ty,
         name: &str,
         read: &dyn Fn(&mut Self, &Form, &str) -> Result<()>,
     ) -> Result<()> {
         let mut forms: Vec<&Form> = Vec::new();
         // The last form is read without a test, so it must be that of the case `_`.
-        for (_, form) in choice.cases.iter().rev().filter(|(_, form)| form.ty.is_like(ty)) {
+        for (_, form) in choice.cases.iter().rev() {
             if !forms.contains(form) {
                 forms.push(form);
             }

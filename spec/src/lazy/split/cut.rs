@@ -2,8 +2,8 @@
 
 use super::{Members, Part, inside, slots, values};
 use crate::ir::{
-    ByteOrder, Cell, CellId, Expr, Extern, ExternId, Field, Length, LoopKind, Path, Position, Record,
-    RecordId, Role, ShapeId, Spec, Statement, StatementId, StatementKind, Type, Wire,
+    ByteOrder, CellId, Expr, Extern, ExternId, Field, Length, LoopKind, Path, Position, Record, RecordId,
+    Role, ShapeId, Spec, Statement, StatementId, StatementKind, Type, Wire,
 };
 
 /// A split that is known to work. Both records have all the statements and cells, with the other's blanked.
@@ -83,7 +83,7 @@ impl Cut {
             derived_by: Vec::new(),
         });
         let ty = Type::Extern(ExternId(spec.externs.len()));
-        outer.cells.push(Cell { name: "part".into(), ty, late: false, single: false, read: false });
+        outer.add_cell("part".into(), ty);
         values::forget(&mut outer, values::assigned(&mut part))?;
         values::drop_split_settling(&mut outer);
         values::drop_split_settling(&mut part);

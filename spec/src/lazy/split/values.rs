@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::cut::nothing;
 use crate::finish::assigned_by;
-use crate::ir::{Action, Cell, CellId, Expr, Field, Input, Prim, Record, Role, StatementKind, Type};
+use crate::ir::{Action, CellId, Expr, Field, Input, Prim, Record, Role, StatementKind, Type};
 
 pub type Cells = BTreeSet<CellId>;
 
@@ -76,8 +76,7 @@ fn pick_from_outside(expr: &mut Expr, outer: &mut Record, own: &Cells, picked: &
             .for_each(|operand| pick_from_outside(operand, outer, own, picked));
     }
     let name = expr.cells().first().map_or("picked", |&cell| &outer[cell].name).to_owned();
-    let cell = CellId(outer.cells.len());
-    outer.cells.push(Cell { name, ty, late: false, single: true, read: true });
+    let cell = outer.add_cell(name, ty);
     picked.push((cell, std::mem::replace(expr, Expr::Cell(cell))));
 }
 

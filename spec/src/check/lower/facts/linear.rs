@@ -72,6 +72,9 @@ impl Facts {
         let Some(linear) = self.linear(body, value, kind == UseKind::Offset) else { return };
         self.unmention(body, &linear);
         let (statement, branch, guard) = (body.open.last().copied(), body.branch, self.guard(body));
+        for (def, _) in &linear.target.sources {
+            body.built.defs[def.0].uses.push(body.built.uses.len());
+        }
         body.uses.push(Use { kind, statement, branch, guard, linear });
     }
 

@@ -1,6 +1,6 @@
 //! The passes of a loop that has ended: a list gathers what each gave.
 
-use crate::check::body::{AccessPath, DefKind, Step, Use};
+use crate::check::body::{AccessPath, DefKind, Step};
 use crate::check::lower::Lowerer;
 use crate::check::lower::fold::fold;
 use crate::check::lower::names::named_in;
@@ -82,10 +82,8 @@ impl Lowerer<'_> {
             for (key, reach) in &self.body.loops[&id].fields {
                 let (Some(name), Some(&def)) = (key.of_value(), reach.defs.last()) else { continue };
                 if matches!(self.body.def(def).kind, DefKind::Field(_)) {
-                    let is_source =
-                        |known: &Use| known.linear.target.sources.iter().any(|(source, _)| *source == def);
                     fields.push((id, name));
-                    values.extend((!self.body.uses.iter().any(is_source)).then_some((id, name)));
+                    values.extend(self.body.def(def).uses.is_empty().then_some((id, name)));
                 }
             }
         }

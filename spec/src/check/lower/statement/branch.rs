@@ -22,11 +22,11 @@ impl<'m> Lowerer<'m> {
             Err(_) => (Vec::new(), self.facts.logic.unknown()),
         };
         let text = self.declared.quote(written);
-        self.warn_if_never(&holds, written.span, || {
+        self.warn_if_never(&holds, (written.span, 1), || {
             format!("`{text}` never holds here, so this branch is never taken")
         });
         if let Some((span, _)) = otherwise {
-            self.warn_if_never(&holds.not(), *span, || {
+            self.warn_if_never(&holds.not(), (*span, 1), || {
                 format!("`{text}` always holds here, so `else` is never taken")
             });
         }
@@ -55,10 +55,15 @@ impl<'m> Lowerer<'m> {
         Ok(Construct::Ready(StatementKind::Assert(condition)))
     }
 
-    /// Warns of the outermost branch that cannot be taken.
-    pub fn warn_if_never(&mut self, condition: &Formula, span: Span, message: impl FnOnce() -> String) {
+    /// Warns of the outermost branch that cannot be taken, which is one of so many ways.
+    pub fn warn_if_never(
+        &mut self,
+        condition: &Formula,
+        (span, ways): (Span, usize),
+        message: impl FnOnce() -> String,
+    ) {
         let guard = self.facts.guard(&self.body).and(&self.facts.asserted(&self.body));
-        if self.facts.logic.never(&guard.and(condition)) && !self.facts.logic.never(&guard) {
+        if self.facts.logic.never_among(&guard.and(condition), ways) && !self.facts.logic.never(&guard) {
             self.report.error(Code::NeverTaken, span, message());
         }
     }

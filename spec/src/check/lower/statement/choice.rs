@@ -61,7 +61,9 @@ impl<'m> Lowerer<'m> {
             let texts: Vec<_> =
                 arm.patterns.iter().map(|pattern| self.declared.quote_pattern(pattern)).collect();
             let text = if texts.is_empty() { "else".to_owned() } else { texts.join(", ") };
-            self.warn_if_never(condition, arm.span, || format!("the arm `{text}` is never taken"));
+            self.warn_if_never(condition, (arm.span, written_arms.len()), || {
+                format!("the arm `{text}` is never taken")
+            });
             let branch = self.body.new_branch(condition, Some(Home::Arm));
             let (body, changes) = self.block_in(branch, &arm.body);
             heaviest = heaviest.max(std::mem::replace(&mut self.body.weight, before));
