@@ -1,6 +1,7 @@
 //! Inputs and outputs, where `-` is a standard stream.
 
 mod output;
+mod text;
 
 use std::fs;
 use std::io::{self, Read};
@@ -11,6 +12,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
 pub use self::output::{ensure_generated, spare, write_edited, write_or_print};
+pub use self::text::Text;
 use crate::commands::Exit;
 use crate::terminal::name;
 
@@ -80,6 +82,5 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
 
 /// The same, as UTF-8.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    let shown = if is_standard(path) { "standard input".into() } else { name(path) };
-    String::from_utf8(read(path)?).with_context(|| format!("{shown} is not UTF-8; save it in that encoding"))
+    Ok(io::read_to_string(Text::open(path)?)?)
 }

@@ -16,6 +16,14 @@ pub struct Blob {
 const WHOLE: u32 = u32::MAX;
 
 impl Blob {
+    /// Its bytes, to change. They are copied if they are shared.
+    pub(super) fn to_mut(&mut self) -> &mut Vec<u8> {
+        if self.length != WHOLE {
+            *self = self.to_vec().into();
+        }
+        Rc::make_mut(&mut self.buffer)
+    }
+
     /// The same bytes as `part`, which are shared if they lie in the first 4 GiB of this buffer.
     #[inline]
     pub(super) fn share(&self, part: &[u8]) -> Self {
@@ -26,6 +34,13 @@ impl Blob {
             }
             _ => part.into(),
         }
+    }
+}
+
+impl From<Blob> for Vec<u8> {
+    /// It copies only what is still shared.
+    fn from(blob: Blob) -> Self {
+        if blob.length == WHOLE { Rc::unwrap_or_clone(blob.buffer) } else { blob.to_vec() }
     }
 }
 

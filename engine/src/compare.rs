@@ -8,7 +8,7 @@ use std::fmt::{self, Write};
 
 use sniff_spec::ir::{Form, ShapeId, Spec, StatementKind, Type};
 
-use self::align::Step;
+use self::align::{Partners, Step};
 use crate::{Value, show};
 
 /// One thing that differs.
@@ -68,7 +68,7 @@ pub struct Comparison<'s> {
     most: usize,
     paths: [String; 2],
     /// For each list whose items have other indexes, by its old path: the new index of each.
-    shifted: HashMap<String, Vec<Option<u32>>>,
+    shifted: HashMap<String, Partners>,
 }
 
 impl<'s> Comparison<'s> {
@@ -129,12 +129,12 @@ impl<'s> Comparison<'s> {
     }
 
     fn items(&mut self, element: &Type, lists: [&Value; 2]) {
-        let mut partners = vec![None; lists[0].count()];
-        for Step { indexes, has_moved } in align::steps(lists) {
+        let (steps, mut partners) = align::steps(lists);
+        for Step { indexes, has_moved } in steps {
             let items =
                 [0, 1].map(|side| indexes[side].map(|index| lists[side].item(index)).unwrap_or_default());
             if let [Some(old), Some(new)] = indexes {
-                partners[old] = Some(new as u32);
+                partners.middle[old - partners.head] = Some(new as u32);
             }
             if has_moved || items[0] != items[1] {
                 let [old, new] = indexes.map(Option::unwrap_or_default);
@@ -144,7 +144,7 @@ impl<'s> Comparison<'s> {
                 });
             }
         }
-        if partners.iter().enumerate().any(|(old, new)| *new != Some(old as u32)) {
+        if partners.is_shifted() {
             self.shifted.insert(self.paths[0].trim_start_matches('.').to_owned(), partners);
         }
     }

@@ -124,36 +124,33 @@ impl Editor<'_> {
         rest: &[Step],
         change: Change<'_>,
     ) -> Result<(), Error> {
-        if let Value::Numbers(format, bytes) = value {
-            *value = Value::list(format.decode_all(bytes).collect());
-        }
-        let (element, items) = (list.element().unwrap_or(Type::Bool), value.items_mut());
+        let (element, count) = (list.element().unwrap_or(Type::Bool), value.count());
         let resizes =
             rest.is_empty() && matches!(change, Change::Insert(_) | Change::Remove | Change::Duplicate);
+        let insert =
+            |list: &mut Value, index, item| list.change_around(index, |items, at| items.insert(at, item));
         match change {
             _ if resizes && matches!(list, Type::Array(..)) => {
-                Err(self.refuse(format!("the array always has {} items", items.len())))
+                return Err(self.refuse(format!("the array always has {count} items")));
             }
-            Change::Insert(make) if resizes && index <= items.len() => {
-                make(&element).map(|new| items.insert(index, new))
-            }
-            _ if index >= items.len() => Err(self.lost(format!("the list has {} items", items.len()))),
+            Change::Insert(make) if resizes && index <= count => insert(value, index, make(&element)?),
+            _ if index >= count => return Err(self.lost(format!("the list has {count} items"))),
             Change::Duplicate if resizes => {
                 // What has no meaning, such as its place in the file, stays with the original.
-                items.insert(index + 1, items[index].without_layout());
-                Ok(())
+                let copy = value.item(index).without_layout();
+                insert(value, index + 1, copy);
             }
             Change::Move(to) if rest.is_empty() => {
-                let item = items.remove(index);
-                items.insert(to.min(items.len()), item);
-                Ok(())
+                let item = value.change_around(index, Vec::remove);
+                insert(value, to.min(count - 1), item);
             }
-            Change::Remove if resizes => {
-                items.remove(index);
-                Ok(())
+            Change::Remove if resizes => drop(value.change_around(index, Vec::remove)),
+            _ => {
+                return value
+                    .change_around(index, |items, at| self.walk(&element, &mut items[at], rest, change));
             }
-            _ => self.walk(&element, &mut items[index], rest, change),
         }
+        Ok(())
     }
 
     fn member(

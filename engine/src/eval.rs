@@ -52,6 +52,12 @@ pub(super) trait Engine<'s, C> {
     /// Adds an item to a list, within the budget.
     fn push(cursor: &mut C, list: &mut Vec<Value>, item: Value) -> Result<()>;
 
+    /// The same, for a list that is kept as bytes.
+    fn push_byte(_: &mut C, list: &mut Vec<u8>, byte: u8) -> Result<()> {
+        list.push(byte);
+        Ok(())
+    }
+
     #[inline(always)]
     fn act(&mut self, cursor: &mut C, actions: &[Action]) -> Result<()> {
         if actions.is_empty() { Ok(()) } else { self.act_on_all(cursor, actions) }
@@ -68,7 +74,7 @@ pub(super) trait Engine<'s, C> {
                 let is_late = self.frames().top.record[*cell].late;
                 let value = if is_late { self.handle(cursor, expr)? } else { self.eval(cursor, expr)? };
                 match (action, self.frames().cell_mut(*cell)) {
-                    (Action::Push(..), cell) => Self::push(cursor, cell.items_mut(), value)?,
+                    (Action::Push(..), cell) => cell.push_with(value, cursor, Self::push, Self::push_byte)?,
                     (_, cell) => *cell = value,
                 }
             }
@@ -183,13 +189,20 @@ pub(super) trait Engine<'s, C> {
             Expr::Call(function, operand) => self.call(cursor, *function, operand)?,
             Expr::Apply(operation, operands) => self.apply(cursor, operation, operands)?,
             Expr::Lookahead(look, note) => Value::int(self.look(cursor, *look, *note)?),
-            Expr::Position => Value::int(Self::position(cursor).into()),
+            Expr::Position => {
+                self.frames().looks += 1;
+                Value::int(Self::position(cursor).into())
+            }
             Expr::Checksum { kind, start, hole } => self.sum(cursor, kind, start, hole.as_ref())?,
             Expr::Claim(table, key) => {
                 let key = self.number(cursor, key)?;
+                self.frames().ties += 1;
                 Value::Bool(Self::claim(cursor, &self.frames().spec[*table].name, key))
             }
-            Expr::First(table) => Value::Bool(Self::tables(cursor).first(&self.frames().spec[*table].name)),
+            Expr::First(table) => {
+                self.frames().ties += 1;
+                Value::Bool(Self::tables(cursor).first(&self.frames().spec[*table].name))
+            }
         })
     }
 
@@ -221,8 +234,7 @@ pub(super) trait Engine<'s, C> {
             Function::ToInt => Value::int(value.as_int()),
             Function::ToFloat => Value::float(value.as_int() as f64),
             Function::Spans => {
-                let listed = value.items().iter().map(|offset| self.resolve(cursor, offset.clone()).as_int());
-                let offsets = listed.chain(value.as_bytes().iter().map(|&offset| offset.into()));
+                let offsets = value.elements().map(|offset| self.resolve(cursor, offset).as_int());
                 Value::list(ops::spans(offsets).into_iter().map(Value::int).collect())
             }
         })
@@ -238,6 +250,8 @@ pub(super) trait Engine<'s, C> {
             return Ok(self.tied(cursor, value, &source, *scale));
         }
         let values = self.eval_all(cursor, operands)?;
+        self.frames().ties += usize::from(matches!(operation, Operation::Table(..) | Operation::Recall(_)));
+        self.frames().looks += usize::from(matches!(operation, Operation::Space));
         let result = match operation {
             Operation::Tied(_) => Ok(values[0].clone()),
             Operation::Table(table, query) => {
@@ -266,11 +280,17 @@ pub(super) trait Engine<'s, C> {
             Operation::Usually(_) => Ok(values[0].clone()),
             Operation::Rank => {
                 let (list, bound) = (&values[0], values[1].as_int());
-                let items =
-                    list.items().partition_point(|item| self.resolve(cursor, item.clone()).as_int() < bound);
-                Ok(Value::int(
-                    (items + list.as_bytes().partition_point(|&byte| i128::from(byte) < bound)) as i128,
-                ))
+                let (mut low, mut high) = (0, list.length(None));
+                while low < high {
+                    let middle = low.midpoint(high);
+                    let item = element(list, middle as i128).map(|item| self.resolve(cursor, item));
+                    (low, high) = if item.is_ok_and(|item| item.as_int() < bound) {
+                        (middle + 1, high)
+                    } else {
+                        (low, middle)
+                    };
+                }
+                Ok(Value::int(low as i128))
             }
             Operation::Case(_, variant, _) => {
                 values[0].held_by(*variant).map(|held| held[0].clone()).ok_or(ops::ABSENT)
@@ -306,6 +326,7 @@ pub(super) trait Engine<'s, C> {
         start: &Expr,
         hole: Option<&(Box<Expr>, u64)>,
     ) -> Result<Value> {
+        self.frames().looks += 1;
         let start = self.number(cursor, start)? as u64;
         let hole = match hole {
             Some((offset, width)) => Some((self.number(cursor, offset)? as u64, *width)),
@@ -337,15 +358,16 @@ pub(super) fn pick(arms: &[Arm], subject: &Value) -> Option<usize> {
 fn element(list: &Value, index: i128) -> Result<Value, Fault> {
     match list {
         Value::Bytes(bytes) => ops::index(bytes, index).map(|&byte| Value::int(byte.into())),
-        _ => ops::index(list.items(), index).cloned(),
+        Value::List(items) => ops::index(items, index).cloned(),
+        _ if (0..list.count() as i128).contains(&index) => Ok(list.item(index as usize)),
+        _ => Err(Fault::Index(index, list.count())),
     }
 }
 
 fn extreme(list: &Value, greatest: bool) -> Result<Value, Fault> {
     let wanted = Some(if greatest { Ordering::Greater } else { Ordering::Less });
-    let bytes: Vec<_> = list.as_bytes().iter().map(|&byte| Value::int(byte.into())).collect();
-    let items = if bytes.is_empty() { list.items() } else { &bytes };
-    sniff_runtime::__private::functions::extreme(items, |a, b| order(a, b) == wanted).cloned()
+    let best = list.elements().reduce(|best, item| if order(&item, &best) == wanted { item } else { best });
+    best.ok_or(Fault::Index(0, 0))
 }
 
 fn unary(op: UnaryOp, operand: &Value) -> Result<Value, Fault> {

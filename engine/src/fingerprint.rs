@@ -27,7 +27,7 @@ pub(crate) fn element(wire: &Wire, value: &Value, print: &mut Fingerprint) {
     match wire {
         Wire::Array { element, .. } => {
             print.number(value.length(None) as i128);
-            elements(value).for_each(|each| self::element(element, &each, print));
+            value.elements().for_each(|each| self::element(element, &each, print));
         }
         Wire::Run { .. } => bytes(value, print),
         Wire::Float(..) | Wire::Half(..) => print.number(value.as_float().to_bits().into()),
@@ -38,7 +38,7 @@ pub(crate) fn element(wire: &Wire, value: &Value, print: &mut Fingerprint) {
 fn bytes(value: &Value, print: &mut Fingerprint) {
     match value {
         Value::Bytes(_) | Value::Text(_) => print.bytes(value.as_bytes()),
-        _ => print.bytes(&elements(value).map(|byte| byte.as_int() as u8).collect::<Vec<_>>()),
+        _ => print.bytes(&value.elements().map(|byte| byte.as_int() as u8).collect::<Vec<_>>()),
     }
 }
 
@@ -49,7 +49,7 @@ fn value(spec: &Spec, ty: &Type, value: &Value, print: &mut Fingerprint) {
         Type::Bytes(_) | Type::Text(_) => bytes(value, print),
         Type::Array(element, _) | Type::List(element) => {
             print.number(value.length(None) as i128);
-            elements(value).for_each(|each| self::value(spec, element, &each, print));
+            value.elements().for_each(|each| self::value(spec, element, &each, print));
         }
         Type::Struct(shape) | Type::Applied(shape, _) => {
             print.nested(|print| slots(spec, *shape, value.slots(), print));
@@ -61,14 +61,5 @@ fn value(spec: &Spec, ty: &Type, value: &Value, print: &mut Fingerprint) {
             slots(spec, spec[*union].variants[*place as usize].shape, held, print);
         }
         Type::Extern(_) | Type::Param(_) => {}
-    }
-}
-
-/// The elements of a list in any of its forms.
-pub(crate) fn elements(list: &Value) -> Box<dyn Iterator<Item = Value> + '_> {
-    match list {
-        Value::Numbers(format, bytes) => Box::new(format.decode_all(bytes)),
-        Value::Bytes(bytes) => Box::new(bytes.iter().map(|&byte| Value::int(byte.into()))),
-        _ => Box::new(list.items().iter().cloned()),
     }
 }

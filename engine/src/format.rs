@@ -8,7 +8,7 @@ use sniff_spec::diagnostic::render;
 use sniff_spec::ir::Spec;
 use sniff_spec::load::{self, Checked};
 
-use crate::{Document, Error, Files, Interpreter, Memory};
+use crate::{Document, Error, Files, Interpreter, Memory, Paging};
 
 /// A checked spec, with the record that files are read as. It is cheap to clone, and threads can share it.
 #[derive(Clone, Debug)]
@@ -19,6 +19,7 @@ pub struct Format {
     /// Kept as text, since values cannot cross threads.
     inputs: Vec<(String, String)>,
     limits: Limits,
+    paging: Paging,
 }
 
 impl Format {
@@ -40,7 +41,14 @@ impl Format {
     /// The format of a spec that is checked already.
     #[doc(hidden)]
     pub fn of_spec(spec: Arc<Spec>) -> Self {
-        Self { spec, warnings: Arc::default(), record: None, inputs: Vec::new(), limits: Limits::default() }
+        Self {
+            spec,
+            warnings: Arc::default(),
+            record: None,
+            inputs: Vec::new(),
+            limits: Limits::default(),
+            paging: Paging::default(),
+        }
     }
 
     /// The spec's warnings, as `sniff check` shows them; empty if it has none.
@@ -67,6 +75,13 @@ impl Format {
         Self { limits, ..self }
     }
 
+    /// Sets which items of long lists are held.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn paging(self, paging: Paging) -> Self {
+        Self { paging, ..self }
+    }
+
     /// Reads all of `bytes`. The document shares them, so a `Vec` is not copied.
     pub fn read(&self, bytes: impl Into<Vec<u8>>) -> Result<Document, Error> {
         let interpreter = self.interpreter()?;
@@ -89,6 +104,6 @@ impl Format {
     #[doc(hidden)]
     pub fn interpreter(&self) -> Result<Interpreter<'_>, Error> {
         let interpreter = Interpreter::named(&self.spec, self.record.as_deref(), &self.inputs)?;
-        Ok(Interpreter { limits: self.limits, ..interpreter })
+        Ok(Interpreter { limits: self.limits, paging: self.paging, ..interpreter })
     }
 }

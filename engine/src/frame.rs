@@ -26,6 +26,10 @@ pub(super) struct Frames<'s> {
     /// The captures of the run that is being settled.
     pub captured: Vec<Value>,
     exports: Vec<Value>,
+    /// Counts the uses of tables, marks and pieces, which tie what is read to all that came before.
+    pub ties: usize,
+    /// Counts the looks at a position, and at bytes that are not taken where they stand.
+    pub looks: usize,
     /// Whether the error on its way out has the part of its path that this record gives.
     placed: bool,
     blamed: Option<Span>,
@@ -68,6 +72,8 @@ impl<'s> Frames<'s> {
             pending: Vec::new(),
             captured: Vec::new(),
             exports: Vec::new(),
+            ties: 0,
+            looks: 0,
             placed: false,
             blamed: None,
             needs_rust: false,
@@ -156,9 +162,14 @@ impl<'s> Frames<'s> {
         }
     }
 
+    /// The loops that are running in the current record.
+    pub fn running(&self) -> &[(StatementId, usize)] {
+        &self.iterations[self.top.iterations..]
+    }
+
     /// The passes that go in the brackets of a path.
     pub fn indexes<'p>(&'p self, path: &'p Path) -> impl Iterator<Item = usize> + 'p {
-        let running = &self.iterations[self.top.iterations..];
+        let running = self.running();
         path.loops
             .iter()
             .map(|of| running.iter().rfind(|(id, _)| id == of).map_or(0, |&(_, iteration)| iteration))

@@ -38,11 +38,7 @@ pub(super) fn call(function: Builtin, arguments: &[Value]) -> Result<Value, Faul
             return functions::first_bytes(bytes(0), int(1)).map(|bytes| Value::Bytes((*bytes).into()));
         }
         Builtin::ToBytes => {
-            let items = arguments[0]
-                .items()
-                .iter()
-                .map(Value::as_int)
-                .chain(bytes(0).iter().map(|&byte| byte.into()));
+            let items = arguments[0].elements().map(|item| item.as_int());
             return functions::to_bytes(&items.collect::<Vec<_>>()).map(raw);
         }
         Builtin::ToText => functions::to_text(int(0)),

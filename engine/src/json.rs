@@ -6,7 +6,7 @@ mod scalar;
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 use sniff_runtime::__private::json::{Exact, Hex, Json as Spelling, LAYOUT_KEY, Short};
 use sniff_runtime::__private::{FlagSet, ShortPath, ops};
 use sniff_runtime::{Chars, Limits};
@@ -16,7 +16,6 @@ pub use parse::parse_json;
 
 use super::Value;
 use super::edit::{Step, steps};
-use super::numbers::NumberFormat;
 use super::value::layout_in;
 
 /// Why JSON text is no value of its type.
@@ -47,7 +46,7 @@ impl std::error::Error for JsonError {}
 
 /// A value as in the JSON, but a string needs no quotes and an integer may be in hex.
 pub fn parse_setting(spec: &Spec, ty: &Type, text: &str, limits: Limits) -> Result<Value, JsonError> {
-    let parse = |json: &str| parse_json(spec, ty, json.as_bytes(), limits);
+    let parse = |json: &str| parse_json(spec, ty, &mut json.as_bytes(), limits);
     let hex = text.strip_prefix("0x").and_then(|digits| u128::from_str_radix(digits, 16).ok());
     let bare =
         hex.filter(|_| matches!(ty, Type::Int(_) | Type::Enum(_))).map_or(text.to_owned(), |n| n.to_string());
@@ -58,89 +57,118 @@ pub fn parse_setting(spec: &Spec, ty: &Type, text: &str, limits: Limits) -> Resu
 }
 
 /// A value with its type, which serializes and displays as the JSON of that value. `{:#}` indents it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Json<'v> {
     spec: &'v Spec,
-    part: Part<'v>,
+    of: Of<'v>,
+    /// Its own, since no list need hold an item.
+    value: Value,
+}
+
+/// The same, borrowed.
+#[derive(Clone, Copy)]
+struct Part<'s, 'v> {
+    spec: &'s Spec,
+    of: Of<'s>,
+    value: &'v Value,
 }
 
 #[derive(Clone, Copy)]
-enum Part<'v> {
-    Typed(&'v Type, &'v Value),
-    Slots(ShapeId, &'v [Value]),
-    /// One of [`Value::Numbers`].
-    Number(&'v Type, NumberFormat, &'v [u8]),
+enum Of<'s> {
+    Type(&'s Type),
+    /// A struct, or a variant without its label.
+    Slots(ShapeId),
 }
 
 impl<'v> Json<'v> {
     /// The JSON of a value of any type.
     #[doc(hidden)]
-    pub fn new(spec: &'v Spec, ty: &'v Type, value: &'v Value) -> Self {
-        match ty {
-            Type::Struct(shape) => Self::of_shape(spec, *shape, value),
-            _ => Self { spec, part: Part::Typed(ty, value.chosen(None)) },
-        }
+    pub fn new(spec: &'v Spec, ty: &'v Type, value: &Value) -> Self {
+        Part::new(spec, ty, value).owned()
     }
 
-    pub(super) fn of_shape(spec: &'v Spec, shape: ShapeId, value: &'v Value) -> Self {
-        Self { spec, part: Part::Slots(shape, value.slots()) }
+    pub(super) fn of_shape(spec: &'v Spec, shape: ShapeId, value: &Value) -> Self {
+        Self { spec, of: Of::Slots(shape), value: value.clone() }
     }
 
     /// The part at a path such as `frames[2].riff`, if there is one.
     pub fn select(self, path: &str) -> Option<Self> {
         steps(path)?.into_iter().try_fold(self, |json, step| match step {
             Step::Item(index) => json.item(index),
-            Step::Member(name) => json.member(name),
+            Step::Member(name) => json.part().member(name).map(Part::owned),
         })
     }
 
-    fn item(self, index: usize) -> Option<Self> {
-        let Part::Typed(Type::List(element) | Type::Array(element, _), list) = self.part else { return None };
-        Some(match list {
-            Value::Numbers(format, bytes) => Self {
-                part: Part::Number(element, *format, bytes.chunks(format.width()).nth(index)?),
-                ..self
-            },
-            _ => Self::new(self.spec, element, list.items().get(index)?),
-        })
+    fn item(&self, index: usize) -> Option<Self> {
+        let Of::Type(Type::List(element) | Type::Array(element, _)) = self.of else { return None };
+        (index < self.value.count()).then(|| Self::new(self.spec, element, &self.value.item(index)))
+    }
+
+    fn part(&self) -> Part<'v, '_> {
+        Part { spec: self.spec, of: self.of, value: &self.value }
+    }
+}
+
+impl<'s, 'v> Part<'s, 'v> {
+    fn new(spec: &'s Spec, ty: &'s Type, value: &'v Value) -> Self {
+        let of = if let Type::Struct(shape) = ty { Of::Slots(*shape) } else { Of::Type(ty) };
+        Self { spec, of, value: value.chosen(None) }
+    }
+
+    fn owned(self) -> Json<'s> {
+        Json { spec: self.spec, of: self.of, value: self.value.clone() }
     }
 
     fn member(self, name: &str) -> Option<Self> {
-        match self.part {
-            Part::Slots(shape, values) => {
-                let (slot, value) =
-                    self.spec[shape].slots.iter().zip(values).find(|(slot, _)| slot.name == name)?;
+        match self.of {
+            Of::Slots(shape) => {
+                let (slot, value) = self.spec[shape]
+                    .slots
+                    .iter()
+                    .zip(self.value.slots())
+                    .find(|(slot, _)| slot.name == name)?;
                 (!value.is_absent()).then(|| Self::new(self.spec, &slot.ty, value))
             }
-            Part::Number(..) => None,
-            Part::Typed(..) if self.spec.keeps_derived => self.arm()?.1?.member(name),
-            Part::Typed(..) => self.arm().filter(|(label, _)| *label == name)?.1,
+            Of::Type(_) if self.spec.keeps_derived => self.arm()?.1?.member(name),
+            Of::Type(_) => self.arm().filter(|(label, _)| *label == name)?.1,
         }
     }
 
     /// The label of a variant, and what it holds.
-    fn arm(self) -> Option<(&'v str, Option<Self>)> {
-        let Part::Typed(Type::Union(union), Value::Variant(place, slots)) = self.part else { return None };
+    fn arm(self) -> Option<(&'s str, Option<Self>)> {
+        let (Of::Type(Type::Union(union)), Value::Variant(place, slots)) = (self.of, self.value) else {
+            return None;
+        };
         let variant = &self.spec[*union].variants[*place as usize];
         let shape = &self.spec[variant.shape];
         let held = match shape.form {
             Form::Unit => None,
             Form::Value => Some(Self::new(self.spec, &shape.slots[0].ty, &slots[0])),
-            Form::Struct => Some(Self { part: Part::Slots(variant.shape, slots), ..self }),
+            Form::Struct => Some(Self { of: Of::Slots(variant.shape), ..self }),
         };
         Some((&variant.label, held))
     }
 
-    fn give_slots<S: Serializer>(self, shape: ShapeId, values: &[Value], out: S) -> Result<S::Ok, S::Error> {
-        let mut map = out.serialize_map(None)?;
+    fn give_slots<S: Serializer>(self, shape: ShapeId, out: S) -> Result<S::Ok, S::Error> {
+        let (mut map, values) = (out.serialize_map(None)?, self.value.slots());
         for (slot, value) in self.spec[shape].slots.iter().zip(values).filter(|(_, value)| !value.is_absent())
         {
-            map.serialize_entry(&slot.name, &Json::new(self.spec, &slot.ty, value))?;
+            map.serialize_entry(&slot.name, &Self::new(self.spec, &slot.ty, value))?;
         }
         if let Some(layout) = layout_in(values).filter(|layout| !layout.is_empty()) {
             map.serialize_entry(LAYOUT_KEY, layout)?;
         }
         map.end()
+    }
+
+    fn give_items<S: Serializer>(self, element: &'s Type, out: S) -> Result<S::Ok, S::Error> {
+        let mut items = out.serialize_seq(Some(self.value.count()))?;
+        let mut give = |item: &Value| items.serialize_element(&Part::new(self.spec, element, item));
+        match self.value {
+            Value::Numbers(format, bytes) => format.decode_all(bytes).try_for_each(|item| give(&item))?,
+            list => list.pages().try_for_each(|page| page.iter().try_for_each(&mut give))?,
+        }
+        items.end()
     }
 }
 
@@ -154,12 +182,15 @@ impl fmt::Display for Json<'_> {
 
 impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let (spec, (ty, value)) = match self.part {
-            Part::Slots(shape, values) => return self.give_slots(shape, values, out),
-            Part::Number(ty, format, bytes) => {
-                return Json::new(self.spec, ty, &format.decode(bytes)).serialize(out);
-            }
-            Part::Typed(ty, value) => (self.spec, (ty, value)),
+        self.part().serialize(out)
+    }
+}
+
+impl Serialize for Part<'_, '_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let (spec, ty, value) = match self.of {
+            Of::Slots(shape) => return self.give_slots(shape, out),
+            Of::Type(ty) => (self.spec, ty, self.value),
         };
         match ty {
             Type::Bool => out.serialize_bool(value.as_int() != 0),
@@ -181,13 +212,7 @@ impl Serialize for Json<'_> {
             Type::Bytes(_) => Spelling::<Hex>::give(&Cow::Borrowed(value.as_bytes()), out),
             Type::Text(Encoding::Char) => Chars::from(value.as_bytes()).serialize(out),
             Type::Text(_) => out.serialize_str(if let Value::Text(text) = value { text } else { "" }),
-            Type::Array(element, _) | Type::List(element) => match value {
-                Value::Numbers(format, bytes) => {
-                    let number = |bytes| Self { spec, part: Part::Number(element, *format, bytes) };
-                    out.collect_seq(bytes.chunks(format.width()).map(number))
-                }
-                _ => out.collect_seq(value.items().iter().map(|item| Json::new(spec, element, item))),
-            },
+            Type::Array(element, _) | Type::List(element) => self.give_items(element, out),
             _ => match self.arm() {
                 Some((_, held)) if spec.keeps_derived => held.serialize(out),
                 Some((label, Some(held))) => out.collect_map([(label, held)]),

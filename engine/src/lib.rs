@@ -31,6 +31,7 @@ mod functions;
 mod initial;
 mod interpreter;
 mod json;
+mod list;
 mod mend;
 mod misses;
 mod near;
@@ -65,7 +66,8 @@ pub use {
     json::{parse_json, parse_setting},
     misses::{Miss, Misses},
     near::nearest_path,
-    outline::{Class, Id, Outline, Sort},
+    outline::{Class, Entry, Id, Outline, Sort},
+    read::Paging,
     trace::{Kind, Node, Shorten, Space, Trace, is_within},
     value::Value,
 };

@@ -19,6 +19,8 @@ enum Class {
     Unsigned,
     Signed,
     Float,
+    /// Only in the list of a cell.
+    Bool,
 }
 
 impl NumberFormat {
@@ -33,6 +35,23 @@ impl NumberFormat {
             _ => return None,
         };
         Some(Self { width: bits / 8, big: frames.is_big(order), class })
+    }
+
+    /// The narrowest for these integers or `bool`s, if there is any.
+    pub(super) fn fitting(items: impl Iterator<Item = Value>) -> Option<Self> {
+        let whole = |width| [Class::Unsigned, Class::Signed].map(|class| (width, class));
+        let all = [(1, Class::Bool)].into_iter().chain([1, 2, 4, 8].into_iter().flat_map(whole));
+        let mut formats: Vec<_> = all.map(|(width, class)| Self { width, big: false, class }).collect();
+        items.for_each(|item| formats.retain(|format| format.encode(&item).is_some()));
+        formats.first().copied()
+    }
+
+    /// The bytes of an integer or a `bool` that it holds.
+    #[inline]
+    pub(super) fn encode(self, item: &Value) -> Option<impl Iterator<Item = u8> + use<>> {
+        let bytes = (item.as_int() as u64).to_le_bytes();
+        (!self.big && self.decode(&bytes[..self.width()]) == *item)
+            .then(|| bytes.into_iter().take(self.width()))
     }
 
     /// The bytes of one.
@@ -50,6 +69,7 @@ impl NumberFormat {
         match self.class {
             Class::Unsigned => Value::int(raw.into()),
             Class::Signed => Value::int(((raw << spare) as i64 >> spare).into()),
+            Class::Bool => Value::Bool(raw != 0),
             Class::Float if spare == 0 => Value::Float(raw),
             Class::Float => Value::float(ops::widen(f32::from_bits(raw as u32))),
         }

@@ -1,31 +1,45 @@
-//! Where every field of a file lies, compactly enough for millions of them.
+//! Where every field of a file lies, however many there are.
 //!
 //! A [`Trace`](crate::Trace) has a path and a list of children in each node, and so must leave items out. An outline has
-//! all its entries in one list, and works out a path when it is asked for.
+//! its entries in one list, and works out a path when it is asked for. One entry there stands in for each page of items
+//! that the reader has dropped, whose entries are made again when they are wanted.
 
+mod outliner;
+mod pages;
 mod paths;
 mod sort;
 
-use std::ops::{Index, Range};
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use sniff_spec::ir::Spec;
 
+pub(crate) use self::outliner::Outliner;
+use self::outliner::Part;
+use self::pages::Page;
 pub use self::sort::{Class, Sort};
 use crate::trace::Tracer;
-use crate::{Failure, Kind, Node, Site, Space, Trace, Value};
+use crate::{Failure, Space, Value};
 
-/// An index into an [`Outline`]. An entry comes after all that is in it, so the root is the last.
-pub type Id = u32;
+/// Names an entry of an [`Outline`]. An entry comes after all that is in it, so the root is the last.
+///
+/// The upper half is an index into the held entries. If that stands in for a page, the lower is an index into the page's.
+pub type Id = u64;
+
+/// The sort of an entry that stands in for a page. Its `space` is the number of the page.
+const PAGE: u32 = u32::MAX;
 
 /// The fields of a file, as far as reading got. Offsets beyond 4 GiB are cut to that.
 pub struct Outline {
-    entries: Vec<Entry>,
-    /// The children of all entries, and where those of each start.
-    children: Vec<Id>,
-    starts: Vec<u32>,
+    held: Part,
+    pages: Vec<Page>,
+    /// The pages that were wanted last, the latest last.
+    loaded: RefCell<Vec<(u32, Rc<Part>)>>,
     /// The entries from here on were being read when reading failed.
     unfinished: Id,
+    known: FxHashMap<sort::Key, u32>,
     /// What entries are. The first is the root's.
     pub sorts: Vec<Sort>,
     /// The decoded regions. An entry's `space` counts them from 1.
@@ -39,9 +53,9 @@ pub struct Outline {
 }
 
 /// One thing that was read.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Entry {
-    /// As in a [`Node`].
+    /// As in a [`Node`](crate::Node).
     pub value: Value,
     /// Its bytes.
     pub range: Range<u32>,
@@ -49,81 +63,18 @@ pub struct Entry {
     pub space: u32,
     /// Its index in [`Outline::sorts`].
     pub sort: u32,
-    /// What it is in. While reading goes on, this is its depth.
-    pub parent: Id,
+    /// The index of what it is in. While reading goes on, this is its depth.
+    parent: u32,
     /// Its place there, which for an item is its index.
     pub position: u32,
 }
 
-/// Takes the nodes of a trace as they end.
-#[derive(Default)]
-pub(crate) struct Outliner<'s> {
-    pub entries: Vec<Entry>,
-    kinds: Vec<(Site, Kind<'s>)>,
-    known: FxHashMap<(Site, Class, usize), u32>,
-    unfinished: u32,
+fn id(held: u32, inner: u32) -> Id {
+    Id::from(held) << 32 | Id::from(inner)
 }
 
-impl<'s> Outliner<'s> {
-    pub fn add(&mut self, node: Node<'s>, depth: usize) {
-        let (class, detail) = sort::key(node.kind);
-        let sort = *self.known.entry((node.site, class, detail)).or_insert_with(|| {
-            self.kinds.push((node.site, node.kind));
-            self.kinds.len() as u32
-        });
-        let [start, end] = [node.range.start, node.range.end].map(|at| u32::try_from(at).unwrap_or(u32::MAX));
-        let space = node.space.map_or(0, |space| space as u32 + 1);
-        self.unfinished += u32::from(!node.complete);
-        let range = start..end.max(start);
-        self.entries.push(Entry { value: node.value, range, space, sort, parent: depth as u32, position: 0 });
-    }
-
-    pub fn finish(self, spec: &Spec, trace: Trace<'s>, size: usize) -> Outline {
-        let Self { mut entries, kinds, unfinished, .. } = self;
-        let root = entries.len() as Id;
-        let (mut starts, mut around) = (vec![0; entries.len() + 2], vec![root]);
-        for (id, entry) in entries.iter_mut().enumerate().rev() {
-            around.truncate(entry.parent as usize + 1);
-            entry.parent = around[around.len() - 1];
-            around.push(id as Id);
-        }
-        for entry in &mut entries {
-            entry.position = starts[entry.parent as usize + 1];
-            starts[entry.parent as usize + 1] += 1;
-        }
-        for id in 1..starts.len() {
-            starts[id] += starts[id - 1];
-        }
-        let mut children = vec![0; entries.len()];
-        for (id, entry) in entries.iter().enumerate() {
-            children[(starts[entry.parent as usize] + entry.position) as usize] = id as Id;
-        }
-        entries.push(Entry {
-            range: 0..u32::try_from(size).unwrap_or(u32::MAX),
-            parent: root,
-            ..Entry::default()
-        });
-        let sorts = kinds.into_iter().map(|(site, kind)| Sort::new(spec, site, kind));
-        Outline {
-            entries,
-            children,
-            starts,
-            unfinished: root - unfinished,
-            sorts: [Sort::root()].into_iter().chain(sorts).collect(),
-            spaces: trace.spaces,
-            result: trace.result,
-            failed_in: trace.failed_in.map_or(0, |space| space as u32 + 1),
-            cut_short: trace.cut_short,
-        }
-    }
-}
-
-impl Index<Id> for Outline {
-    type Output = Entry;
-
-    fn index(&self, id: Id) -> &Entry {
-        &self.entries[id as usize]
-    }
+fn split(id: Id) -> (u32, u32) {
+    ((id >> 32) as u32, id as u32)
 }
 
 impl Outline {
@@ -135,22 +86,81 @@ impl Outline {
 
     /// The entry of the whole file.
     pub fn root(&self) -> Id {
-        self.entries.len() as Id - 1
+        id(self.held.root(), 0)
     }
 
-    /// What an entry is.
+    /// Lets `look` see the list that has an entry, the index there, and whether that is a page's.
+    #[inline]
+    fn locate<T>(&self, id: Id, look: impl FnOnce(&Part, u32, bool) -> T) -> T {
+        let (held, inner) = split(id);
+        match &self.held[held] {
+            Entry { sort: PAGE, space, .. } => look(&self.load(*space), inner, true),
+            _ => look(&self.held, held, false),
+        }
+    }
+
+    /// An entry.
+    pub fn entry(&self, id: Id) -> Entry {
+        self.locate(id, |part, index, _| part[index].clone())
+    }
+
+    /// What it is.
     pub fn sort(&self, id: Id) -> &Sort {
-        &self.sorts[self[id].sort as usize]
+        &self.sorts[self.locate(id, |part, index, _| part[index].sort) as usize]
     }
 
-    /// What is in it. A list that is a [`Value::Numbers`] has no entries for its items.
-    pub fn children(&self, id: Id) -> &[Id] {
-        &self.children[self.starts[id as usize] as usize..self.starts[id as usize + 1] as usize]
+    /// What it is in. The root is in itself.
+    pub fn parent(&self, of: Id) -> Id {
+        let (held, _) = split(of);
+        self.locate(of, |part, index, is_page| match part[index].parent {
+            inner if is_page && inner != part.root() => id(held, inner),
+            _ => id(self.held[held].parent, 0),
+        })
+    }
+
+    /// The entry at a position in another. A list that is a [`Value::Numbers`] has no entries for its items.
+    pub fn child(&self, of: Id, position: usize) -> Option<Id> {
+        self.locate(of, |part, index, is_page| {
+            if is_page {
+                return part.children(index).get(position).map(|&inner| id(split(of).0, inner));
+            }
+            let child = self.held_child(index, position)?;
+            let Entry { sort: PAGE, space, position: first, .. } = part[child] else {
+                return Some(id(child, 0));
+            };
+            let page = self.load(space);
+            Some(id(child, page.children(page.root())[position - first as usize]))
+        })
+    }
+
+    /// The held entry at a position in another, or that of the page which has it.
+    fn held_child(&self, of: u32, position: usize) -> Option<u32> {
+        let children = self.held.children(of);
+        children.get(children.partition_point(|&child| self.end_of(child) <= position)).copied()
+    }
+
+    /// The position after a held entry, or after the items of its page.
+    fn end_of(&self, held: u32) -> usize {
+        let entry = &self.held[held];
+        entry.position as usize + entry.width(&self.pages)
+    }
+
+    /// All the entries that are directly in one.
+    pub fn children(&self, of: Id) -> impl Iterator<Item = Id> {
+        (0..).map_while(move |position| self.child(of, position))
+    }
+
+    /// How many those are.
+    pub fn child_count(&self, of: Id) -> usize {
+        self.locate(of, |part, index, is_page| match part.children(index) {
+            [.., last] if !is_page => self.end_of(*last),
+            children => children.len(),
+        })
     }
 
     /// An entry, then each that it is in, without the root.
     pub fn outwards(&self, id: Id) -> impl Iterator<Item = Id> {
-        std::iter::successors(Some(id), |&id| Some(self[id].parent)).take_while(|&id| id != self.root())
+        std::iter::successors(Some(id), |&id| Some(self.parent(id))).take_while(|&id| id != self.root())
     }
 
     /// Whether it was read to its end.
@@ -170,9 +180,9 @@ impl Outline {
 
     /// How many items a list has, or else how many entries are in it.
     pub fn count(&self, id: Id) -> usize {
-        match &self[id].value {
+        match self.entry(id).value {
             numbers @ Value::Numbers(..) => numbers.count(),
-            _ => self.children(id).len(),
+            _ => self.child_count(id),
         }
     }
 }

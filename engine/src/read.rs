@@ -2,20 +2,28 @@
 
 mod field;
 mod flow;
+mod memory;
+mod pager;
 mod region;
+mod replay;
 mod trial;
 mod wire;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use sniff_runtime::__private::ops::Fault;
 use sniff_runtime::__private::{NoteSink, Notes, Tables, functions};
-use sniff_runtime::{Layout, Reader, Result};
+use sniff_runtime::{Layout, Limits, Reader, Result};
 use sniff_spec::ir::{
     Block, Checksum, ItemNotes, Lookahead, Note, RecordId, ShapeId, Spec, Statement, StatementId,
     StatementKind,
 };
 
+use self::memory::Memory;
+pub use self::pager::Paging;
+pub(crate) use self::replay::Replay;
+use self::replay::{Needs, Source};
 use super::coverage::{Coverage, Site};
 use super::eval::Engine;
 use super::frame::Frames;
@@ -29,8 +37,15 @@ const ALLOCATION: usize = 32;
 pub(super) struct Reading<'s> {
     frames: Frames<'s>,
     input: Blob,
+    /// A copy of the decoded region that is being read, once a page in it has been dropped.
+    decoded: Option<Blob>,
+    limits: Limits,
+    memory: Memory,
+    paging: Paging,
+    source: Option<Rc<Source>>,
+    needs: FxHashMap<Site, Needs>,
     /// Whether an array may become [`Value::Numbers`]: not inside a field that an expression reads.
-    compact: bool,
+    pub compact: bool,
     /// The slots of the shapes that are being filled. The current one's start at `shape`.
     slots: Vec<Value>,
     shape: usize,
@@ -47,11 +62,17 @@ pub(super) struct Reading<'s> {
 }
 
 impl<'s> Reading<'s> {
-    pub fn new(spec: &'s Spec, input: &Blob, compact: bool) -> Self {
+    pub fn new(spec: &'s Spec, input: &Blob, limits: Limits, paging: Paging) -> Self {
         Self {
             frames: Frames::new(spec),
             input: input.clone(),
-            compact,
+            decoded: None,
+            limits,
+            memory: Memory::new(limits, input.len()),
+            paging,
+            source: None,
+            needs: FxHashMap::default(),
+            compact: true,
             slots: Vec::new(),
             shape: 0,
             notes: Vec::new(),
@@ -125,12 +146,19 @@ impl<'s> Reading<'s> {
     }
 
     #[inline(never)]
-    fn scout(&self, r: &mut Reader, id: RecordId, arguments: usize) {
+    fn scout(&mut self, r: &mut Reader, id: RecordId, arguments: usize) {
+        self.frames.ties += 1;
         r.scout(|r| {
-            let mut scout = Self::new(self.frames.spec, &self.input, true);
+            let mut scout = Self::new(self.frames.spec, &self.input, self.limits, self.paging);
             scout.frames.cells.extend_from_slice(&self.frames.cells[self.frames.cells.len() - arguments..]);
             scout.record(r, id, arguments)
         });
+    }
+
+    /// Pays for values.
+    #[inline]
+    fn charge(&mut self, r: &Reader, bytes: usize) -> Result<()> {
+        r.calc(self.memory.take(bytes))
     }
 
     /// The slots that `fill` gives a fresh shape.
@@ -143,7 +171,7 @@ impl<'s> Reading<'s> {
     ) -> Result<Rc<[Value]>> {
         let (shape, start) = (&self.frames.spec[id], self.slots.len());
         // Even a shape with no slots is charged: records that each hold two of the next take no bytes.
-        r.charge(ALLOCATION + shape.slots.len() * size_of::<Value>())?;
+        self.charge(r, ALLOCATION + shape.slots.len() * size_of::<Value>())?;
         self.slots.resize_with(start + shape.slots.len(), Value::default);
         if shape.layout {
             self.slots.push(Value::Layout(Layout::default()));
@@ -263,9 +291,13 @@ impl<'s> Reading<'s> {
             StatementKind::Let { cell, value, .. } => *self.frames.cell_mut(*cell) = self.eval(r, value)?,
             StatementKind::Remember { table, key, value, .. } => {
                 let (key, value) = (self.number(r, key)?, self.number(r, value)?);
+                self.frames.ties += 1;
                 r.remember(&self.frames.spec[*table].name, key, value)?;
             }
-            StatementKind::Mark(mark) => r.mark(mark.key())?,
+            StatementKind::Mark(mark) => {
+                self.frames.ties += 1;
+                r.mark(mark.key())?;
+            }
             StatementKind::Assert(condition) => {
                 let holds = self.test(r, &condition.test)?;
                 r.assert(holds, &condition.text)?;
@@ -372,6 +404,7 @@ impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {
             }
             Lookahead::Remaining => r.remaining() as i128,
         };
+        self.frames.looks += 1;
         self.seed(note, found);
         Ok(found)
     }
@@ -382,5 +415,9 @@ impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {
 
     fn push(r: &mut Reader<'a, 'b>, list: &mut Vec<Value>, item: Value) -> Result<()> {
         r.push(list, item)
+    }
+
+    fn push_byte(r: &mut Reader<'a, 'b>, list: &mut Vec<u8>, byte: u8) -> Result<()> {
+        r.push(list, byte)
     }
 }

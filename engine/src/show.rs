@@ -23,7 +23,7 @@ pub fn value(spec: &Spec, wire: &Wire, value: &Value, all: bool) -> String {
                 let (shown, more) = cut(whole_characters(bytes, MOST_TEXT));
                 format!("{:?}{more}", Chars::from(shown))
             }
-            Value::List(items) => counted(items.len(), "item"),
+            _ if value.is_list() => counted(value.count(), "item"),
             Value::Struct(_) => "a copy of a record".to_owned(),
             _ => number.to_string(),
         },

@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::rc::Rc;
 
 use sniff_runtime::__private::Budget;
 use sniff_runtime::Reader;
 use sniff_spec::ir::{Codec, Field, Loop, Match, Variant, Wire};
 
 use super::outline::{Entry, Outliner};
+use super::read::Replay;
 use super::{Failure, Site, Value};
 
 /// A file's fields as a tree, in the order of reading.
@@ -119,10 +121,15 @@ pub fn is_within(path: &str, outer: &str) -> bool {
         .is_some_and(|rest| outer.is_empty() || rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
+/// What is kept of a dropped page takes about as much as so many entries.
+const PAGE_COST: usize = 10;
+
 /// Builds a [`Trace`] while a file is read.
 #[derive(Default)]
 pub(super) struct Tracer<'s> {
     shorten: Shorten,
+    /// The numbers in its paths.
+    indexes: Vec<usize>,
     /// The memory left for nodes; none once a node did not fit.
     budget: Option<Budget>,
     done: Vec<Node<'s>>,
@@ -131,7 +138,7 @@ pub(super) struct Tracer<'s> {
     base: usize,
     /// How many nodes are open that are left out.
     unseen: usize,
-    spaces: Vec<Space>,
+    pub spaces: Vec<Space>,
     space: Option<usize>,
     /// Stands in for the position of the cursor.
     pub pinned: Option<Range<u64>>,
@@ -161,13 +168,29 @@ impl<'s> Tracer<'s> {
     pub fn rewind(&mut self, mark: Mark) {
         self.open.truncate(mark.open);
         self.open.last_mut().map_or(&mut self.done, |parent| &mut parent.children).truncate(mark.siblings);
-        self.outliner.iter_mut().for_each(|outliner| outliner.entries.truncate(mark.siblings));
+        self.outliner.iter_mut().for_each(|outliner| outliner.truncate(mark.siblings));
         self.spaces.truncate(mark.spaces);
         (self.unseen, self.space, self.pinned) = (mark.unseen, mark.space, mark.pinned);
     }
 
     pub fn new(shorten: Shorten, budget: Budget) -> Self {
-        Self { shorten, budget: Some(budget), ..Self::default() }
+        let parts = shorten.paths.iter().flat_map(|path| path.split(['[', ']']));
+        let indexes = parts.filter_map(|part| part.parse().ok()).collect();
+        Self { shorten, indexes, budget: Some(budget), ..Self::default() }
+    }
+
+    /// One that makes an outline.
+    pub fn outlining(budget: Budget) -> Self {
+        Self { outliner: Some(Outliner::default()), ..Self::new(Shorten::default(), budget) }
+    }
+
+    /// Tells an outline that the items of a page are dropped, before which it had so many entries and spaces.
+    pub fn drop_page(&mut self, entries: usize, spaces: usize, replay: &Rc<Replay>) {
+        if let (Some(outliner), Some(budget), 0) = (&mut self.outliner, &mut self.budget, self.unseen) {
+            budget.refund((outliner.entries.len() - entries).saturating_sub(PAGE_COST) * size_of::<Entry>());
+            let spaces = [self.space.map_or(0, |space| space + 1), spaces].map(|space| space as u32);
+            outliner.drop_page(entries, self.open.len(), spaces, replay.clone());
+        }
     }
 
     /// False inside an item that is left out.
@@ -259,7 +282,8 @@ impl<'s> Tracer<'s> {
         }
         let skips = self.unseen > 0
             || self.budget.is_none()
-            || self.is_surplus(kind) && self.shorten.paths.is_empty();
+            || self.is_surplus(kind)
+                && !matches!(kind, Kind::Iteration(n) | Kind::Element(n, _) if self.indexes.contains(&n));
         self.unseen += usize::from(skips);
         skips
     }

@@ -22,7 +22,7 @@ impl Interpreter<'_> {
     }
 
     /// The path of the first skipped part of `value` that differs in what was read `back` from its bytes.
-    pub fn first_unwritten(&self, value: &Value, back: &Value) -> Option<String> {
+    pub(crate) fn first_unwritten(&self, value: &Value, back: &Value) -> Option<String> {
         let statements = self.spec.records.iter().flat_map(|record| &record.statements);
         let worked_out = statements.filter(|statement| {
             matches!(&statement.kind, StatementKind::Field(field) if field.shown.is_some() || matches!(field.wire, Wire::Computed(_)))
@@ -49,11 +49,11 @@ impl Search<'_> {
                 let shape = self.spec[*union].variants[*arm as usize].shape;
                 given.held_by(*arm as usize).map_or(here, |given| self.slots(shape, given, back, is_skipped))
             }
-            (Type::List(element) | Type::Array(element, _), Value::List(back))
-                if back.len() == given.items().len() =>
+            (Type::List(element) | Type::Array(element, _), _)
+                if back.is_list() && back.count() == given.count() =>
             {
-                given.items().iter().zip(&**back).enumerate().find_map(|(index, (given, back))| {
-                    self.value(element, given, back, is_skipped).map(|rest| format!("[{index}]{rest}"))
+                given.elements().zip(back.elements()).enumerate().find_map(|(index, (given, back))| {
+                    self.value(element, &given, &back, is_skipped).map(|rest| format!("[{index}]{rest}"))
                 })
             }
             _ => here.filter(|_| back.is_absent() || given != back),

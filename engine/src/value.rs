@@ -6,12 +6,13 @@ use sniff_runtime::Layout;
 use sniff_spec::ir::{Constant, Encoding, Enum, Type};
 
 use super::Blob;
+use super::list::{Paged, equal_run};
 use super::numbers::NumberFormat;
 
 /// A value, which means something only beside its [`Type`]. Cloning is cheap.
 ///
-/// Floats compare by their bits, and layouts are all equal.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Floats compare by their bits, lists by their items in whichever form, and layouts are all equal.
+#[derive(Clone, Debug, Default)]
 pub enum Value {
     /// An optional field that is not there. As an operand it is zero, false or empty.
     #[default]
@@ -30,8 +31,10 @@ pub enum Value {
     Text(Rc<str>),
     /// A list or an array.
     List(Rc<Vec<Value>>),
-    /// A list of numbers as it lay in the file, which can only be shown and written. No expression sees one.
+    /// A list of numbers as it lay in the file.
     Numbers(NumberFormat, Blob),
+    /// A long list, which does not hold all its items.
+    Paged(Rc<Paged>),
     /// The slots of a shape, and then a [`Value::Layout`] if it has one.
     Struct(Rc<[Value]>),
     /// The number of a variant, and the slots of its shape as for a struct.
@@ -66,11 +69,6 @@ impl Value {
     #[inline]
     pub fn float(value: f64) -> Self {
         Self::Float(value.to_bits())
-    }
-
-    /// A list.
-    pub fn list(items: Vec<Value>) -> Self {
-        Self::List(Rc::new(items))
     }
 
     /// What a cell of this type starts as. A struct or a union stays absent, which has the same members.
@@ -130,32 +128,6 @@ impl Value {
         }
     }
 
-    /// The items of a list, or else none.
-    #[inline]
-    pub fn items(&self) -> &[Value] {
-        if let Self::List(items) = self { items } else { &[] }
-    }
-
-    /// How many items a list has, be it a [`Value::Numbers`] or not.
-    pub fn count(&self) -> usize {
-        if let Self::Numbers(format, bytes) = self {
-            bytes.len() / format.width()
-        } else {
-            self.items().len()
-        }
-    }
-
-    /// One of those, or absent.
-    pub fn item(&self, index: usize) -> Value {
-        match self {
-            Self::Numbers(format, bytes) => {
-                bytes.chunks(format.width()).nth(index).map(|number| format.decode(number))
-            }
-            _ => self.items().get(index).cloned(),
-        }
-        .unwrap_or_default()
-    }
-
     /// The slots of a struct or a variant, with any layout last, or else none.
     #[inline]
     pub fn slots(&self) -> &[Value] {
@@ -187,17 +159,6 @@ impl Value {
         layout_in(self.slots())
     }
 
-    /// The items of a list, to change. Anything else becomes an empty list first.
-    pub fn items_mut(&mut self) -> &mut Vec<Value> {
-        match self {
-            Self::List(items) => Rc::make_mut(items),
-            _ => {
-                *self = Self::list(Vec::new());
-                self.items_mut()
-            }
-        }
-    }
-
     /// As [`slots`](Self::slots), to change.
     pub fn slots_mut(&mut self) -> &mut [Value] {
         if let Self::Struct(slots) | Self::Variant(_, slots) = self { Rc::make_mut(slots) } else { &mut [] }
@@ -208,6 +169,7 @@ impl Value {
     pub fn without_layout(&self) -> Self {
         match self {
             Self::List(items) => Self::list(items.iter().map(Self::without_layout).collect()),
+            Self::Paged(paged) => Self::Paged(Rc::new(paged.without_layout())),
             Self::Struct(slots) => Self::Struct(slots.iter().map(Self::without_layout).collect()),
             Self::Variant(n, slots) => Self::Variant(*n, slots.iter().map(Self::without_layout).collect()),
             Self::Layout(_) => Self::Layout(Layout::default()),
@@ -218,9 +180,32 @@ impl Value {
     /// The elements of a list, or the code units of bytes or text.
     pub(super) fn length(&self, encoding: Option<Encoding>) -> usize {
         match (self, encoding) {
-            (Self::List(_) | Self::Numbers(..), _) => self.count(),
+            _ if self.is_list() => self.count(),
             (Self::Text(text), Some(encoding)) => super::frame::units(encoding).units_in(text),
             _ => self.as_bytes().len(),
+        }
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Absent, Self::Absent) | (Self::Layout(_), Self::Layout(_)) => true,
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Huge(a), Self::Huge(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => a == b,
+            (Self::Bytes(a), Self::Bytes(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::List(a), Self::List(b)) => a == b,
+            (Self::Numbers(format, a), Self::Numbers(theirs, b)) if format == theirs => a == b,
+            (Self::Struct(a), Self::Struct(b)) | (Self::Candidates(a), Self::Candidates(b)) => a == b,
+            (Self::Variant(place, a), Self::Variant(theirs, b)) => place == theirs && a == b,
+            (Self::Late(a), Self::Late(b)) => a == b,
+            _ if self.is_list() && other.is_list() && self.count() == other.count() => {
+                equal_run([self, other], [0..self.count(), 0..self.count()], true) == self.count()
+            }
+            _ => false,
         }
     }
 }

@@ -3,6 +3,7 @@
 mod amount;
 mod field;
 mod flow;
+mod pages;
 mod region;
 mod wire;
 

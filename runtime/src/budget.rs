@@ -46,7 +46,7 @@ impl Budget {
     }
 
     /// Adds what this much more input earns.
-    pub(crate) fn earn(&mut self, input: usize) {
+    pub fn earn(&mut self, input: usize) {
         self.undrawn += input.saturating_mul(FOR_A_BYTE).min(usize::MAX - self.left());
     }
 

@@ -1,10 +1,11 @@
 //! Which entry each byte belongs to.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
 use serde_json::{Value as Json, json};
-use sniff_engine::{Class, Id, Value};
+use sniff_engine::{Class, Id, Outline, Value};
 use sniff_spec::ir::{Length, Wire};
 
 use crate::reading::{Place, Reading};
@@ -17,31 +18,42 @@ const HUES: u32 = 6;
 /// The runs of bytes that entries have to themselves in one space, by their starts. They may overlap.
 pub struct Owners(Vec<Run>);
 
+#[derive(Clone)]
 struct Run {
     range: Range<u32>,
     /// The furthest end of this run and all before it.
     reach: u32,
     id: Id,
+    /// Whether it stands for the runs of all the dropped page that starts with that entry.
+    is_page: bool,
+}
+
+/// The runs that an entry has to itself in a space.
+fn runs_of(outline: &Outline, id: Id, space: u32) -> impl Iterator<Item = Run> {
+    let (entry, sort, count) = (outline.entry(id), outline.sort(id), outline.child_count(id));
+    let item = |index| outline.child(id, index).map_or(0..0, |item| outline.entry(item).range);
+    let ranges = match (count, &sort.wire) {
+        _ if entry.space != space => [0..0, 0..0],
+        // An array has its count and its terminator.
+        (1.., Some(Wire::Array { .. })) => {
+            [entry.range.start..item(0).start, item(count - 1).end..entry.range.end]
+        }
+        _ if count == 0 || sort.class == Class::Decoded => [entry.range, 0..0],
+        _ => [0..0, 0..0],
+    };
+    ranges.into_iter().filter(|range| !range.is_empty()).map(move |range| Run {
+        range,
+        reach: 0,
+        id,
+        is_page: false,
+    })
 }
 
 impl Owners {
-    fn of(reading: &Reading, space: u32) -> Self {
-        let (outline, mut runs) = (&reading.outline, Vec::new());
-        for id in (0..outline.root()).filter(|&id| outline[id].space == space) {
-            let (Range { start, end }, sort) = (outline[id].range.clone(), outline.sort(id));
-            let mut add =
-                |range: Range<u32>| runs.extend((!range.is_empty()).then_some(Run { range, reach: 0, id }));
-            match (outline.children(id), &sort.wire) {
-                // An array has its count and its terminator.
-                (items @ [_, ..], Some(Wire::Array { .. })) => {
-                    add(start..outline[items[0]].range.start);
-                    add(outline[items[items.len() - 1]].range.end..end);
-                }
-                ([], _) => add(start..end),
-                _ if sort.class == Class::Decoded => add(start..end),
-                _ => {}
-            }
-        }
+    fn of(outline: &Outline, space: u32) -> Self {
+        let pages = outline.dropped(space).map(|(range, id)| Run { range, reach: 0, id, is_page: true });
+        let mut runs: Vec<_> =
+            outline.held().flat_map(|id| runs_of(outline, id, space)).chain(pages).collect();
         runs.sort_by_key(|run| run.range.start);
         let mut reach = 0;
         for run in &mut runs {
@@ -51,33 +63,52 @@ impl Owners {
         Self(runs)
     }
 
-    /// For each byte, the entry with the fewest bytes that has it.
-    fn paint(&self, window: Range<usize>) -> Vec<Option<Id>> {
+    /// The runs of the entries that have any of these bytes, in order.
+    fn within(&self, outline: &Outline, space: u32, window: &Range<usize>) -> Vec<Run> {
+        let meets =
+            |run: &Run| (run.range.start as usize) < window.end && window.start < run.range.end as usize;
         let first = self.0.partition_point(|run| run.reach as usize <= window.start);
-        let mut painted: Vec<Option<&Run>> = vec![None; window.len()];
-        for run in self.0[first..].iter().take_while(|run| (run.range.start as usize) < window.end) {
-            for offset in window.start.max(run.range.start as usize)..window.end.min(run.range.end as usize) {
-                let owner = &mut painted[offset - window.start];
-                *owner = owner.filter(|owner| owner.range.len() <= run.range.len()).or(Some(run));
-            }
-        }
-        painted.into_iter().map(|run| Some(run?.id)).collect()
+        let near = self.0[first..].iter().take_while(|run| (run.range.start as usize) < window.end);
+        let (pages, mut runs): (Vec<_>, Vec<_>) =
+            near.filter(|run| meets(run)).cloned().partition(|run| run.is_page);
+        let pages: BTreeSet<_> = pages.iter().map(|run| run.id).collect();
+        let dropped = pages.into_iter().flat_map(|first| outline.page(first));
+        runs.extend(dropped.flat_map(|id| runs_of(outline, id, space)).filter(meets));
+        runs.sort_by_key(|run| (run.range.start, run.id));
+        runs
     }
+}
+
+/// For each byte, the entry with the fewest bytes that has it.
+fn paint(runs: &[Run], window: Range<usize>) -> Vec<Option<Id>> {
+    let mut painted: Vec<Option<&Run>> = vec![None; window.len()];
+    for run in runs {
+        for offset in window.start.max(run.range.start as usize)..window.end.min(run.range.end as usize) {
+            let owner = &mut painted[offset - window.start];
+            *owner = owner.filter(|owner| owner.range.len() <= run.range.len()).or(Some(run));
+        }
+    }
+    painted.into_iter().map(|run| Some(run?.id)).collect()
 }
 
 impl Reading {
     /// Whose each of these bytes is.
     pub(crate) fn owners(&self, space: u32, window: Range<usize>) -> Vec<Option<Place>> {
-        let owners =
-            self.owners.borrow_mut().entry(space).or_insert_with(|| Rc::new(Owners::of(self, space))).clone();
-        let place = |offset: usize, id: Id| match &self.outline[id].value {
+        let owners = self
+            .owners
+            .borrow_mut()
+            .entry(space)
+            .or_insert_with(|| Rc::new(Owners::of(&self.outline, space)))
+            .clone();
+        let place = |offset: usize, id: Id| match self.outline.entry(id).value {
             Value::Numbers(format, _) => {
                 let first = self.range(Place { id, number: Some(0) }).start;
                 Place { id, number: offset.checked_sub(first).map(|inside| inside / format.width()) }
             }
             _ => id.into(),
         };
-        window.clone().zip(owners.paint(window)).map(|(offset, id)| Some(place(offset, id?))).collect()
+        let runs = owners.within(&self.outline, space, &window);
+        window.clone().zip(paint(&runs, window)).map(|(offset, id)| Some(place(offset, id?))).collect()
     }
 
     /// How the page draws an entry.
@@ -115,7 +146,7 @@ impl Reading {
     /// The colour of a field, which its neighbours seldom have.
     pub(crate) fn hue(&self, id: Id) -> Option<u32> {
         let sort = self.outline.sort(id);
-        let has_bytes = sort.wire.is_some() && self.outline.children(id).is_empty();
+        let has_bytes = sort.wire.is_some() && self.outline.child_count(id) == 0;
         has_bytes.then(|| (sort.site.statement.0 + 2 * sort.site.record.0) as u32 % HUES)
     }
 

@@ -121,10 +121,9 @@ impl Workbench {
         };
         self.revision += 1;
         let written = document.write().map_err(|error| step.refusal = Some(refused(error))).ok()?;
-        let interpreter = self.reading.format.interpreter().ok()?;
-        let unwritten = written.reread.and_then(|back| interpreter.first_unwritten(document.value(), &back));
-        let unwritten =
-            unwritten.map(|path| format!("`{path}` is only read, so it follows the rest of the file"));
+        let unwritten = written
+            .unwritten
+            .map(|path| format!("`{path}` is only read, so it follows the rest of the file"));
         let warnings =
             show::moved_gaps(&written.moved).into_iter().chain(unwritten).map(Finding::warning).collect();
         let reading = Reading::of(self.reading.format.clone(), written.bytes.into());

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 use sniff_codegen::doc;
-use sniff_engine::{Blob, Files, Limits};
+use sniff_engine::{Blob, Files, Limits, Paging};
 
 use self::history::History;
 use self::reading::Reading;
@@ -68,6 +68,9 @@ pub struct Settings {
     pub inputs: Vec<(String, String)>,
     /// What a read or a write may spend.
     pub limits: Limits,
+    /// Which items of long lists are held.
+    #[doc(hidden)]
+    pub paging: Paging,
 }
 
 /// The answer to a message.
@@ -141,7 +144,9 @@ impl Workbench {
             Request::Bytes { space, from, count } => return json(self.reading.window(space, from, count)),
             Request::Text { file } => return json(self.specs.text(file)?.into()),
             Request::Json { path } => return json(self.reading.json(&path)?.into()),
-            Request::Content => return Ok(Answer::Bytes(self.selection.content(&self.reading).to_vec())),
+            Request::Content => {
+                return Ok(Answer::Bytes(self.selection.with_content(&self.reading, <[u8]>::to_vec)));
+            }
             Request::Poll => self.poll(),
             Request::Select(target) => self.select(target)?,
             Request::Fold { row, open } => self.fold(row, open),

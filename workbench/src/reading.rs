@@ -42,7 +42,7 @@ impl From<Id> for Place {
 impl Reading {
     pub fn new(specs: &Specs, settings: &Settings, bytes: Blob) -> Self {
         let spec = specs.sound.as_ref().map(|sound| sound.spec.clone()).unwrap_or_default();
-        let mut format = Format::of_spec(spec).limits(settings.limits);
+        let mut format = Format::of_spec(spec).limits(settings.limits).paging(settings.paging);
         format = settings.record.iter().fold(format, |format, record| format.record(record));
         Self::of(
             settings.inputs.iter().fold(format, |format, (name, value)| format.input(name, value)),
@@ -84,8 +84,8 @@ impl Reading {
     /// The region that a `through` decodes to.
     pub fn decoded_by(&self, id: Id) -> Option<u32> {
         let outline = &self.outline;
-        let first = outline.children(id).first().filter(|_| outline.sort(id).class == Class::Decoded)?;
-        Some(outline[*first].space).filter(|&inner| inner != outline[id].space)
+        let first = (outline.sort(id).class == Class::Decoded).then(|| outline.child(id, 0))??;
+        Some(outline.entry(first).space).filter(|&inner| inner != outline.entry(id).space)
     }
 
     pub fn document(&self) -> Result<&Document, Refusal> {
@@ -103,20 +103,21 @@ impl Reading {
 
     /// What a row shows: the entry or, of a pass that has only the field which is its item, that field.
     pub fn face(&self, id: Id) -> Id {
-        match *self.outline.children(id) {
-            [only] if self.outline.sort(id).class == Class::Pass => {
+        let has_one = self.outline.sort(id).class == Class::Pass && self.outline.child_count(id) == 1;
+        match has_one.then(|| self.outline.child(id, 0)).flatten() {
+            Some(only) => {
                 let sort = self.outline.sort(only);
                 let is_item = sort.class == Class::Field
                     && sort.path.as_ref().is_some_and(|path| path.pattern.ends_with(']'));
                 if is_item { only } else { id }
             }
-            _ => id,
+            None => id,
         }
     }
 
     /// The reverse: the entry whose row shows this one.
     pub fn bearer(&self, id: Id) -> Id {
-        Some(self.outline[id].parent).filter(|&parent| self.face(parent) == id).unwrap_or(id)
+        Some(self.outline.parent(id)).filter(|&parent| self.face(parent) == id).unwrap_or(id)
     }
 
     /// How many rows are directly under that of an entry.
@@ -126,18 +127,16 @@ impl Reading {
 
     pub fn child(&self, id: Id, position: usize) -> Place {
         let id = self.face(id);
-        self.outline
-            .children(id)
-            .get(position)
-            .map_or(Place { id, number: Some(position) }, |&child| child.into())
+        self.outline.child(id, position).map_or(Place { id, number: Some(position) }, Place::from)
     }
 
     /// The entry whose row a place is under, and its position there.
     pub fn parent(&self, place: Place) -> (Id, usize) {
-        let own = &self.outline[self.bearer(place.id)];
-        place.number.map_or((self.bearer(own.parent), own.position as usize), |number| {
-            (self.bearer(place.id), number)
-        })
+        let own = self.bearer(place.id);
+        place.number.map_or(
+            (self.bearer(self.outline.parent(own)), self.outline.entry(own).position as usize),
+            |number| (own, number),
+        )
     }
 
     pub fn label(&self, place: Place) -> String {
@@ -155,7 +154,7 @@ impl Reading {
     }
 
     pub fn range(&self, place: Place) -> std::ops::Range<usize> {
-        let entry = &self.outline[place.id];
+        let entry = self.outline.entry(place.id);
         let (start, end) = (entry.range.start as usize, entry.range.end as usize);
         match (place.number, &entry.value) {
             (Some(number), Value::Numbers(format, bytes)) => {
@@ -168,16 +167,16 @@ impl Reading {
 
     /// The wire and the value of a field, an element or a number.
     pub fn content(&self, place: Place) -> Option<(&Wire, Value)> {
-        let value = &self.outline[place.id].value;
+        let value = self.outline.entry(place.id).value;
         match (self.outline.sort(place.id).wire.as_ref()?, place.number) {
             (Wire::Array { element, .. }, Some(number)) => Some((element, value.item(number))),
-            (wire, _) => Some((wire, value.clone())),
+            (wire, _) => Some((wire, value)),
         }
     }
 
     /// Its value in a few words.
     pub fn summary(&self, place: Place) -> String {
-        let (sort, entry) = (self.outline.sort(place.id), &self.outline[place.id]);
+        let (sort, entry) = (self.outline.sort(place.id), self.outline.entry(place.id));
         match (sort.class, self.content(place)) {
             (Class::Match, _) => sort.text.clone(),
             (Class::Missed, _) => String::from_utf8_lossy(entry.value.as_bytes()).into_owned(),

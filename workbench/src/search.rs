@@ -1,7 +1,7 @@
 //! Searching by name, by value and by bytes.
 
 use memchr::memmem;
-use sniff_engine::{Class, Id, Value};
+use sniff_engine::{Class, Id, Sort, Value};
 use sniff_spec::ir::{Encoding, Wire};
 
 use crate::Refusal;
@@ -26,6 +26,18 @@ impl Wanted {
 
     fn is_in(&self, text: &str) -> bool {
         text.to_lowercase().contains(&self.text)
+    }
+
+    fn may_be_in(&self, sort: &Sort) -> bool {
+        match &sort.wire {
+            Some(Wire::Record(..)) => false,
+            Some(Wire::Run { encoding, .. }) => *encoding != Encoding::Bytes,
+            Some(Wire::Int(_) | Wire::Float(..) | Wire::Half(..)) => {
+                self.int.is_some() || self.float.is_some()
+            }
+            Some(_) => true,
+            None => sort.class == Class::Match && self.is_in(&sort.text),
+        }
     }
 
     fn is_number(&self, value: &Value) -> bool {
@@ -58,12 +70,18 @@ impl Reading {
             SearchBy::Name => {
                 let is_named: Vec<_> =
                     self.outline.sorts.iter().map(|sort| wanted.is_in(&sort.name)).collect();
-                let named = ids.filter(|&id| is_named[self.outline[id].sort as usize]).map(Place::from);
+                let named = self.outline.of_sorts(&is_named, ids).map(Place::from);
                 let by_path = self.find(query.trim()).filter(|_| query.contains(['.', '[']));
                 by_path.into_iter().chain(named).take(MOST_FINDINGS).map(found).collect()
             }
             SearchBy::Value => {
-                ids.flat_map(|id| self.holding(id, &wanted)).take(MOST_FINDINGS).map(found).collect()
+                let may_hold: Vec<_> = self.outline.sorts.iter().map(|sort| wanted.may_be_in(sort)).collect();
+                self.outline
+                    .of_sorts(&may_hold, ids)
+                    .flat_map(|id| self.holding(id, &wanted))
+                    .take(MOST_FINDINGS)
+                    .map(found)
+                    .collect()
             }
             SearchBy::Bytes => self.occurrences(&bytes_of(query.trim())?),
         };
@@ -77,7 +95,7 @@ impl Reading {
 
     /// The places of an entry that have a value.
     fn holding(&self, id: Id, wanted: &Wanted) -> impl Iterator<Item = Place> {
-        let (sort, value) = (self.outline.sort(id), &self.outline[id].value);
+        let (sort, value) = (self.outline.sort(id), self.outline.entry(id).value);
         let holds = match &sort.wire {
             Some(Wire::Enum(names, _))
                 if value.member_of(&self.spec()[*names]).is_some_and(|name| wanted.is_in(name)) =>
@@ -87,7 +105,7 @@ impl Reading {
             Some(Wire::Run { encoding, .. }) => {
                 *encoding != Encoding::Bytes && wanted.is_in(&String::from_utf8_lossy(value.as_bytes()))
             }
-            Some(_) => wanted.is_number(value),
+            Some(_) => wanted.is_number(&value),
             None => sort.class == Class::Match && wanted.is_in(&sort.text),
         };
         let numbers = (0..if matches!(value, Value::Numbers(..)) { value.count() } else { 0 })

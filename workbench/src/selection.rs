@@ -20,7 +20,7 @@ impl Selection {
         let place = if place.number.is_some() { place } else { reading.face(place.id).into() };
         Self {
             place: Some(place),
-            space: reading.outline[place.id].space,
+            space: reading.outline.entry(place.id).space,
             cursor: reading.range(place).start,
         }
     }
@@ -33,13 +33,13 @@ impl Selection {
     /// Where reading failed, or else the first row.
     pub fn first(reading: &Reading) -> Self {
         let outline = &reading.outline;
-        match (&outline.result, outline.stopped_at(), outline.children(outline.root()).first()) {
+        match (&outline.result, outline.stopped_at(), outline.child(outline.root(), 0)) {
             (Err(failure), stopped, _) => Self {
                 place: stopped.map(Place::from),
                 space: outline.failed_in,
                 cursor: usize::try_from(failure.error.offset()).unwrap_or(0),
             },
-            (_, _, Some(&id)) => Self::of(reading, id.into()),
+            (_, _, Some(id)) => Self::of(reading, id.into()),
             _ => Self::default(),
         }
     }
@@ -64,13 +64,13 @@ impl Selection {
         }
     }
 
-    /// The bytes that it holds, or decodes to, or lies in.
-    pub fn content<'r>(&self, reading: &'r Reading) -> &'r [u8] {
-        let Some(place) = self.place else { return reading.space(self.space) };
-        match (&reading.outline[place.id].value, reading.decoded_by(place.id)) {
-            (value @ (Value::Bytes(_) | Value::Text(_)), _) => value.as_bytes(),
-            (_, Some(space)) => reading.space(space),
-            _ => reading.space(self.space).get(reading.range(place)).unwrap_or_default(),
+    /// Lets `look` see the bytes that it holds, or decodes to, or lies in.
+    pub fn with_content<T>(&self, reading: &Reading, look: impl FnOnce(&[u8]) -> T) -> T {
+        let Some(place) = self.place else { return look(reading.space(self.space)) };
+        match (reading.outline.entry(place.id).value, reading.decoded_by(place.id)) {
+            (value @ (Value::Bytes(_) | Value::Text(_)), _) => look(value.as_bytes()),
+            (_, Some(space)) => look(reading.space(space)),
+            _ => look(reading.space(self.space).get(reading.range(place)).unwrap_or_default()),
         }
     }
 
@@ -78,7 +78,9 @@ impl Selection {
     pub fn regions(&self, reading: &Reading) -> Vec<Id> {
         let outline = &reading.outline;
         let inside = self.place.map(|place| place.id).or_else(|| {
-            (0..outline.root()).filter(|_| self.space != 0).find(|&id| outline[id].space == self.space)
+            let dropped = outline.dropped(self.space).flat_map(|(_, first)| outline.page(first));
+            let mut all = (self.space != 0).then(|| outline.held().chain(dropped))?;
+            all.find(|&id| outline.entry(id).space == self.space)
         });
         let outer = inside.into_iter().flat_map(|id| outline.outwards(id).skip(1));
         outer.filter(|&id| reading.decoded_by(id).is_some()).collect()
@@ -146,8 +148,10 @@ impl Workbench {
         });
         let is_there: Vec<bool> = is_there.collect();
         let now = self.selection.place.map_or(0, |place| place.id);
-        let matches = |id: &Id| is_there[outline[*id].sort as usize];
-        let [before, after] = [(0..=now).rfind(matches), (now..outline.root()).find(matches)];
+        let [before, after] = [
+            outline.of_sorts(&is_there, 0..now + 1).next_back(),
+            outline.of_sorts(&is_there, now..outline.root()).next(),
+        ];
         let shared = |other: &Id| {
             outline.outwards(now).position(|outer| outline.outwards(*other).any(|id| id == outer))
         };

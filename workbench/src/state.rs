@@ -71,7 +71,7 @@ impl Workbench {
             "spaceSize": reading.space(now.space).len(),
             "regions": regions.collect::<Json>(),
             "cursor": now.cursor,
-            "contentSize": now.content(reading).len(),
+            "contentSize": now.with_content(reading, <[u8]>::len),
             "role": now.place.map_or(reading.role_of_rest(), |place| reading.role(place.id)),
             "part": now.place.map(|place| self.part(place)),
         })

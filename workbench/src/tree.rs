@@ -1,6 +1,6 @@
 //! The rows of the tree. Only what is open is kept, so a row is found without listing those before it.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use serde_json::{Value as Json, json};
 use sniff_engine::{Class, Id};
@@ -15,9 +15,17 @@ const MOST_ROWS: usize = 500;
 /// How many fields the row of a record tells of.
 const PREVIEW: usize = 4;
 
-/// For each entry, the positions of the open rows directly under its own.
+/// For each entry, the open rows directly under its own, by their positions.
 #[derive(Default)]
-pub struct Tree(HashMap<Id, BTreeSet<usize>>);
+pub struct Tree(HashMap<Id, BTreeMap<usize, Open>>);
+
+/// An open row. All that counts rows is here, since its entry may have to be read again.
+#[derive(Clone, Copy)]
+struct Open {
+    id: Id,
+    /// How many rows are directly under it.
+    count: usize,
+}
 
 impl Tree {
     /// As much opened, from the outside in, as fits a screen.
@@ -25,7 +33,7 @@ impl Tree {
         let (mut tree, root) = (Self::default(), reading.outline.root());
         let (mut queue, mut rows) = (VecDeque::from([root]), reading.count(root));
         while let Some(id) = queue.pop_front() {
-            for &child in reading.outline.children(reading.face(id)).iter().take(FIRST_ROWS) {
+            for child in reading.outline.children(reading.face(id)).take(FIRST_ROWS) {
                 let (count, is_outermost) = (reading.count(child), id == root && rows <= FIRST_ROWS);
                 if count > 0
                     && (rows + count <= FIRST_ROWS || is_outermost && reading.outline.sort(child).is_list())
@@ -42,13 +50,13 @@ impl Tree {
     /// The same rows open in another reading. If none is, as after the first lines of a spec, it opens afresh.
     pub fn carried(&self, old: &Reading, new: &Reading) -> Self {
         let mut tree = Self::default();
-        for id in
-            self.0.iter().flat_map(|(&parent, open)| open.iter().map(move |&at| old.child(parent, at).id))
-        {
-            let (sort, entry) = (old.outline.sort(id), &old.outline[id]);
+        let mut open: Vec<_> = self.0.values().flat_map(BTreeMap::values).map(|open| open.id).collect();
+        open.sort_unstable();
+        for id in open {
+            let (sort, entry) = (old.outline.sort(id), old.outline.entry(id));
             let is_same = |other: &Id| {
                 new.outline.sort(*other).class == sort.class
-                    && (!sort.is_item() || new.outline[*other].position == entry.position)
+                    && (!sort.is_item() || new.outline.entry(*other).position == entry.position)
             };
             new.outline
                 .find(&old.outline.label(id))
@@ -61,42 +69,46 @@ impl Tree {
 
     pub fn is_open(&self, reading: &Reading, id: Id) -> bool {
         let (parent, position) = reading.parent(id.into());
-        self.0.get(&parent).is_some_and(|open| open.contains(&position))
+        self.0.get(&parent).is_some_and(|open| open.contains_key(&position))
     }
 
     pub fn set(&mut self, reading: &Reading, id: Id, open: bool) {
         let (parent, position) = reading.parent(id.into());
         let positions = self.0.entry(parent).or_default();
         if open {
-            positions.insert(position)
+            positions.insert(position, Open { id: reading.bearer(id), count: reading.count(id) })
         } else {
             positions.remove(&position)
         };
     }
 
-    /// The open rows directly under that of an entry, each with how many rows are under it.
-    fn open_under(&self, reading: &Reading, id: Id) -> impl Iterator<Item = (usize, usize)> {
-        let positions = self.0.get(&id).into_iter().flatten();
-        positions.map(move |&position| (position, self.rows_under(reading, reading.child(id, position).id)))
+    /// The open rows directly under that of an entry: the position and the entry of each, and how many rows are under it.
+    fn open_under(&self, id: Id) -> impl Iterator<Item = (usize, Id, usize)> {
+        self.0
+            .get(&id)
+            .into_iter()
+            .flatten()
+            .map(|(&position, &open)| (position, open.id, self.rows_under(open)))
     }
 
-    fn rows_under(&self, reading: &Reading, id: Id) -> usize {
-        reading.count(id) + self.open_under(reading, id).map(|(_, rows)| rows).sum::<usize>()
+    fn rows_under(&self, open: Open) -> usize {
+        open.count + self.open_under(open.id).map(|(.., rows)| rows).sum::<usize>()
     }
 
     pub fn len(&self, reading: &Reading) -> usize {
-        self.rows_under(reading, reading.outline.root())
+        let id = reading.outline.root();
+        self.rows_under(Open { id, count: reading.count(id) })
     }
 
     /// What is in a row.
     pub fn at(&self, reading: &Reading, mut row: usize) -> Option<Place> {
         let mut id = reading.outline.root();
         'inwards: loop {
-            for (position, rows) in self.open_under(reading, id) {
+            for (position, inner, rows) in self.open_under(id) {
                 if row <= position {
                     break;
                 } else if row <= position + rows {
-                    (id, row) = (reading.child(id, position).id, row - position - 1);
+                    (id, row) = (inner, row - position - 1);
                     continue 'inwards;
                 }
                 row -= rows;
@@ -109,10 +121,10 @@ impl Tree {
     /// The row of a place, around which all is open.
     pub fn row_of(&self, reading: &Reading, place: Place) -> usize {
         let (parent, position) = reading.parent(place);
-        let before = self.open_under(reading, parent).take_while(|(open, _)| *open < position);
+        let before = self.open_under(parent).take_while(|(open, ..)| *open < position);
         let above =
             if parent == reading.outline.root() { 0 } else { self.row_of(reading, parent.into()) + 1 };
-        above + position + before.map(|(_, rows)| rows).sum::<usize>()
+        above + position + before.map(|(.., rows)| rows).sum::<usize>()
     }
 }
 

@@ -1,5 +1,6 @@
 //! `sniff pack`
 
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
@@ -40,7 +41,9 @@ impl Args {
         let loaded = self.spec.load()?;
         let bytes = self.target.limits.run(|| {
             let interpreter = self.target.interpreter(&loaded.spec)?;
-            let mut value = interpreter.from_json(files::read_text(&self.json)?.as_bytes())?;
+            let mut value = interpreter.read_json(&mut files::Text::open(&self.json)?).map_err(|error| {
+                if error.cause.is_io() { anyhow!(io::Error::from(error.cause)) } else { error.into() }
+            })?;
             if self.conform {
                 let changes = interpreter
                     .conform(&mut value)
@@ -55,9 +58,9 @@ impl Args {
 
 /// The bytes of a value, after any warnings about them.
 pub(super) fn write(interpreter: &Interpreter, value: &Value, sources: &Sources) -> anyhow::Result<Vec<u8>> {
-    let Written { bytes, reread: back, moved } =
+    let Written { bytes, unwritten, moved } =
         interpreter.write_in_full(value).map_err(|failure| anyhow!(report::failure(&failure, sources)))?;
-    if let Some(path) = back.and_then(|back| interpreter.first_unwritten(value, &back)) {
+    if let Some(path) = unwritten {
         tell(format_args!(
             "warning: `{path}` is only read, so the file holds another value there than the JSON"
         ));

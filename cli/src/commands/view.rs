@@ -71,6 +71,7 @@ impl Args {
             record: self.target.record.clone(),
             inputs: self.target.settings.clone(),
             limits: self.target.limits.limits(),
+            ..Settings::default()
         }
     }
 }

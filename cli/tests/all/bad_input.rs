@@ -210,7 +210,7 @@ fn a_stream_of_gigabytes_meets_the_default_budget() {
 #[test]
 fn a_budget_beyond_the_cap_ends_in_a_refusal() {
     let spec =
-        "endian little\nu16 n\nfor i in 0..n as copies { u8 offset; at offset { utf8 text[1000000] } }";
+        "endian little\nu16 n\nfor i in 0..n as copies { u8 offset; at offset { utf8 text[6000000] } }";
     let folder = Folder::with_spec(spec);
     // 8 MB of input earn 512 MB.
     folder.put("a.bin", vec![0x41; 8_000_000]);

@@ -8,6 +8,7 @@ use imara_diff::{Algorithm, Diff, Token};
 use rustc_hash::FxHashMap;
 
 use crate::Value;
+use crate::list::equal_run;
 
 /// Changed items are paired by their likeness if that takes at most this many comparisons, and else in order.
 const MOST_PAIRS: usize = 1 << 16;
@@ -28,12 +29,35 @@ fn in_order([old, new]: [Range<usize>; 2]) -> impl Iterator<Item = Step> {
         .map(move |n| Step { indexes: [old.clone().nth(n), new.clone().nth(n)], has_moved: false })
 }
 
-/// Each item of both lists, once.
-pub fn steps(lists: [&Value; 2]) -> impl Iterator<Item = Step> {
+/// The new index of each old item.
+pub struct Partners {
+    /// How many items at the start are equal.
+    pub head: usize,
+    /// For the old items from there to those that are equal at the end.
+    pub middle: Vec<Option<u32>>,
+    /// The new index of the first of those.
+    tail: usize,
+}
+
+impl Partners {
+    pub fn of(&self, old: usize) -> Option<usize> {
+        let Some(place) = old.checked_sub(self.head) else { return Some(old) };
+        self.middle
+            .get(place)
+            .map_or_else(|| Some(self.tail + place - self.middle.len()), |new| Some((*new)? as usize))
+    }
+
+    pub fn is_shifted(&self) -> bool {
+        (self.head..=self.head + self.middle.len()).any(|old| self.of(old) != Some(old))
+    }
+}
+
+/// Each item of both lists, once, but for the equal ones at either end. The partners of the others are yet to be set.
+pub fn steps(lists: [&Value; 2]) -> (Vec<Step>, Partners) {
     let [old, new] = lists.map(Value::count);
     let same = |a: usize, b: usize| lists[0].item(a) == lists[1].item(b);
-    let head = (0..old.min(new)).take_while(|&n| same(n, n)).count();
-    let tail = (1..=old.min(new) - head).take_while(|&n| same(old - n, new - n)).count();
+    let head = equal_run(lists, [0..old, 0..new], true);
+    let tail = equal_run(lists, [head..old, head..new], false);
     let middle = [head..old - tail, head..new - tail];
     let mut steps = matched(lists, middle.clone());
     // Values that have only changed in place may look like a shift, above all numbers.
@@ -44,7 +68,7 @@ pub fn steps(lists: [&Value; 2]) -> impl Iterator<Item = Step> {
     if old == new && (in_place <= shifted || !holds_records && in_place <= 2 * shifted) {
         steps = in_order(middle).collect();
     }
-    in_order([0..head, 0..head]).chain(steps).chain(in_order([old - tail..old, new - tail..new]))
+    (steps, Partners { head, middle: vec![None; old - tail - head], tail: new - tail })
 }
 
 fn matched(lists: [&Value; 2], ranges: [Range<usize>; 2]) -> Vec<Step> {
@@ -133,8 +157,12 @@ fn hash(value: &Value, hasher: &mut DefaultHasher) {
         Value::Float(bits) => bits.hash(hasher),
         Value::Bytes(_) | Value::Text(_) => value.as_bytes().hash(hasher),
         Value::Numbers(_, bytes) => bytes.hash(hasher),
+        Value::List(_) | Value::Paged(_) => {
+            value.count().hash(hasher);
+            value.pages().for_each(|page| page.iter().for_each(|item| hash(item, hasher)));
+        }
         Value::Variant(place, _) => place.hash(hasher),
-        _ => (value.is_absent(), value.as_int(), value.items().len()).hash(hasher),
+        _ => (value.is_absent(), value.as_int()).hash(hasher),
     }
-    value.slots().iter().chain(value.items()).for_each(|part| hash(part, hasher));
+    value.slots().iter().for_each(|part| hash(part, hasher));
 }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::io::{self, BufReader, Read};
 use std::rc::Rc;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -14,16 +15,23 @@ use sniff_spec::ir::{Form, Origin, ShapeId, Slot, Spec, Type, Union, Variant};
 use super::{JsonError, scalar};
 use crate::Value;
 
-/// The value of type `ty` that JSON text spells.
-pub fn parse_json(spec: &Spec, ty: &Type, text: &[u8], limits: Limits) -> Result<Value, JsonError> {
+/// The value of type `ty` that JSON text spells. The text is not held.
+pub fn parse_json(spec: &Spec, ty: &Type, text: &mut dyn Read, limits: Limits) -> Result<Value, JsonError> {
     let parser = Parser {
         spec,
         limits,
         nesting: RefCell::new(Nesting::new()),
-        budget: RefCell::new(Budget::new(limits, text.len())),
+        budget: RefCell::new(Budget::new(limits, 0)),
         steps: RefCell::default(),
     };
-    let mut input = serde_json::Deserializer::from_slice(text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text));
+    let mut start = Vec::new();
+    let unread = |error| JsonError { path: String::new(), cause: serde_json::Error::io(error) };
+    text.take(3).read_to_end(&mut start).map_err(unread)?;
+    let text = start.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&start).chain(text);
+    let mut input = serde_json::Deserializer::from_reader(BufReader::with_capacity(
+        1 << 15,
+        Earning(text, &parser.budget),
+    ));
     // Only what the type allows is ever entered, and `Parser::nesting` bounds that.
     input.disable_recursion_limit();
     let value = Typed(&parser, ty).deserialize(&mut input).and_then(|value| input.end().map(|()| value));
@@ -31,6 +39,15 @@ pub fn parse_json(spec: &Spec, ty: &Type, text: &[u8], limits: Limits) -> Result
         let path: String = parser.steps.take().into_iter().rev().collect();
         JsonError { path: path.trim_start_matches('.').to_owned(), cause }
     })
+}
+
+/// Text that adds to a budget as it arrives.
+struct Earning<'b, R>(R, &'b RefCell<Budget>);
+
+impl<R: Read> Read for Earning<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| self.1.borrow_mut().earn(count))
+    }
 }
 
 struct Parser<'s> {

@@ -23,19 +23,18 @@ impl Outline {
 
     /// Its path, if the value holds it. Anything else goes by its name, after the path of what it is in.
     pub fn label(&self, id: Id) -> String {
-        let (sort, entry) = (self.sort(id), &self[id]);
+        let (sort, parent, position) = (self.sort(id), self.parent(id), self.entry(id).position);
         let label_of = |id: Option<Id>| id.map(|id| self.label(id)).unwrap_or_default();
         let Some(path) = &sort.path else {
-            let outer = label_of(self.outwards(entry.parent).find(|&outer| self.has_path(outer)));
+            let outer = label_of(self.outwards(parent).find(|&outer| self.has_path(outer)));
             return match sort.class {
-                Class::Element => format!("{outer}[{}]", entry.position),
-                Class::Pass => format!("{}[{}]", self.label(entry.parent), entry.position),
+                Class::Element => format!("{outer}[{position}]"),
+                Class::Pass => format!("{}[{position}]", self.label(parent)),
                 _ => join(outer, &sort.name),
             };
         };
-        let record = self
-            .outwards(entry.parent)
-            .find(|&outer| matches!(self.sort(outer).wire, Some(Wire::Record(..))));
+        let record =
+            self.outwards(parent).find(|&outer| matches!(self.sort(outer).wire, Some(Wire::Record(..))));
         let mut inner = String::new();
         for (place, part) in path.pattern.split("[]").enumerate() {
             let is_pass = |iteration: &Id| {
@@ -44,7 +43,7 @@ impl Outline {
             };
             inner += part;
             if let Some(iteration) = self.outwards(id).find(is_pass) {
-                let _ = write!(inner, "[{}]", self[iteration].position);
+                let _ = write!(inner, "[{}]", self.entry(iteration).position);
             }
         }
         join(label_of(record), &inner)
@@ -53,12 +52,12 @@ impl Outline {
     /// The entries with this label, the outermost first. A list that several loops fill has several.
     pub fn find(&self, label: &str) -> Vec<Id> {
         let mut found = Vec::new();
-        self.children(self.root()).iter().for_each(|&child| self.find_in(child, label, &mut found));
+        self.children(self.root()).for_each(|child| self.find_in(child, label, &mut found));
         found
     }
 
     fn find_in(&self, id: Id, wanted: &str, found: &mut Vec<Id>) {
-        let (label, mut children) = (self.label(id), self.children(id));
+        let label = self.label(id);
         if label == wanted {
             found.push(id);
         }
@@ -68,8 +67,9 @@ impl Outline {
         if self.has_path(id) && self.sort(id).is_list() {
             let index =
                 wanted[label.len()..].strip_prefix('[').and_then(|rest| rest.split(']').next()?.parse().ok());
-            children = index.and_then(|index: usize| children.get(index..=index)).unwrap_or_default();
+            let item = index.and_then(|index| self.child(id, index));
+            return item.into_iter().for_each(|item| self.find_in(item, wanted, found));
         }
-        children.iter().for_each(|&child| self.find_in(child, wanted, found));
+        self.children(id).for_each(|child| self.find_in(child, wanted, found));
     }
 }

@@ -1,7 +1,8 @@
 //! What the entries of one statement have in common.
 
-use std::ptr;
+use std::hash::BuildHasher;
 
+use rustc_hash::FxBuildHasher;
 use sniff_spec::ir::{Path, RecordId, Role, Spec, StatementId, StatementKind, Wire};
 
 use crate::{Kind, Site};
@@ -51,19 +52,26 @@ pub struct Sort {
     pub path: Option<Path>,
 }
 
-/// What tells the sorts of one statement apart.
-pub(super) fn key(kind: Kind<'_>) -> (Class, usize) {
-    match kind {
+/// What tells sorts apart. It is the same in any copy of the spec.
+pub(super) type Key = (Site, Class, usize);
+
+#[inline]
+pub(super) fn key(site: Site, kind: Kind<'_>) -> Key {
+    fn depth(wire: &Wire) -> usize {
+        if let Wire::Array { element, .. } = wire { 1 + depth(element) } else { 0 }
+    }
+    let (class, detail) = match kind {
         Kind::Field(_) => (Class::Field, 0),
-        Kind::Element(_, wire) => (Class::Element, ptr::from_ref(wire).addr()),
+        Kind::Element(_, wire) => (Class::Element, depth(wire)),
         Kind::Loop(_) => (Class::Loop, 0),
         Kind::Iteration(_) => (Class::Pass, 0),
-        Kind::Match(_, variant) => (Class::Match, ptr::from_ref(variant).addr()),
-        Kind::Missed(name) => (Class::Missed, name.as_ptr().addr()),
+        Kind::Match(_, variant) => (Class::Match, variant.shape.0),
+        Kind::Missed(name) => (Class::Missed, FxBuildHasher.hash_one(name) as usize),
         Kind::Decoded(_) => (Class::Decoded, 0),
         Kind::Padding => (Class::Padding, 0),
         Kind::Gap => (Class::Gap, 0),
-    }
+    };
+    (site, class, detail)
 }
 
 impl Sort {
@@ -86,7 +94,7 @@ impl Sort {
         let statement = &spec[site.record][site.statement];
         let own = Some(statement.path.clone());
         let last_name = statement.path.pattern.rsplit('.').next().unwrap_or_default().to_owned();
-        let sort = Self { class: key(kind).0, site, ..Self::root() };
+        let sort = Self { class: key(site, kind).1, site, ..Self::root() };
         match kind {
             Kind::Field(field) => {
                 let is_derived = field.role.slot().is_none();

@@ -52,6 +52,7 @@ impl<'s> Reading<'s> {
         }
         self.open(r, id, Kind::Field(field));
         for (table, note) in &field.uses {
+            self.frames.ties += 1;
             r.uses(&self.frames.spec[*table].name, self.sink(*note))?;
         }
         let Role::Stored(slot) = field.role else { return self.derived(r, id, field) };
@@ -66,7 +67,7 @@ impl<'s> Reading<'s> {
         self.frames.clear_imports(&field.imports);
         let compact = self.compact;
         self.compact &= matches!(field.role, Role::Stored(_)) && !self.frames.top.record[field.cell].read;
-        let value = self.wire(r, &field.wire, Holder { id, field, is_element: false })?;
+        let value = self.wire(r, &field.wire, Holder { id, field, depth: 0 })?;
         self.compact = compact;
         self.frames.offer(field.cell, &value);
         Ok(value)
@@ -102,8 +103,7 @@ impl<'s> Reading<'s> {
             }
             Role::Late(seed) => self.seed(seed, found.as_int()),
             Role::LateArray { seed, .. } => {
-                found.items().iter().for_each(|item| self.seed(seed, item.as_int()));
-                found.as_bytes().iter().for_each(|&byte| self.seed(seed, byte.into()));
+                found.elements().for_each(|item| self.seed(seed, item.as_int()));
             }
             _ => {}
         }

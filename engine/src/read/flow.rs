@@ -6,6 +6,7 @@ use sniff_runtime::__private::{Number, Quoted, ops};
 use sniff_runtime::{Reader, Result};
 use sniff_spec::ir::{Form, List, Loop, LoopKind, Match, Part, Patterns, StatementId};
 
+use super::pager::{Pager, Sequence};
 use super::{Reading, notes_of};
 use crate::eval::{Engine, pick};
 use crate::fingerprint;
@@ -21,31 +22,29 @@ impl<'s> Reading<'s> {
             let iterations = self.number(r, &amount.value)?;
             count = Some(r.length(iterations)?);
         }
-        let mut items = match repeat.list {
-            Some(List { part: Part::Make, .. }) => {
-                self.list(r, count, repeat.iteration_size.least_usize())?
-            }
-            Some(List { part: Part::Update, slot, .. }) => take(self.slot(slot).items_mut()),
-            _ => Vec::new(),
-        };
+        let room = count.filter(|_| repeat.list.is_some_and(|list| list.part != Part::Beside));
+        let mut pager =
+            self.pager(r, Sequence::Loop(id, first), room, repeat.iteration_size.least_usize())?;
+        if let Some(List { part: Part::Update, slot, .. }) = repeat.list {
+            pager.earlier = take(self.slot(slot));
+        }
         self.frames.iterations.push((id, 0));
         let (mut iterations, mut ended) = (0, false);
         while !ended && self.goes_on(r, &repeat.kind, count.is_some_and(|count| iterations < count))? {
-            self.frames.set_iteration(iterations);
-            ended = self.iteration(r, id, repeat, first, iterations, &mut items).map_err(|error| {
+            self.before_item(r, &mut pager, iterations)?;
+            ended = self.iteration(r, id, repeat, first, iterations, &mut pager).map_err(|error| {
                 self.frames.blame(error, &repeat.iteration_path, self.frames.top.record[id].span)
             })?;
             iterations += 1;
         }
+        let items = self.end_items(r, pager, iterations)?;
         self.frames.iterations.pop();
         self.seed(repeat.iterations, iterations as i128);
         if iterations > 0 {
             self.took(id, 0);
         }
-        match repeat.list {
-            Some(List { part: Part::Make, slot, .. }) => *self.slot(slot) = Value::list(items),
-            Some(List { part: Part::Update, slot, .. }) => *self.slot(slot).items_mut() = items,
-            _ => {}
+        if let Some(List { part: Part::Make | Part::Update, slot, .. }) = repeat.list {
+            *self.slot(slot) = items;
         }
         if let Some(list) = repeat.items.filter(|list| list.is_last)
             && let Some(notes) = notes_of(&mut self.notes, list)
@@ -53,7 +52,7 @@ impl<'s> Reading<'s> {
             let (spec, slots) = (self.frames.spec, &self.slots[self.shape..]);
             notes.end_list(list.site, iterations, &mut |index, print| {
                 if let Some(list) = repeat.list {
-                    fingerprint::item(spec, list.item, &slots[list.slot].items()[index], print);
+                    fingerprint::item(spec, list.item, &slots[list.slot].item(index), print);
                 }
             });
         }
@@ -73,15 +72,16 @@ impl<'s> Reading<'s> {
 
     /// Makes one iteration, and says whether `until` ends the loop there.
     #[inline]
-    fn iteration(
+    pub(super) fn iteration(
         &mut self,
         r: &mut Reader,
         id: StatementId,
         repeat: &'s Loop,
         first: i128,
         index: usize,
-        items: &mut Vec<Value>,
+        pager: &mut Pager,
     ) -> Result<bool> {
+        self.frames.set_iteration(index);
         let site = self.site(id);
         if let Some(tracer) = &mut self.tracer {
             let path = &repeat.iteration_path;
@@ -91,7 +91,7 @@ impl<'s> Reading<'s> {
             self.frames.offer(counter, &Value::int(r.calc(ops::add(first, index as i128))?));
         }
         self.in_item(repeat.items, index, |this| {
-            this.paced(r, repeat.progress, |this, r| this.item(r, repeat, index, items))
+            this.paced(r, repeat.progress, |this, r| this.item(r, repeat, index, pager))
         })?;
         let ends = match &repeat.kind {
             LoopKind::Until(condition) => self.test(r, &condition.test)?,
@@ -103,7 +103,7 @@ impl<'s> Reading<'s> {
 
     /// Runs the statements of an iteration, with its item as the current shape.
     #[inline]
-    fn item(&mut self, r: &mut Reader, repeat: &'s Loop, index: usize, items: &mut Vec<Value>) -> Result<()> {
+    fn item(&mut self, r: &mut Reader, repeat: &'s Loop, index: usize, pager: &mut Pager) -> Result<()> {
         let body = |this: &mut Self, r: &mut Reader| {
             this.act(r, &repeat.each_before)?;
             this.block(r, &repeat.body)?;
@@ -111,13 +111,14 @@ impl<'s> Reading<'s> {
         };
         let Some(list) = repeat.list.filter(|list| list.part != Part::Beside) else { return body(self, r) };
         let (start, is_struct) = (self.slots.len(), self.frames.spec[list.item].form == Form::Struct);
-        if let (Part::Update, Some(item)) = (list.part, items.get_mut(index)) {
-            let slots = if is_struct { item.slots_mut() } else { std::slice::from_mut(item) };
+        if index < pager.earlier.count() {
+            let mut item = self.earlier_item(r, pager, index)?;
+            let slots = if is_struct { item.slots_mut() } else { std::slice::from_mut(&mut item) };
             self.slots.extend(slots.iter_mut().map(take));
             self.fill(r, list.item, start, body)?;
             slots.swap_with_slice(&mut self.slots[start..]);
             self.slots.truncate(start);
-            return Ok(());
+            return self.add_item(r, pager, item);
         }
         let item = if is_struct {
             Value::Struct(self.make(r, list.item, body)?)
@@ -126,7 +127,7 @@ impl<'s> Reading<'s> {
             self.fill(r, list.item, start, body)?;
             self.slots.pop().unwrap_or_default()
         };
-        r.push(items, item)
+        self.add_item(r, pager, item)
     }
 
     #[inline(never)]

@@ -1,7 +1,10 @@
 //! Reading blocks that have bytes of their own: `within`, `through`, `at`, `bits`, `align` and `ref`.
 
 use sniff_runtime::{Reader, Result};
-use sniff_spec::ir::{At, Bits, Block, Codec, Expr, Length, Note, Position, Shared, StatementId, Within};
+use sniff_spec::functions::Transform;
+use sniff_spec::ir::{
+    At, Bits, Block, Codec, CodecKind, Expr, Length, Note, Position, Shared, StatementId, Within,
+};
 
 use super::Reading;
 use crate::eval::Engine;
@@ -48,13 +51,16 @@ impl<'s> Reading<'s> {
             decoded_size,
             self.sink(codec.note),
         )?;
+        self.frames.ties +=
+            usize::from(matches!(codec.kind, CodecKind::Transform(Transform::Piece | Transform::Joined, _)));
+        self.frames.looks += usize::from(size.is_none());
         let packed = start..r.position();
         let inner = &mut r.unpacked(&unpacked);
         if let Some(coverage) = &mut self.coverage {
             coverage.decoded(packed.end - packed.start, inner.space().len());
         }
         let outer = self.tracer.as_mut().map(|tracer| tracer.enter_space(packed, inner.space()));
-        self.block(inner, body)?;
+        self.in_other_bytes(|this| this.block(inner, body))?;
         if let Some(tracer) = self.tracer.as_mut().filter(|_| codec.gaps.is_some()) {
             tracer.gaps(inner, crate::Site { record: self.frames.top.id, statement: id });
         }
@@ -74,6 +80,7 @@ impl<'s> Reading<'s> {
         };
         let length = at.length.as_ref().map(|length| self.number(r, length)).transpose()?;
         let (inside, _) = self.constraints(r, at)?;
+        self.frames.looks += 1;
         let outer = r.enter_at(offset, length)?;
         self.block(r, &at.body)?;
         if let Some((bounds, inside)) = inside.zip(at.inside.as_ref()) {
@@ -109,6 +116,7 @@ impl<'s> Reading<'s> {
     ) -> Result<()> {
         self.open(r, id, Kind::Padding);
         let to = self.number(r, to)?;
+        self.frames.looks += 1;
         r.align(to, fill, self.sink(note))?;
         self.close(r, &Value::Absent);
         Ok(())
@@ -148,15 +156,24 @@ impl<'s> Reading<'s> {
     pub(super) fn shared(&mut self, r: &mut Reader, shared: &'s Shared) -> Result<()> {
         let table = numbering(&self.frames.spec[shared.table]);
         let (key, by) = (self.number(r, &shared.key.value)?, self.numbers(r, &shared.by)?);
+        self.frames.ties += 1;
         let lookup = r.look_up(table, key)?;
         let nowhere = (!lookup.is_new()).then(|| r.position()..r.position());
         let entry = &mut r.entry(&lookup);
         // What an earlier entry holds has been counted once already.
         let coverage = self.coverage.take_if(|_| nowhere.is_some());
-        let result = self.pinned(nowhere, |this| this.block(entry, &shared.body));
+        let result = self.pinned(nowhere, |this| this.in_other_bytes(|this| this.block(entry, &shared.body)));
         self.coverage = self.coverage.take().or(coverage);
         let left = result.map(|()| entry.entry_end())?;
         r.end_entry(table, key, &by, left, self.sink(shared.note))
+    }
+
+    /// Runs `read` on a decoded region or on an entry of a table.
+    fn in_other_bytes(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let outer = self.decoded.take();
+        let result = read(self);
+        self.decoded = outer;
+        result
     }
 
     /// Runs `read` with every field of the trace at `range`, if there is one.

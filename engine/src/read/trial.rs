@@ -62,6 +62,7 @@ impl<'s> Reading<'s> {
         name: &'s str,
         read: impl FnOnce(&mut Self, &mut Reader) -> Result<()>,
     ) -> Result<Option<Miss>> {
+        self.frames.looks += 1;
         let (frames, notes) = (self.frames.mark(), self.notes.last().map(|(_, notes)| notes.mark()));
         let (slots, shape, structs, compact) = (self.slots.len(), self.shape, self.notes.len(), self.compact);
         let traced = self.tracer.as_ref().map(|tracer| tracer.mark());

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use sniff_runtime::__private::{IntFormat, Order, ops};
 use sniff_runtime::{Reader, Result};
 use sniff_spec::ir::{
-    ByteOrder, Encoding, Field, Fill, IntEncoding, IntWire, ItemNotes, Length, Progress, Role, StatementId,
-    Wire,
+    ByteOrder, Encoding, Field, Fill, IntEncoding, IntWire, Length, Progress, Role, StatementId, Wire,
 };
 
+use super::pager::Sequence;
 use super::{ALLOCATION, Reading, notes_of};
 use crate::eval::Engine;
 use crate::fingerprint;
@@ -20,7 +20,8 @@ use crate::{Blob, Value, frame};
 pub(super) struct Holder<'s> {
     pub id: StatementId,
     pub field: &'s Field,
-    pub is_element: bool,
+    /// How many arrays the wire is in.
+    pub depth: usize,
 }
 
 impl<'s> Reading<'s> {
@@ -40,18 +41,16 @@ impl<'s> Reading<'s> {
             }
             Wire::Float(bits, order) => float(r, *bits, self.frames.is_big(*order)),
             Wire::Run { encoding, length, fill } => self.run(r, *encoding, length, *fill, holder),
-            Wire::Array { element, length, progress, items } => {
-                self.array(r, element, length, (*progress, *items), holder)
-            }
+            Wire::Array { .. } => self.array(r, wire, holder),
             Wire::Record(id, arguments) => {
                 self.pass_arguments(r, *id, arguments)?;
                 let value = self.record(r, *id, arguments.len())?;
-                self.frames.import(&holder.field.imports, holder.is_element);
+                self.frames.import(&holder.field.imports, holder.depth > 0);
                 Ok(value)
             }
             Wire::Computed(expr) => {
                 let value = self.eval(r, expr)?;
-                r.charge(size_of_val(value.items()) + value.as_bytes().len())?;
+                self.charge(r, size_of_val(value.items()) + value.as_bytes().len())?;
                 Ok(value)
             }
             Wire::Extern(id, ..) => Err(self.frames.refuse_extern(&self.frames.spec[*id].name, r.position())),
@@ -82,7 +81,10 @@ impl<'s> Reading<'s> {
             IntEncoding::Bytes(ByteOrder::Cell(_)) | IntEncoding::Bits | IntEncoding::SizedBits(_) => {
                 r.int(self.frames.format(wire))
             }
-            IntEncoding::From(offset) => r.offset_from(self.frames.format(wire), offset.mark),
+            IntEncoding::From(offset) => {
+                self.frames.ties += 1;
+                r.offset_from(self.frames.format(wire), offset.mark)
+            }
         }
     }
 
@@ -116,7 +118,8 @@ impl<'s> Reading<'s> {
             let sink = fill.note.map(|note| self.sink(note));
             raw = r.unfill(raw, units, frame::fill(fill), length.constant().is_some(), sink);
         }
-        r.charge(ALLOCATION)?;
+        let is_shared = encoding.is_raw() && matches!(raw, Cow::Borrowed(_));
+        self.charge(r, ALLOCATION + if is_shared { 0 } else { raw.len() })?;
         if encoding == Encoding::Bytes && matches!(holder.field.role, Role::Stored(_)) {
             let site = self.site(holder.id);
             self.coverage.iter_mut().for_each(|coverage| coverage.opaque(site, raw.len()));
@@ -151,21 +154,16 @@ impl<'s> Reading<'s> {
         if size > r.remaining() || self.tracer.as_ref().is_some_and(|tracer| tracer.wants_elements()) {
             return Ok(None);
         }
-        r.charge(ALLOCATION)?;
         self.tracer.iter_mut().for_each(|tracer| tracer.leave_out(size / format.width()));
-        Ok(Some(Value::Numbers(format, self.blob(r.bytes(size)?))))
+        let bytes = r.bytes(size)?;
+        self.charge(r, if let Cow::Owned(_) = bytes { 2 * ALLOCATION + size } else { 0 })?;
+        Ok(Some(Value::Numbers(format, self.blob(bytes))))
     }
 
     #[inline(never)]
-    fn array(
-        &mut self,
-        r: &mut Reader,
-        element: &'s Wire,
-        length: &Length,
-        (progress, list): (Progress, Option<ItemNotes>),
-        holder: Holder<'s>,
-    ) -> Result<Value> {
-        let (count, holder) = (self.count(r, length)?, Holder { is_element: true, ..holder });
+    fn array(&mut self, r: &mut Reader, array: &'s Wire, holder: Holder<'s>) -> Result<Value> {
+        let Wire::Array { element, length, items: list, .. } = array else { return Ok(Value::Absent) };
+        let (count, holder) = (self.count(r, length)?, Holder { depth: holder.depth + 1, ..holder });
         let terminator = if let Length::Until(value) = length { Some(Value::int(*value)) } else { None };
         if terminator.is_none()
             && let Some(numbers) = self.numbers_at_once(r, element, count)?
@@ -173,38 +171,45 @@ impl<'s> Reading<'s> {
             return Ok(numbers);
         }
         let least = element.size(self.frames.spec).least_usize();
-        let mut items = self.list(r, count, least)?;
-        while count.map_or(terminator.is_some() || r.remaining() > 0, |count| items.len() < count) {
-            let (site, index) = (self.site(holder.id), items.len());
-            if let Some(tracer) = &mut self.tracer {
-                tracer.open_element(r, site, index, element);
-            }
-            let item = self.in_item(list, index, |this| {
-                this.paced(r, progress, |this, r| this.wire(r, element, holder))
-            });
-            let item = item.map_err(|error| error.inside("[]", &[index]))?;
+        let (mut pager, mut index) =
+            (self.pager(r, Sequence::Array(holder.id, holder.depth), count, least)?, 0);
+        while count.map_or(terminator.is_some() || r.remaining() > 0, |count| index < count) {
+            self.before_item(r, &mut pager, index)?;
+            let item = self.element(r, array, holder, index).map_err(|error| error.inside("[]", &[index]))?;
             if terminator.as_ref() == Some(&item) {
                 self.tracer.iter_mut().for_each(|tracer| tracer.discard());
                 break;
             }
             self.close(r, &item);
-            r.push(&mut items, item)?;
+            self.add_item(r, &mut pager, item)?;
+            index += 1;
         }
-        if let Some(list) = list
+        let items = self.end_items(r, pager, index)?;
+        if let Some(list) = *list
             && let Some(notes) = notes_of(&mut self.notes, list)
         {
-            notes.end_list(list.site, items.len(), &mut |index, print| {
-                fingerprint::element(element, &items[index], print)
+            notes.end_list(list.site, index, &mut |index, print| {
+                fingerprint::element(element, &items.item(index), print)
             });
         }
-        Ok(Value::list(items))
+        Ok(items)
     }
 
-    /// An empty list for items of at least `least` bytes. One of no known count grows as it must.
+    /// Reads an element of an array. Its node of the trace stays open.
     #[inline]
-    pub(super) fn list(&mut self, r: &mut Reader, count: Option<usize>, least: usize) -> Result<Vec<Value>> {
-        r.charge(2 * ALLOCATION)?;
-        Ok(count.map_or_else(Vec::new, |count| r.list(count, least)))
+    pub(super) fn element(
+        &mut self,
+        r: &mut Reader,
+        array: &'s Wire,
+        holder: Holder<'s>,
+        index: usize,
+    ) -> Result<Value> {
+        let Wire::Array { element, progress, items, .. } = array else { return Ok(Value::Absent) };
+        let site = self.site(holder.id);
+        if let Some(tracer) = &mut self.tracer {
+            tracer.open_element(r, site, index, element);
+        }
+        self.in_item(*items, index, |this| this.paced(r, *progress, |this, r| this.wire(r, element, holder)))
     }
 
     /// Runs an iteration or reads an element, which must make this progress.

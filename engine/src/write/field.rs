@@ -40,7 +40,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         let late = match &field.wire {
             Wire::Array { length, .. } => {
                 self.write_length(w, length, given.length(None))?;
-                let each = crate::fingerprint::elements(given).enumerate();
+                let each = given.elements().enumerate();
                 let lates = each
                     .map(|(index, item)| write(self, w, &item).map_err(|error| error.inside("[]", &[index])));
                 let lates = lates.collect::<Result<_>>()?;

@@ -9,6 +9,16 @@ use super::field::tag_of;
 use crate::eval::{Engine, pick};
 use crate::{Value, fingerprint};
 
+/// A loop that is being written.
+struct Passes<'s> {
+    id: StatementId,
+    repeat: &'s Loop,
+    /// Where its counter starts.
+    first: i128,
+    count: usize,
+    owners: Option<(ItemNotes, Owners)>,
+}
+
 impl<'s, 'v> Writing<'s, 'v> {
     pub(super) fn branch(&mut self, w: &mut Writer, branch: &'s If) -> Result<()> {
         let (text, mut holds) = (branch.condition.text.as_str(), self.test(w, &branch.condition.test)?);
@@ -61,23 +71,21 @@ impl<'s, 'v> Writing<'s, 'v> {
         if let Some(pieces) = &repeat.pieces {
             return self.cut(w, id, repeat, pieces);
         }
-        let items = repeat.list.map(|list| self.needed(w, list.slot).map(Value::items)).transpose()?;
+        let items = repeat.list.map(|list| self.needed(w, list.slot)).transpose()?;
         let (first, count) = self.plan(w, repeat)?;
         let spec = self.frames.spec;
         let owners = self.owners(w, repeat.items, count, &mut |index, print| {
             if let Some((list, items)) = repeat.list.zip(items) {
-                fingerprint::item(spec, list.item, &items[index], print);
+                fingerprint::item(spec, list.item, &items.item(index), print);
             }
         })?;
         self.frames.iterations.push((id, 0));
-        for index in 0..count {
-            self.frames.set_iteration(index);
-            self.check_while(w, repeat, false)?;
-            self.iteration(w, repeat, (first, index), (items.map(|items| &items[index]), &owners))
-                .and_then(|()| self.check_until(w, repeat, |_, _| index + 1 == count))
-                .map_err(|error| {
-                    self.frames.blame(error, &repeat.iteration_path, self.frames.top.record[id].span)
-                })?;
+        let passes = Passes { id, repeat, first, count, owners };
+        match items {
+            Some(items) => {
+                self.each_item(items, |this, index, item| this.pass(w, &passes, index, Some(item)))?
+            }
+            None => (0..count).try_for_each(|index| self.pass(w, &passes, index, None))?,
         }
         self.frames.iterations.pop();
         match &repeat.kind {
@@ -85,6 +93,25 @@ impl<'s, 'v> Writing<'s, 'v> {
             LoopKind::Until(_) if count == 0 => w.check_ending(false, true, &repeat.text),
             _ => self.check_while(w, repeat, true),
         }
+    }
+
+    /// Makes an iteration, with the checks of the loop's ending.
+    #[inline]
+    fn pass(
+        &mut self,
+        w: &mut Writer,
+        passes: &Passes<'s>,
+        index: usize,
+        item: Option<&'v Value>,
+    ) -> Result<()> {
+        let Passes { id, repeat, first, count, .. } = *passes;
+        self.frames.set_iteration(index);
+        self.check_while(w, repeat, false)?;
+        self.iteration(w, repeat, (first, index), (item, &passes.owners))
+            .and_then(|()| self.check_until(w, repeat, |_, _| index + 1 == count))
+            .map_err(|error| {
+                self.frames.blame(error, &repeat.iteration_path, self.frames.top.record[id].span)
+            })
     }
 
     /// Makes as many iterations as the content of a loop's pieces needs.

@@ -133,36 +133,31 @@ impl<'s, 'v> Writing<'s, 'v> {
         value: &'v Value,
         imports: &[Import],
     ) -> Result<()> {
-        let items = value.items();
         self.write_length(w, length, value.length(None))?;
-        match value {
-            Value::Numbers(format, bytes) if NumberFormat::of(element, &self.frames) == Some(*format) => {
-                w.put(bytes)
-            }
-            // A guess may lead to another field of the same slot.
-            Value::Numbers(format, bytes) => {
-                format.decode_all(bytes).try_for_each(|item| self.leaf(w, element, &item))?
-            }
-            _ => {}
-        }
-        let terminator =
-            if let Length::Until(terminator) = *length { Some(Value::int(terminator)) } else { None };
-        if let Some(end) = &terminator
-            && let Some(index) = items.iter().position(|item| item == end)
+        if let Length::Until(end) = *length
+            && let Some(index) = value.elements().position(|item| item == Value::int(end))
         {
-            return Err(w.holds_terminator(end.as_int(), index));
+            return Err(w.holds_terminator(end, index));
         }
-        let feed = &mut |index: usize, print: &mut _| fingerprint::element(element, &items[index], print);
-        let owners = self.owners(w, list, items.len(), feed)?;
-        for (index, item) in items.iter().enumerate() {
-            self.in_item(&owners, index, |this| {
+        // A guess may lead to another field of the same slot.
+        if let Value::Numbers(format, bytes) = value
+            && NumberFormat::of(element, &self.frames) == Some(*format)
+        {
+            w.put(bytes);
+            return self.close(w, length, element.int());
+        }
+        let feed =
+            &mut |index: usize, print: &mut _| fingerprint::element(element, &value.item(index), print);
+        let owners = self.owners(w, list, value.count(), feed)?;
+        self.each_item(value, |this, index, item| {
+            this.in_item(&owners, index, |this| {
                 this.paced(w, progress, |this, w| this.wire(w, element, item, imports, true))
             })
-            .map_err(|error| error.inside("[]", &[index]))?;
-        }
+            .map_err(|error| error.inside("[]", &[index]))
+        })?;
         match length {
             Length::Until(_) => {
-                self.in_item(&owners, items.len(), |this| this.close(w, length, element.int()))
+                self.in_item(&owners, value.count(), |this| this.close(w, length, element.int()))
             }
             _ => self.close(w, length, None),
         }

@@ -28,7 +28,7 @@ pub enum Site {
 }
 
 /// The notes of one struct while it is written.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SavedNotes<'l> {
     all: &'l [Note],
     /// Those of the struct itself, or of the current item.
@@ -58,6 +58,11 @@ impl<'l> SavedNotes<'l> {
         }
         let nth = self.runs.next(site);
         self.find(site, nth)
+    }
+
+    /// Takes over the counts of a clone that has stood in for it.
+    pub fn keep_up_with(&mut self, clone: &SavedNotes<'_>) {
+        self.runs.clone_from(&clone.runs);
     }
 
     fn find(&self, site: u32, nth: u32) -> Option<&'l Note> {

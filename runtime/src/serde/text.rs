@@ -17,9 +17,7 @@ impl fmt::Display for Digits<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut buffer = [0; 512];
         self.0.chunks(buffer.len() / 2).try_for_each(|piece| {
-            let digits = &mut buffer[..2 * piece.len()];
-            hex::encode_to_slice(piece, digits).map_err(|_| fmt::Error)?;
-            f.write_str(str::from_utf8(digits).map_err(|_| fmt::Error)?)
+            f.write_str(base16ct::lower::encode_str(piece, &mut buffer).map_err(|_| fmt::Error)?)
         })
     }
 }
@@ -34,7 +32,14 @@ impl Visitor<'_> for HexVisitor {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Vec<u8>, E> {
-        hex::decode(text).map_err(|error| E::custom(format_args!("bad hex: {error}")))
+        base16ct::mixed::decode_vec(text).map_err(|_| {
+            match text.char_indices().find(|(_, c)| !c.is_ascii_hexdigit()) {
+                Some((place, wrong)) => {
+                    E::custom(format_args!("bad hex: {wrong:?} at position {place} is no digit"))
+                }
+                None => E::custom("bad hex: the number of digits is odd"),
+            }
+        })
     }
 }
 

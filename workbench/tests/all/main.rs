@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use sniff_engine::Files;
+use sniff_engine::{Files, Paging};
 use sniff_workbench::{Answer, Host, Settings, Workbench};
 
 const LAPS: &str = "u8 version
@@ -68,8 +68,8 @@ impl Host for Folder {
     }
 }
 
-/// A workbench on `a.sniff` and `a.bin`.
-struct Bench(Workbench, Folder);
+/// A workbench on `a.sniff` and `a.bin`. Another, which holds no item that it can drop, must answer the same.
+struct Bench(Workbench, Folder, Workbench, Folder);
 
 impl Bench {
     fn new(spec: &str, file: &[u8]) -> Self {
@@ -80,15 +80,24 @@ impl Bench {
 
     fn open(folder: Folder, file: &[u8]) -> Self {
         folder.put("a.bin", file);
-        let settings = Settings { spec: "a.sniff".into(), file: "a.bin".into(), ..Settings::default() };
-        Self(Workbench::open(Box::new(folder.clone()), settings).unwrap(), folder)
+        let open = |folder: &Folder, paging| {
+            let settings =
+                Settings { spec: "a.sniff".into(), file: "a.bin".into(), paging, ..Settings::default() };
+            Workbench::open(Box::new(folder.clone()), settings).unwrap()
+        };
+        let copy = Folder(Arc::new(folder.0.lock().unwrap().clone().into()));
+        Self(open(&folder, Paging::NONE), folder, open(&copy, Paging::EACH_ITEM), copy)
     }
 
     fn send(&mut self, request: Value, attached: &[u8]) -> Value {
-        match self.0.answer(&[format!("{request}\n").as_bytes(), attached].concat()) {
-            Answer::Json(text) => text.parse().unwrap(),
+        self.3.0.lock().unwrap().clone_from(&self.1.0.lock().unwrap());
+        let message = [format!("{request}\n").as_bytes(), attached].concat();
+        let [answer, paged] = [&mut self.0, &mut self.2].map(|workbench| match workbench.answer(&message) {
+            Answer::Json(text) => text.parse::<Value>().unwrap(),
             Answer::Bytes(bytes) => bytes.into(),
-        }
+        });
+        assert_eq!(answer, paged, "{request}");
+        answer
     }
 
     #[track_caller]

@@ -152,13 +152,8 @@ impl Tree<'_, '_> {
         if !is_number || !node.complete || self.all && node.items > MOST_NUMBERS {
             return None;
         }
-        let show = |item: &Value| self.value(element, item);
-        let shown: Vec<String> = match &node.value {
-            Value::Numbers(format, bytes) => {
-                format.decode_all(bytes).take(MOST_NUMBERS).map(|item| show(&item)).collect()
-            }
-            list => list.items().iter().take(MOST_NUMBERS).map(show).collect(),
-        };
+        let shown: Vec<_> =
+            node.value.elements().take(MOST_NUMBERS).map(|item| self.value(element, &item)).collect();
         let more = Some(node.items.saturating_sub(shown.len())).filter(|&more| more > 0);
         Some(format!(
             "[{}{}]",

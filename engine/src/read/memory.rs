@@ -1,0 +1,33 @@
+//! The budget for the values of one reading.
+
+use sniff_runtime::__private::Budget;
+use sniff_runtime::__private::ops::Fault;
+use sniff_runtime::Limits;
+
+/// Of what is freed, one part in so many stays spent. That bounds the work of making values that take no input.
+const KEPT_SHARE: usize = 64;
+
+/// It is apart from the reader's own budget, from which the interpreter so takes no more than generated code.
+pub(super) struct Memory {
+    budget: Budget,
+    pub held: usize,
+    pub freed: usize,
+}
+
+impl Memory {
+    pub fn new(limits: Limits, input: usize) -> Self {
+        Self { budget: Budget::new(limits, input), held: 0, freed: 0 }
+    }
+
+    #[inline]
+    pub fn take(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.held += bytes;
+        self.budget.spend(bytes)
+    }
+
+    pub fn release(&mut self, bytes: usize) {
+        let bytes = bytes.min(self.held);
+        (self.held, self.freed) = (self.held - bytes, self.freed.wrapping_add(bytes));
+        self.budget.refund(bytes - bytes / KEPT_SHARE);
+    }
+}
