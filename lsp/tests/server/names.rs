@@ -74,6 +74,32 @@ fn renaming_takes_every_place_of_the_name_and_no_other() {
 }
 
 #[test]
+fn marks_and_pools_are_renamed_with_their_uses() {
+    let spec = "\
+u8 count
+for i in 0..count as pools: pool names[u8]
+pool texts[u8]
+u8 first
+at first in texts: cstring text
+u8 second
+at second in names[0] align 2: cstring name
+u8 offsets[u8] from media
+if count == 1: mark media
+Rest rest
+Rest:
+    mark media
+    byte data[..]
+";
+    let mut client = Client::with(spec);
+    for marked in ["from ^media", "mark ^media", "in ^texts", "pool ^texts", "in ^names"] {
+        let (changes, old) =
+            (rename(&mut client, "a.sniff", marked, "other").unwrap(), marked.split('^').nth(1));
+        let edited = client.edited("a.sniff", &changes[client.uri("a.sniff")]);
+        assert_eq!(edited, spec.replace(old.unwrap(), "other"), "{marked}");
+    }
+}
+
+#[test]
 fn renaming_reaches_every_spec_that_imports_the_name() {
     let (part, user) = ("Part { u8 size }", "import \"part.sniff\"\nPart p\nbyte d[p.size]\n");
     let page = format!("The size.\n```sniff\n{user}```\n");

@@ -41,6 +41,7 @@ pub fn references(symbols: &Symbols, lowered: &Lowered) -> Vec<Reference> {
             }
         }
     }
+    found.extend(symbols.origins().map(|(span, marks)| (span, marks.collect())));
     found.retain(|_, symbols| !symbols.is_empty());
     for (span, symbol) in symbols.references() {
         found.entry(span).or_insert_with(|| BTreeSet::from([symbol]));

@@ -17,6 +17,10 @@ pub struct Symbols<'m> {
     pub in_records: HashMap<(Span, &'m str), Vec<usize>>,
     /// Each with the record or the alias that it stands in.
     mentions: Vec<(Span, Mention<'m>)>,
+    /// The places of the marks, which any record can name.
+    marks: Vec<usize>,
+    /// The names after `from`.
+    origins: Vec<&'m ast::Name>,
     /// The span of the declaration being walked.
     record: Span,
 }
@@ -115,6 +119,10 @@ impl<'m> Symbols<'m> {
                 StatementKind::Let(name, value) => Some(add(name, SymbolKind::Variable, value.to_string())),
                 other => outline::group_name(other).map(|name| add(name, SymbolKind::Group, String::new())),
             };
+            if let StatementKind::Field(field) = kind {
+                self.marks.extend(own.filter(|&place| self.list[place].detail == "mark"));
+                self.origins.extend(&field.origin);
+            }
             let own = own.or(parent);
             let (StatementKind::Match { arms, .. } | StatementKind::Try { arms, .. }) = kind else {
                 outline::blocks(kind).into_iter().for_each(|inner| self.block(inner, own));
@@ -128,6 +136,13 @@ impl<'m> Symbols<'m> {
                 self.block(&arm.body, label.or(own));
             }
         }
+    }
+
+    /// Each name after `from`, with the marks that have it.
+    pub fn origins(&self) -> impl Iterator<Item = (Span, impl Iterator<Item = usize>)> {
+        self.origins.iter().map(|name| {
+            (name.span, self.marks.iter().copied().filter(|&place| self.list[place].name == name.text))
+        })
     }
 
     /// Each name that can mean a declaration, with its symbol. A path means one only if it means no value.
