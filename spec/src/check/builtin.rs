@@ -5,7 +5,7 @@ use crate::functions;
 use crate::ir::{Endian, Half, Varint};
 
 pub const FUNCTIONS: &[&str] =
-    &["len", "min", "max", "peek", "position", "remaining", "sizeof", "startof", "endof"];
+    &["abs", "len", "min", "max", "peek", "position", "remaining", "sizeof", "startof", "endof"];
 
 /// The functions of text, bytes and lists that have no fixed signature.
 pub const OTHERS: &[&str] = &[

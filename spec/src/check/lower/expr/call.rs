@@ -12,7 +12,7 @@ use crate::diagnostic::Code;
 use crate::ir::{BinaryOp, Expr, IntEncoding, Lookahead, Prim, Type};
 use crate::source::Span;
 
-/// `min` and `max` repeat their operands, so nesting them doubles an expression.
+/// `abs`, `min` and `max` repeat their operands, so nesting them doubles an expression.
 const MOST_PARTS: usize = 2000;
 
 impl<'m> Lowerer<'m> {
@@ -48,6 +48,11 @@ impl<'m> Lowerer<'m> {
             ("position", _) => offset(Expr::Position),
             ("remaining", _) => offset(Expr::Lookahead(Lookahead::Remaining, None)),
             ("peek", [ty, skip @ ..]) => self.peek(ty, skip.first()),
+            ("abs", [number]) => {
+                let number = self.int(number)?;
+                let negated = fold(BinaryOp::Sub, Expr::int(0), number.clone());
+                self.extreme(BinaryOp::Gt, number, negated, span).map(Value::int)
+            }
             ("len", [list]) => self.access(list, Some(Step::Len)),
             ("startof", [run]) => self.start_of(run),
             ("endof", [run]) => self.end_of(run),
@@ -56,7 +61,9 @@ impl<'m> Lowerer<'m> {
                 self.first_of_run(run)?;
                 Ok(Value::int(fold(BinaryOp::Sub, end.expr, start.expr)))
             }
-            _ => self.extreme(if function == "min" { BinaryOp::Lt } else { BinaryOp::Gt }, arguments, span),
+            _ => {
+                self.min_or_max(if function == "min" { BinaryOp::Lt } else { BinaryOp::Gt }, arguments, span)
+            }
         }
     }
 
@@ -84,22 +91,26 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    fn extreme(&mut self, op: BinaryOp, arguments: &'m [ast::Expr], span: Span) -> Lowering<Value> {
+    fn min_or_max(&mut self, op: BinaryOp, arguments: &'m [ast::Expr], span: Span) -> Lowering<Value> {
         let (a, b) = (self.value(&arguments[0]), self.value(&arguments[1]));
         let (a, b) = (a?, b?);
         if a.ty == Type::Bool {
             return Err(self.report.mismatch(&arguments[0], &a.ty, "a number"));
         }
         let (a, b, ty) = self.alike((a, &arguments[0]), (b, &arguments[1]))?;
+        Ok(Value { expr: self.extreme(op, a, b, span)?, ty })
+    }
+
+    fn extreme(&mut self, op: BinaryOp, a: Expr, b: Expr, span: Span) -> Lowering<Expr> {
         let (expr, mut parts) = (choose(fold(op, a.clone(), b.clone()), a, b), 0);
         if expr.any(&mut |_| {
             parts += 1;
             parts > MOST_PARTS
         }) {
-            let message = "`min` and `max` nest too deeply here";
+            let message = "`abs`, `min` and `max` nest too deeply here";
             let hint = "name an operand with `let`";
             return Err(self.report.hinted(Code::TooDeep, span, message, hint));
         }
-        Ok(Value { expr, ty })
+        Ok(expr)
     }
 }

@@ -10,6 +10,7 @@ use crate::check::lower::value::Value;
 use crate::check::outline;
 use crate::check::report::Lowering;
 use crate::diagnostic::Code;
+use crate::functions::Builtin;
 use crate::ir::{
     Action, Checksum, Constant, Encoding, Expr, Function, Length, Prim, StatementId, Type, Wire,
 };
@@ -181,7 +182,13 @@ impl<'m> Lowerer<'m> {
         }
         let mut later = Vec::new();
         self.later_names(written, &mut later);
-        let measures = matches!(&written.kind, ExprKind::Call(function, _) if !["min", "max", "usually"].contains(&&*function.text));
+        // A function that has to wait for one argument takes its others now.
+        let takes_values = |function: &str| {
+            let is_builtin = ["abs", "rank"].contains(&function) || Builtin::named(function).is_some();
+            ["min", "max", "usually"].contains(&function)
+                || is_builtin && !later.is_empty() && self.declared.get(function).is_none()
+        };
+        let measures = matches!(&written.kind, ExprKind::Call(function, _) if !takes_values(&function.text));
         let is_path = measures
             || matches!(written.kind, ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Index(..));
         if !is_path {
