@@ -2,9 +2,10 @@
 
 use anyhow::{Context, ensure};
 use generated_tests::gbx::{
-    Block, Cell, Foreground, Gbx, Id, IdValue, ItemChunkContent, MapChunkContent as Chunk, Name, Snapping,
-    Vec3,
+    Block, BlockChunk, BlockChunkContent, Cell, Direction, Foreground, Gbx, Id, IdValue, ItemChunkContent,
+    MapChunkContent as Chunk, Name, NodeRef, Snapping, Vec3,
 };
+use sniff_runtime::Ref;
 
 use super::copies::body;
 
@@ -15,6 +16,9 @@ const FREE: u32 = 1 << 29;
 pub fn add_block(map: &mut Gbx, model: &str, cell: Cell) -> anyhow::Result<()> {
     let name =
         Id { value: IdValue::Name(Name { kind: 1, text: model.to_owned().into(), ..Name::default() }) };
+    if let Some(nodes) = block_nodes(map) {
+        return add_node(nodes, name, cell);
+    }
     let blocks = blocks(map)?;
     let index = blocks.len();
     blocks.push(Block { name, cell, ..Block::default() });
@@ -29,8 +33,29 @@ pub fn add_block(map: &mut Gbx, model: &str, cell: Cell) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// A block of 2003 takes its environment and its ids from another. The writer gives the node its index.
+fn add_node<'a>(nodes: &mut Vec<NodeRef<BlockChunk<'a>>>, model: Id<'a>, cell: Cell) -> anyhow::Result<()> {
+    /// The flags that say which variant it is, whether it is on the ground, and whether it has a skin.
+    const OWN_FLAGS: u32 = 0xFFFF | 1 << 27;
+    let other = nodes.iter().find_map(|block| block.node.as_ref()?.get());
+    let mut node = other.context("the map has no block to tell its environment")?.clone();
+    for chunk in &mut node.chunks {
+        if let BlockChunkContent::Block(block) = &mut chunk.content {
+            (block.model.id, block.cell, block.direction) = (model.clone(), cell.clone(), Direction::North);
+            (block.flags, block.skin) = (block.flags & !OWN_FLAGS, None);
+        }
+    }
+    nodes.push(NodeRef { index: None, node: Some(Ref::New(node)) });
+    Ok(())
+}
+
 /// Removes a block. Items that rested on it stay where they are.
 pub fn remove_block(map: &mut Gbx, index: usize) -> anyhow::Result<()> {
+    if let Some(nodes) = block_nodes(map) {
+        ensure!(index < nodes.len(), "the map has only {} blocks", nodes.len());
+        nodes.remove(index);
+        return Ok(());
+    }
     let blocks = blocks(map)?;
     ensure!(index < blocks.len(), "the map has only {} blocks", blocks.len());
     let free_before = blocks[..index].iter().filter(|block| block.flags & FREE != 0).count();
@@ -110,7 +135,13 @@ pub fn remove_item(map: &mut Gbx, index: usize) -> anyhow::Result<()> {
 fn blocks<'g, 'a>(map: &'g mut Gbx<'a>) -> anyhow::Result<&'g mut Vec<Block<'a>>> {
     let found = body(map)
         .find_map(|chunk| if let Chunk::Blocks(chunk) = chunk { Some(&mut chunk.blocks) } else { None });
-    found.context("the map has no list of blocks: in the game of 2003, each is a node")
+    found.context("the map has no list of blocks")
+}
+
+/// The blocks of the game of 2003, each of which is a node.
+fn block_nodes<'g, 'a>(map: &'g mut Gbx<'a>) -> Option<&'g mut Vec<NodeRef<BlockChunk<'a>>>> {
+    body(map)
+        .find_map(|chunk| if let Chunk::BlockNodes(chunk) = chunk { Some(&mut chunk.blocks) } else { None })
 }
 
 /// Drops the rows whose `column` points at what was removed, and renumbers the others.

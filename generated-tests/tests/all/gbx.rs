@@ -4,6 +4,7 @@
 #[path = "../../examples/gbx_edit.rs"]
 mod edit;
 mod edits;
+mod games;
 #[allow(dead_code, clippy::duplicate_mod, reason = "its `main`, and the module that the examples share")]
 #[path = "../../examples/gbx_info.rs"]
 mod info;

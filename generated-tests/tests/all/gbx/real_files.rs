@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use generated_tests::gbx::{Compression, Gbx};
+use generated_tests::gbx::{ChunksEntry, Compression, Gbx, MapChunkContent};
 use serde_json::{Map, Value as Json};
 use sniff_engine::Shorten;
 use sniff_runtime::SniffBlock;
@@ -130,15 +130,29 @@ fn an_edited_map_reads_back() {
         edit::strip_lightmap(&mut map);
         copies::set_uid(&mut map, "AnotherUid");
         copies::set_medals(&mut map, [4000, 3000, 2000, 1000]);
-        if blocks::add_block(&mut map, first, Default::default()).is_ok() {
-            blocks::remove_block(&mut map, 0).unwrap();
-        }
+        blocks::add_block(&mut map, first, Default::default()).unwrap();
+        blocks::remove_block(&mut map, 0).unwrap();
         if expected.get("item_count").is_some_and(|count| count != 0) {
             blocks::copy_item(&mut map, 0, Default::default()).unwrap();
             blocks::remove_item(&mut map, 0).unwrap();
         }
-        assert!(Gbx::from_bytes(&map.to_bytes().unwrap()).unwrap() == map);
+        let edited = map.to_bytes().unwrap();
+        let again = Gbx::from_bytes(&edited).unwrap();
+        // A block of 2003 is a node, which reads back with the index that the writer has given it.
+        let has_nodes = copies::body(&mut map).any(|chunk| matches!(chunk, MapChunkContent::BlockNodes(_)));
+        assert!(if has_nodes { info::info(&again) == info::info(&map) } else { again == map });
     }
+}
+
+#[test]
+#[ignore = "needs SNIFF_DATA"]
+fn only_a_finished_model_keeps_an_item_from_being_decoded() {
+    let is_cut = |(_, bytes, _): &(String, Vec<u8>, _)| {
+        let body = Gbx::from_bytes(bytes).unwrap().body.collector;
+        body.is_some_and(|body| body.chunks.iter().any(|entry| matches!(entry, ChunksEntry::Unknown(_))))
+    };
+    let cut: Vec<_> = files().filter(is_cut).map(|(name, ..)| name).collect();
+    assert_eq!(cut, ["items/mp4-003.Item.Gbx", "items/tm2020-003.Item.Gbx"]);
 }
 
 fn drop_layout(json: &mut Json) {
