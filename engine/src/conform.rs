@@ -58,6 +58,11 @@ impl<'s> Conforming<'s, '_> {
             match step {
                 Step::Act(action) => self.action(c, action)?,
                 Step::Derive(cell, early) => *self.frames.cell_mut(*cell) = self.derived(early, shape, slots),
+                Step::Given(cell, slot, default) => {
+                    let value =
+                        if slots[*slot].is_absent() { self.eval(c, default)? } else { slots[*slot].clone() };
+                    *self.frames.cell_mut(*cell) = value;
+                }
                 Step::Visit(visit) => {
                     let span = self.frames.top.record[visit.statement].span;
                     let visited = self.visit(c, visit, shape, &mut slots[visit.slot]);

@@ -6,12 +6,11 @@
 mod import;
 mod known;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::ir::{
     Action, Block, CellId, Constant, Early, Expr, Field, If, List, Loop, LoopKind, Match, Path, Record,
     RecordId, Role, ShapeId, Spec, StatementId, StatementKind, Wire,
 };
+use crate::sort::sorted_set;
 use known::Known;
 
 /// Whether a slot has a type of the user's, so that only its own record can take a number from it.
@@ -27,6 +26,8 @@ pub enum Step<'s> {
     Act(Action),
     /// Sets a cell as the writer would its derived field.
     Derive(CellId, &'s Early),
+    /// Sets a cell to an optional slot or, if that is absent, to its `default`.
+    Given(CellId, usize, &'s Expr),
     /// Visits a slot, after giving it its initial value if it is missing.
     Visit(Visit<'s>),
     /// Takes one of the ways through an `if` and its `else if`s.
@@ -192,6 +193,10 @@ impl<'s> Planner<'s, '_> {
                 steps.extend(copies);
             }
             Role::Early(early) if is_needed => steps.push(Step::Derive(field.cell, early)),
+            Role::Default(slot, value) if is_needed => {
+                self.need(value);
+                steps.push(Step::Given(field.cell, *slot, value));
+            }
             Role::Computed(value, ..) if is_needed => {
                 self.actions(&[Action::Assign(field.cell, value.clone())], steps)
             }
@@ -295,15 +300,24 @@ impl<'s> Planner<'s, '_> {
 }
 
 /// Each slot that some way through a chain does not fill, with the ways that do.
-fn keepers(links: &[(&If, &Path)]) -> BTreeMap<usize, Vec<usize>> {
-    let all = links.iter().flat_map(|(link, _)| link.then_only.iter().chain(&link.otherwise_only));
-    let mut open: BTreeSet<_> = all.copied().collect();
-    let mut keepers: BTreeMap<_, _> = open.iter().map(|&slot| (slot, Vec::new())).collect();
-    for (way, (link, _)) in links.iter().enumerate() {
-        let later = link.otherwise_only.iter().copied().collect();
-        open.difference(&later).for_each(|slot| keepers.entry(*slot).or_default().push(way));
-        link.then_only.iter().for_each(|slot| _ = open.remove(slot));
+fn keepers(links: &[(&If, &Path)]) -> Vec<(usize, Vec<usize>)> {
+    let mut all = Vec::new();
+    for (link, _) in links {
+        all.extend_from_slice(&link.then_only);
+        all.extend_from_slice(&link.otherwise_only);
     }
-    open.into_iter().for_each(|slot| keepers.entry(slot).or_default().push(links.len()));
+    let all = sorted_set(all);
+    let place = |slot: &usize| all.binary_search(slot).unwrap_or_default();
+    let mut keepers: Vec<_> = all.iter().map(|&slot| (slot, Vec::new())).collect();
+    // The last link with the slot only in its `else`, and whether one has had it only in its own block.
+    let (mut passed_by, mut is_closed) = (vec![usize::MAX; all.len()], vec![false; all.len()]);
+    let mut open: Vec<usize> = (0..all.len()).collect();
+    for (way, (link, _)) in links.iter().enumerate() {
+        link.otherwise_only.iter().for_each(|slot| passed_by[place(slot)] = way);
+        open.iter().filter(|&&at| passed_by[at] != way).for_each(|&at| keepers[at].1.push(way));
+        link.then_only.iter().for_each(|slot| is_closed[place(slot)] = true);
+        open.retain(|&at| !is_closed[at]);
+    }
+    open.into_iter().for_each(|at| keepers[at].1.push(links.len()));
     keepers
 }

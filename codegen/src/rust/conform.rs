@@ -98,6 +98,7 @@ impl<'e> Body<'e, Conforming> {
             match step {
                 Step::Act(action) => self.actions(std::slice::from_ref(action)),
                 Step::Derive(cell, early) => self.derived(*cell, early),
+                Step::Given(cell, slot, default) => self.given(*cell, *slot, default),
                 Step::Visit(visit) => self.visit(visit),
                 Step::Branch(branch) => self.branch(branch),
                 Step::When(slots, inner) => {
@@ -161,6 +162,19 @@ impl<'e> Body<'e, Conforming> {
             true => quote!($Some(#name) => { #preparing #value } $None => #zero),
             false => quote!(#name => { #preparing #value }),
         };
+        self.assign(cell, Value::temp(quote!((match #reference { #arms })), ty.clone()));
+    }
+
+    fn given(&mut self, cell: CellId, index: usize, default: &Expr) {
+        let ((_, slot, Stored { code, is_ref }), ty) = (self.stored(index), &self.record[cell].ty);
+        let (name, reference) =
+            (self.local(&slot.name), if is_ref { quote!(&*#code) } else { quote!(&#code) });
+        let (preparing, given) = self.braced(|this| {
+            let held = this.value_of(index, quote!(#name));
+            this.convert(held, ty)
+        });
+        let (computing, default) = self.braced(|this| this.convert(this.expr(default), ty));
+        let arms = quote!($Some(#name) => { #preparing #given } $None => { #computing #default });
         self.assign(cell, Value::temp(quote!((match #reference { #arms })), ty.clone()));
     }
 

@@ -126,6 +126,25 @@ fn a_derived_count_and_a_loop_decide_fields_too() {
 }
 
 #[test]
+fn so_does_what_a_nested_record_works_out() {
+    sniff_runtime::spec!("tests/api/worked_out.sniff");
+    let format = sniff_engine::Format::parse("worked_out.sniff", include_str!("worked_out.sniff")).unwrap();
+    let all = ["by_let", "by_branch", "by_default", "by_count", "by_inner", "by_optional", "by_own_default"];
+    let (old, new) = (b"\0\0\0\0\0\0\0", b"\x01\x02\0\x01\x07\x01\x09\x03\x01\x07\0\0\0\0\0\0\0");
+    let mut value = WorkedOut::from_bytes(old).unwrap();
+    assert_eq!(value.conform().unwrap(), []);
+
+    let newer = WorkedOut::from_bytes(new).unwrap();
+    (value.head, value.level) = (newer.head, newer.level);
+    let json = serde_json::json!({"head": {"major": 1, "minor": 2, "size": 256, "names": "09", "inner": {"kind": 3}, "more": 1}});
+    let mut document = format.from_json(&json.to_string()).unwrap();
+    for changes in [value.conform().unwrap(), document.conform().unwrap()] {
+        assert_eq!(changes, all.map(|path| Change::Added(path.into())));
+    }
+    assert_eq!([value.to_bytes().unwrap(), document.to_bytes().unwrap()], [new; 2]);
+}
+
+#[test]
 fn a_type_with_no_default_needs_an_initial_value() {
     #[derive(SniffBlock)]
     struct File(u8, #[sniff(if = self.0 > 0)] Option<Head>);

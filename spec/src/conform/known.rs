@@ -28,20 +28,7 @@ impl<'f> Known<'f> {
     pub(super) fn knows(&self, id: RecordId, expr: &Expr) -> bool {
         !expr.any(&mut |part| match part {
             Expr::Cell(cell) => !self.cells[id.0][cell.0],
-            Expr::Apply(operation, _) => !matches!(
-                operation,
-                Operation::Builtin(_)
-                    | Operation::List(_)
-                    | Operation::Extreme { .. }
-                    | Operation::Case(..)
-                    | Operation::Has
-            ),
-            Expr::Const(_) | Expr::Member { .. } | Expr::Index(..) | Expr::Unary(..) | Expr::Binary(..) => {
-                false
-            }
-            Expr::If(..) | Expr::Fit(..) | Expr::Call(..) => false,
-            Expr::Captured(_) | Expr::Lookahead(..) | Expr::Position | Expr::Checksum { .. } => true,
-            Expr::Claim(..) | Expr::First(_) => true,
+            _ => !is_pure(part),
         })
     }
 
@@ -97,7 +84,7 @@ impl<'f> Known<'f> {
     fn field(&mut self, spec: &Spec, id: RecordId, field: &Field, runs: bool) {
         let is_known = match &field.role {
             Role::Stored(_) | Role::Early(_) => true,
-            Role::Computed(value, ..) => self.knows(id, value),
+            Role::Computed(value) | Role::Default(_, value) => self.knows(id, value),
             _ => false,
         };
         self.set(id, field.cell, runs && is_known);
@@ -111,5 +98,25 @@ impl<'f> Known<'f> {
                 self.set(*inner, input.cell, self.knows(id, argument));
             }
         }
+    }
+}
+
+/// Whether the outermost operation of an expression rests on nothing but its operands.
+pub(super) fn is_pure(expr: &Expr) -> bool {
+    match expr {
+        Expr::Apply(operation, _) => matches!(
+            operation,
+            Operation::Builtin(_)
+                | Operation::List(_)
+                | Operation::Extreme { .. }
+                | Operation::Case(..)
+                | Operation::Has
+        ),
+        Expr::Const(_) | Expr::Member { .. } | Expr::Index(..) | Expr::Unary(..) | Expr::Binary(..) => true,
+        Expr::If(..) | Expr::Fit(..) | Expr::Call(..) => true,
+        Expr::Cell(_) | Expr::Captured(_) | Expr::Lookahead(..) | Expr::Position | Expr::Checksum { .. } => {
+            false
+        }
+        Expr::Claim(..) | Expr::First(_) => false,
     }
 }
