@@ -67,7 +67,9 @@ pub(crate) struct Replay {
 /// None if the items need more than cells: all the items before them, or a field outside that they settle.
 fn needs(record: &Record, sequence: Sequence) -> Needs {
     let (Sequence::Loop(list, _) | Sequence::Array(list, _)) = sequence;
-    let (inside, assigned) = (record.nested_in(&vec![list]), record.assigned_in(&vec![list]));
+    let inside = record.nested_in(&vec![list]);
+    let assigned: BTreeSet<_> =
+        record[list].kind.blocks().into_iter().flat_map(|body| record.assigned_in(body)).collect();
     let (mut read, mut pushed, mut cleared) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     for &id in &inside {
         let mut statement = record[id].clone();

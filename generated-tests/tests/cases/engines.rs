@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
-use sniff_engine::{Interpreter, Value};
+use sniff_engine::{Interpreter, Paging, Value};
 use sniff_runtime::{ErrorKind, Result};
 use sniff_spec::ir::{Spec, StatementKind, Type};
 
@@ -32,11 +32,29 @@ impl<'s> Engines<'s> {
     }
 
     pub fn dump(&self, bytes: &[u8]) -> Result<Json, String> {
+        self.interpreter.read(bytes).into_iter().for_each(|_| self.check_pages(bytes));
         let interpreted = self.interpreter.read(bytes).map_err(|failure| failure.error);
         let interpreted =
             interpreted.map(|value| serde_json::to_string(&self.interpreter.to_json(&value)).unwrap());
         let json = agreed((self.generated.dump)(bytes), interpreted, &hex::encode(bytes))?;
         Ok(serde_json::from_str(&json).unwrap())
+    }
+
+    /// Items that are dropped and read again must be those that were held, in the value and in the outline.
+    fn check_pages(&self, bytes: &[u8]) {
+        let [held, paged] = [Paging::NONE, Paging::EACH_ITEM].map(|paging| {
+            let interpreter = Interpreter { paging, ..self.interpreter.clone() };
+            let outline = interpreter.outline(&bytes.into());
+            let all = vec![true; outline.sorts.len()];
+            let entries = outline.of_sorts(&all, 0..outline.root()).map(|id| {
+                let entry = outline.entry(id);
+                (outline.label(id), entry.space, entry.range, entry.value, outline.child_count(id))
+            });
+            let value = outline.result.as_ref().unwrap();
+            let written = interpreter.write(value).map_err(|failure| failure.to_string());
+            (interpreter.to_json(value).to_string(), written, entries.collect::<Vec<_>>())
+        });
+        assert_eq!(held, paged, "on {}", hex::encode(bytes));
     }
 
     /// Whether two spellings are one value, as a member's name and its number are.
