@@ -83,7 +83,8 @@ impl Project {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random");
         let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
         let runtime = workspace.join("runtime");
-        let features = ["std", "serde", "deflate", "gzip", "lz4", "lzo", "zlib", "zstd"];
+        let features =
+            ["std", "serde", "deflate", "gzip", "lz4", "lzo", "md5", "sha1", "sha256", "zlib", "zstd"];
         let manifest = format!(
             "[workspace]\n[package]\nname = \"random-batch\"\nedition = \"2024\"\n\
              [profile.dev]\ndebug = false\nincremental = false\n\

@@ -4,6 +4,7 @@ mod expr;
 mod field;
 mod flow;
 mod hiding;
+mod implied;
 mod pieces;
 mod region;
 
@@ -104,6 +105,14 @@ pub fn spec(seed: u64) -> Vec<Line> {
     kinds.extend(hiding.repeat(if seed % 3 == 2 { kinds.len() } else { 0 }));
     let broken_up = [Generator::pieces as Kind, Generator::pieces, Generator::marked, Generator::numbered];
     kinds.extend(broken_up.into_iter().filter(|_| seed % 7 == 6));
+    let implying = [
+        Generator::implied as Kind,
+        Generator::repeated,
+        Generator::stated,
+        Generator::realigned,
+        Generator::ranked,
+    ];
+    kinds.extend([0, 0, 1, 1, 2, 3, 4].map(|n| implying[n]).into_iter().filter(|_| seed % 7 % 4 == 1));
     let looks_ahead = seed % 4 == 3;
     kinds.extend([Generator::probe as Kind; 2].into_iter().filter(|_| looks_ahead));
     let (fuel, (scope, declarations, records)) = (dice.usize(2..9), Default::default());

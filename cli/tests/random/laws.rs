@@ -5,8 +5,8 @@ use sniff_runtime::ErrorKind;
 use sniff_spec::ir::Spec;
 
 use crate::generate;
-use crate::tree::{Line, Notation};
-use crate::trial::{Fault, Findings, check, fault, guarded, seeds, without_specifics};
+use crate::tree::{Line, Notation, print};
+use crate::trial::{Fault, Findings, check, fault, guarded, seeds, valid, without_specifics};
 use crate::values::{Editor, inputs, interpreter, is_faithful};
 
 /// What a spec is tried on.
@@ -85,6 +85,41 @@ fn try_spec(lines: &[Line]) -> Result<Tally, Fault> {
         let written = cases.values.iter().map(|value| faithful(&engine, value).map(usize::from));
         Ok([1, cases.inputs.len(), cases.read, cases.values.len(), written.sum::<Result<_, _>>()?])
     })
+}
+
+/// A rule that only made specs which `check` refuses, or which read nothing, would try nothing.
+#[test]
+fn are_tried_on_each_construct() {
+    let mut words = vec![
+        "implied<",
+        "usually(",
+        "apart(",
+        "as_before(",
+        "last(",
+        "rank(",
+        "same(",
+        "from mark",
+        "in pool",
+        "piece[",
+        "blocks(",
+        "stuffed(",
+        "md5(",
+        "sha1(",
+        "octal(",
+        "Length ",
+        "try as",
+        "try match",
+        "readable(",
+        "uint(",
+    ];
+    for lines in (0..3000).map(generate::spec) {
+        let text = print(&lines, Notation::Indented);
+        let is_wanted = words.iter().any(|word| text.contains(word));
+        if is_wanted && valid(&lines).is_some_and(|spec| cases(&spec).read > 0) {
+            words.retain(|word| !text.contains(word));
+        }
+    }
+    assert_eq!(words, [""; 0]);
 }
 
 #[test]

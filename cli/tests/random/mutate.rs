@@ -5,7 +5,7 @@ use fastrand::Rng;
 use crate::tree::{Line, Notation, line, locate, print, size};
 
 /// Words that can stand in for one another.
-const KIN: [&[&str]; 14] = [
+const KIN: [&[&str]; 18] = [
     &["u8", "i8", "bool", "uleb128", "Mode", "u16"],
     &["u16", "i16", "u16be", "u16le", "u32"],
     &["u32", "i32", "f32", "bool32", "u32be", "u64"],
@@ -17,6 +17,10 @@ const KIN: [&[&str]; 14] = [
     &["pad", "until"],
     &["sizeof", "startof", "endof", "sum8", "xor8", "crc32"],
     &["zlib", "deflate", "gzip"],
+    &["octal", "decimal", "hex"],
+    &["sum16be", "sum32be", "sum32le", "inet16"],
+    &["is_ascii", "is_utf8"],
+    &["min", "max", "usually"],
     &["=", "default"],
     &["Slow", "Fast", "Odd"],
     &["0", "1", "2", "3", "4"],

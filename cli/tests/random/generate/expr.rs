@@ -86,9 +86,10 @@ impl Generator {
             6 => self.recall(|scope| &scope.tables).map(|list| format!("{list}[{}]", self.dice.u8(..2))),
             7 => self.recall(|scope| &scope.fields).map(|field| self.measure(&field)),
             8 if self.one_in(2) => Some(format!("({}{})", self.pick(&["-", "~"]), self.known(out))),
+            8 if self.one_in(3) => Some(format!("abs({})", self.known(out))),
             9 if self.one_in(3) => Some(self.pick(&["position()", "remaining()", "peek(u8)"]).into()),
             10..20 if self.looks_ahead => {
-                Some(self.pick(&["remaining()", "peek(u8)", "peek(u8)", "peek(u16)"]).into())
+                Some(self.pick(&["remaining()", "peek(u8)", "peek(u8)", "peek(u16)", "peek(u8, 1)"]).into())
             }
             _ => None,
         };
@@ -175,7 +176,7 @@ impl Generator {
         };
         let value = match self.dice.u8(..11) {
             8 => format!("{}({covered}, b\"ab\", {first})", self.pick(&["inet16", "sum32be", "crc32"])),
-            9 => format!("md5({covered})"),
+            9 => format!("{}({covered})", self.pick(&["md5", "sha1", "sha256"])),
             0 => format!("{} & 0x7F", self.integer(out, 0)),
             1 => format!("len({last}) + {}", self.dice.u8(..2)),
             2 | 3 => self.measure(&covered),
@@ -192,11 +193,13 @@ impl Generator {
         lines.push(line(format!("byte {last}[{}]", self.pick(&["u8", "2"]))));
         let at = [0, 0, 1, lines.len(), lines.len()][self.dice.usize(..5)];
         let ty = if self.one_in(10) { "uleb128" } else { self.pick(&["u32", "u32", "u64", "u32be", "i64"]) };
-        let is_digest = value.starts_with("md5");
-        let (ty, sign) = if is_digest { ("byte[16]", "=") } else { (ty, sign) };
+        let digests = [("md5", "byte[16]"), ("sha1", "byte[20]"), ("sha256", "byte[32]")];
+        let digest = digests.into_iter().find(|(function, _)| value.starts_with(function));
+        let (ty, sign) = digest.map_or((ty, sign), |(_, ty)| (ty, "="));
+        let value = if sign == "=" && self.one_in(5) { format!("usually({value})") } else { value };
         lines.insert(at, line(format!("{ty} {name} {sign} {value}")));
         out.extend(lines);
         self.scope.fields.extend([first, last]);
-        self.scope.integers.extend((self.dice.bool() && !is_digest).then_some(name));
+        self.scope.integers.extend((self.dice.bool() && digest.is_none()).then_some(name));
     }
 }

@@ -37,10 +37,12 @@ impl Generator {
         let offset = self.operand(out);
         let base = self.recall(|scope| &scope.fields).filter(|_| self.one_in(4));
         let position = match (base, self.dice.u8(..8)) {
+            (Some(base), 0 | 1) => format!("{offset} in {base}"),
             (Some(base), _) => format!("{}({base}) + {offset}", self.pick(&["endof", "startof"])),
             (None, 0) => format!("{offset} * 4"),
             (None, 1) => format!("{offset} + 2"),
             (None, 2) => format!("{offset} align {}", self.pick(&["2", "4"])),
+            (None, 3) => format!("apart({offset})"),
             _ => offset.clone(),
         };
         if self.one_in(4) {
@@ -61,7 +63,8 @@ impl Generator {
         let mut body = vec![line(mark.clone())];
         self.placed(&mut body, spot.inner(false));
         body.extend(self.block(spot.inner(false)));
-        out.push(header(format!("at last {mark}"), body));
+        let needles = if self.one_in(3) { format!("({mark}, b\"\\x01\\x02\")") } else { format!(" {mark}") };
+        out.push(header(format!("at last{needles}"), body));
     }
 
     /// A pool, and a list whose items have entries in it.
@@ -95,8 +98,12 @@ impl Generator {
             this.scope.spare.clear();
             this.block(spot.inner(runs_to_next))
         });
-        let placed =
-            header(format!("at {offset}[{counter}]{}", if runs_to_next { " until next" } else { "" }), body);
+        let place = match format!("{offset}[{counter}]") {
+            place if runs_to_next => format!("{place} until next"),
+            place if self.one_in(3) => format!("apart({place})"),
+            place => place,
+        };
+        let placed = header(format!("at {place}"), body);
         out.push(header(format!("for {counter} in 0..{count} as {list}"), vec![placed]));
     }
 
