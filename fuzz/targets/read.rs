@@ -1,7 +1,6 @@
 //! A file of a shipped format. What reads is written back identically, and both engines agree.
 #![no_main]
 
-use generated_tests::{abx, gbx, glb, png, snf, wad, zip};
 use serde::Serialize;
 use sniff_fuzz::{FORMAT, SUBJECT, interpreter, is_limit, limits, lossless};
 use sniff_runtime::{ErrorKind, SniffBlock};
@@ -25,13 +24,27 @@ fn compare<'a, T: SniffBlock<'a, Context = ()> + Serialize>(bytes: &'a [u8]) {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match SUBJECT.as_str() {
-    "abx" => compare::<abx::Abx>(bytes),
-    "gbx" => compare::<gbx::Gbx>(bytes),
-    "glb" => compare::<glb::Glb>(bytes),
-    "png" => compare::<png::Png>(bytes),
-    "snf" => compare::<snf::Snf>(bytes),
-    "wad" => compare::<wad::Wad>(bytes),
-    "zip" => compare::<zip::Zip>(bytes),
-    // `.ci/checks/library` compares the engines on the others.
-    _ => drop(lossless(&interpreter(&FORMAT).unwrap(), bytes)),
+    "abx" => compare::<generated_tests::abx::Abx>(bytes),
+    "ar" => compare::<generated_tests::ar::Ar>(bytes),
+    "cpio" => compare::<generated_tests::cpio::Cpio>(bytes),
+    "elf" => compare::<generated_tests::elf::Elf>(bytes),
+    "gbx" => compare::<generated_tests::gbx::Gbx>(bytes),
+    "gif" => compare::<generated_tests::gif::Gif>(bytes),
+    "git_index" => compare::<generated_tests::git_index::GitIndex>(bytes),
+    "git_pack" => compare::<generated_tests::git_pack::GitPack>(bytes),
+    "glb" => compare::<generated_tests::glb::Glb>(bytes),
+    "java_class" => compare::<generated_tests::java_class::JavaClass>(bytes),
+    "midi" => compare::<generated_tests::midi::Midi>(bytes),
+    "mp4" => compare::<generated_tests::mp4::Mp4>(bytes),
+    "ogg" => compare::<generated_tests::ogg::Ogg>(bytes),
+    "pcap" => compare::<generated_tests::pcap::Pcap>(bytes),
+    "png" => compare::<generated_tests::png::Png>(bytes),
+    "snf" => compare::<generated_tests::snf::Snf>(bytes),
+    "tar" => compare::<generated_tests::tar::Tar>(bytes),
+    "tiff" => compare::<generated_tests::tiff::Tiff>(bytes),
+    "ttf" => compare::<generated_tests::ttf::Ttf>(bytes),
+    "wad" => compare::<generated_tests::wad::Wad>(bytes),
+    "wav" => compare::<generated_tests::wav::Wav>(bytes),
+    "zip" => compare::<generated_tests::zip::Zip>(bytes),
+    other => panic!("`{other}` is not listed here"),
 });
