@@ -90,6 +90,7 @@ fn wire_changes_say_where_and_when() {
         ("byte d[3]\nu8 c = sum8(d)", "byte d[3]\nu8 c = xor8(d)", "F, always"),
         ("u8 n\nwithin n through zlib: u16 a", "u8 n\nwithin n through zlib: i16 a", "F, always"),
         ("u8 a\nalign 4", "u8 a\nalign 4 fill 0x20", "F, always"),
+        ("u8 o\nat o: u8 a", "u8 o\nat o align 4: u8 a", "F, always"),
     ];
     for (old, new, expected) in cases {
         let folder = folder(&format!("format f\n{old}"), &format!("format f\n{new}"));

@@ -7,8 +7,8 @@ mod term;
 use std::collections::{HashMap, HashSet};
 
 use sniff_spec::ir::{
-    Action, At, Block, CellId, CodecKind, Form, Length, Position, Progress, Record, RecordId, ShapeId, Spec,
-    StatementId, StatementKind, TableId, Within,
+    Action, At, Block, CellId, CodecKind, Expr, Form, Length, Position, Progress, Record, RecordId, ShapeId,
+    Spec, StatementId, StatementKind, TableId, Within,
 };
 
 use super::program::{
@@ -351,13 +351,16 @@ impl<'a> Lowering<'a> {
             Position::Last(bytes) => (Some(bytes.clone()), None),
         };
         let bounds = placed.inside.iter().flat_map(|inside| &inside.bounds);
+        let any = Expr::int(1);
         let operands = offset
             .into_iter()
             .chain(&placed.length)
             .chain(bounds)
+            .chain([placed.align.as_ref().map_or(&any, |(multiple, _)| multiple)])
             .map(|operand| self.term(operand))
             .collect();
-        self.enclose(Kind::At { last, until_next: placed.length.is_some() }, operands, &placed.body);
+        let kind = Kind::At { last, until_next: placed.length.is_some(), is_apart: placed.is_apart };
+        self.enclose(kind, operands, &placed.body);
     }
 
     fn define(&mut self, operation: Opaque, width: Width, operand: Var, result: Var) {

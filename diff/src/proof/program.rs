@@ -127,6 +127,7 @@ pub enum Kind {
     At {
         last: Option<Vec<Vec<u8>>>,
         until_next: bool,
+        is_apart: bool,
     },
     Bits {
         lsb: bool,
