@@ -4,14 +4,7 @@ import wave
 
 from .support import FormatTest
 
-SOUND = {
-    "encoding": "Pcm",
-    "channels": 1,
-    "sample_rate": 8000,
-    "byte_rate": 8000,
-    "block_size": 1,
-    "sample_bits": 8,
-}
+SOUND = {"encoding": "Pcm", "channels": 1, "sample_rate": 8000, "sample_bits": 8}
 
 
 def sound(*bodies):
@@ -38,6 +31,11 @@ class Wav(FormatTest):
         file = self.pack(sound({"sound": SOUND}, {"samples": "808182"}))
         self.assertEqual(samples(file), b"\x80\x81\x82")
         self.assertEqual((len(file), struct.unpack_from("<I", file, 4)[0]), (48, 40))
+
+    def test_the_rates_follow_the_format(self):
+        value = self.dump(self.made())
+        value["chunks"][0]["body"]["sound"] |= {"channels": 2, "sample_rate": 11025}
+        self.assertEqual(struct.unpack_from("<IH", self.pack(value), 28), (44100, 4))
 
     def test_chunks_are_added_and_removed(self):
         original = self.made()
