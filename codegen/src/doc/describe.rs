@@ -1,8 +1,10 @@
 //! What a statement means, and what the writer does about it, in words.
 
+use sniff_spec::functions::Transform;
 use sniff_spec::ir::{
-    Align, Amount, At, Block, Digits, Encoding, Endian, Expr, Field, IntEncoding, Length, Loop, LoopKind,
-    Position, Record, Role, Spec, Spelling, Statement, StatementId, StatementKind, TableId, Wire, Within,
+    Align, Amount, At, Block, CodecKind, Digits, Encoding, Endian, Expr, Field, IntEncoding, Length, Loop,
+    LoopKind, Position, Record, Role, Spec, Spelling, Statement, StatementId, StatementKind, TableId, Wire,
+    Within,
 };
 
 use super::catalog::{Catalog, TABLES, fields};
@@ -76,10 +78,14 @@ impl Describer<'_> {
                 (format!("bits{}{int}", if bits.lsb { " lsb" } else { "" }), vec![plain(note)])
             }
             StatementKind::Align { text, fill, .. } => {
-                let note = words(
-                    "Padding with {} up to a multiple of {}.",
-                    [code(format!("{fill:#04x}")), code(text)],
-                );
+                let fill = code(format!("{fill:#04x}"));
+                let note = match text.strip_prefix("as_before(").and_then(|rest| rest.strip_suffix(')')) {
+                    Some(choices) => words(
+                        "Padding with {}, which keeps the end of the region at the largest multiple of {} that it was at.",
+                        [fill, code(choices)],
+                    ),
+                    None => words("Padding with {} up to a multiple of {}.", [fill, code(text)]),
+                };
                 (format!("align {text}"), note)
             }
             StatementKind::Unread { text, is_pool: true, .. } => (
@@ -176,6 +182,11 @@ impl Describer<'_> {
             field.wire.leaf().int().map(|int| int.encoding)
         {
             sentences.push(spelling(digits));
+        }
+        if let Some((_, mark)) = field.text.rsplit_once(" from ").filter(|_| field.wire.relative().is_some())
+        {
+            sentences
+                .push(words("An offset in the file, which moves with {}.", [code(format!("mark {mark}"))]));
         }
         let stated = field.text.split('[').next().is_some_and(|ty| ty.ends_with("be") || ty.ends_with("le"));
         if let Some(endian) = endian_of(&field.wire).filter(|&endian| Some(endian) != self.endian && !stated)
@@ -323,10 +334,18 @@ fn within(record: &Record, region: &Within) -> (String, Text) {
         Some(codec) if codec.is_joined() => {
             (format!("through {}", codec.text), words("The pieces above, joined.", []))
         }
-        Some(codec) => (
-            format!("{header}through {}", codec.text),
-            [extent, words(", decoded with {}.", [code(&codec.text)])].concat(),
-        ),
+        Some(codec) => {
+            let decoding = match codec.kind {
+                CodecKind::Transform(Transform::Blocks, _) => {
+                    words(": blocks that each follow their size, up to an empty one.", [])
+                }
+                CodecKind::Transform(Transform::Stuffed, _) => {
+                    words(", in which the first of each pair of arguments is spelled as the second.", [])
+                }
+                _ => words(", decoded with {}.", [code(&codec.text)]),
+            };
+            (format!("{header}through {}", codec.text), [extent, decoding].concat())
+        }
         None => (header, [extent, words(".", [])].concat()),
     }
 }

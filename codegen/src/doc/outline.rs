@@ -1,6 +1,6 @@
 //! The chapters and sections of a document.
 
-use sniff_spec::ir::{Enum, EnumId, Input, Record, RecordId, Spec, Type};
+use sniff_spec::ir::{Enum, EnumId, Input, Record, RecordId, Spec, StatementKind, Type};
 
 use super::catalog::{self, ALIASES, CONSTANTS, Catalog, EXTERNS, NUMBERS, TABLES};
 use super::comment;
@@ -163,9 +163,22 @@ fn lists(catalog: &Catalog) -> impl Iterator<Item = Section> {
             .chain(forms)
     });
     let externs = spec.externs.iter().map(|item| row(&item.name, Text::new(), comment::parse(&item.doc)));
-    let tables = spec.tables.iter().map(|table| {
+    let tables = spec.tables.iter().enumerate().map(|(id, table)| {
+        let any = |fits: &dyn Fn(&StatementKind) -> bool| {
+            spec.records.iter().flat_map(|record| &record.statements).any(|statement| fits(&statement.kind))
+        };
+        let fact = format!("same({}.", table.name);
         let keys = match table.new {
             Some(new) => format!("Entries count from {}, and the key {new} brings a new one.", table.first),
+            None if any(&|kind| matches!(kind, StatementKind::Remember { table, .. } if table.0 == id)) => {
+                "Keeps an integer under each key, which is 0 until it is set.".into()
+            }
+            None if any(
+                &|kind| matches!(kind, StatementKind::Field(field) if field.text.starts_with(&fact)),
+            ) =>
+            {
+                "Names facts that the file states in several places.".into()
+            }
             None => "The file gives the keys, and one not seen before brings a new entry.".into(),
         };
         row(
