@@ -147,7 +147,7 @@ impl Form<'_> {
         let bits = self.bits.get_or_insert(Bits { container: None, body: Block::new(), filled: 0, span });
         bits.body.push(field);
         bits.filled += width;
-        if bits.container.as_ref().map_or(bits.filled % 8 == 0, |(_, all)| bits.filled >= *all) {
+        if bits.container.as_ref().map_or(bits.filled.is_multiple_of(8), |(_, all)| bits.filled >= *all) {
             self.end_bits();
         }
         Ok(())
