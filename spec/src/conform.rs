@@ -246,7 +246,10 @@ impl<'s> Planner<'s, '_> {
                 [(&branch.then_only, &branch.then), (&branch.otherwise_only, &branch.otherwise)]
             {
                 let inner = if slots.is_empty() { Vec::new() } else { self.block(block, shape) };
-                steps.extend((!inner.is_empty()).then_some(Step::When(slots, inner)));
+                // An `else if` mostly asks for some of the same slots itself, so a chain need not nest.
+                let own = crate::sort::sorted_set(slots.clone());
+                let asks = |step: &Step| matches!(step, Step::When(any, _) if any.iter().all(|slot| own.binary_search(slot).is_ok()));
+                steps.extend(if inner.iter().all(asks) { inner } else { vec![Step::When(slots, inner)] });
             }
             return;
         }

@@ -14,7 +14,7 @@ fn the_code_document_and_export_of_an_else_if_chain_are_in_proportion() {
     for (head, link) in [
         ("", "if tag == # { u8 a# }"),
         ("bool has#\n", "if has# { u8 a#; u8 shared }"),
-        ("", "if peek(u8) == # { u8 n; byte a#[n] }"),
+        ("", "if peek(u8) == # { u8 n; byte a#[n]; u8 shared }"),
     ] {
         let sizes = |count| {
             let folder = Folder::with_spec(&chain(head, link, count));
