@@ -114,6 +114,11 @@ impl Config {
     /// It is an error if an output would replace a file that sniff did not write.
     pub fn compile(&self, spec: impl AsRef<Path>) -> Result<(), Error> {
         let path = spec.as_ref();
+        // The front end, the checker and the back ends all recurse, and share this one thread.
+        sniff_spec::stack::with_room(|| self.write_outputs(path))
+    }
+
+    fn write_outputs(&self, path: &Path) -> Result<(), Error> {
         let spec = self.load(path)?;
         let out_dir = self.out_dir.clone().or_else(|| env::var_os("OUT_DIR").map(PathBuf::from));
         let name = Path::new(path.file_name().unwrap_or_default());

@@ -296,7 +296,7 @@ pub(super) trait Engine<'s, C> {
                 values[0].held_by(*variant).map(|held| held[0].clone()).ok_or(ops::ABSENT)
             }
             // The writer never tests `reading()`.
-            Operation::Reading | Operation::Readable | Operation::Has => Ok(Value::Bool(true)),
+            Operation::Readable | Operation::Has => Ok(Value::Bool(true)),
         };
         Self::calc(cursor, result)
     }

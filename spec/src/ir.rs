@@ -19,6 +19,7 @@ mod expr;
 mod field;
 mod flow;
 mod int;
+mod nesting;
 mod number;
 mod range;
 mod region;

@@ -45,7 +45,18 @@ fn first_word(value: &impl std::fmt::Debug) -> String {
     format!("{value:?}").chars().take_while(char::is_ascii_alphabetic).collect()
 }
 
+/// Lowering names what a later pass numbers by a stand-in. None of those may reach a back end.
+fn assert_finished(spec: &Spec) {
+    let text = format!("{:?}", spec.records);
+    for stand_in in ["site: 0 ".to_owned(), format!("Id({})", usize::MAX), format!("Id({})", usize::MAX - 1)]
+    {
+        let before = text.split_once(&stand_in).map(|(before, _)| before.rsplit("Statement {").next());
+        assert!(before.is_none(), "`{}` has `{stand_in}` after {before:?}", spec.name);
+    }
+}
+
 fn describe(spec: &Spec) -> String {
+    assert_finished(spec);
     let mut out = String::new();
     let mark = |is_so: bool, mark: &'static str| if is_so { mark } else { "" };
     for (id, shape) in spec.shapes.iter().enumerate() {

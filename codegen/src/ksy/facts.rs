@@ -68,7 +68,7 @@ impl Facts {
                 (StatementKind::Scope(tables, _), Variable::Started(table)) => !tables.contains(table),
                 _ => true,
             }));
-            found.extend(actions(statement).filter_map(target).map(Variable::Cell));
+            found.extend(statement.actions().filter_map(Action::cell).map(Variable::Cell));
             found.extend(
                 held(statement).iter().flat_map(|inner| &self.tables[inner.0]).map(|&t| Variable::Started(t)),
             );
@@ -96,22 +96,8 @@ impl Facts {
     }
 }
 
-pub fn target(action: &Action) -> Option<CellId> {
-    match action {
-        Action::Assign(cell, _) | Action::Push(cell, _) | Action::Clear(cell) => Some(*cell),
-        Action::Settle(_) => None,
-    }
-}
-
-fn actions(statement: &Statement) -> impl Iterator<Item = &Action> {
-    let repeat = if let StatementKind::Loop(repeat) = &statement.kind { Some(repeat) } else { None };
-    let each = repeat.into_iter().flat_map(|repeat| repeat.each_before.iter().chain(&repeat.each_after));
-    statement.before.iter().chain(&statement.after).chain(each)
-}
-
 fn held(statement: &Statement) -> Option<RecordId> {
-    let StatementKind::Field(field) = &statement.kind else { return None };
-    if let Wire::Record(id, _) = field.wire.leaf() { Some(*id) } else { None }
+    Some(statement.held()?.0)
 }
 
 fn record_in(spec: &Spec, ty: &Type) -> Option<RecordId> {
@@ -157,7 +143,8 @@ fn mark_regions(record: &Record, block: &Block, inside: bool, marks: &mut [bool]
 }
 
 fn counts_from_file(statement: &Statement) -> bool {
-    let mut exprs: Vec<_> = actions(statement)
+    let mut exprs: Vec<_> = statement
+        .actions()
         .filter_map(
             |action| if let Action::Assign(_, e) | Action::Push(_, e) = action { Some(e) } else { None },
         )

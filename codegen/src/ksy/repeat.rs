@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use sniff_spec::ir::{self, Form, Length, Loop, LoopKind, Type, Wire};
 
 use super::code::{Code, Part};
-use super::facts::{Variable, target};
+use super::facts::Variable;
 use super::field::Read;
 use super::frame::{Filling, Frame, State};
 use super::model::{AttrId, Place, Rank};
@@ -39,7 +39,12 @@ impl<'a> Frame<'a, '_> {
         };
         let mut changed = self.builder.facts.assigned(self.record, &repeat.body);
         changed.extend(
-            repeat.each_before.iter().chain(&repeat.each_after).filter_map(target).map(Variable::Cell),
+            repeat
+                .each_before
+                .iter()
+                .chain(&repeat.each_after)
+                .filter_map(ir::Action::cell)
+                .map(Variable::Cell),
         );
         let name = repeat.list.map_or("passes", |list| self.slot_name(list.slot));
         let continued = repeat.list.filter(|list| list.part == ir::Part::Update);

@@ -79,7 +79,7 @@ impl<S: Side> Body<'_, S> {
             (Operation::Extreme { .. } | Operation::Has | Operation::Case(..), _) => {
                 unreachable!("each has one operand")
             }
-            (Operation::Reading | Operation::Readable, _) => {
+            (Operation::Readable, _) => {
                 let reading = !S::WRITES;
                 Value::temp(quote!(#reading), Type::Bool)
             }

@@ -10,7 +10,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub use path::{AccessPath, Step, Sum};
 pub use statement::{
-    Branching, Choice, Construct, Field, Given, Repeat, Statement, UNKNOWN, UNKNOWN_TYPE, UNNUMBERED,
+    ANY_UNION, Branching, Choice, Construct, Field, Given, Repeat, Statement, UNKNOWN, UNKNOWN_TYPE,
+    UNNUMBERED,
 };
 pub use uses::{Linear, Pick, Target, Use, UseKind};
 

@@ -1,8 +1,8 @@
 //! From the syntax tree to records whose names, types and expressions are resolved.
 //!
-//! [`Lowerer`] walks the tree: [`statement`] calls [`expr`], which calls [`lookup`]. A field whose type is a record
-//! lowers that record on demand, since its context is typed from its users. The state that they work on is in parts
-//! that know nothing of the walk: [`builder`], [`names`], [`facts`] and [`instances`].
+//! [`Lowerer`] walks the tree in layers, each of which calls only those after it: [`record`], [`statement`], [`expr`]
+//! and [`lookup`]. The one way back is to ask for a record, which is lowered on demand, since its context is typed from
+//! its users. The state is in parts that know nothing of the walk: [`builder`], [`names`], [`facts`] and [`instances`].
 
 mod builder;
 mod constants;
@@ -24,7 +24,7 @@ use std::mem;
 
 use super::body::Body;
 use super::declare::Declarations;
-use super::logic::Logic;
+use super::logic::{Formula, Logic};
 use super::members;
 use super::report::{Diagnostics, Lowering, Reported};
 use super::resolve::{Bindings, Resolved, Resolver};
@@ -91,17 +91,9 @@ pub fn lower(declared: &Declarations, is_cancelled: &dyn Fn() -> bool, report: &
 
 impl<'m> Lowerer<'m> {
     fn new(declared: &'m Declarations<'m>, report: Diagnostics) -> Self {
+        let spec = &declared.spec;
         let (body, (instances, names, facts)) = (BodyBuilder::new(ir::Record::default()), Default::default());
-        Self {
-            is_cancelled: &|| false,
-            declared,
-            spec: &declared.spec,
-            report,
-            instances,
-            body,
-            names,
-            facts,
-        }
+        Self { is_cancelled: &|| false, declared, spec, report, instances, body, names, facts }
     }
 
     /// Changes which records are open, and goes on in the innermost.
@@ -168,6 +160,22 @@ impl<'m> Lowerer<'m> {
     fn has_stack(&mut self, span: Span) -> Lowering<()> {
         let message = "this nests too deeply for the stack that the checker has";
         if crate::stack::is_spent() { Err(self.report.error(Code::TooDeep, span, message)) } else { Ok(()) }
+    }
+
+    /// Lowers something that is evaluated only if `condition` holds.
+    fn assuming<T>(&mut self, condition: Formula, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.facts.assumed.push(condition);
+        let result = lower(self);
+        self.facts.assumed.pop();
+        result
+    }
+
+    /// Lowers the value of a computed field or a `let`.
+    fn computing<T>(&mut self, id: StatementId, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.body.computing = Some(id);
+        let result = lower(self);
+        self.body.computing = None;
+        result
     }
 
     /// Lowers every item, so that all their mistakes are reported.

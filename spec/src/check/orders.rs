@@ -5,9 +5,10 @@
 //! and a record that needs the order from its user gets an input.
 
 use crate::functions::Transform;
+use crate::graph::reached;
 use crate::ir::{
-    Action, Block, ByteOrder, CellId, CodecKind, Constant, Endian, Expr, Input, Lookahead, Record, Role,
-    Spec, Statement, StatementKind, Type, Wire, Within,
+    Action, Block, ByteOrder, CellId, CodecKind, Constant, Encoding, Endian, Expr, Input, Lookahead, Record,
+    Role, Spec, Statement, StatementKind, Type, Wire, Within,
 };
 
 /// Most tables here have an entry for what a file declares little, and one for what it declares big.
@@ -27,6 +28,11 @@ pub fn usual(order: ByteOrder) -> ByteOrder {
     declared_as(order).map_or(order, |place| ByteOrder::Fixed(DECLARED[place]))
 }
 
+/// The same for an encoding, where only its values and their lengths matter.
+pub fn usual_text(encoding: Encoding) -> Encoding {
+    if let Encoding::Utf16(order) = encoding { Encoding::Utf16(usual(order)) } else { encoding }
+}
+
 /// A set of what may be in force.
 type Orders = u8;
 const LITTLE: Orders = 1;
@@ -39,20 +45,15 @@ const UNSTATED: Orders = 8;
 
 /// Replaces every declared order. Returns whether the spec has statements, and they override them all.
 pub fn resolve(spec: &mut Spec) -> bool {
-    spec.enums
-        .iter_mut()
-        .filter_map(|listed| listed.base.order_mut())
-        .for_each(|order| *order = usual(*order));
+    let bases = spec.enums.iter_mut().filter_map(|listed| listed.base.order_mut());
+    bases.for_each(|order| *order = usual(*order));
     let own: Vec<_> = spec.records.iter().map(in_force).collect();
     let entries = on_entry(spec, &own);
     let needs = needs(spec, &own);
     let all = || entries.iter().zip(&needs).flat_map(|(entry, needs)| entry.iter().zip(needs));
+    let mut statements = spec.records.iter().flat_map(|record| &record.statements);
     let is_covered = all().all(|(entry, needs)| !needs || entry & UNSTATED == 0)
-        && spec
-            .records
-            .iter()
-            .flat_map(|record| &record.statements)
-            .any(|statement| set_by(statement).is_some());
+        && statements.any(|statement| set_by(statement).is_some());
     let takes: Vec<_> = (entries.iter().zip(&needs))
         .map(|(entry, needs)| [0, 1].map(|place| needs[place] && entry[place] & EITHER == EITHER))
         .collect();
@@ -106,18 +107,13 @@ fn with_entry(own: Orders, entry: Orders) -> Orders {
 }
 
 fn callee(statement: &Statement) -> Option<usize> {
-    let StatementKind::Field(field) = &statement.kind else { return None };
-    if let Wire::Record(id, _) = field.wire.leaf() { Some(id.0) } else { None }
+    Some(statement.held()?.0.0)
 }
 
 /// What may be in force when each record starts. The root, and what no record uses, start as declared.
 fn on_entry(spec: &Spec, own: &[Vec<Orders>]) -> Vec<[Orders; 2]> {
     let (mut entries, mut is_used) = (vec![[0; 2]; own.len()], vec![false; own.len()]);
-    spec.records
-        .iter()
-        .flat_map(|record| &record.statements)
-        .filter_map(callee)
-        .for_each(|id| is_used[id] = true);
+    spec.held_records().concat().into_iter().for_each(|id| is_used[id] = true);
     let unused = (0..own.len()).filter(|&id| !is_used[id]);
     for first in spec.root.map(|root| root.0).into_iter().chain(unused).chain(0..own.len()) {
         let mut changed = Vec::from_iter((entries[first] == [0; 2]).then_some(first));
@@ -146,7 +142,7 @@ fn needs(spec: &mut Spec, own: &[Vec<Orders>]) -> Vec<[bool; 2]> {
             });
         }
     }
-    let [little, big] = roots.map(|roots| crate::finish::reached(&users, roots));
+    let [little, big] = roots.map(|roots| reached(&users, roots));
     little.into_iter().zip(big).map(Into::into).collect()
 }
 

@@ -58,7 +58,6 @@ impl Planner<'_> {
         let Statement { kind, span, doc, before, after, .. } = &self.body[id];
         let kind = match kind {
             Construct::Field(field) => StatementKind::Field(self.field(id, field, &mut cells[field.cell.0])),
-            Construct::If(view) if view.is_view() => StatementKind::ReadOnly(view.then.clone()),
             Construct::If(Branching { condition, then, otherwise, .. }) => {
                 self.branch(id, condition.clone(), then, otherwise)
             }

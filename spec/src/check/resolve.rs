@@ -1,6 +1,7 @@
 //! From a type as written to what its names mean.
 
 mod digits;
+mod key;
 mod resolved;
 
 use std::rc::Rc;
@@ -14,7 +15,8 @@ use crate::diagnostic::Code;
 use crate::ir::{ByteOrder, EnumId, Range, Spelling};
 use crate::source::Span;
 
-pub use resolved::{Bindings, Int, Length, Resolved, TypeKey, TypeKind};
+pub use key::{TypeKey, TypeKeys};
+pub use resolved::{Bindings, Int, Length, Resolved, TypeKind};
 
 /// A generic type whose name is longer than this, or has more parts, comes of endless generics.
 const LONGEST_NAME: usize = 4000;

@@ -5,14 +5,14 @@ mod list;
 
 use std::collections::{HashMap, HashSet};
 
-use super::body::{Body, Branching, Construct, Field, Given};
+use super::body::{Body, Construct, Field, Given};
 use super::derive::Derivation;
 use super::lower::Lowered;
 use super::report::Diagnostics;
 use crate::diagnostic::Code;
 use crate::ir::{
-    Block, Form, List, Origin, RecordId, Shape, ShapeId, Slot, Spec, StatementId, Type, Union, UnionId,
-    indexes,
+    Block, Form, List, Origin, RecordId, Shape, ShapeId, Slot, Spec, StatementId, StatementKind, Type, Union,
+    UnionId, indexes,
 };
 use crate::types::{mentions_parameter, wider};
 
@@ -164,6 +164,12 @@ impl Builder<'_> {
             filled.add(match &self.body[id].kind {
                 Construct::Field(field) => self.field(shape, id, field),
                 Construct::If(branch) => self.branch(shape, id, [&branch.then, &branch.otherwise]),
+                Construct::Ready(StatementKind::ReadOnly(block)) => {
+                    let was_in_view = std::mem::replace(&mut shape.in_view, true);
+                    let filled = self.branch(shape, id, [block, &Vec::new()]);
+                    shape.in_view = was_in_view;
+                    filled
+                }
                 Construct::Loop(_) => self.list(shape, id),
                 Construct::Match(choice) => self.choice(shape, id, choice),
                 other => other.blocks().first().map_or_else(Filled::default, |body| self.block(shape, body)),
@@ -187,12 +193,8 @@ impl Builder<'_> {
 
     fn branch(&mut self, shape: &mut Open, id: StatementId, blocks: [&Block; 2]) -> Filled {
         let free = shape.free.clone();
-        let was_in_view = shape.in_view;
-        let is = |sort: fn(&Branching) -> bool| matches!(&self.body[id].kind, Construct::If(branch) if sort(branch));
-        let is_trial = is(Branching::is_trial);
-        shape.in_view |= is(Branching::is_view);
+        let is_trial = matches!(&self.body[id].kind, Construct::If(branch) if branch.is_trial());
         let then = self.block(shape, blocks[0]);
-        shape.in_view = was_in_view;
         shape.free = [&free[..], &without(&then.ever, &free)].concat();
         let otherwise = self.block(shape, blocks[1]);
         shape.free = without(&without(&free, &then.ever), &otherwise.ever);
@@ -200,7 +202,7 @@ impl Builder<'_> {
         let ever = [&then.ever[..], &otherwise_only].concat();
         let shows = then.always.iter().any(|&slot| !self.made[shape.id].slots[slot].optional);
         // The front end of a `.ksy` sees to this in ways that cannot be told here.
-        if is_trial && !(shows || was_in_view || self.spec.keeps_derived) {
+        if is_trial && !(shows || shape.in_view || self.spec.keeps_derived) {
             let message = "this block need not store anything, so the writer cannot tell whether it is there";
             let hint = "store a field in it, or write a `try` with an empty arm";
             self.report.hinted(Code::Unwritable, self.body[id].span, message, hint);
@@ -213,19 +215,9 @@ impl Builder<'_> {
 
     fn slot(&self, id: StatementId, name: &str, ty: Type, declared: Type) -> Slot {
         let statement = &self.body[id];
-        let (name, doc) = (name.to_owned(), statement.doc.clone());
-        Slot {
-            name,
-            ty,
-            declared,
-            optional: false,
-            boxed: false,
-            shown: false,
-            watched: false,
-            follows: None,
-            doc,
-            span: statement.span,
-        }
+        let (name, doc, span) = (name.to_owned(), statement.doc.clone(), statement.span);
+        let (optional, boxed, shown, watched, follows) = Default::default();
+        Slot { name, ty, declared, optional, boxed, shown, watched, follows, doc, span }
     }
 
     /// Adds a slot for a statement, or shares one of its name with another branch.

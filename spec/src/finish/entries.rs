@@ -1,7 +1,7 @@
 //! An entry of a table is read again from its bytes alone, so nothing in it may depend on where it stands.
 
-use super::{children, evaluates, reached, record_in, settle};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::settle;
 use crate::ir::{Action, Expr, Spec, Statement, StatementKind};
 use crate::source::Span;
 
@@ -18,21 +18,14 @@ pub fn examine(spec: &mut Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
     });
     let mut diagnostics = Vec::new();
     for record in &mut spec.records {
-        let inner: Vec<Vec<_>> =
-            record.statements.iter().map(|statement| children(statement).collect()).collect();
-        let is_entry = |&id: &usize| matches!(record.statements[id].kind, StatementKind::Shared(_));
-        let in_entries =
-            reached(&inner, (0..inner.len()).filter(is_entry).flat_map(|id| inner[id].clone()).collect());
+        let in_entries = record.inside(|kind| matches!(kind, StatementKind::Shared(_)));
         for (statement, _) in record.statements.iter_mut().zip(in_entries).filter(|(_, in_entry)| *in_entry) {
             let Some((span, what)) = bound_to_place(statement, &in_records) else { continue };
             let message = format!("an entry of a table with a `new` key cannot hold {what}");
             let diagnostic = Diagnostic::new(Code::Misplaced, statement.span, message)
                 .hint("such an entry must mean the same wherever it is used; a table without `new` has no such rule");
-            diagnostics.push(if span == statement.span {
-                diagnostic
-            } else {
-                diagnostic.related(span, "it is here")
-            });
+            let is_here = span == statement.span;
+            diagnostics.push(if is_here { diagnostic } else { diagnostic.related(span, "it is here") });
         }
     }
     diagnostics
@@ -49,9 +42,9 @@ fn bound_to_place(
     statement: &mut Statement,
     in_records: &[Option<(Span, &'static str)>],
 ) -> Option<(Span, &'static str)> {
-    let uses_table = evaluates(statement, Expr::uses_table);
-    let looks = evaluates(statement, |expr| matches!(expr, Expr::Lookahead(..)));
-    let measures = evaluates(statement, is_position);
+    let uses_table = statement.evaluates(&mut Expr::uses_table);
+    let looks = statement.evaluates(&mut |expr| matches!(expr, Expr::Lookahead(..)));
+    let measures = statement.evaluates(&mut is_position);
     let what = match &statement.kind {
         StatementKind::At(_) => "an `at`",
         StatementKind::Align { .. } => "an `align`",
@@ -66,7 +59,7 @@ fn bound_to_place(
         _ if uses_table => "a `once` or another `ref`",
         _ if looks => "a `peek` or a `remaining()`",
         _ if measures => POSITION,
-        _ => return in_records[record_in(statement)?.0.0],
+        _ => return in_records[statement.held()?.0.0],
     };
     Some((statement.span, what))
 }

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::evaluates;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Expr, Operation, Query, Spec};
+use crate::ir::{Expr, Operation, Query, Spec, TableId};
 
 pub fn examine(spec: &mut Spec) -> Vec<Diagnostic> {
     let (mut stated, mut asked) = (HashSet::new(), Vec::new());
@@ -12,7 +11,7 @@ pub fn examine(spec: &mut Spec) -> Vec<Diagnostic> {
         spec.records.iter_mut().flat_map(|record| &mut record.statements).filter(|_| !spec.tables.is_empty())
     {
         let span = statement.span;
-        evaluates(statement, |part| {
+        statement.evaluates(&mut |part| {
             match part {
                 Expr::Apply(Operation::Table(table, Query::Differs { fact, .. }), _) => {
                     _ = stated.insert((*table, fact.clone()))
@@ -25,13 +24,9 @@ pub fn examine(spec: &mut Spec) -> Vec<Diagnostic> {
             false
         });
     }
-    let unknown =
-        asked.into_iter().filter(|(fact, _)| !stated.contains(fact)).map(|((table, fact), span)| {
-            Diagnostic::new(
-                Code::UnknownName,
-                span,
-                format!("no `same` states `{}.{fact}`", spec[table].name),
-            )
-        });
-    unknown.collect()
+    asked.retain(|(fact, _)| !stated.contains(fact));
+    let unknown = |((table, fact), span): ((TableId, String), _)| {
+        Diagnostic::new(Code::UnknownName, span, format!("no `same` states `{}.{fact}`", spec[table].name))
+    };
+    asked.into_iter().map(unknown).collect()
 }

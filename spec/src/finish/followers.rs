@@ -4,9 +4,8 @@
 //! parent, in a list, or as the size of a stream that an instance reads. Such a field stays in the value, and the
 //! writer changes it where it must. This runs once the notes are numbered, and adds none.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::record_in;
 use super::views::{inside_views, slot_of};
 use crate::ir::{
     Action, Amount, BinaryOp, CellId, Duty, Expr, Follows, Form, Length, Lookahead, Operation, Record, Role,
@@ -60,14 +59,15 @@ pub fn tie(spec: &mut Spec) {
         }
     }
 
-    let mut reached = HashSet::new();
+    let (mut reached, mut into) = (HashSet::new(), HashMap::<_, Vec<_>>::new());
+    flows.iter().for_each(|flow| into.entry(flow.to).or_default().push(flow));
     while let Some((node, follows)) = wanted.pop() {
         let is_new = [Follows::Length, Follows::Offset].iter().all(|&way| !reached.contains(&(node, way)));
         if !reached.insert((node, follows)) {
             continue;
         }
         spec.records[node.0][node.1].late = true;
-        for flow in flows.iter().filter(|flow| flow.to == node) {
+        for flow in into.get(&node).into_iter().flatten() {
             let Some((origin, scale)) = source(spec, &carriers, flow.from, &flow.value) else { continue };
             wanted.extend(origin.source().map(|cell| ((flow.from, cell), follows)));
             if let Some(at) = flow.at.filter(|_| is_new && flow.value != origin) {
@@ -105,18 +105,14 @@ fn watch_stale_regions(spec: &mut Spec, views: &[Vec<bool>]) {
 /// Each `at` of a record, followed by the statements inside it.
 fn regions(record: &Record) -> Vec<Vec<StatementId>> {
     let all = record.statements.iter().enumerate();
-    all.filter(|(_, statement)| matches!(statement.kind, StatementKind::At(_)))
-        .map(|(id, at)| {
-            let inner = at.kind.blocks().into_iter().flat_map(|block| record.nested_in(block));
-            [StatementId(id)].into_iter().chain(inner).collect()
-        })
-        .collect()
+    let placed = all.filter(|(_, statement)| matches!(statement.kind, StatementKind::At(_)));
+    placed.map(|(id, _)| record.nested_in(&vec![StatementId(id)])).collect()
 }
 
 /// What a statement takes from stored values.
 fn members(statement: &Statement) -> Vec<(ShapeId, String)> {
     let mut found = Vec::new();
-    super::evaluates(&mut statement.clone(), |part| {
+    statement.clone().evaluates(&mut |part| {
         if let Expr::Member { shape, name, .. } = part {
             found.push((*shape, name.clone()));
         }
@@ -172,17 +168,13 @@ fn flows(spec: &mut Spec, views: &[Vec<bool>]) -> Vec<Flow> {
                 flows.push(Flow { to: (from, *cell), from, value, at: Some((id, None)) });
             }
             let (StatementKind::Field(field), Some((inner, arguments))) =
-                (&record[id].kind, record_in(&record[id]))
+                (&record[id].kind, record[id].held())
             else {
                 continue;
             };
             for (place, (input, value)) in spec[inner].inputs.iter().zip(arguments).enumerate() {
-                flows.push(Flow {
-                    to: (inner.0, input.cell),
-                    from,
-                    value: value.clone(),
-                    at: Some((id, Some(place))),
-                });
+                let (to, at) = ((inner.0, input.cell), Some((id, Some(place))));
+                flows.push(Flow { to, from, value: value.clone(), at });
             }
             for import in &field.imports {
                 let value = Expr::Cell(spec[inner].exports[import.export]);

@@ -1,10 +1,8 @@
 //! What may rest on a guess of the writer, and where the value itself puts the writer right.
 
 use super::cells::follows_amounts;
-use super::{children, reached};
-use crate::ir::{
-    Action, Block, CellId, Duty, Expr, If, Loop, LoopKind, Record, Role, Statement, StatementKind, Steer,
-};
+use crate::graph::reached;
+use crate::ir::{Action, CellId, Duty, Expr, If, LoopKind, Record, Role, StatementKind, Steer};
 
 /// Sets [`If::steer`] wherever a wrong guess could lead the writer to the wrong branch.
 pub fn steer_branches(record: &mut Record) {
@@ -31,8 +29,8 @@ pub fn steer_branches(record: &mut Record) {
         for expr in statement.kind.exprs_mut() {
             feed(&mut edges, expr, inputs_of(id));
         }
-        edges[running_of(id)].extend(nodes(assigned_by(statement)));
-        edges[running_of(id)].extend(children(statement).map(running_of));
+        edges[running_of(id)].extend(nodes(statement.assigned()));
+        edges[running_of(id)].extend(statement.children().map(running_of));
         match &statement.kind {
             StatementKind::Field(field) => {
                 field.imports.iter().for_each(|import| feed(&mut edges, &Expr::Position, import.cell.0));
@@ -76,24 +74,6 @@ fn is_guess(expr: &Expr) -> bool {
     matches!(expr, Expr::Lookahead(..) | Expr::Position | Expr::Checksum { .. }) || expr.uses_table()
 }
 
-/// The cells that a statement or its actions assign, but for those of the statements in it.
-pub fn assigned_by(statement: &mut Statement) -> Vec<CellId> {
-    let mut cells = Vec::new();
-    for action in statement.actions_mut() {
-        cells.extend(action.cell());
-    }
-    match &statement.kind {
-        StatementKind::Field(field) => {
-            cells.push(field.cell);
-            field.imports.iter().for_each(|import| cells.push(import.cell));
-        }
-        StatementKind::Let { cell, .. }
-        | StatementKind::Loop(Loop { kind: LoopKind::Count { counter: cell, .. }, .. }) => cells.push(*cell),
-        _ => {}
-    }
-    cells
-}
-
 /// Whether the value says which way a statement goes, so that the writer only checks its condition.
 fn value_tells(record: &Record, kind: &StatementKind) -> bool {
     match kind {
@@ -106,20 +86,7 @@ fn value_tells(record: &Record, kind: &StatementKind) -> bool {
 
 /// For each branch, whether it always fills a slot that the other does not.
 fn shows(record: &Record, branch: &If) -> (bool, bool) {
-    (fills(record, &branch.then, &branch.then_only), fills(record, &branch.otherwise, &branch.otherwise_only))
-}
-
-/// Whether every path through a block fills one of these slots.
-pub fn fills(record: &Record, block: &Block, slots: &[usize]) -> bool {
-    block.iter().any(|&id| match &record[id].kind {
-        StatementKind::Field(field) => matches!(field.role, Role::Stored(slot) if slots.contains(&slot)),
-        StatementKind::Loop(repeat) => repeat.list.is_some_and(|list| slots.contains(&list.slot)),
-        StatementKind::Match(choice) => slots.contains(&choice.slot),
-        kind => {
-            let blocks = kind.blocks();
-            !blocks.is_empty() && blocks.into_iter().all(|block| fills(record, block, slots))
-        }
-    })
+    (record.fills(&branch.then, &branch.then_only), record.fills(&branch.otherwise, &branch.otherwise_only))
 }
 
 /// Which values of a record can change the bytes that are written, rather than only be checked against them.

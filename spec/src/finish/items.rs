@@ -2,24 +2,22 @@
 //!
 //! Their sites come after all others, which so keep the numbers that the first release gave them.
 
-use super::children;
+use super::views::inside_views;
 use crate::ir::{Form, ItemNotes, Part, RecordId, Role, ShapeId, SiteKind, Spec, StatementKind, Wire};
 
 /// `holders` has the nearest struct around each statement of the record, and `noted` whether it has a site itself.
 pub fn number(spec: &mut Spec, id: RecordId, holders: &[ShapeId], noted: &[bool]) {
     let record = &spec[id];
-    let (mut inside, mut is_viewed) = (vec![false; holders.len()], vec![false; holders.len()]);
+    let (mut inside, is_viewed) = (vec![false; holders.len()], inside_views(record));
     for (index, statement) in record.statements.iter().enumerate().rev() {
         let leaves_notes = |inner: usize| holders[inner] == holders[index] && (noted[inner] || inside[inner]);
-        inside[index] = children(statement).any(leaves_notes);
+        inside[index] = statement.children().any(leaves_notes);
     }
     // For each statement that needs a site: the list that it fills, by its items' shape.
     let mut lists = Vec::new();
     for (index, statement) in record.statements.iter().enumerate() {
-        let is_view = is_viewed[index] || matches!(statement.kind, StatementKind::ReadOnly(_));
-        children(statement).for_each(|inner| is_viewed[inner] = is_view);
         match &statement.kind {
-            _ if is_view => {}
+            _ if is_viewed[index] => {}
             StatementKind::Loop(repeat)
                 if repeat.list.is_none_or(|list| spec[list.item].form != Form::Struct) =>
             {

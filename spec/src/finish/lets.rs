@@ -1,7 +1,7 @@
 //! The `let`s that the writer can skip.
 
 use super::cells::follows_amounts;
-use super::reached;
+use crate::graph::reached;
 use crate::ir::{
     Amount, BinaryOp, Duty, Expr, Function, Range, Record, StatementId, StatementKind, Type, UnaryOp,
 };

@@ -1,7 +1,7 @@
 //! Offsets that count from a mark, which may come after them.
 
-use super::{evaluates, reached};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::{reached, reversed};
 use crate::ir::{Action, CellId, Expr, Field, Function, Record, Spec, Statement, StatementKind};
 
 /// Finds the records that are read ahead for their marks. That reading cannot know the offsets, so nothing may rest on one.
@@ -10,10 +10,7 @@ pub fn examine(spec: &mut Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
     if fields.iter().all(Vec::is_empty) {
         return Vec::new();
     }
-    let mut holders = vec![Vec::new(); holds.len()];
-    for (outer, inner) in holds.iter().enumerate() {
-        inner.iter().for_each(|&inner| holders[inner].push(outer));
-    }
+    let holders = reversed(holds);
     let holding =
         |test: &dyn Fn(usize) -> bool| reached(&holders, (0..holds.len()).filter(|&id| test(id)).collect());
     let is_mark = |statement: &Statement| matches!(statement.kind, StatementKind::Mark(_));
@@ -31,14 +28,9 @@ pub fn examine(spec: &mut Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
             }
             _ => false,
         };
-        let refusal = |span| {
-            Diagnostic::new(
-                Code::Unwritable,
-                span,
-                "no expression can read an offset that counts from a mark",
-            )
-            .hint("to read what an offset leads to, leave out `from` and write `at`")
-        };
+        let message = "no expression can read an offset that counts from a mark";
+        let hint = "to read what an offset leads to, leave out `from` and write `at`";
+        let refusal = |span| Diagnostic::new(Code::Unwritable, span, message).hint(hint);
         let exported = record.exports.iter().map(|&cell| Expr::Cell(cell));
         let mut handed_on =
             exported.chain(record.after.iter_mut().filter_map(Action::value_mut).map(|value| value.clone()));
@@ -46,12 +38,12 @@ pub fn examine(spec: &mut Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
         for statement in &mut record.statements {
             // Each length is met just before the mention that it excuses.
             let mut is_length = false;
-            let reads = |expr: &Expr| {
+            let mut reads = |expr: &Expr| {
                 let is_excused =
                     std::mem::replace(&mut is_length, matches!(expr, Expr::Call(Function::Len, _)));
                 is_offset(expr) && !is_excused
             };
-            diagnostics.extend(evaluates(statement, reads).then(|| refusal(statement.span)));
+            diagnostics.extend(statement.evaluates(&mut reads).then(|| refusal(statement.span)));
         }
     }
     diagnostics

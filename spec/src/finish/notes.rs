@@ -1,9 +1,9 @@
 //! Which statements leave notes, and in which `_layout`.
 
 use super::guesses::AffectsOutput;
-use super::nesting::placing;
+use super::items;
+use super::places::placing;
 use super::sizes::odd_bits;
-use super::{children, items};
 use crate::ir::{
     Action, Amount, Duty, Expr, Field, Form, IntEncoding, IntWire, Length, LoopKind, Note, Operation, Record,
     RecordId, Role, ShapeId, SiteKind, Sites, Spec, Spelling, StatementKind, Wire,
@@ -47,7 +47,7 @@ fn holders(spec: &Spec, record: &Record) -> Vec<ShapeId> {
     let mut holders = vec![record.shape; record.statements.len()];
     for (id, statement) in record.statements.iter().enumerate() {
         let outer = holders[id];
-        children(statement).for_each(|inner| holders[inner] = outer);
+        statement.children().for_each(|inner| holders[inner] = outer);
         for (shape, block) in spec.inner_shapes(&statement.kind) {
             let holder = if spec[shape].form == Form::Struct { shape } else { outer };
             block.iter().for_each(|inner| holders[inner.0] = holder);

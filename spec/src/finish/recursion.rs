@@ -1,8 +1,7 @@
 //! Records that hold themselves.
 
-use super::{record_in, settle};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::graph::Components;
+use crate::graph::{Components, settle};
 use crate::ir::{Block, Length, LoopKind, Record, Spec, Statement, StatementKind, Wire};
 
 /// Sets [`Record::recursive`], and reports the records that never end.
@@ -24,8 +23,10 @@ fn endless_records(spec: &Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
     // Following one such field from each record leads into the cycles, which alone are at fault.
     let fields: Vec<_> =
         spec.records.iter().map(|record| endless_field(record, &record.body, &ends)).collect();
-    let next: Vec<_> =
-        fields.iter().map(|field| Vec::from_iter(field.and_then(record_in).map(|(id, _)| id.0))).collect();
+    let next: Vec<_> = fields
+        .iter()
+        .map(|field| Vec::from_iter(field.and_then(Statement::held).map(|(id, _)| id.0)))
+        .collect();
     let cycles = Components::of(&next);
     let firsts = cycles.groups.iter().filter_map(|group| group.iter().copied().min());
     let report = |id: usize| {

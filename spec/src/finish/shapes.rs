@@ -2,8 +2,7 @@
 //!
 //! The nodes of the graphs here are the shapes, and then the unions.
 
-use super::settle;
-use crate::graph::Components;
+use crate::graph::{Components, settle};
 use crate::ir::{Origin, ShapeId, Slot, Spec, Type, UnionId};
 use crate::types::mentions_parameter;
 

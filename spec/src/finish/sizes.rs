@@ -1,8 +1,8 @@
 //! How much each statement takes, and so which passes surely get somewhere.
 
-use super::nesting::placing;
-use super::{children, settle};
+use super::places::placing;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::settle;
 use crate::ir::{
     Block, CodecKind, IntEncoding, IntWire, Length, Loop, LoopKind, Progress, Record, RecordId, Size, Spec,
     Statement, StatementKind, Wire,
@@ -88,12 +88,8 @@ struct Sizes {
 
 impl Sizes {
     fn of(spec: &Spec, record: &Record) -> Self {
-        let count = record.statements.len();
-        let mut sizes = Self { each: vec![UNKNOWN; count], in_bits: vec![false; count] };
-        for (id, statement) in record.statements.iter().enumerate() {
-            let in_bits = sizes.in_bits[id] || matches!(statement.kind, StatementKind::Bits(_));
-            children(statement).for_each(|child| sizes.in_bits[child] = in_bits);
-        }
+        let in_bits = record.inside(|kind| matches!(kind, StatementKind::Bits(_)));
+        let mut sizes = Self { each: vec![UNKNOWN; in_bits.len()], in_bits };
         for (id, statement) in record.statements.iter().enumerate().rev() {
             sizes.each[id] = sizes.statement(spec, statement, sizes.in_bits[id]);
         }

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{children, evaluates, lets, reached, record_in};
+use super::lets;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::{reached, reversed};
 use crate::ir::{Action, CellId, Condition, Expr, Field, If, Record, Spec, Statement, StatementKind, Wire};
 
 /// For each record, the cells that have other values in the writer than in the reader.
@@ -16,38 +17,30 @@ pub fn examine(spec: &mut Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
     }
     let mut unknown: Unknown = vec![HashSet::new(); inside.len()];
     while (0..inside.len()).fold(false, |grew, id| spread(spec, id, &inside[id], &mut unknown) | grew) {}
-    let uses_tables: Vec<_> =
-        spec.records.iter_mut().map(|record| record.statements.iter_mut().any(touches_table)).collect();
+    let users = (0..holds.len()).filter(|&id| spec.records[id].statements.iter_mut().any(touches_table));
+    let uses_tables = reached(&reversed(holds), users.collect());
     let mut diagnostics = Vec::new();
     for (id, record) in spec.records.iter().enumerate() {
         for (statement, &is_inside) in record.statements.iter().zip(&inside[id]) {
             let mut statement = statement.clone();
             let refuse = |span, message: &str| Diagnostic::new(Code::Unwritable, span, message);
             if !is_inside {
-                diagnostics.extend(in_place(record, &statement).map(|reads| {
-                    refuse(
-                        reads.span,
-                        "the writer skips `if reading()`, so this cannot take bytes where it stands",
-                    )
-                    .hint("put it under `at position()` to look ahead")
-                }));
-                diagnostics.extend(first_unknown(spec, record, &mut statement, &unknown[id]).map(|name| {
-                    refuse(
-                        statement.span,
-                        &format!("`{name}` comes from under `if reading()`, so the writer does not know it"),
-                    )
-                }));
-            } else if !spec.tables.is_empty() {
-                let held =
-                    reached(holds, record_in(&statement).map(|(inner, _)| inner.0).into_iter().collect());
-                if touches_table(&mut statement)
-                    || held.iter().zip(&uses_tables).any(|(held, uses)| *held && *uses)
-                {
-                    diagnostics.push(refuse(
-                        statement.span,
-                        "the writer skips `if reading()`, so this cannot use a table",
-                    ));
+                if let Some(reads) = in_place(record, &statement) {
+                    let message =
+                        "the writer skips `if reading()`, so this cannot take bytes where it stands";
+                    let hint = "put it under `at position()` to look ahead";
+                    diagnostics.push(refuse(reads.span, message).hint(hint));
                 }
+                if let Some(name) = first_unknown(spec, record, &mut statement, &unknown[id]) {
+                    let message =
+                        format!("`{name}` comes from under `if reading()`, so the writer does not know it");
+                    diagnostics.push(refuse(statement.span, &message));
+                }
+            } else if touches_table(&mut statement)
+                || statement.held().is_some_and(|(inner, _)| uses_tables[inner.0])
+            {
+                let message = "the writer skips `if reading()`, so this cannot use a table";
+                diagnostics.push(refuse(statement.span, message));
             }
         }
     }
@@ -91,30 +84,19 @@ pub fn slot_of(statement: &Statement) -> Option<usize> {
     }
 }
 
-fn is_view(statement: &Statement) -> bool {
-    matches!(statement.kind, StatementKind::ReadOnly(_))
-}
-
 pub fn inside_views(record: &Record) -> Vec<bool> {
-    let mut inside = vec![false; record.statements.len()];
-    for (id, statement) in record.statements.iter().enumerate() {
-        let is_inside = inside[id] || is_view(statement);
-        children(statement).for_each(|child| inside[child] = is_inside);
-    }
-    inside
+    record.inside(|kind| matches!(kind, StatementKind::ReadOnly(_)))
 }
 
 fn touches_table(statement: &mut Statement) -> bool {
     matches!(statement.kind, StatementKind::Shared(_) | StatementKind::Remember { .. })
-        || evaluates(statement, Expr::uses_table)
+        || statement.evaluates(&mut Expr::uses_table)
 }
 
 /// The first statement of a view that can move the cursor.
 fn in_place<'r>(record: &'r Record, view: &Statement) -> Option<&'r Statement> {
-    children(view)
-        .filter(|_| is_view(view))
-        .map(|id| &record.statements[id])
-        .find(|inner| inner.size.fixed() != Some(0))
+    let StatementKind::ReadOnly(block) = &view.kind else { return None };
+    block.iter().map(|&id| &record[id]).find(|inner| inner.size.fixed() != Some(0))
 }
 
 /// The name of a part of an expression that the writer does not know.
@@ -140,7 +122,7 @@ fn first_unknown(
     statement: &mut Statement,
     unknown: &HashSet<CellId>,
 ) -> Option<String> {
-    let arguments = record_in(statement).map_or(Vec::new(), |(_, arguments)| arguments.to_vec());
+    let arguments = statement.held().map_or(Vec::new(), |(_, arguments)| arguments.to_vec());
     let is_let = matches!(statement.kind, StatementKind::Let { .. });
     let mut layouts: Vec<_> = statement.kind.layout_cells().into_iter().map(Expr::Cell).collect();
     let mut used = statement.kind.exprs_mut();
@@ -163,8 +145,8 @@ fn spread(spec: &Spec, id: usize, inside: &[bool], unknown: &mut Unknown) -> boo
     };
     found.extend(record.before.iter().chain(&record.after).filter_map(|action| assigned(action, false)));
     for (statement, &is_inside) in record.statements.iter().zip(inside) {
-        found.extend(statement.clone().actions_mut().filter_map(|action| assigned(action, is_inside)));
-        match (&statement.kind, record_in(statement)) {
+        found.extend(statement.actions().filter_map(|action| assigned(action, is_inside)));
+        match (&statement.kind, statement.held()) {
             (StatementKind::Let { cell, value, .. }, _) if is_inside || is_unknown(value) => {
                 found.push((id, *cell))
             }

@@ -1,6 +1,5 @@
 //! Integer types for cells that hold whatever is assigned to them.
 
-use super::record_in;
 use crate::ir::{
     Action, BinaryOp, CellId, Expr, LoopKind, Prim, Range, Record, RecordId, Role, Spec, Statement,
     StatementKind, Type, Wire,
@@ -53,15 +52,12 @@ fn add_flows(spec: &mut Spec, id: RecordId, flows: &mut Vec<Flow>) {
         }
     });
     for statement in &spec[id].statements {
-        match (&statement.kind, record_in(statement)) {
+        match (&statement.kind, statement.held()) {
             (StatementKind::Let { cell, value, .. }, _) => flow((id, *cell), id, Values::Of(value.clone())),
             (StatementKind::Loop(repeat), _) => {
                 if let LoopKind::Count { count, counter, start } = &repeat.kind {
-                    flow(
-                        (id, *counter),
-                        id,
-                        Values::Counter { start: start.clone(), count: count.value.clone() },
-                    );
+                    let values = Values::Counter { start: start.clone(), count: count.value.clone() };
+                    flow((id, *counter), id, values);
                 }
             }
             (StatementKind::Field(field), Some((inner, arguments))) => {
@@ -70,11 +66,8 @@ fn add_flows(spec: &mut Spec, id: RecordId, flows: &mut Vec<Flow>) {
                     flow((inner, input.cell), id, Values::Of(argument.clone()));
                 }
                 for import in &field.imports {
-                    flow(
-                        (id, import.cell),
-                        inner,
-                        Values::Of(Expr::Cell(spec[inner].exports[import.export])),
-                    );
+                    let exported = Expr::Cell(spec[inner].exports[import.export]);
+                    flow((id, import.cell), inner, Values::Of(exported));
                 }
             }
             _ => {}

@@ -83,9 +83,7 @@ pub enum Function {
 pub enum Operation {
     /// A function whose arguments have fixed types.
     Builtin(Builtin),
-    /// `reading()`, while the checker reasons about conditions. A spec has [`ReadOnly`](super::StatementKind::ReadOnly) instead.
-    Reading,
-    /// `readable()`, which is only ever the whole condition of an `if` too: see [`If::is_trial`](super::If::is_trial).
+    /// `readable()`, which is only ever the whole condition of an `if`: see [`If::is_trial`](super::If::is_trial).
     Readable,
     /// `space()`: all the bytes of the file or the decoded region. Only the reader evaluates it.
     Space,
@@ -278,7 +276,7 @@ impl Record {
                 _ => int,
             },
             Expr::Apply(Operation::Builtin(signature), _) => signature.result.ty(),
-            Expr::Apply(Operation::Reading | Operation::Readable | Operation::Has, _) => Type::Bool,
+            Expr::Apply(Operation::Readable | Operation::Has, _) => Type::Bool,
             Expr::Apply(Operation::Usually(_), operands) => self.type_of(&operands[0]),
             Expr::Apply(Operation::Rank, _) => Type::Int(Prim::U64),
             Expr::Apply(Operation::Tied(_), operands) => self.type_of(&operands[0]),

@@ -219,20 +219,15 @@ impl Statement {
         actions.extend(&mut self.after);
         actions.into_iter()
     }
+
+    /// Whether `test` holds for any part of an expression of it or of its actions.
+    pub fn evaluates(&mut self, mut test: &mut dyn FnMut(&Expr) -> bool) -> bool {
+        self.kind.exprs_mut().into_iter().any(|expr| expr.any(&mut test))
+            || self.actions_mut().filter_map(Action::value_mut).any(|expr| expr.any(&mut test))
+    }
 }
 
 impl super::Spec {
-    /// The current shape of each statement of a record.
-    pub fn current_shapes(&self, record: &super::Record) -> Vec<super::ShapeId> {
-        let mut shapes = vec![record.shape; record.statements.len()];
-        for (id, statement) in record.statements.iter().enumerate() {
-            let (outer, inner) = (shapes[id], self.inner_shapes(&statement.kind));
-            let blocks = statement.kind.blocks().into_iter().map(|block| (outer, block)).chain(inner);
-            blocks.for_each(|(shape, block)| block.iter().for_each(|id| shapes[id.0] = shape));
-        }
-        shapes
-    }
-
     /// If a computed value is that of a `same`: the text of each copy that it states, and a list of the others.
     pub fn copies_in(&self, value: &Expr) -> Vec<(String, String)> {
         let stated_in = |whole: &Expr| {
@@ -282,63 +277,9 @@ impl super::Spec {
             .collect();
         self[id].slots.iter().map(|slot| given.get(&slot.span).copied().filter(|_| !slot.optional)).collect()
     }
-
-    /// The blocks of a statement that have a current shape of their own, each with that shape.
-    pub fn inner_shapes<'k>(&self, kind: &'k StatementKind) -> Vec<(super::ShapeId, &'k super::Block)> {
-        match kind {
-            StatementKind::Loop(repeat) => Vec::from_iter(repeat.list.map(|list| (list.item, &repeat.body))),
-            StatementKind::Match(choice) => {
-                let arms = self[choice.union].variants.iter().zip(&choice.arms);
-                arms.map(|(variant, arm)| (variant.shape, &arm.body)).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
 }
 
 impl super::Record {
-    /// The statements of a block, at any depth.
-    pub fn nested_in(&self, block: &super::Block) -> Vec<super::StatementId> {
-        let inner = |id: super::StatementId| {
-            self[id].kind.blocks().into_iter().flat_map(|block| self.nested_in(block))
-        };
-        block.iter().flat_map(|&id| std::iter::once(id).chain(inner(id))).collect()
-    }
-
-    /// The name of the first thing that a block stores.
-    pub fn first_name<'s>(&'s self, spec: &'s super::Spec, block: &super::Block) -> Option<&'s str> {
-        let slot = |(shape, slot): (super::ShapeId, usize)| &*spec[shape].slots[slot].name;
-        block.iter().find_map(|&id| match &self[id].kind {
-            StatementKind::Field(field) => field.role.slot().map(|_| &*field.name),
-            StatementKind::Match(choice) => Some(slot(spec[choice.union].home)),
-            StatementKind::Loop(repeat) => match spec[repeat.list?.item].origin {
-                super::Origin::Item(shape, place) => Some(slot((shape, place))),
-                _ => None,
-            },
-            kind => kind.blocks().into_iter().find_map(|block| self.first_name(spec, block)),
-        })
-    }
-
-    /// The cells that a block may change.
-    pub fn assigned_in(&self, block: &super::Block) -> Vec<super::CellId> {
-        let mut cells = Vec::new();
-        for id in self.nested_in(block) {
-            let mut statement = self[id].clone();
-            cells.extend(statement.actions_mut().filter_map(|action| action.cell()));
-            match statement.kind {
-                StatementKind::Field(field) => {
-                    cells.extend(field.imports.iter().map(|import| import.cell).chain([field.cell]));
-                }
-                StatementKind::Let { cell, .. }
-                | StatementKind::Loop(super::Loop { kind: LoopKind::Count { counter: cell, .. }, .. }) => {
-                    cells.push(cell);
-                }
-                _ => {}
-            }
-        }
-        crate::sort::sorted_set(cells)
-    }
-
     /// Calls `visit` with each of its actions.
     pub fn visit_actions(&mut self, visit: &mut dyn FnMut(&mut Action)) {
         self.before.iter_mut().for_each(&mut *visit);

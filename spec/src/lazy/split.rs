@@ -7,7 +7,8 @@ mod values;
 use std::collections::HashSet;
 
 use super::{Lazy, Part};
-use crate::finish::{children, evaluates, reached, record_in, refresh};
+use crate::finish::refresh;
+use crate::graph::{reached, reversed};
 use crate::ir::{
     Expr, ExternId, Length, Lookahead, LoopKind, Operation, Record, RecordId, ShapeId, Spec, Statement,
     StatementId, StatementKind, Type, Wire,
@@ -28,12 +29,8 @@ impl Lazy {
                 cut.apply(&mut spec, &mut parts);
             }
         }
-        let mut users = vec![Vec::new(); spec.records.len()];
-        for (user, mentioned) in mentions.iter().enumerate() {
-            mentioned.iter().for_each(|&id| users[id].push(user));
-        }
         homes.extend(parts.iter().map(|part| part.record.0));
-        let changed = reached(&users, homes);
+        let changed = reached(&reversed(&mentions), homes);
         for shape in spec.shapes.iter_mut().filter(|shape| changed[shape.record.0]) {
             shape.layout = false;
         }
@@ -72,24 +69,14 @@ fn mentions(spec: &Spec) -> Vec<Vec<usize>> {
     let mentioned = |record: &Record| {
         let arguments = record.generics.iter().filter_map(|generic| Some(&generic.argument.as_ref()?.1));
         let types = record.cells.iter().map(|cell| &cell.ty).chain(arguments);
-        let held = record.statements.iter().filter_map(record_in).map(|(id, _)| id.0);
+        let held = record.statements.iter().filter_map(Statement::held).map(|(id, _)| id.0);
         held.chain(types.filter_map(|ty| record_of(spec, ty))).collect()
     };
     spec.records.iter().map(mentioned).collect()
 }
 
-/// For each statement, whether it stands in one for which `is_outer` holds.
-fn inside(record: &Record, is_outer: impl Fn(usize, &StatementKind) -> bool) -> Vec<bool> {
-    let mut inside = vec![false; record.statements.len()];
-    for (id, statement) in record.statements.iter().enumerate() {
-        let holds = inside[id] || is_outer(id, &statement.kind);
-        children(statement).for_each(|child| inside[child] = holds);
-    }
-    inside
-}
-
 /// Whether the bytes of a block are not simply bytes of the file, or all of it must be read to take it.
-fn is_opaque(_: usize, kind: &StatementKind) -> bool {
+fn is_opaque(kind: &StatementKind) -> bool {
     match kind {
         StatementKind::Within(region) => region.codec.is_some(),
         StatementKind::If(branch) => branch.is_trial(),
@@ -102,10 +89,10 @@ fn is_opaque(_: usize, kind: &StatementKind) -> bool {
 fn choose(spec: &mut Spec, mentions: &[Vec<usize>], members: &Members) -> Vec<(RecordId, StatementId)> {
     // The instances of a generic record share one type, and a record has one form wherever it is used.
     let mut eager: Vec<_> = (0..mentions.len()).filter(|&id| !spec.records[id].generics.is_empty()).collect();
-    let opaque: Vec<_> = spec.records.iter().map(|record| inside(record, is_opaque)).collect();
+    let opaque: Vec<_> = spec.records.iter().map(|record| record.inside(is_opaque)).collect();
     for (record, opaque) in spec.records.iter().zip(&opaque) {
         let statements = record.statements.iter().zip(opaque).filter(|(_, opaque)| **opaque);
-        eager.extend(statements.filter_map(|(statement, _)| record_in(statement)).map(|(id, _)| id.0));
+        eager.extend(statements.filter_map(|(statement, _)| statement.held()).map(|(id, _)| id.0));
     }
     let eager = reached(mentions, eager);
     let can_cut = |(id, statement): &(RecordId, StatementId)| {
@@ -126,7 +113,7 @@ fn choose(spec: &mut Spec, mentions: &[Vec<usize>], members: &Members) -> Vec<(R
         StatementKind::Remember { .. } | StatementKind::Mark(_) => true,
         StatementKind::Within(region) if region.codec.as_ref().is_some_and(|codec| codec.is_piece()) => true,
         StatementKind::Field(field) if !field.uses.is_empty() || field.wire.relative().is_some() => true,
-        _ => evaluates(statement, Expr::uses_table),
+        _ => statement.evaluates(&mut Expr::uses_table),
     });
     chosen.retain(|&place| !needs_file[graph.node(place)]);
     chosen
@@ -146,7 +133,8 @@ fn needs_end(spec: &mut Spec, parts: &[Part]) -> Vec<bool> {
             StatementKind::Unread { count, .. } => count.is_none(),
             _ => false,
         };
-        runs_to_end || evaluates(statement, |expr| matches!(expr, Expr::Lookahead(Lookahead::Remaining, _)))
+        runs_to_end
+            || statement.evaluates(&mut |expr| matches!(expr, Expr::Lookahead(Lookahead::Remaining, _)))
     });
     // An `at` that is left may lead anywhere, even from inside a region.
     let has_at =
@@ -171,9 +159,9 @@ impl Nesting {
             holders.resize(first + record.statements.len(), Vec::new());
             record.body.iter().for_each(|statement| holders[first + statement.0].push(id));
             for (index, statement) in record.statements.iter().enumerate().filter(|(_, s)| is_open(&s.kind)) {
-                let inner = children(statement).map(|child| first + child);
+                let inner = statement.children().map(|child| first + child);
                 inner
-                    .chain(record_in(statement).map(|(id, _)| id.0))
+                    .chain(statement.held().map(|(id, _)| id.0))
                     .for_each(|node| holders[node].push(first + index));
             }
         }

@@ -5,13 +5,16 @@ use crate::ast;
 use crate::check::logic::{Formula, Term};
 use crate::check::scope::DefId;
 use crate::ir::{
-    Action, Arm, Block, CellId, Condition, Expr, ExternId, Import, LoopKind, Note, Operation, Progress,
-    ShapeId, StatementId, StatementKind, TableId, Type, Wire,
+    Action, Arm, Block, CellId, Condition, Expr, ExternId, Import, LoopKind, Note, Operation, Prim, Progress,
+    ShapeId, StatementId, StatementKind, TableId, Type, UnionId, Wire,
 };
 use crate::source::Span;
 
 /// A note that `finish` is still to number. Real sites count from 1.
 pub const UNNUMBERED: Note = Note { shape: ShapeId(0), site: 0 };
+
+/// The enum of a `match` that an expression reaches for, until `members` has asked `shapes` which it is.
+pub const ANY_UNION: UnionId = UnionId(usize::MAX);
 
 /// The type of a field whose own is not known.
 pub const UNKNOWN_TYPE: Type = Type::Extern(UNKNOWN);
@@ -100,14 +103,16 @@ pub struct Repeat {
     pub progress: Progress,
 }
 
+/// The label that an arm is given, with its comments.
+pub type Label = (Option<ast::Name>, String);
+
 pub struct Choice {
     pub subject: Expr,
     /// The type that the subject is written in.
     pub ty: Type,
     pub text: String,
     pub arms: Vec<Arm>,
-    /// The label that each arm is given, with its comments.
-    pub labels: Vec<(Option<ast::Name>, String)>,
+    pub labels: Vec<Label>,
     /// That one of its arms is taken.
     pub has_arm: Formula,
     /// Whether it stands for a keyed `ref`.
@@ -155,14 +160,17 @@ impl Construct {
     }
 }
 
+impl Choice {
+    /// One whose subject is not written, and which always has an arm.
+    pub fn implicit(subject: Expr, text: String, arms: Vec<Arm>, labels: Vec<Label>) -> Self {
+        let (ty, has_arm) = (Type::Int(Prim::U8), Formula::TRUE);
+        Self { subject, ty, text, arms, labels, has_arm, is_ref: false, falls_back: false }
+    }
+}
+
 impl Branching {
     /// Whether it is `if readable()`.
     pub fn is_trial(&self) -> bool {
         matches!(self.condition.test, Expr::Apply(Operation::Readable, _))
-    }
-
-    /// Whether it is `if reading()`.
-    pub fn is_view(&self) -> bool {
-        matches!(self.condition.test, Expr::Apply(Operation::Reading, _))
     }
 }

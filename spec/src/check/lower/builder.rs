@@ -2,12 +2,13 @@
 
 use std::ops::{Deref, DerefMut};
 
+use super::fold::fold;
 use super::value::Found;
 use crate::ast;
-use crate::check::body::{Body, Branch, BranchId, Construct, Def, DefKind, Home, Statement};
+use crate::check::body::{Body, Branch, BranchId, Construct, Def, DefKind, Home, LoopFacts, Statement};
 use crate::check::logic::Formula;
 use crate::check::scope::DefId;
-use crate::ir::{self, Action, CellId, Expr, StatementId, Type};
+use crate::ir::{self, Action, BinaryOp, CellId, Expr, Prim, StatementId, Type};
 use crate::types::list_of;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,17 +36,8 @@ pub struct BodyBuilder {
 impl BodyBuilder {
     pub fn new(record: ir::Record) -> Self {
         let (branch, open, space, in_bits, in_view, computing, field_lines, weight) = Default::default();
-        Self {
-            built: Body::new(record),
-            branch,
-            open,
-            space,
-            in_bits,
-            in_view,
-            computing,
-            field_lines,
-            weight,
-        }
+        let built = Body::new(record);
+        Self { built, branch, open, space, in_bits, in_view, computing, field_lines, weight }
     }
 
     /// The loops that are open here, outermost first.
@@ -104,6 +96,19 @@ impl BodyBuilder {
             DefKind::Parameter | DefKind::Broken => &mut self.record.before,
             DefKind::Whole => &mut self.record.after,
         }
+    }
+
+    /// A cell that counts the passes of a loop, among these actions of each.
+    pub fn count_passes(
+        &mut self,
+        id: StatementId,
+        actions: fn(&mut LoopFacts) -> &mut Vec<Action>,
+    ) -> CellId {
+        let cell = self.cell("passes", Type::Int(Prim::U64));
+        let next = fold(BinaryOp::Add, Expr::Cell(cell), Expr::int(1));
+        self[id].before.push(Action::Clear(cell));
+        actions(self.facts(id)).push(Action::Assign(cell, Expr::Fit(Box::new(next), Prim::U64)));
+        cell
     }
 
     /// The list of what `value` is at the end of each pass.

@@ -14,7 +14,6 @@ use crate::diagnostic::Code;
 use crate::graph::Components;
 use crate::ir::{self, Expr, IntEncoding, IntWire, Table, Type};
 use crate::sort::sort;
-use crate::source::Span;
 
 /// Fills them in, each after those that it names.
 pub fn constants<'m>(mut declared: Declarations<'m>, report: &mut Diagnostics) -> Declarations<'m> {
@@ -122,28 +121,14 @@ fn enumeration<'m>(
         } else if let Some(first) = by_value.insert(value, &member.name) {
             report.twice(&format!("`{text}` and `{}` are both {value}", first.text), *span, first.span);
         } else if !int.range().contains(value) {
-            report.error(
-                Code::OutOfRange,
-                *span,
-                format!("`{text}` is {value}, which does not fit `{base}`"),
-            );
+            let message = format!("`{text}` is {value}, which does not fit `{base}`");
+            report.error(Code::OutOfRange, *span, message);
         }
         declared.spec[id].members.push(ir::Member { name: text.clone(), value, doc: member.doc.clone() });
     }
 }
 
 impl<'m> Lowerer<'m> {
-    /// Whether a name means a `const` here.
-    pub fn is_constant(&self, name: &str) -> bool {
-        self.declared.constants.contains_key(name) && !self.names.knows(name)
-    }
-
-    pub fn constant(&mut self, name: &str, span: Span) -> Lowering<Value> {
-        let (value, ty) =
-            self.declared.constants[name].clone().ok_or_else(|| self.report.circular(name, span))??;
-        Ok(Value { expr: Expr::Const(value), ty })
-    }
-
     fn enum_base(&mut self, base: &'m ast::Type) -> Lowering<IntWire> {
         match self.resolve(base)?.kind {
             TypeKind::Int(int) if int.bits <= 64 && int.bits % 8 != 0 => {

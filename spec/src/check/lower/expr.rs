@@ -3,9 +3,13 @@
 mod call;
 mod checksum;
 mod iterations;
-mod member;
 mod operation;
 mod operator;
+mod path;
+mod table;
+mod value_type;
+
+pub use value_type::LIST_WEIGHT;
 
 use super::Lowerer;
 use super::fold::{float, truth};

@@ -47,6 +47,7 @@ pub struct Facts {
     /// The terms of its context, which no loop changes.
     pub context: Vec<Term>,
     pub doubts: Vec<Doubt>,
+    reading: Option<Term>,
     versions: HashMap<Version, Term>,
     /// What each expression that names something meant at its latest use.
     current: HashMap<Expr, Term>,
@@ -149,6 +150,13 @@ impl Facts {
                 1,
             ),
         }
+    }
+
+    /// That this is the reader, which is one condition throughout a record.
+    pub fn is_reading(&mut self) -> Formula {
+        let term = self.reading.unwrap_or_else(|| self.logic.term(TRUTH));
+        self.context.extend(self.reading.replace(term).is_none().then_some(term));
+        Formula::between(term, 1, 1)
     }
 
     pub fn extent(&mut self, body: &Body, first: &Expr, end: &Expr) -> Extent {

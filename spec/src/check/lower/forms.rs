@@ -50,11 +50,8 @@ impl<'m> Lowerer<'m> {
             return Err(self.report.error(Code::Mismatch, name.span, message));
         };
         if self.tried(&forms) > MOST_TRIED {
-            return Err(self.report.error(
-                Code::TooDeep,
-                name.span,
-                format!("`{}` has too many forms in it", name.text),
-            ));
+            let message = format!("`{}` has too many forms in it", name.text);
+            return Err(self.report.error(Code::TooDeep, name.span, message));
         }
         let size = |form: &NumberForm| {
             form.words.iter().fold(Size::exactly(0), |size, word| size.then(word.int.size()))
@@ -200,11 +197,8 @@ impl<'m> Lowerer<'m> {
                     return Err(self.report.not_constant(written));
                 };
                 let Some(value) = Expr::Const(value).as_int().filter(|&value| range.contains(value)) else {
-                    return Err(self.report.error(
-                        Code::OutOfRange,
-                        written.span,
-                        format!("`{written}` does not fit this field"),
-                    ));
+                    let message = format!("`{written}` does not fit this field");
+                    return Err(self.report.error(Code::OutOfRange, written.span, message));
                 };
                 let mask = ((1 << bits) - 1) << shift;
                 form.words[word].mask |= mask;

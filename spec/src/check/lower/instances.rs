@@ -10,9 +10,9 @@ use crate::check::body::{AccessPath, Members};
 use crate::check::declare::{DeclId, RecordText};
 use crate::check::logic::{Formula, Term};
 use crate::check::report::{Diagnostics, Lowering, Reported};
-use crate::check::resolve::{Bindings, Resolved, TypeKey};
+use crate::check::resolve::{Bindings, Resolved, TypeKey, TypeKeys};
 use crate::diagnostic::Code;
-use crate::finish::reached;
+use crate::graph::{reached, reversed};
 use crate::ir::{CellId, Expr, Input, RecordId, Type};
 use crate::source::Span;
 
@@ -26,6 +26,7 @@ const DEEPEST: usize = 100;
 pub struct Instances<'m> {
     pub list: Vec<Instance<'m>>,
     ids: HashMap<(DeclId, Option<Vec<TypeKey>>), RecordId>,
+    types: TypeKeys,
     /// The records being lowered, innermost last.
     pub stack: Vec<RecordId>,
     /// Whether a record has turned out other than its users were told.
@@ -62,7 +63,7 @@ pub struct Links {
     pub weight: usize,
     /// How many levels of records it holds.
     height: usize,
-    holds: Vec<RecordId>,
+    holds: Vec<usize>,
     pub needs: Vec<ContextInput>,
     /// For each of those, its term and the conditions under which it is read.
     pub needed_when: Vec<(Term, Vec<Formula>)>,
@@ -145,8 +146,7 @@ impl<'m> Instances<'m> {
         span: Span,
         report: &mut Diagnostics,
     ) -> Lowering<RecordId> {
-        let key =
-            (source.id, arguments.as_ref().map(|arguments| arguments.iter().map(Resolved::key).collect()));
+        let key = (source.id, arguments.as_ref().map(|arguments| self.types.keys(arguments)));
         let known = self.ids.get(&key).copied();
         let open = || self.stack.iter().filter(|&&id| self[id].source.id == source.id).count();
         let is_full = self.list.len() > declarations + MOST_GENERIC_INSTANCES;
@@ -181,7 +181,7 @@ impl<'m> Instances<'m> {
             let is_cycle = !self[id].links.finished;
             let links = &mut self[user].links;
             (links.height, links.is_tied) = (height.max(links.height), links.is_tied || is_cycle);
-            links.holds.push(id);
+            links.holds.push(id.0);
         }
         Ok(())
     }
@@ -207,10 +207,7 @@ impl<'m> Instances<'m> {
     pub fn next_round(&mut self) {
         self.endless.clear();
         self.is_past_root = false;
-        let mut users = vec![Vec::new(); self.list.len()];
-        for (user, instance) in self.list.iter().enumerate() {
-            instance.links.holds.iter().for_each(|held| users[held.0].push(user));
-        }
+        let users = reversed(&Vec::from_iter(self.list.iter().map(|user| user.links.holds.clone())));
         let unsure =
             (0..users.len()).filter(|&id| self.list[id].links.is_tied || self.list[id].links.consulted);
         let again = reached(&users, unsure.collect());

@@ -4,6 +4,7 @@ mod access;
 mod column;
 mod context;
 mod export;
+mod member;
 mod merge;
 mod property;
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::check::body::{Body, Construct, DefKind, Given, Home, Member, Members};
+use crate::check::body::{ANY_UNION, Body, Construct, DefKind, Given, Home, Member, Members};
 use crate::check::scope::{PREFIX, Scope};
-use crate::ir::{Arm, Block, Patterns, StatementId, Type, UnionId};
+use crate::ir::{Arm, Block, Patterns, StatementId, StatementKind, Type};
 use crate::types::{list_of, wider};
 
 /// What each name means at the end of a record.
@@ -50,7 +50,7 @@ impl<'d> Slots<'d> {
     /// A `match` in a record's own shape, or a loop there that holds nothing else.
     fn match_member(&self, outer: StatementId) -> Option<Member> {
         let body = self.body;
-        let (mut id, mut ty) = (outer, Type::Union(UnionId(0)));
+        let (mut id, mut ty) = (outer, Type::Union(ANY_UNION));
         if let Construct::Loop(repeat) = &body[outer].kind {
             let &[only] = &fillers(body, &repeat.body)[..] else { return None };
             (id, ty) = (
@@ -121,7 +121,7 @@ fn fillers(body: &Body, block: &Block) -> Vec<StatementId> {
 fn always_fills(body: &Body, block: &Block) -> bool {
     block.iter().any(|&id| match &body[id].kind {
         Construct::Field(_) | Construct::Match(_) => true,
-        Construct::Loop(_) => false,
+        Construct::Loop(_) | Construct::Ready(StatementKind::ReadOnly(_)) => false,
         other => {
             !other.blocks().is_empty() && other.blocks().into_iter().all(|inner| always_fills(body, inner))
         }

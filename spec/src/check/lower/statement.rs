@@ -1,5 +1,6 @@
 //! Blocks, and what all statements have in common.
 
+mod arguments;
 mod binding;
 mod branch;
 mod choice;
@@ -16,7 +17,6 @@ mod region;
 mod repeat;
 mod trial;
 mod usual;
-mod value_type;
 mod view;
 mod wire;
 
@@ -147,7 +147,7 @@ impl<'m> Lowerer<'m> {
     }
 
     /// Lowers a block that may not run, and takes back the names that it defines.
-    pub fn block_in(&mut self, branch: BranchId, written: &'m [ast::Statement]) -> (Block, Changes) {
+    fn block_in(&mut self, branch: BranchId, written: &'m [ast::Statement]) -> (Block, Changes) {
         let outer = std::mem::replace(&mut self.body.branch, branch);
         self.names.scope.open();
         let block = self.block(written);

@@ -2,8 +2,8 @@
 
 use super::Planner;
 use crate::check::body::{Field, Given, Pick, UNNUMBERED, Use, UseKind};
-use crate::check::paths;
 use crate::check::scope::DefId;
+use crate::check::{orders, paths};
 use crate::ir::{
     self, Cell, Early, Expr, IntEncoding, IntWire, Prim, Progress, Role, Source, StatementId, Type, Wire,
 };
@@ -91,7 +91,11 @@ impl Planner<'_> {
 
     fn early(&self, id: StatementId, slot: usize, setter: &Use) -> Early {
         let wire = setter.statement.and_then(|user| self.body.field(user)).map(|field| &field.wire);
-        let encoding = if let Some(Wire::Run { encoding, .. }) = wire { Some(*encoding) } else { None };
+        let encoding = if let Some(Wire::Run { encoding, .. }) = wire {
+            Some(orders::usual_text(*encoding))
+        } else {
+            None
+        };
         let (scale, offset) = (setter.linear.scale, setter.linear.rest.as_int().unwrap_or(0));
         let source = if setter.kind == UseKind::Tag {
             Source::Tag

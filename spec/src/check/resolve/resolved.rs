@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::ast;
 use crate::check::builtin::Builtin;
-use crate::check::declare::{DeclId, RecordText};
+use crate::check::declare::RecordText;
 use crate::check::orders;
 use crate::ir::{ByteOrder, Encoding, Endian, EnumId, ExternId, Half, Spelling};
 use crate::source::Span;
@@ -62,50 +62,7 @@ pub enum Length<'m> {
     UntilZero,
 }
 
-/// The same for the same layout. The expressions in it are compared as text.
-#[derive(PartialEq, Eq, Hash)]
-pub enum TypeKey {
-    Int(Int),
-    Sized(bool, String),
-    Other(Builtin, Option<ByteOrder>),
-    Enum(EnumId, Option<Int>),
-    Record(DeclId, Vec<TypeKey>, Vec<String>),
-    Extern(ExternId, Vec<String>),
-    /// With its prefix or its written length, and then whether its fill is `until`, and the unit.
-    Array(Box<TypeKey>, Result<Int, Option<String>>, Option<(bool, String)>),
-    Open(usize),
-}
-
 impl<'m> Resolved<'m> {
-    pub fn key(&self) -> TypeKey {
-        let texts = |arguments: &[ast::Expr]| arguments.iter().map(ToString::to_string).collect();
-        match self.kind {
-            TypeKind::Int(int) => TypeKey::Int(int),
-            TypeKind::Sized(signed, width) => TypeKey::Sized(signed, width.to_string()),
-            TypeKind::Bool(int) => TypeKey::Other(Builtin::Bool(int.bits), int.endian),
-            TypeKind::Float(bits, endian) => TypeKey::Other(Builtin::Float(bits), endian),
-            TypeKind::Half(half, endian) => TypeKey::Other(Builtin::Half(half), endian),
-            TypeKind::Unit(unit, endian) => TypeKey::Other(unit, endian),
-            TypeKind::Enum(id, int) => TypeKey::Enum(id, int),
-            TypeKind::Record(text, ref generics, arguments) => {
-                TypeKey::Record(text.id, generics.iter().map(Self::key).collect(), texts(arguments))
-            }
-            TypeKind::Extern(id, arguments) => TypeKey::Extern(id, texts(arguments)),
-            TypeKind::Array(ref element, length, fill) => {
-                let length = match length {
-                    Length::Prefix(int, _) => Ok(int),
-                    Length::Written(length) => Err(Some(length.to_string())),
-                    Length::One | Length::UntilZero => Err(None),
-                };
-                let fill = fill.map(|fill @ (ast::Fill::Pad(unit) | ast::Fill::Until(unit))| {
-                    (matches!(fill, ast::Fill::Until(_)), unit.to_string())
-                });
-                TypeKey::Array(Box::new(element.key()), length, fill)
-            }
-            TypeKind::Open(place) => TypeKey::Open(place),
-        }
-    }
-
     pub fn parts(&self) -> usize {
         1 + match &self.kind {
             TypeKind::Record(_, generics, _) => generics.iter().map(Self::parts).sum(),

@@ -1,6 +1,6 @@
 //! Splitting a record into a part and what is left.
 
-use super::{Members, Part, inside, slots, values};
+use super::{Members, Part, slots, values};
 use crate::ir::{
     ByteOrder, CellId, Expr, Extern, ExternId, Field, Length, LoopKind, Path, Position, Record, RecordId,
     Role, ShapeId, Spec, Statement, StatementId, StatementKind, Type, Wire,
@@ -33,7 +33,8 @@ impl Cut {
         let (record, statement) = (&spec[id], &spec[id][at]);
         let (content, place, prefix) = kind_of(statement)?;
         let (mut outer, mut part) = (record.clone(), record.clone());
-        let is_inner = inside(record, |index, _| index == at.0);
+        let mut is_inner = vec![false; record.statements.len()];
+        record.nested_in(&vec![at])[1..].iter().for_each(|id| is_inner[id.0] = true);
         for (index, &is_inner) in is_inner.iter().enumerate() {
             let other = &mut if is_inner { &mut outer } else { &mut part }.statements[index];
             (other.kind, other.before, other.after) = (nothing(), Vec::new(), Vec::new());
@@ -54,7 +55,7 @@ impl Cut {
         }
         shorten_paths(&mut part, &prefix);
 
-        let homes = slots::homes(spec, record);
+        let homes = spec.current_shapes(record);
         let (home, in_part) = (homes[at.0], |index: usize| is_inner[index] || index == at.0);
         let (moved, others) = slots::filled(record, &homes, home, in_part);
         let mut retyped = moved.iter().map(|&slot| (home, slot)).chain(slots::lists_around(spec, home));

@@ -2,23 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::finish::{children, fills};
 use crate::ir::{
     Form, Origin, Record, RecordId, Role, Shape, ShapeId, Slot, Spec, Statement, StatementKind, Type,
 };
-
-/// For each statement, its current shape.
-pub fn homes(spec: &Spec, record: &Record) -> Vec<ShapeId> {
-    let mut homes = vec![record.shape; record.statements.len()];
-    for (id, statement) in record.statements.iter().enumerate() {
-        let outer = homes[id];
-        children(statement).for_each(|child| homes[child] = outer);
-        for (shape, block) in spec.inner_shapes(&statement.kind) {
-            block.iter().for_each(|inner| homes[inner.0] = shape);
-        }
-    }
-    homes
-}
 
 fn slot_of(statement: &mut Statement) -> Option<&mut usize> {
     match &mut statement.kind {
@@ -80,14 +66,12 @@ pub fn move_out(
     home: ShapeId,
     moved: &[usize],
 ) -> ShapeId {
-    let slot = |&slot: &usize| Slot {
-        optional: !fills(part, &part.body, &[slot]),
-        ..spec[home].slots[slot].clone()
-    };
+    let slot =
+        |&slot: &usize| Slot { optional: !part.fills(&part.body, &[slot]), ..spec[home].slots[slot].clone() };
     let shape = add_shape(spec, id, moved.iter().map(slot).collect());
     let new_place = |slot: usize| moved.binary_search(&slot).ok();
     part.shape = home;
-    renumber(&homes(spec, part), part, home, |slot| new_place(slot).unwrap_or(slot));
+    renumber(&spec.current_shapes(part), part, home, |slot| new_place(slot).unwrap_or(slot));
     // The types in a lone value keep their names by staying with the slot of its handle.
     if spec[shape].form == Form::Struct {
         rehome(spec, home, |slot| new_place(slot).map_or((home, slot), |place| (shape, place)));
@@ -102,7 +86,7 @@ pub fn replace(spec: &mut Spec, id: RecordId, home: ShapeId, moved: &[usize], ha
     (slot.ty, slot.declared, slot.boxed) = (handle.clone(), handle, false);
     removed.iter().rev().for_each(|&slot| drop(slots.remove(slot)));
     let new_place = |slot: usize| slot - removed.partition_point(|&gone| gone < slot);
-    renumber(&homes(spec, &spec[id]), &mut spec[id], home, new_place);
+    renumber(&spec.current_shapes(&spec[id]), &mut spec[id], home, new_place);
     rehome(spec, home, |slot| (home, new_place(slot)));
     let mut ty = spec[home].slots[moved[0]].ty.clone();
     for (shape, slot) in lists_around(spec, home) {
@@ -144,7 +128,7 @@ pub fn tighten(spec: &mut Spec, record: &Record) {
     let inner = record.statements.iter().flat_map(|statement| spec.inner_shapes(&statement.kind));
     for (shape, block) in inner.chain([(record.shape, &record.body)]).collect::<Vec<_>>() {
         for (index, slot) in spec[shape].slots.iter_mut().enumerate() {
-            slot.optional &= !fills(record, block, &[index]);
+            slot.optional &= !record.fills(block, &[index]);
         }
     }
 }

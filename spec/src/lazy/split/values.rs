@@ -3,14 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::cut::nothing;
-use crate::finish::assigned_by;
 use crate::ir::{Action, CellId, Expr, Field, Input, Prim, Record, Role, StatementKind, Type};
 
 pub type Cells = BTreeSet<CellId>;
 
 /// The cells that a record's statements and actions assign.
 pub fn assigned(record: &mut Record) -> Cells {
-    let mut cells: Cells = record.statements.iter_mut().flat_map(assigned_by).collect();
+    let mut cells: Cells = record.statements.iter().flat_map(|statement| statement.assigned()).collect();
     cells.extend(record.before.iter().chain(&record.after).filter_map(Action::cell));
     cells
 }

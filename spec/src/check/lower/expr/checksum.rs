@@ -33,13 +33,8 @@ impl<'m> Lowerer<'m> {
         name: &ast::Name,
         arguments: &'m [ast::Expr],
     ) -> Lowering<Value> {
-        self.report.count_arguments(
-            &name.text,
-            name.span,
-            "argument",
-            arguments.len().max(1),
-            arguments.len(),
-        )?;
+        let wanted = arguments.len().max(1);
+        self.report.count_arguments(&name.text, name.span, "argument", wanted, arguments.len())?;
         if let [run] = arguments
             && self.is_in_the_file(run)
         {
@@ -72,12 +67,8 @@ impl<'m> Lowerer<'m> {
             let (start, _) = (self.start_of(run)?, self.end_of(run)?);
             let first = self.first_of_run(run)?.ok_or_else(|| {
                 let hint = "name two fields of this record, as in `kind..=body`";
-                self.report.hinted(
-                    Code::Mismatch,
-                    run.span,
-                    format!("a checksum cannot run over `{run}`"),
-                    hint,
-                )
+                let message = format!("a checksum cannot run over `{run}`");
+                self.report.hinted(Code::Mismatch, run.span, message, hint)
             })?;
             from = Some((start.expr, first));
         }

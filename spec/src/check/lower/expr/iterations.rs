@@ -86,11 +86,8 @@ impl<'m> Lowerer<'m> {
             DefKind::Field(_) => return,
             _ if Kind::of(&ty) == Kind::Int => {}
             _ => {
-                self.report.error(
-                    Code::Mismatch,
-                    self.body[id].span,
-                    "`passes` lists a `let` only if it is an integer",
-                );
+                let message = "`passes` lists a `let` only if it is an integer";
+                self.report.error(Code::Mismatch, self.body[id].span, message);
                 return;
             }
         }

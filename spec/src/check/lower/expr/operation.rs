@@ -35,13 +35,8 @@ impl<'m> Lowerer<'m> {
         span: Span,
         written: &'m [ast::Expr],
     ) -> Lowering<Vec<Expr>> {
-        self.report.count_arguments(
-            signature.name,
-            span,
-            "argument",
-            signature.parameters.len(),
-            written.len(),
-        )?;
+        let wanted = signature.parameters.len();
+        self.report.count_arguments(signature.name, span, "argument", wanted, written.len())?;
         let mut sorts = signature.parameters.iter();
         self.all(written, |this, written| this.operand(*sorts.next().ok_or(Reported)?, written))
     }

@@ -1,14 +1,10 @@
 //! Paths such as `header.sizes[i]`, and the fields that they could derive.
 
-use super::Purpose;
-use crate::ast::{self, ExprKind};
 use crate::check::body::{AccessPath, DefKind, Extent, Linear, Pick, Step, Target};
 use crate::check::logic::Formula;
 use crate::check::lower::Lowerer;
 use crate::check::lower::fold::{fold, truth};
-use crate::check::lower::names::named_in;
 use crate::check::lower::value::{Found, Value};
-use crate::check::mentions;
 use crate::check::report::{Lowering, Reported};
 use crate::check::scope::DefId;
 use crate::diagnostic::Code;
@@ -19,36 +15,7 @@ use crate::types::{Kind, describe};
 /// A name that can mean more fields than this derives none of them, as the proof grows with their square.
 const MOST_SOURCES: usize = 32;
 
-impl<'m> Lowerer<'m> {
-    /// The value of a path, or what `last` takes from it.
-    pub fn access(&mut self, written: &'m ast::Expr, last: Option<Step>) -> Lowering<Value> {
-        let (mut steps, mut indexes, mut base) = (Vec::from_iter(last), Vec::new(), written);
-        while let ExprKind::Member(inner, _) | ExprKind::Index(inner, _) = &base.kind {
-            match &base.kind {
-                ExprKind::Member(_, name) => steps.push(Step::Member(name.text.clone())),
-                ExprKind::Index(_, index) => {
-                    steps.push(Step::Each);
-                    indexes.push(self.int(index));
-                }
-                _ => {}
-            }
-            base = inner;
-        }
-        steps.reverse();
-        self.note_path(written, &steps);
-        let path = AccessPath { root: base.to_string(), steps };
-        let found = match &base.kind {
-            ExprKind::Name(name) if self.is_constant(name) => {
-                Found::plain(self.constant(name, base.span)?, 0)
-            }
-            ExprKind::Name(name) => self
-                .lookup(&path, written.span, Purpose::Read)?
-                .ok_or_else(|| self.unknown_name(name, base.span))?,
-            _ => Found::plain(self.value(base)?, 0),
-        };
-        self.indexed(found, &path, indexes.into_iter().rev().collect::<Lowering<_>>()?, written.span)
-    }
-
+impl Lowerer<'_> {
     /// Takes the steps that a lookup has left, with the indexes of the whole path.
     pub fn indexed(
         &mut self,
@@ -280,13 +247,5 @@ impl<'m> Lowerer<'m> {
         known.target.expr = Expr::Index(Box::new(self.body.list_of_each(picked, known.target.expr)), index);
         known.target.pick = pick;
         Some(known)
-    }
-
-    /// Tells the index of a path.
-    pub fn note_path(&mut self, written: &ast::Expr, steps: &[Step]) {
-        let names = mentions::names_in(written);
-        let Some(path) = names.first().map(|root| AccessPath::new(&root.text, steps)) else { return };
-        let named = named_in(&self.body, |key| self.names.scope.get(key), &path, self.body.open_loops());
-        self.body.reads.push((names, named.map(|(_, reach)| reach).unwrap_or_default()));
     }
 }

@@ -2,13 +2,12 @@
 
 use crate::check::body::{AccessPath, DefKind, Step};
 use crate::check::lower::Lowerer;
-use crate::check::lower::fold::fold;
 use crate::check::lower::names::named_in;
 use crate::check::lower::value::{Found, Value};
 use crate::check::report::Lowering;
 use crate::check::scope::{Key, ReachingDefs};
 use crate::diagnostic::Code;
-use crate::ir::{Action, BinaryOp, Expr, Prim, Range, StatementId, Type};
+use crate::ir::{Expr, Prim, Range, StatementId, Type};
 use crate::source::Span;
 use crate::types::Kind;
 
@@ -153,13 +152,7 @@ impl Lowerer<'_> {
 
     fn pass_count(&mut self, id: StatementId) -> Found {
         let known = self.names.pass_counts.get(&id).copied();
-        let cell = known.unwrap_or_else(|| {
-            let cell = self.body.cell("passes", Type::Int(Prim::U64));
-            let next = Expr::Fit(Box::new(fold(BinaryOp::Add, Expr::Cell(cell), Expr::int(1))), Prim::U64);
-            self.body[id].before.push(Action::Clear(cell));
-            self.body.facts(id).each_after.push(Action::Assign(cell, next));
-            cell
-        });
+        let cell = known.unwrap_or_else(|| self.body.count_passes(id, |facts| &mut facts.each_after));
         self.names.pass_counts.insert(id, cell);
         Found {
             steps: vec![Step::Len],

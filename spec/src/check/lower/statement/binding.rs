@@ -9,7 +9,7 @@ use crate::check::lower::value::Value;
 use crate::check::report::Lowering;
 use crate::check::scope::DefId;
 use crate::diagnostic::Code;
-use crate::ir::{Action, Constant, Expr, Prim, StatementId, StatementKind, Type};
+use crate::ir::{Action, CellId, Constant, Expr, Prim, StatementId, StatementKind, Type};
 use crate::types::{Kind, in_cell};
 
 impl<'m> Lowerer<'m> {
@@ -19,9 +19,7 @@ impl<'m> Lowerer<'m> {
         name: &ast::Name,
         written: &'m ast::Expr,
     ) -> Lowering<Construct> {
-        self.body.computing = Some(id);
-        let value = self.value(written);
-        self.body.computing = None;
+        let value = self.computing(id, |this| this.value(written));
         let Value { expr, ty } = value.inspect_err(|_| _ = self.define(&name.text, DefKind::Broken, None))?;
         let value = self.body.narrowed(expr);
         let is_int = Kind::of(&ty) == Kind::Int;
@@ -40,27 +38,18 @@ impl<'m> Lowerer<'m> {
         self.facts.lets.insert(def, known);
         self.define(&name.text, DefKind::Let(id), Some((cell, ty)));
         self.collect(def);
-        Ok(Construct::Ready(StatementKind::Let {
-            cell,
-            value,
-            text: self.declared.quote(written),
-            reader_only: false,
-            sets_order: false,
-        }))
+        Ok(self.binding_of(cell, value, written, false))
     }
 
     pub fn order(&mut self, id: StatementId, written: &'m ast::Expr) -> Lowering<Construct> {
-        self.body.computing = Some(id);
-        let value = self.is_big(written);
-        self.body.computing = None;
-        let (cell, text) = (self.body.cell("endian", Type::Bool), self.declared.quote(written));
-        Ok(Construct::Ready(StatementKind::Let {
-            cell,
-            value: value?,
-            text,
-            reader_only: false,
-            sets_order: true,
-        }))
+        let value = self.computing(id, |this| this.is_big(written));
+        let cell = self.body.cell("endian", Type::Bool);
+        Ok(self.binding_of(cell, value?, written, true))
+    }
+
+    fn binding_of(&self, cell: CellId, value: Expr, written: &ast::Expr, sets_order: bool) -> Construct {
+        let text = self.declared.quote(written);
+        Construct::Ready(StatementKind::Let { cell, value, text, reader_only: false, sets_order })
     }
 
     fn is_big(&mut self, written: &'m ast::Expr) -> Lowering<Expr> {

@@ -1,11 +1,11 @@
 //! Fields and literals.
 
-use super::value_type::LIST_WEIGHT;
 use super::wire::constant_amount;
 use crate::ast::{self, ExprKind};
 use crate::check::body::{Construct, DefKind, Field, Given, UNKNOWN_TYPE};
 use crate::check::lower::Lowerer;
 use crate::check::lower::builder::BitsKind;
+use crate::check::lower::expr::LIST_WEIGHT;
 use crate::check::report::Lowering;
 use crate::check::scope::{Key, ReachingDefs};
 use crate::diagnostic::Code;
@@ -100,7 +100,8 @@ impl<'m> Lowerer<'m> {
         let def = self.body.unnamed_def(&name, DefKind::Field(id), Some((cell, ty.clone())));
         self.body.defs[def.0].extent = extent;
         self.facts.extents.extend(extent);
-        let (given, (value_text, initial, imports, uses, keep)) = (Given::Nothing, Default::default());
+        let (given, declared) = (Given::Nothing, ty);
+        let (value_text, initial, imports, uses, keep, derive) = Default::default();
         Field {
             name,
             text,
@@ -112,9 +113,9 @@ impl<'m> Lowerer<'m> {
             imports,
             uses,
             def,
-            declared: ty,
+            declared,
             keep,
-            derive: false,
+            derive,
         }
     }
 

@@ -7,7 +7,7 @@ use crate::check::lower::names::Waiting;
 use crate::check::lower::value::Value;
 use crate::check::report::Lowering;
 use crate::diagnostic::Code;
-use crate::ir::{Action, BinaryOp, Expr, Prim, StatementId, Type};
+use crate::ir::{BinaryOp, Expr, StatementId, Type};
 
 pub const IS_LAST: &str = "is_last";
 
@@ -27,16 +27,10 @@ impl<'m> Lowerer<'m> {
     /// The passes of the innermost loop so far, and the test that it has made no more than were `captured`.
     pub fn is_last(&mut self, written: &ast::Expr, captured: Expr) -> Lowering<(Expr, Value)> {
         let Some(&id) = self.body.open_loops().last() else {
-            return Err(self.report.error(
-                Code::Misplaced,
-                written.span,
-                "`is_last()` needs a loop around it",
-            ));
+            let message = "`is_last()` needs a loop around it";
+            return Err(self.report.error(Code::Misplaced, written.span, message));
         };
-        let cell = self.body.cell("passes", Type::Int(Prim::U64));
-        let next = fold(BinaryOp::Add, Expr::Cell(cell), Expr::int(1));
-        self.body[id].before.push(Action::Clear(cell));
-        self.body.facts(id).each_before.push(Action::Assign(cell, Expr::Fit(Box::new(next), Prim::U64)));
+        let cell = self.body.count_passes(id, |facts| &mut facts.each_before);
         Ok((Expr::Cell(cell), Value { expr: fold(BinaryOp::Eq, captured, Expr::Cell(cell)), ty: Type::Bool }))
     }
 

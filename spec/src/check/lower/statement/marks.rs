@@ -18,11 +18,8 @@ impl<'m> Lowerer<'m> {
 
     pub fn mark(&mut self, field: &ast::Field) -> Lowering<Construct> {
         if self.body.in_bits.is_some() {
-            return Err(self.report.error(
-                Code::Misplaced,
-                field.ty.span,
-                "a `mark` cannot stand among bit fields",
-            ));
+            let message = "a `mark` cannot stand among bit fields";
+            return Err(self.report.error(Code::Misplaced, field.ty.span, message));
         }
         let name = field.name.as_ref().map(|name| name.text.clone());
         Ok(Construct::Ready(StatementKind::Mark(Mark(name.unwrap_or_default()))))

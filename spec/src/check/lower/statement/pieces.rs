@@ -31,23 +31,11 @@ impl<'m> Lowerer<'m> {
         let size = self.region_size(length)?;
         let (most, step) = self.capacity(&size).unwrap_or((SIZES.max, 1));
         self.body[id].after.push(Action::Assign(started, Expr::Const(Constant::Bool(true))));
-        let kind = CodecKind::Transform(
-            Transform::Piece,
-            vec![Expr::Cell(started), Expr::int(most), Expr::int(step)],
-        );
-        let codec = Codec {
-            kind,
-            text: ty.to_string(),
-            size: None,
-            extent: Extent::Region,
-            note: UNNUMBERED,
-            gaps: None,
-        };
-        Ok(Construct::Ready(StatementKind::Within(Within {
-            size: Some(size),
-            codec: Some(codec),
-            body: Vec::new(),
-        })))
+        let operands = vec![Expr::Cell(started), Expr::int(most), Expr::int(step)];
+        let (kind, text) = (CodecKind::Transform(Transform::Piece, operands), ty.to_string());
+        let codec = Codec { kind, text, size: None, extent: Extent::Region, note: UNNUMBERED, gaps: None };
+        let region = Within { size: Some(size), codec: Some(codec), body: Vec::new() };
+        Ok(Construct::Ready(StatementKind::Within(region)))
     }
 
     /// The most that a size can say, and what it counts in steps of.
@@ -92,13 +80,8 @@ impl<'m> Lowerer<'m> {
             let hint = "move that out of its condition, loop or arm";
             return Err(self.report.hinted(Code::Misplaced, self.body[piece].span, message, hint));
         }
-        self.report.count_arguments(
-            "joined",
-            name.span,
-            "argument",
-            arguments.len().min(1),
-            arguments.len(),
-        )?;
+        let wanted = arguments.len().min(1);
+        self.report.count_arguments("joined", name.span, "argument", wanted, arguments.len())?;
         let limit = arguments.first().map_or(Ok(SIZES.max), |most| self.constant_in(most, SIZES))?;
         let sizes: Vec<_> = pieces.iter().map(|&piece| (piece, self.limit(piece, limit))).collect();
         for &piece in &pieces {
@@ -175,11 +158,7 @@ impl<'m> Lowerer<'m> {
             return Ok(forms);
         }
         let message = "`stuffed` takes pairs of byte literals: some bytes, and how the file spells them";
-        Err(self.report.hinted(
-            Code::Arguments,
-            name.span,
-            message,
-            r#"write `stuffed(b"\xFF", b"\xFF\x00")`"#,
-        ))
+        let hint = r#"write `stuffed(b"\xFF", b"\xFF\x00")`"#;
+        Err(self.report.hinted(Code::Arguments, name.span, message, hint))
     }
 }

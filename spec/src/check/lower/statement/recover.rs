@@ -38,13 +38,8 @@ impl<'m> Lowerer<'m> {
             written.name.as_ref().filter(|_| written.value.is_none() && lowered.is_ok()).ok_or(Reported)?;
         self.report.has_failed = true;
         let wire = Wire::Extern(UNKNOWN, Vec::new(), ByteOrder::LITTLE);
-        Ok(Construct::Field(self.plain_field(
-            id,
-            name.text.clone(),
-            written.ty.to_string(),
-            wire,
-            UNKNOWN_TYPE,
-        )))
+        let (name, text) = (name.text.clone(), written.ty.to_string());
+        Ok(Construct::Field(self.plain_field(id, name, text, wire, UNKNOWN_TYPE)))
     }
 
     /// Reports the names that mean nothing anywhere, which lowering may not have come to.
@@ -72,14 +67,9 @@ impl<'m> Lowerer<'m> {
                 Mention::EnumMember(of, member) => _ = self.enum_member(of, member),
                 Mention::Path(path) => {
                     let names = mentions::names_in(path);
-                    if !self
-                        .body
-                        .reads
-                        .iter()
-                        .rev()
-                        .take_while(|(read, _)| read[0].span >= written.span)
-                        .any(|(read, _)| *read == names)
-                    {
+                    let mut own =
+                        self.body.reads.iter().rev().take_while(|(read, _)| read[0].span >= written.span);
+                    if !own.any(|(read, _)| *read == names) {
                         self.note_path(path, &[]);
                     }
                     let ast::Name { text, span } = &names[0];

@@ -2,27 +2,16 @@
 
 use crate::ast;
 use crate::check::body::{Branching, Choice, Construct, Home, UNNUMBERED, UseKind};
-use crate::check::logic::Formula;
 use crate::check::lower::Lowerer;
 use crate::check::report::Lowering;
 use crate::check::scope::Changes;
 use crate::diagnostic::Code;
 use crate::ir::{
-    Arm, ArmTag, Condition, Expr, Function, Patterns, Prim, Range, Shared, StatementId, StatementKind,
-    TableId, Type,
+    Arm, ArmTag, Condition, Expr, Function, Patterns, Range, Shared, StatementId, StatementKind, TableId,
 };
 use crate::sort::sorted_set;
 
 impl<'m> Lowerer<'m> {
-    pub fn table_named(&mut self, name: &ast::Name) -> Lowering<TableId> {
-        let known = self.spec.tables.iter().map(|table| &*table.name);
-        let place = known.clone().position(|known| known == name.text);
-        let message = || format!("there is no table `{0}`; `table {0}` declares one", name.text);
-        place
-            .map(TableId)
-            .ok_or_else(|| self.report.unknown(Code::UnknownType, (&name.text, name.span), message(), known))
-    }
-
     /// `let table[key] = value`
     pub fn remember(
         &mut self,
@@ -33,14 +22,6 @@ impl<'m> Lowerer<'m> {
         let text = format!("{name}[{}] = {}", self.declared.quote(key), self.declared.quote(value));
         let (table, key, value) = (self.table_named(name), self.int(key), self.int(value));
         Ok(Construct::Ready(StatementKind::Remember { table: table?, key: key?, value: value?, text }))
-    }
-
-    /// The parts of `table[key]`, unless a record around here has that name too.
-    pub fn recalled(&self, written: &'m ast::Expr) -> Option<(TableId, &'m ast::Expr)> {
-        let ast::ExprKind::Index(table, key) = &written.kind else { return None };
-        let ast::ExprKind::Name(name) = &table.kind else { return None };
-        let table = self.spec.tables.iter().position(|table| table.name == *name)?;
-        self.open_records().all(|(_, names)| !names.knows(name)).then_some((TableId(table), key))
     }
 
     pub fn once(&mut self, name: &ast::Name, body: &'m [ast::Statement]) -> Lowering<Construct> {
@@ -97,14 +78,8 @@ impl<'m> Lowerer<'m> {
     ) -> Lowering<Construct> {
         let key = self.amount(written, UseKind::Key);
         let by = self.all(by, |this, part| this.value(part).and_then(|value| this.number(value, part)));
-        let body = self.block_elsewhere(id, body);
-        Ok(Construct::Ready(StatementKind::Shared(Shared {
-            table,
-            key: key?,
-            by: by?,
-            body,
-            note: UNNUMBERED,
-        })))
+        let (body, key, by) = (self.block_elsewhere(id, body), key?, by?);
+        Ok(Construct::Ready(StatementKind::Shared(Shared { table, key, by, body, note: UNNUMBERED })))
     }
 
     /// A match on whether the key is new.
@@ -129,21 +104,9 @@ impl<'m> Lowerer<'m> {
             tag: ArmTag::Check,
         };
         let arms = vec![arm("new", 1, body), arm("seen", 0, Vec::new())];
-        let labels = arms
-            .iter()
-            .map(|arm| (Some(ast::Name { text: arm.text.clone(), span }), String::new()))
-            .collect();
+        let label = |arm: &Arm| (Some(ast::Name { text: arm.text.clone(), span }), String::new());
+        let labels = arms.iter().map(label).collect();
         let subject = Expr::Call(Function::ToInt, Box::new(Expr::Claim(table?, Box::new(key?))));
-        let (ty, has_arm) = (Type::Int(Prim::U8), Formula::TRUE);
-        Ok(Construct::Match(Choice {
-            subject,
-            ty,
-            text,
-            arms,
-            labels,
-            has_arm,
-            is_ref: true,
-            falls_back: false,
-        }))
+        Ok(Construct::Match(Choice { is_ref: true, ..Choice::implicit(subject, text, arms, labels) }))
     }
 }

@@ -103,10 +103,7 @@ impl<'m> Lowerer<'m> {
             return codec(CodecKind::Transform(kind, operands?), None);
         }
         let Some(&(known, needs_size)) = builtin::CODECS.iter().find(|(known, _)| *known == name.text) else {
-            let known = builtin::CODECS
-                .iter()
-                .map(|(known, _)| *known)
-                .chain(Transform::ALL.iter().map(|known| known.name));
+            let known = builtin::codecs();
             let message = format!("there is no codec `{0}`; `extern {0}` declares your own", name.text);
             return Err(self.report.unknown(Code::UnknownType, (&name.text, name.span), message, known));
         };
@@ -160,30 +157,18 @@ impl<'m> Lowerer<'m> {
         });
         let body = self.block_elsewhere(id, body);
         let ((position, length), inside, align) = (place?, inside.transpose()?, align.transpose()?);
-        Ok(Construct::Ready(StatementKind::At(At {
-            position,
-            length,
-            inside,
-            align,
-            is_apart,
-            body,
-            note: UNNUMBERED,
-        })))
+        let placed = At { position, length, inside, align, is_apart, body, note: UNNUMBERED };
+        Ok(Construct::Ready(StatementKind::At(placed)))
     }
 
     /// `at last(a, b)`
     fn needles(&mut self, call: &'m ast::Expr) -> Lowering<(Position, Option<Expr>)> {
-        let needles =
-            self.all(self.arguments_of(call, "last").unwrap_or_default(), |this, written| {
-                match this.value(written)?.expr {
-                    Expr::Const(ir::Constant::Bytes(bytes)) if !bytes.is_empty() => Ok(bytes),
-                    _ => Err(this.report.error(
-                        Code::Mismatch,
-                        written.span,
-                        "`at last` needs some constant bytes to look for",
-                    )),
-                }
-            });
+        let written = self.arguments_of(call, "last").unwrap_or_default();
+        let message = "`at last` needs some constant bytes to look for";
+        let needles = self.all(written, |this, written| match this.value(written)?.expr {
+            Expr::Const(ir::Constant::Bytes(bytes)) if !bytes.is_empty() => Ok(bytes),
+            _ => Err(this.report.error(Code::Mismatch, written.span, message)),
+        });
         Ok((Position::Last(needles?), None))
     }
 
@@ -278,11 +263,8 @@ impl<'m> Lowerer<'m> {
     /// `pool names[size]`, which is a region with nothing else in it.
     pub fn pool(&mut self, written: &'m ast::Statement, size: &'m ast::Length) -> Lowering<Construct> {
         if self.body.in_bits.is_some() {
-            return Err(self.report.error(
-                Code::Misplaced,
-                written.span,
-                "a pool cannot stand among bit fields",
-            ));
+            let message = "a pool cannot stand among bit fields";
+            return Err(self.report.error(Code::Misplaced, written.span, message));
         }
         let (size, inner) = (self.region_size(size), self.body.open(written));
         let text =
@@ -290,28 +272,20 @@ impl<'m> Lowerer<'m> {
         self.body[inner].doc.clear();
         let pool = StatementKind::Unread { count: None, is_pool: true, text, note: UNNUMBERED };
         self.close(inner, written, Ok(Construct::Ready(pool)));
-        Ok(Construct::Ready(StatementKind::Within(Within {
-            size: Some(size?),
-            codec: None,
-            body: vec![inner],
-        })))
+        let region = Within { size: Some(size?), codec: None, body: vec![inner] };
+        Ok(Construct::Ready(StatementKind::Within(region)))
     }
 
     /// The name and the size of a pool, unless the statement is none or the spec has a type called `pool`.
     pub fn pool_in(&self, written: &'m ast::Statement) -> Option<(&'m ast::Name, &'m ast::Length)> {
-        let is_type = self.declared.get("pool").is_some() || self.instances.bindings().contains_key("pool");
-        outline::pool_in(written).filter(|_| !is_type)
+        outline::pool_in(written).filter(|_| !self.is_declared("pool"))
     }
 
     pub fn align(&mut self, written: &'m ast::Expr, fill: Option<&'m ast::Expr>) -> Lowering<Construct> {
         let fill = fill.map_or(Ok(0), |fill| self.constant_in(fill, Range::of_bits(8, false)));
         let to = self.multiple(written).and_then(|to| self.positive(to, written))?;
-        Ok(Construct::Ready(StatementKind::Align {
-            to,
-            text: self.declared.quote(written),
-            fill: fill? as u8,
-            note: UNNUMBERED,
-        }))
+        let (text, fill) = (self.declared.quote(written), fill? as u8);
+        Ok(Construct::Ready(StatementKind::Align { to, text, fill, note: UNNUMBERED }))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Loops.
 
-use super::value_type::LIST_WEIGHT;
 use crate::ast;
 use crate::check::body::{Construct, DefKind, Home, LoopFacts, Repeat, UseKind};
 use crate::check::logic::{Formula, Term};
 use crate::check::lower::Lowerer;
+use crate::check::lower::expr::LIST_WEIGHT;
 use crate::check::lower::fold::fold;
 use crate::check::outline;
 use crate::check::report::Lowering;

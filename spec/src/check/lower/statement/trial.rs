@@ -6,7 +6,7 @@ use crate::check::logic::Formula;
 use crate::check::lower::Lowerer;
 use crate::check::report::{Lowering, Reported};
 use crate::diagnostic::Code;
-use crate::ir::{Arm, ArmTag, Condition, Expr, Operation, Patterns, Prim, Range, StatementId, Type};
+use crate::ir::{Arm, ArmTag, Condition, Expr, Operation, Patterns, Range, StatementId};
 use crate::source::Span;
 
 impl<'m> Lowerer<'m> {
@@ -39,18 +39,7 @@ impl<'m> Lowerer<'m> {
         self.names.scope.join(defined);
         let labels = written.iter().map(|arm| (arm.label.clone(), arm.doc.clone())).collect();
         self.body[id].name = name.map(|name| name.text.clone());
-        let (subject, ty, text, has_arm) =
-            (Expr::int(0), Type::Int(Prim::U8), "try".to_owned(), Formula::TRUE);
-        Ok(Construct::Match(Choice {
-            subject,
-            ty,
-            text,
-            arms,
-            labels,
-            has_arm,
-            is_ref: false,
-            falls_back: false,
-        }))
+        Ok(Construct::Match(Choice::implicit(Expr::int(0), "try".into(), arms, labels)))
     }
 
     pub fn choice_or_else(

@@ -1,21 +1,18 @@
 //! What has no bytes or no meaning: `if reading()`, `computed<T>(e)`, `implied<T>(e)` and `unread[n]`.
 
 use crate::ast::{self, TypeKind};
-use crate::check::body::{Branching, Construct, Field, UNNUMBERED};
+use crate::check::body::{Construct, Field, UNNUMBERED};
 use crate::check::lower::Lowerer;
 use crate::check::report::Lowering;
 use crate::diagnostic::Code;
-use crate::ir::{Condition, Expr, Operation, Prim, StatementId, StatementKind, Type, Wire};
+use crate::ir::{Expr, Prim, StatementId, StatementKind, Type, Wire};
 
 impl<'m> Lowerer<'m> {
     pub fn view(&mut self, body: &'m [ast::Statement]) -> Construct {
-        let test = Expr::Apply(Operation::Reading, Vec::new());
-        let holds = self.facts.formula(&self.body, &test);
-        let outer = std::mem::replace(&mut self.body.in_view, true);
-        let (then, otherwise) = self.either(&holds, body, &[]);
+        let (holds, outer) = (self.facts.is_reading(), std::mem::replace(&mut self.body.in_view, true));
+        let (block, _) = self.either(&holds, body, &[]);
         self.body.in_view = outer;
-        let condition = Condition { test, text: "reading()".into() };
-        Construct::If(Branching { condition, then, otherwise, holds, tested: Vec::new() })
+        Construct::Ready(StatementKind::ReadOnly(block))
     }
 
     /// The statement of a field whose type is one of these, unless the spec declares a type of that name.
@@ -25,7 +22,7 @@ impl<'m> Lowerer<'m> {
             other => (other, None),
         };
         let TypeKind::Named { name, generics, arguments } = named else { return None };
-        if self.is_declared(name) {
+        if self.is_declared(&name.text) {
             return None;
         }
         let is_bare = field.value.is_none() && field.origin.is_none() && field.uses.is_empty();
@@ -63,13 +60,13 @@ impl<'m> Lowerer<'m> {
         }))
     }
 
-    fn is_declared(&self, name: &ast::Name) -> bool {
-        self.declared.get(&name.text).is_some() || self.instances.bindings().contains_key(&*name.text)
+    pub fn is_declared(&self, name: &str) -> bool {
+        self.declared.get(name).is_some() || self.instances.bindings().contains_key(name)
     }
 
     /// Whether a type is this word, which the spec gives no other meaning.
     pub fn is_word(&self, ty: &ast::Type, word: &str) -> bool {
-        matches!(&ty.kind, TypeKind::Named { name, .. } if name.text == word && !self.is_declared(name))
+        matches!(&ty.kind, TypeKind::Named { name, .. } if name.text == word && !self.is_declared(&name.text))
     }
 
     fn unread(&mut self, length: &'m ast::Length, ty: &ast::Type) -> Lowering<Construct> {
@@ -78,12 +75,8 @@ impl<'m> Lowerer<'m> {
             return Err(self.report.error(Code::Misplaced, ty.span, message));
         }
         let count = if let ast::Length::Expr(count) = length { Some(self.int(count)?) } else { None };
-        Ok(Construct::Ready(StatementKind::Unread {
-            count,
-            is_pool: false,
-            text: ty.to_string(),
-            note: UNNUMBERED,
-        }))
+        let text = ty.to_string();
+        Ok(Construct::Ready(StatementKind::Unread { count, is_pool: false, text, note: UNNUMBERED }))
     }
 
     fn implied_field(
@@ -98,12 +91,8 @@ impl<'m> Lowerer<'m> {
             (&field.declared, &mut field.wire)
         else {
             let message = format!("an `implied` field is an integer of at most 64 bits, not `{ty}`");
-            return Err(self.report.hinted(
-                Code::Mismatch,
-                ty.span,
-                message,
-                "`computed` stores a value of any type",
-            ));
+            let hint = "`computed` stores a value of any type";
+            return Err(self.report.hinted(Code::Mismatch, ty.span, message, hint));
         };
         if !matches!(value, Expr::Fit(_, own) if *own == prim) {
             *value = Expr::Fit(Box::new(value.clone()), prim);

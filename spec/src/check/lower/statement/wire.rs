@@ -2,7 +2,6 @@
 
 use crate::check::body::{Extent, UseKind};
 use crate::check::builtin::{self, Builtin};
-use crate::check::logic::Formula;
 use crate::check::lower::Lowerer;
 use crate::check::lower::builder::BitsKind;
 use crate::check::orders;
@@ -184,12 +183,8 @@ impl<'m> Lowerer<'m> {
         }
         let (Some(BitsKind::Stream), Some(&id)) = (self.body.in_bits, self.body.open.last()) else {
             let hint = "`bits` with no integer is a stream";
-            return Err(self.report.hinted(
-                Code::Misplaced,
-                span,
-                "only a bit field of a stream can have such a width",
-                hint,
-            ));
+            let message = "only a bit field of a stream can have such a width";
+            return Err(self.report.hinted(Code::Misplaced, span, message, hint));
         };
         let prim = Prim::U8;
         let width = Expr::Apply(Operation::Builtin(functions::Builtin::BitWidth), vec![self.int(width)?]);
@@ -198,31 +193,8 @@ impl<'m> Lowerer<'m> {
         Ok(IntWire { bits: 64, signed, encoding: IntEncoding::SizedBits(cell) })
     }
 
-    pub fn int_wire(&mut self, int: Int, span: Span) -> Lowering<IntWire> {
-        let encoding = match int {
-            Int { spelling: Some(_), .. } | Int { bits: 65.., .. } if self.body.in_bits.is_some() => {
-                let message = "a bit field has a fixed width of at most 64 bits";
-                return Err(self.report.error(Code::Misplaced, span, message));
-            }
-            _ if self.body.in_bits.is_some() => IntEncoding::Bits,
-            Int { spelling: Some(spelling), .. } => IntEncoding::Spelled(spelling, None),
-            Int { bits, .. } if bits % 8 != 0 => return Err(self.report.only_in_bits(bits, span)),
-            Int { bits: 8, .. } => IntEncoding::Bytes(ByteOrder::LITTLE),
-            Int { endian, .. } => IntEncoding::Bytes(self.report.endian(endian, span)),
-        };
-        Ok(IntWire { bits: int.bits, signed: int.signed, encoding })
-    }
-
     fn order_of_file(&self, span: Span) -> ByteOrder {
         orders::declared(self.declared.endian_at(span).unwrap_or(Endian::Little))
-    }
-
-    /// Lowers something that is evaluated only if `condition` holds.
-    pub fn assuming<T>(&mut self, condition: Formula, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.facts.assumed.push(condition);
-        let result = lower(self);
-        self.facts.assumed.pop();
-        result
     }
 }
 

@@ -1,13 +1,7 @@
-//! The records that a record holds, and the regions that they place.
+//! The records and statements that place regions.
 
-use super::{children, record_in, settle};
+use crate::graph::settle;
 use crate::ir::{Record, Spec, StatementKind};
-
-/// For each record, those in its fields.
-pub fn held_records(spec: &Spec) -> Vec<Vec<usize>> {
-    let held = |record: &Record| record.statements.iter().filter_map(record_in).map(|(id, _)| id.0).collect();
-    spec.records.iter().map(held).collect()
-}
 
 /// Sets [`Record::places`].
 pub fn find_places(spec: &mut Spec, holds: &[Vec<usize>]) {
@@ -24,9 +18,9 @@ pub fn placing(spec: &Spec, record: &Record) -> Vec<bool> {
     for (id, statement) in record.statements.iter().enumerate().rev() {
         placing[id] = match &statement.kind {
             StatementKind::At(_) => true,
-            StatementKind::Field(_) => record_in(statement).is_some_and(|(inner, _)| spec[inner].places),
+            StatementKind::Field(_) => statement.held().is_some_and(|(inner, _)| spec[inner].places),
             StatementKind::Within(region) if region.codec.is_some() => false,
-            _ => children(statement).any(|child| placing[child]),
+            _ => statement.children().any(|child| placing[child]),
         };
     }
     placing

@@ -1,11 +1,13 @@
-//! The type of the values that a resolved type gives, and their weight in memory.
+//! The type of the values that a resolved type gives, their weight in memory, and the wire of an integer.
 
 use crate::ast::{self, ExprKind};
 use crate::check::lower::Lowerer;
 use crate::check::report::Lowering;
-use crate::check::resolve::{Length, Resolved, TypeKind};
+use crate::check::resolve::{Int, Length, Resolved, TypeKind};
 use crate::check::{orders, outline};
-use crate::ir::{Encoding, Prim, ShapeId, Type};
+use crate::diagnostic::Code;
+use crate::ir::{ByteOrder, Encoding, IntEncoding, IntWire, Prim, ShapeId, Type};
+use crate::source::Span;
 use crate::types::list_of;
 
 /// An array of more bytes than this is a list, to spare the stack.
@@ -55,6 +57,21 @@ impl<'m> Lowerer<'m> {
                 }
             }
         })
+    }
+
+    pub fn int_wire(&mut self, int: Int, span: Span) -> Lowering<IntWire> {
+        let encoding = match int {
+            Int { spelling: Some(_), .. } | Int { bits: 65.., .. } if self.body.in_bits.is_some() => {
+                let message = "a bit field has a fixed width of at most 64 bits";
+                return Err(self.report.error(Code::Misplaced, span, message));
+            }
+            _ if self.body.in_bits.is_some() => IntEncoding::Bits,
+            Int { spelling: Some(spelling), .. } => IntEncoding::Spelled(spelling, None),
+            Int { bits, .. } if bits % 8 != 0 => return Err(self.report.only_in_bits(bits, span)),
+            Int { bits: 8, .. } => IntEncoding::Bytes(ByteOrder::LITTLE),
+            Int { endian, .. } => IntEncoding::Bytes(self.report.endian(endian, span)),
+        };
+        Ok(IntWire { bits: int.bits, signed: int.signed, encoding })
     }
 
     /// A length that names no field.
@@ -109,9 +126,5 @@ impl<'m> Lowerer<'m> {
 
 /// A value does not change with the byte order in force.
 fn text(encoding: Encoding) -> Type {
-    Type::Text(if let Encoding::Utf16(order) = encoding {
-        Encoding::Utf16(orders::usual(order))
-    } else {
-        encoding
-    })
+    Type::Text(orders::usual_text(encoding))
 }

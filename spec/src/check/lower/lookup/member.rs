@@ -1,16 +1,15 @@
 //! Stored fields, as other records reach them.
 
-use crate::ast::{self, ExprKind};
-use crate::check::body::{AccessPath, Member, Members};
+use crate::check::body::{ANY_UNION, AccessPath, Member, Members};
 use crate::check::lower::Lowerer;
 use crate::check::lower::value::Value;
 use crate::check::report::{Lowering, Reported};
 use crate::diagnostic::Code;
-use crate::ir::{Expr, Operation, RecordId, Type, UnionId};
+use crate::ir::{Expr, Operation, RecordId, Type};
 use crate::source::Span;
 use crate::types::in_cell;
 
-impl<'m> Lowerer<'m> {
+impl Lowerer<'_> {
     fn members_of(&mut self, id: RecordId) -> Lowering<&Members> {
         // What the last round said of one record can name another that this round has not come to.
         self.lower_once(id);
@@ -36,7 +35,7 @@ impl<'m> Lowerer<'m> {
         let arms = self.members_of(RecordId(shape.0))?[name].arms.clone();
         match arms.iter().enumerate().find(|(_, (known, _))| known == label) {
             Some((place, (_, Some(ty)))) => {
-                let operation = Operation::Case(UnionId(0), place, ty.clone());
+                let operation = Operation::Case(ANY_UNION, place, ty.clone());
                 Ok(Value { expr: Expr::Apply(operation, vec![base]), ty: ty.clone() })
             }
             Some(_) => Err(self.report.error(
@@ -52,19 +51,6 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    pub fn has(&mut self, written: &'m ast::Expr) -> Lowering<Value> {
-        let ExprKind::Member(base, name) = &written.kind else {
-            let message =
-                format!("`has` takes a field of a record or an arm of its `match`, not `{written}`");
-            let hint = "write `has(header.size)`";
-            return Err(self.report.hinted(Code::Mismatch, written.span, message, hint));
-        };
-        self.note_path(written, &[]);
-        let (subject, base) = (AccessPath::new(&base.to_string(), &[]), self.access(base, None)?);
-        let part = self.member(base, &name.text, &subject, written.span)?;
-        Ok(Value::bool(Expr::Apply(Operation::Has, vec![part.expr])))
-    }
-
     pub fn member(&mut self, base: Value, name: &str, subject: &AccessPath, span: Span) -> Lowering<Value> {
         if let Type::Union(_) = base.ty {
             return self.arm(base.expr, name, subject, span);
@@ -73,19 +59,12 @@ impl<'m> Lowerer<'m> {
             return Err(self.no_member(&base.ty, name, subject, span));
         };
         let id = RecordId(shape.0);
-        let members = self.members_of(id)?;
-        let (member, known): (_, Vec<_>) = (members.get(name).cloned(), members.keys().cloned().collect());
-        let record = &self.body_of(id).record.name;
+        let (member, record) = (self.members_of(id)?.get(name).cloned(), self.instances[id].source.name);
         match member {
-            Some(Member { ty: Some(ty), .. }) => Ok(Value {
-                expr: Expr::Member {
-                    base: Box::new(base.expr),
-                    shape,
-                    name: name.to_owned(),
-                    ty: in_cell(&ty, self.spec),
-                },
-                ty,
-            }),
+            Some(Member { ty: Some(ty), .. }) => {
+                let (base, name) = (Box::new(base.expr), name.to_owned());
+                Ok(Value { expr: Expr::Member { base, shape, name, ty: in_cell(&ty, self.spec) }, ty })
+            }
             Some(_) if self.is_broken(id) => Err(Reported),
             Some(_) => {
                 let message = format!(
@@ -95,13 +74,9 @@ impl<'m> Lowerer<'m> {
                 Err(self.report.hinted(Code::NotStored, span, message, hint))
             }
             None => {
+                let known: Vec<_> = self.members_of(id)?.keys().cloned().collect();
                 let message = format!("`{record}` has no field `{name}`");
-                Err(self.report.unknown(
-                    Code::UnknownName,
-                    (name, span),
-                    message,
-                    known.iter().map(String::as_str),
-                ))
+                Err(self.report.unknown(Code::UnknownName, (name, span), message, known.iter().map(|s| &**s)))
             }
         }
     }
