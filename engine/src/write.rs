@@ -3,6 +3,7 @@
 mod amount;
 mod field;
 mod flow;
+mod foresight;
 mod pages;
 mod region;
 mod wire;
@@ -186,7 +187,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         self.slot(place).ok_or_else(|| w.missing(text, holds))
     }
 
-    fn saved(&mut self, note: impl Into<Option<Note>>) -> Option<&'v runtime::Note> {
+    fn saved(&mut self, note: impl Into<Option<Note>>) -> Option<runtime::Note<'v>> {
         let note = note.into()?;
         self.notes.iter_mut().rfind(|(id, _)| *id == note.shape)?.1.next(note.site)
     }

@@ -35,7 +35,9 @@ pub fn sum16(bytes: &[u8]) -> u64 {
 /// The sum of the bytes, modulo 2^32.
 #[inline]
 pub fn sum32(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0u32, |sum, &byte| sum.wrapping_add(byte.into())).into()
+    // So few bytes cannot overflow 16 bits, of which a vector holds more.
+    let parts = bytes.chunks(256).map(|part| part.iter().fold(0_u16, |sum, &byte| sum + u16::from(byte)));
+    parts.fold(0_u32, |sum, part| sum.wrapping_add(part.into())).into()
 }
 
 /// The exclusive or of the bytes.
@@ -47,9 +49,10 @@ pub fn xor8(bytes: &[u8]) -> u64 {
 /// The Internet checksum of RFC 1071: the complement of the ones' complement sum of big-endian 16-bit words.
 #[inline]
 pub fn inet16(bytes: &[u8]) -> u64 {
-    match sum_of_words(bytes, u16::from_be_bytes) {
+    // As the RFC shows, the sum may be taken of wider words, and in the other byte order.
+    match sum_of_words(bytes, u32::from_le_bytes) {
         0 => 0xFFFF,
-        sum => 0xFFFE - (sum - 1) % 0xFFFF,
+        sum => ((0xFFFE - (sum - 1) % 0xFFFF) as u16).swap_bytes().into(),
     }
 }
 

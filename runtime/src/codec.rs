@@ -92,6 +92,12 @@ pub trait Codec {
         None
     }
 
+    /// What tells it from other codecs, if it has no state that could change what it decodes.
+    #[doc(hidden)]
+    fn identity(&self) -> Option<&'static str> {
+        (size_of_val(self) == 0).then(core::any::type_name::<Self>)
+    }
+
     /// Itself, if it is a built-in codec that takes arguments.
     #[doc(hidden)]
     fn as_transform(&self) -> Option<&crate::transform::Transform> {

@@ -58,14 +58,33 @@ impl Encoding {
     }
 
     /// How many of `bytes` are the value, rather than its fill.
+    #[inline]
     pub(crate) fn value_len(self, bytes: &[u8], fill: Fill) -> usize {
         match fill {
             Fill::Until(unit) => self.find(bytes, unit).unwrap_or(bytes.len()),
-            Fill::Pad(unit) => {
-                let wanted = &self.bytes_of(unit)[..self.unit()];
-                let padding = bytes.rchunks_exact(self.unit()).take_while(|&found| found == wanted).count();
-                bytes.len() - padding * self.unit()
-            }
+            Fill::Pad(unit) => match (self.unit(), self.bytes_of(unit)) {
+                (1, [byte, _]) => bytes.len() - trailing(bytes, byte),
+                (_, pair) => {
+                    bytes.len()
+                        - 2 * bytes.as_rchunks().1.iter().rev().take_while(|&&found| found == pair).count()
+                }
+            },
         }
     }
+
+    /// Sets each code unit of `room`.
+    #[inline]
+    pub(crate) fn set_all(self, room: &mut [u8], unit: u16) {
+        match (self.unit(), self.bytes_of(unit)) {
+            (1, [byte, _]) => room.fill(byte),
+            (_, pair) => room.as_chunks_mut().0.fill(pair),
+        }
+    }
+}
+
+/// How many times `bytes` end in `byte`. Fill is often long, so this takes many at a step.
+#[inline]
+pub(crate) fn trailing(bytes: &[u8], byte: u8) -> usize {
+    let whole = 16 * bytes.as_rchunks().1.iter().rev().take_while(|&&chunk| chunk == [byte; 16]).count();
+    whole + bytes[..bytes.len() - whole].iter().rev().take_while(|&&found| found == byte).count()
 }

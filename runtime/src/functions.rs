@@ -125,7 +125,7 @@ pub fn alignment(offset: u64, choices: u64) -> i128 {
 
 /// What [`alignment`] gave in the file that was read.
 #[inline]
-pub fn alignment_before(saved: Option<&Note>, choices: u64) -> i128 {
+pub fn alignment_before(saved: Option<Note<'_>>, choices: u64) -> i128 {
     alignment(saved.and_then(Note::number).unwrap_or(1) as u64, choices)
 }
 

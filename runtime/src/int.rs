@@ -7,6 +7,8 @@ mod varint;
 use alloc::vec::Vec;
 use core::fmt;
 
+use smallvec::SmallVec;
+
 pub use digits::{Align, Digits};
 pub use forms::{Form, Forms, Piece, Word};
 pub use varint::Varint;
@@ -48,6 +50,9 @@ impl Order {
         if big { Self::Big } else { Self::Little }
     }
 }
+
+/// The bytes of one number. The usual ones cost no allocation.
+pub(crate) type Spelling = SmallVec<[u8; 32]>;
 
 /// Why bytes do not start with a number.
 pub(crate) enum Miss {
@@ -128,12 +133,24 @@ impl IntFormat {
     }
 
     /// Appends `value`: as the bytes `old` if they spell it, or else in their manner. False if it does not fit.
-    #[inline]
     pub fn write(self, value: i128, old: &[u8], out: &mut Vec<u8>) -> bool {
+        let mut spelling = Spelling::new();
+        let fits = self.spell(value, old, &mut spelling);
+        out.extend_from_slice(&spelling);
+        fits
+    }
+
+    /// As `write`.
+    #[inline]
+    pub(crate) fn spell(self, value: i128, old: &[u8], out: &mut Spelling) -> bool {
         match self.order {
             _ if !self.fits(value) => return false,
-            _ if self.read(old).is_ok_and(|found| found == (value, old.len())) => out.extend(old),
-            Order::Little | Order::Big | Order::Bits => out.extend(&self.encode(value)[..self.width()]),
+            _ if !old.is_empty() && self.read(old).is_ok_and(|found| found == (value, old.len())) => {
+                out.extend_from_slice(old);
+            }
+            Order::Little | Order::Big | Order::Bits => {
+                out.extend_from_slice(&self.encode(value)[..self.width()])
+            }
             Order::Varint(varint) => out.extend(varint.bytes(value, old.len())),
             Order::Digits(digits) => return digits.write(value, old, out),
             Order::Forms(number, big) => return number.write(value, big, old, out),
@@ -141,17 +158,25 @@ impl IntFormat {
         true
     }
 
-    /// Whether a writer that knows only `value` would go on as if it had read these bytes.
+    /// As `read`, and also whether a writer that knows only the value would go on as if it had read these bytes.
     #[inline]
-    pub(crate) fn is_usual(self, value: i128, bytes: &[u8]) -> bool {
-        // After an edit, a number keeps any form but the first, even one that is usual for its value.
-        if let Order::Forms(number, big) = self.order
-            && !matches!(number.read(bytes, big), Ok((0, ..)))
-        {
-            return false;
+    pub(crate) fn read_telling(self, bytes: &[u8]) -> Result<(i128, usize, bool), Miss> {
+        match self.order {
+            Order::Forms(number, big) => {
+                let (place, value, width) = number.read(bytes, big)?;
+                // After an edit, a number keeps any form but the first, even one that is usual for its value.
+                Ok((value, width, place == 0 && number.is_fresh(value, big, &bytes[..width])))
+            }
+            Order::Digits(digits) => {
+                digits.read(bytes).map(|(value, width)| (value, width, digits.is_fresh(&bytes[..width])))
+            }
+            Order::Varint(varint) => {
+                varint.read(bytes).map(|(value, width)| (value, width, varint.width(value) == width))
+            }
+            Order::Little | Order::Big | Order::Bits => {
+                self.read(bytes).map(|(value, width)| (value, width, true))
+            }
         }
-        let mut fresh = Vec::with_capacity(bytes.len());
-        self.write(value, &[], &mut fresh) && fresh == bytes
     }
 }
 

@@ -1,101 +1,132 @@
 //! What a file has that means nothing, but that writing it back needs.
 
+mod few;
 mod fingerprint;
 mod kept;
+pub(crate) mod note;
 mod owners;
+mod runs;
 mod saved;
 pub(crate) mod usual;
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 
-pub use fingerprint::Fingerprint;
-pub use kept::{NoteSink, Notes};
-pub use saved::{Owners, SavedNotes, Site, Sites};
+use self::few::Few;
+pub use self::fingerprint::Fingerprint;
+pub use self::kept::{NoteSink, Notes};
+pub use self::note::Note;
+use self::note::{Key, Row};
+use self::runs::Runs;
+pub use self::saved::{Owners, SavedNotes, Site, Sites};
 
 /// The parts of a file that have no meaning of their own: gaps, odd padding, the places of regions, overlong
 /// numbers and packed bytes.
 ///
 /// The writer tries it first and keeps what still fits, so it can never make a file invalid. The default lays
 /// a value out afresh. All layouts compare equal.
-#[derive(Clone, Default)]
-pub struct Layout(Option<Box<Sorted>>);
+#[derive(Clone)]
+pub struct Layout(Kept);
 
-/// Boxed, so that the usual empty layout takes one word.
-#[derive(Clone, Default)]
-struct Sorted {
-    notes: Vec<Note>,
-    /// That of the [`Sites`] that left the notes. Dumps of the first release have none, which is 0.
-    signature: u32,
+/// The signature is that of the [`Sites`] that left the notes. Dumps of the first release have none, which is 0.
+#[derive(Clone)]
+enum Kept {
+    /// A [`Few`], spread out so that all fits in three words.
+    Few { sites: [u8; 2], pairs: u8, signature: u32, words: [u64; 2] },
+    /// In order. Unless a reader has made them, they may not fit their signature.
+    Rows { is_read: bool, signature: u32, rows: Box<[Row]> },
 }
 
 /// The site of the gaps of a whole file. Statements number theirs from 1.
 pub const GAPS_SITE: u32 = 0;
 
-/// What one run of one statement left in a [`Layout`]. It may come from edited JSON, so nothing in it is trusted.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Note {
-    /// If it belongs to an item that has no layout of its own: the number of that list, from 1.
-    pub list: u32,
-    /// The index that the item had.
-    pub item: u32,
-    /// The statement's number in its struct.
-    pub site: u32,
-    /// Which run of the statement in that struct or item, from 0.
-    pub nth: u32,
-    /// Numbers, each within `i64` or `u64`.
-    pub numbers: Vec<i128>,
-    /// Bytes.
-    pub bytes: Vec<u8>,
-}
-
-impl Note {
-    pub(crate) fn number(&self) -> Option<i128> {
-        self.numbers.first().copied()
-    }
-
-    pub(crate) fn size(&self, index: usize) -> Option<usize> {
-        usize::try_from(*self.numbers.get(index)?).ok()
-    }
-}
-
 impl Layout {
     /// Whether it keeps nothing.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_none()
-    }
-
-    /// Its notes, in order of owner, site and run.
-    #[doc(hidden)]
     #[inline]
-    pub fn notes(&self) -> &[Note] {
-        self.0.as_ref().map_or(&[], |sorted| &sorted.notes)
+    pub fn is_empty(&self) -> bool {
+        matches!(self.0, Kept::Few { sites: [0, _], .. })
     }
 
     /// The note of a whole file.
     #[doc(hidden)]
-    pub fn file_note(&self) -> Option<&Note> {
-        self.notes().first().filter(|note| (note.list, note.site) == (0, GAPS_SITE))
+    pub fn file_note(&self) -> Option<Note<'_>> {
+        self.gaps_note(0)
     }
 
-    pub(crate) fn signature(&self) -> u32 {
-        self.0.as_ref().map_or(0, |sorted| sorted.signature)
+    pub(crate) fn gaps_note(&self, nth: u32) -> Option<Note<'_>> {
+        let mut first = self.parts().1.iter().take(nth as usize + 1);
+        first.find(|row| row.key == Key::of(GAPS_SITE, nth)).map(|row| row.content.note())
+    }
+
+    #[inline(always)]
+    fn of_few(Few { sites, pairs, words }: Few, signature: u32) -> Self {
+        Self(Kept::Few { sites, pairs, signature, words })
+    }
+
+    pub(crate) fn of_rows(mut rows: Vec<Row>, signature: u32, is_read: bool) -> Self {
+        if rows.is_empty() {
+            return Self::default();
+        }
+        rows.sort_by_key(|row| row.key);
+        Self(Kept::Rows { is_read, signature, rows: rows.into() })
+    }
+
+    /// One of the two is empty.
+    #[inline(always)]
+    fn parts(&self) -> (Few, &[Row]) {
+        match self.0 {
+            Kept::Few { sites, pairs, words, .. } => (Few { sites, pairs, words }, &[]),
+            Kept::Rows { ref rows, .. } => (Few::default(), rows),
+        }
+    }
+
+    /// Its notes, in order.
+    pub(crate) fn rows(&self) -> Cow<'_, [Row]> {
+        let (few, []) = self.parts() else { return self.parts().1.into() };
+        let mut rows: Vec<_> = few.rows().collect();
+        rows.sort_by_key(|row| row.key);
+        rows.into()
     }
 
     #[inline]
-    pub(crate) fn add(&mut self, mut notes: Vec<Note>, signature: u32) {
-        if notes.is_empty() {
-            return;
+    pub(crate) fn signature(&self) -> u32 {
+        let (Kept::Few { signature, .. } | Kept::Rows { signature, .. }) = self.0;
+        signature
+    }
+
+    #[inline]
+    fn is_read(&self) -> bool {
+        !matches!(self.0, Kept::Rows { is_read: false, .. })
+    }
+
+    /// Adds the notes of other sites.
+    #[inline]
+    fn add(&mut self, other: Self) {
+        if self.is_empty() {
+            *self = other;
+        } else if !other.is_empty() {
+            *self = core::mem::take(self).merged(other);
         }
-        let all = self.0.get_or_insert_default();
-        if all.notes.is_empty() {
-            all.notes = notes;
-        } else {
-            all.notes.append(&mut notes);
-        }
-        all.notes.sort_by_key(|note| (note.list, note.item, note.site, note.nth));
-        all.signature = all.signature.max(signature);
+    }
+
+    fn merged(self, other: Self) -> Self {
+        let (signature, is_read) =
+            (self.signature().max(other.signature()), self.is_read() && other.is_read());
+        let [mut rows, more] = [self, other].map(|layout| match layout.0 {
+            Kept::Rows { rows, .. } => rows.into_vec(),
+            Kept::Few { .. } => layout.rows().into_owned(),
+        });
+        rows.extend(more);
+        Self::of_rows(rows, signature, is_read)
+    }
+}
+
+impl Default for Layout {
+    #[inline]
+    fn default() -> Self {
+        Self::of_few(Few::default(), 0)
     }
 }
 
@@ -115,30 +146,4 @@ impl Eq for Layout {}
 
 impl core::hash::Hash for Layout {
     fn hash<H: core::hash::Hasher>(&self, _: &mut H) {}
-}
-
-/// How often each site has run. Most structs have few, which then cost no allocation.
-#[derive(Clone, Default)]
-pub struct Runs {
-    few: [u32; 8],
-    more: Vec<u32>,
-}
-
-impl Runs {
-    #[inline]
-    fn of(&mut self, site: u32) -> &mut u32 {
-        match (site as usize).checked_sub(self.few.len()) {
-            None => &mut self.few[site as usize],
-            Some(index) => {
-                self.more.resize(self.more.len().max(index + 1), 0);
-                &mut self.more[index]
-            }
-        }
-    }
-
-    #[inline]
-    fn next(&mut self, site: u32) -> u32 {
-        let count = self.of(site);
-        core::mem::replace(count, count.wrapping_add(1))
-    }
 }

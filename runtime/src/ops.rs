@@ -168,6 +168,12 @@ pub fn narrow(value: f64) -> Result<f32, Fault> {
     if widen(short).to_bits() == bits { Ok(short) } else { Err(inexact) }
 }
 
+/// `x * scale + rest`
+#[inline]
+pub(crate) fn scale(x: i128, scale: i128, rest: i128) -> Result<i128, Fault> {
+    add(if scale == 1 { x } else { mul(x, scale)? }, rest)
+}
+
 /// The `x` for which `x * scale + rest` is `amount`.
 #[inline]
 pub fn unscale(amount: i128, scale: i128, rest: i128) -> Option<i128> {
@@ -202,11 +208,15 @@ pub(crate) fn find_last(bytes: &[u8], needles: &[impl AsRef<[u8]>]) -> Option<us
 }
 
 /// How many bytes lie between `position` and the next multiple of `to`.
+#[inline]
 pub(crate) fn padding(position: u64, to: i128) -> Result<usize, Fault> {
     if to <= 0 {
         return Err(Fault::Said(ErrorKind::Arithmetic, "an alignment must be positive"));
     }
-    length((-i128::from(position)).rem_euclid(to))
+    match u64::try_from(to) {
+        Ok(to) if to.is_power_of_two() => length((position.wrapping_neg() & (to - 1)).into()),
+        _ => length((-i128::from(position)).rem_euclid(to)),
+    }
 }
 
 /// The kind and the words of a failure of a codec.

@@ -14,6 +14,7 @@ mod follow;
 mod hollows;
 mod paint;
 mod piece;
+mod store;
 #[cfg(test)]
 mod tests;
 mod units;
@@ -24,6 +25,7 @@ use alloc::vec::Vec;
 pub use before::gaps_of;
 pub(crate) use before::{Before, Extent, survey};
 pub(crate) use piece::{Align, Anchor, Piece, Unread};
+pub(crate) use store::{Image, Store};
 
 use crate::ErrorKind;
 
@@ -36,6 +38,9 @@ pub(crate) struct Space<'s> {
     /// Whether it reads to the end, so that nothing can follow it.
     pub(crate) is_closed: bool,
     pub(crate) pieces: &'s [Piece],
+    /// The two parts of their store.
+    pub(crate) image: Image,
+    pub(crate) others: &'s [u8],
     pub(crate) before: Before<'s>,
     /// Whether pieces may go on sharing bytes.
     pub(crate) share: bool,
@@ -48,7 +53,8 @@ pub(crate) struct Space<'s> {
 /// A layout, which is only a best effort if it has a fault.
 #[derive(Default)]
 pub(crate) struct Plan {
-    pub(crate) image: Vec<u8>,
+    /// None if the space's own has become that.
+    pub(crate) image: Option<Vec<u8>>,
     pub(crate) offsets: Vec<usize>,
     /// Whether all is where it was.
     pub(crate) is_unmoved: bool,
@@ -84,41 +90,55 @@ pub(crate) type Gap<'g> = (usize, &'g [u8]);
 type Host = Option<usize>;
 
 impl<'s> Space<'s> {
-    pub(crate) fn lay_out(&self) -> Plan {
+    pub(crate) fn lay_out(&mut self) -> Plan {
         if let Some((offsets, gaps)) = self.unmoved() {
             let plan = self.paint(Plan { offsets, is_unmoved: true, ..Plan::default() }, &gaps);
             if self.provisional || plan.fault.is_none() && !follow::finds_a_move(self) {
                 return plan;
             }
         }
-        let attempt = |share| {
-            let (plan, gaps) = areas::arrange(self, share);
-            self.paint(plan, &gaps)
-        };
-        let shared = self.share.then(|| attempt(true));
-        match shared {
-            Some(plan)
-                if plan.fault.is_none() || plan.is_stale || !plan.resized.is_empty() || self.is_closed =>
-            {
-                plan
+        if self.share {
+            let plan = self.arrange(true);
+            if plan.fault.is_none() || plan.is_stale || !plan.resized.is_empty() || self.is_closed {
+                return plan;
             }
-            _ => attempt(false),
+        }
+        self.arrange(false)
+    }
+
+    fn arrange(&mut self, share: bool) -> Plan {
+        let (plan, gaps) = areas::arrange(self, share);
+        self.paint(plan, &gaps)
+    }
+
+    #[inline]
+    fn bytes(&self, piece: &Piece) -> &[u8] {
+        &(if piece.bytes.is_in_image { &self.image.bytes } else { self.others })[piece.bytes.range()]
+    }
+
+    /// The unread parts of a host, and the bytes that they lie in. Those of a piece in the image are all empty.
+    #[inline]
+    pub(crate) fn hollows_of(&self, host: Host) -> (&'s [u8], &'s [Unread]) {
+        match host.map(|piece| &self.pieces[piece]) {
+            None => (self.main, self.unread),
+            Some(piece) if piece.bytes.is_in_image => (&[], &piece.unread),
+            Some(piece) => (&self.others[piece.bytes.range()], &piece.unread),
         }
     }
 
-    /// The bytes of a host, and their unread parts.
-    fn host(&self, host: Host) -> (&'s [u8], &'s [Unread]) {
-        host.map_or((self.main, self.unread), |piece| (&self.pieces[piece].bytes, &self.pieces[piece].unread))
+    #[inline]
+    fn size_of(&self, host: Host) -> usize {
+        host.map_or(self.main.len(), |piece| self.pieces[piece].bytes.len())
     }
 
-    fn hosts(&self) -> impl Iterator<Item = Host> {
-        [None].into_iter().chain((0..self.pieces.len()).map(Some))
+    fn hosts(&self) -> impl Iterator<Item = Host> + use<> {
+        (0..self.pieces.len() + 1).map(|place| place.checked_sub(1))
     }
 
     /// Where the pieces and all unexplained bytes were, if all are still there, and as large as they were.
     fn unmoved(&self) -> Option<(Vec<usize>, Vec<Gap<'s>>)> {
         self.before.main.filter(|&size| size == self.main.len())?;
-        let (mut offsets, mut starts) = (Vec::<usize>::new(), Vec::new());
+        let (mut offsets, mut starts) = (Vec::with_capacity(self.pieces.len()), Vec::new());
         for piece in self.pieces {
             let was = piece.was.clone().filter(|was| was.len() == piece.bytes.len())?;
             let bound_to = match piece.anchor {
@@ -140,9 +160,9 @@ impl<'s> Space<'s> {
         if starts.windows(2).any(|pair| pair[0][0] == pair[1][0] && pair[0][1] == 0) {
             return None;
         }
-        let (mut gaps, mut ranges) = (self.before.gaps.clone(), Vec::new());
+        let (mut gaps, mut ranges) = (self.before.gaps.clone(), Vec::<[usize; 3]>::new());
         for host in self.hosts() {
-            let ((bytes, unread), start) = (self.host(host), host.map_or(0, |piece| offsets[piece]));
+            let ((bytes, unread), start) = (self.hollows_of(host), host.map_or(0, |piece| offsets[piece]));
             for part in unread {
                 let here = start + part.range.start..start + part.range.end;
                 if part.was.as_ref().is_some_and(|was| *was != here) {
@@ -151,8 +171,12 @@ impl<'s> Space<'s> {
                 let own = part.own_parts(bytes, &self.before);
                 gaps.extend(own.into_iter().map(|(index, bytes)| (here.start.saturating_add(index), bytes)));
             }
-            let firm = piece::firm_parts(bytes.len(), unread);
-            ranges.extend(firm.map(|part| [start + part.start, start + part.end, 0]));
+            for part in piece::firm_parts(self.size_of(host), unread) {
+                match ranges.last_mut() {
+                    Some([_, end, _]) if *end == start + part.start => *end = start + part.end,
+                    _ => ranges.push([start + part.start, start + part.end, 0]),
+                }
+            }
         }
         ranges.extend(gaps.iter().map(|&(start, bytes)| [start, start.saturating_add(bytes.len()), 0]));
         sort(&mut ranges);
@@ -164,9 +188,10 @@ impl<'s> Space<'s> {
     }
 }
 
-/// Nearly all that is sorted here goes through this, so that every user compiles it once.
+/// Nearly all that is sorted here goes through this, so that it is compiled once. Rows mostly come in long runs, which the
+/// stable sort finds.
 fn sort(rows: &mut [[usize; 3]]) {
-    rows.sort_unstable();
+    rows.sort();
 }
 
 fn clamp(offset: i128) -> usize {

@@ -72,6 +72,8 @@ struct State {
     credit: usize,
     /// How many bytes of a stream have added to the budget.
     received: usize,
+    /// How many bytes have come out of packed regions.
+    decoded: usize,
     /// The order that a user's type is under.
     is_big: bool,
     nesting: Nesting,
@@ -360,6 +362,7 @@ impl State {
             budget: Budget::new(limits, input),
             credit: input.saturating_mul(16).saturating_add(1 << 16),
             received: 0,
+            decoded: 0,
             is_big: false,
             nesting: Nesting::new(),
             extents: Vec::new(),

@@ -2,7 +2,6 @@
 
 use alloc::string::String;
 
-use crate::layout::GAPS_SITE;
 use crate::{Error, ErrorKind, Layout, Result};
 
 /// The error for a skipped part whose `path`, which may start with a dot, reads back as something else.
@@ -21,12 +20,7 @@ pub fn under(step: impl core::fmt::Display, compared: Result<(), String>) -> Res
 
 /// Checks that the bytes of the file which only skipped parts read are still read by them.
 pub fn check_still_viewed(given: Option<&Layout>, back: Option<&Layout>) -> Result<()> {
-    let viewed = |layout: Option<&Layout>| {
-        let mut notes = layout.into_iter().flat_map(Layout::notes);
-        notes
-            .find(|note| (note.list, note.site, note.nth) == (0, GAPS_SITE, 1))
-            .and_then(|note| note.number())
-    };
+    let viewed = |layout: Option<&Layout>| layout?.gaps_note(1)?.number();
     let lost = viewed(given).unwrap_or(0).saturating_sub(viewed(back).unwrap_or(0));
     if lost <= 0 {
         return Ok(());

@@ -6,8 +6,10 @@
 //! one more, strict, attempt raises the first as an error, with its path.
 
 mod bits;
+mod check;
 mod fixed;
 mod follow;
+mod foresight;
 mod late;
 mod marks;
 mod number;
@@ -28,6 +30,7 @@ use core::fmt::Display;
 
 pub use fixed::Filling;
 pub(crate) use fixed::LARGE_ITEM;
+pub use foresight::Test;
 pub use late::Late;
 pub use number::Room;
 pub use pieces::PieceLoop;
@@ -41,17 +44,14 @@ use self::output::Output;
 use crate::budget::{Budget, OVER_BUDGET, STEP_COST, can_allocate};
 use crate::layout::Note;
 use crate::limits::Nesting;
-use crate::ops::{self, Fault};
+use crate::ops;
 use crate::pending::Exports;
-use crate::place::{MovedGap, Piece, Unread};
+use crate::place::{MovedGap, Piece, Store, Unread};
 use crate::table::Tables;
 use crate::{Error, ErrorKind, Layout, Limits, Result};
 
 /// Guesses settle in a few attempts, one for each link in a chain of dependent values, or never.
 const MOST_ATTEMPTS: usize = 48;
-
-/// The way out for a field against its condition.
-const CONFORM: &str = "`conform()` or `--conform`";
 
 /// Collects the bytes of a value.
 pub struct Writer<'o> {
@@ -79,6 +79,8 @@ pub struct Writer<'o> {
     strict: Option<Option<Complaint>>,
     attempt: usize,
     pieces: Vec<Piece>,
+    /// The bytes of those in the current space.
+    store: Store,
     /// The nested ones with given offsets, in this attempt and in the last.
     nested: Vec<placed::Nested>,
     earlier_nested: Vec<placed::Nested>,
@@ -229,6 +231,7 @@ impl<'o> Writer<'o> {
             if self.out.is_spoilt() {
                 return Ok(());
             }
+            let has_pieces = !self.pieces.is_empty();
             self.finish_space(self.start, 0, 0, gaps);
             let settled =
                 !self.guesses.get_mut().wrong && self.rare.as_ref().is_none_or(|rare| rare.marks.holds());
@@ -240,6 +243,10 @@ impl<'o> Writer<'o> {
                 return Err(Error::new(ErrorKind::Inconsistent, 0, message));
             }
             self.next_attempt(settled);
+            if has_pieces && self.start == 0 {
+                // The output is the last image, whose memory serves for the next.
+                core::mem::swap(self.out.vec(), &mut self.store.image.bytes);
+            }
         }
     }
 
@@ -261,6 +268,7 @@ impl<'o> Writer<'o> {
             strict: None,
             attempt: 0,
             pieces: Vec::new(),
+            store: Store::default(),
             nested: Vec::new(),
             earlier_nested: Vec::new(),
             unread: Vec::new(),
@@ -335,102 +343,6 @@ impl<'o> Writer<'o> {
         self.out.expect(bytes);
     }
 
-    /// Reports a failed check that may rest on a guess. Unless it returns the error, go on as best you can.
-    #[cold]
-    pub fn doubt(&self, kind: ErrorKind, message: impl Display) -> Result<()> {
-        self.doubted.set(true);
-        if self.lenient.get() { Ok(()) } else { Err(self.error(kind, message)) }
-    }
-
-    /// Gives a failed operation its place, or goes on with zero.
-    #[inline(always)]
-    pub fn calc<T: Default>(&self, result: Result<T, Fault>) -> Result<T> {
-        result.or_else(|fault| self.doubt(fault.kind(), fault).map(|()| T::default()))
-    }
-
-    /// Gives a failed operation its place, where there is nothing to go on with.
-    #[inline(always)]
-    pub fn calc_strictly<T>(&self, result: Result<T, Fault>) -> Result<T> {
-        result.map_err(|fault| self.error(fault.kind(), fault))
-    }
-
-    /// `assert`
-    #[inline(always)]
-    pub fn assert(&self, holds: bool, text: &str) -> Result<()> {
-        if holds { Ok(()) } else { self.doubt(ErrorKind::Assert, format_args!("`{text}` does not hold")) }
-    }
-
-    /// Checks that the expression `text`, whose value is `wanted`, gives the true length or size.
-    #[inline(always)]
-    pub fn check_length(&self, wanted: i128, found: usize, text: &str) -> Result<()> {
-        if wanted == found as i128 {
-            return Ok(());
-        }
-        self.doubt(
-            ErrorKind::Inconsistent,
-            format_args!("wanted a length of {wanted} (`{text}`), found {found}"),
-        )
-    }
-
-    /// Checks that a `computed` field is the `same` as its expression.
-    #[inline]
-    pub fn check_computed(&self, same: bool) -> Result<()> {
-        if same {
-            return Ok(());
-        }
-        self.doubt(ErrorKind::Inconsistent, "it differs from what the fields that it is computed from give")
-    }
-
-    /// Checks that the condition of a loop `ends` it just where its list does.
-    #[inline(always)]
-    pub fn check_ending(&self, ends: bool, is_end: bool, text: &str) -> Result<()> {
-        if ends == is_end {
-            return Ok(());
-        }
-        let (would, does) = if ends { ("stop", "goes on") } else { ("go on", "ends") };
-        self.doubt(ErrorKind::Inconsistent, format_args!("`{text}` would {would} here, but the list {does}"))
-    }
-
-    /// Checks that the subject `text` of a match picks the arm `label`.
-    #[inline(always)]
-    pub fn check_arm(&self, picked: bool, text: &str, label: &str) -> Result<()> {
-        if picked {
-            return Ok(());
-        }
-        self.doubt(
-            ErrorKind::Inconsistent,
-            format_args!("the value is `{label}`, but `{text}` does not pick that arm"),
-        )
-    }
-
-    /// The branch to take: what the condition says or, while that may rest on a guess, what the value asks for.
-    #[inline(always)]
-    pub fn steer(&self, condition: bool, asked: impl FnOnce() -> Option<bool>) -> bool {
-        if self.lenient.get() && asked() == Some(!condition) {
-            self.doubted.set(true);
-            return !condition;
-        }
-        condition
-    }
-
-    /// The error for an absent field in the branch taken because the condition `text` `holds`, or does not.
-    #[cold]
-    pub fn missing(&self, text: &str, holds: bool) -> Error {
-        self.error(
-            ErrorKind::Inconsistent,
-            format_args!("the field is missing, but `{text}` is {holds}, so it is needed; {CONFORM} adds it"),
-        )
-    }
-
-    /// The error for a field of the other branch that is present.
-    #[cold]
-    pub fn unexpected(&self, text: &str, holds: bool) -> Error {
-        let message = format_args!(
-            "the field is present, but `{text}` is {holds}, so it would not be read; {CONFORM} drops it"
-        );
-        self.error(ErrorKind::Inconsistent, message)
-    }
-
     /// How many iterations a loop with no list makes, or how many late values an array has, given its count.
     pub fn iterations(&mut self, count: i128) -> Result<usize> {
         let count = self.calc(ops::length(count))?;
@@ -438,7 +350,7 @@ impl<'o> Writer<'o> {
     }
 
     /// The same for a loop with no count: what the note says, or `fewest`.
-    pub fn noted_iterations(&mut self, saved: Option<&Note>, fewest: usize) -> Result<usize> {
+    pub fn noted_iterations(&mut self, saved: Option<Note<'_>>, fewest: usize) -> Result<usize> {
         self.iterations(saved.and_then(Note::number).unwrap_or(0).max(fewest as i128))
     }
 
@@ -478,6 +390,7 @@ impl<'o> Writer<'o> {
     }
 
     /// Pays for padding or iterations, which a small value can ask for without bound. False means: leave them out.
+    #[inline]
     fn make_up(&mut self, amount: usize) -> Result<bool> {
         if amount > self.allowance() {
             return self.calc(Err(OVER_BUDGET));
@@ -491,6 +404,7 @@ impl<'o> Writer<'o> {
         Ok(true)
     }
 
+    #[inline]
     fn allowance(&self) -> usize {
         let real = (self.out.len() - self.start + self.split_off).saturating_sub(self.made_up);
         Budget::new(self.limits, real).left().saturating_sub(self.made_up)

@@ -3,6 +3,7 @@
 mod amount;
 mod field;
 mod flow;
+mod foresight;
 mod region;
 mod room;
 mod run;

@@ -21,13 +21,15 @@ struct Passes<'s> {
 
 impl<'s, 'v> Writing<'s, 'v> {
     pub(super) fn branch(&mut self, w: &mut Writer, branch: &'s If) -> Result<()> {
-        let (text, mut holds) = (branch.condition.text.as_str(), self.test(w, &branch.condition.test)?);
-        if let Some(steer) = branch.steer {
+        let (text, test) = (branch.condition.text.as_str(), &branch.condition.test);
+        let holds = if let Some(steer) = branch.steer {
             let asks = |slots: &[usize], way| self.first_present(slots).map(|_| way);
-            holds = w.steer(holds, || {
-                asks(&branch.then_only, true).or(asks(&branch.otherwise_only, false)).or(steer.bare)
-            });
-        }
+            let asked = asks(&branch.then_only, true).or(asks(&branch.otherwise_only, false)).or(steer.bare);
+            let holds = self.foreseen(w, test, asked == Some(true))?;
+            w.steer(holds, asked)
+        } else {
+            self.test(w, test)?
+        };
         let (taken, others) = if holds {
             (&branch.then, &branch.otherwise_only)
         } else {
@@ -108,7 +110,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         self.frames.set_iteration(index);
         self.check_while(w, repeat, false)?;
         self.iteration(w, repeat, (first, index), (item, &passes.owners))
-            .and_then(|()| self.check_until(w, repeat, |_, _| index + 1 == count))
+            .and_then(|()| self.check_until(w, repeat, index + 1 == count))
             .map_err(|error| {
                 self.frames.blame(error, &repeat.iteration_path, self.frames.top.record[id].span)
             })
@@ -129,9 +131,13 @@ impl<'s, 'v> Writing<'s, 'v> {
             self.iteration(w, repeat, (0, index), (None, &owners))
                 .and_then(|()| self.test(w, &pieces.started))
                 .and_then(|started| {
-                    self.check_until(w, repeat, |w, ends| {
-                        w.is_last_piece(&mut plan, started, pieces.may_end_empty && !ends)
-                    })
+                    let LoopKind::Until(condition) = &repeat.kind else { return Ok(()) };
+                    let ends = self.test(w, &condition.test)?;
+                    w.check_ending(
+                        ends,
+                        w.is_last_piece(&mut plan, started, pieces.may_end_empty && !ends),
+                        &repeat.text,
+                    )
                 })
                 .map_err(|error| {
                     self.frames.blame(error, &repeat.iteration_path, self.frames.top.record[id].span)
@@ -156,7 +162,7 @@ impl<'s, 'v> Writing<'s, 'v> {
     #[inline]
     fn check_while(&mut self, w: &mut Writer, repeat: &'s Loop, is_end: bool) -> Result<()> {
         let LoopKind::While(condition) = &repeat.kind else { return Ok(()) };
-        let goes_on = self.test(w, &condition.test)?;
+        let goes_on = self.foreseen(w, &condition.test, !is_end)?;
         w.check_ending(!goes_on, is_end, &repeat.text)
     }
 
@@ -185,17 +191,11 @@ impl<'s, 'v> Writing<'s, 'v> {
         self.in_item(owners, index, |this| this.paced(w, repeat.progress, step))
     }
 
-    /// `is_last` is told whether the condition holds.
     #[inline]
-    fn check_until(
-        &mut self,
-        w: &mut Writer,
-        repeat: &'s Loop,
-        is_last: impl FnOnce(&Writer, bool) -> bool,
-    ) -> Result<()> {
+    fn check_until(&mut self, w: &mut Writer, repeat: &'s Loop, is_last: bool) -> Result<()> {
         let LoopKind::Until(condition) = &repeat.kind else { return Ok(()) };
-        let ends = self.test(w, &condition.test)?;
-        w.check_ending(ends, is_last(w, ends), &repeat.text)
+        let ends = self.foreseen(w, &condition.test, is_last)?;
+        w.check_ending(ends, is_last, &repeat.text)
     }
 
     #[inline(never)]

@@ -1,10 +1,9 @@
 //! Unsigned integers as ASCII digits.
 
-use alloc::vec::Vec;
 use core::fmt;
 use core::iter::repeat_n;
 
-use super::Miss;
+use super::{Miss, Spelling};
 
 /// How such an integer is spelled. Spaces and NULs around the digits, and their case, are layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,38 +92,54 @@ impl Digits {
 
     /// Appends `value` in the manner of the number `old`, or else afresh. False if it does not fit.
     #[inline]
-    pub(crate) fn write(self, value: i128, old: &[u8], out: &mut Vec<u8>) -> bool {
+    pub(crate) fn write(self, value: i128, old: &[u8], out: &mut Spelling) -> bool {
         let Ok(value) = u64::try_from(value) else { return false };
-        let is_sound = self.read(old).is_ok_and(|(_, width)| width == old.len());
-        let old = self.split(old).filter(|old| is_sound && !old.digits.is_empty());
+        let is_sound = !old.is_empty() && self.read(old).is_ok_and(|(_, width)| width == old.len());
+        let old = is_sound.then(|| self.split(old)).flatten().filter(|old| !old.digits.is_empty());
         let letter = old.as_ref().and_then(|old| old.digits.iter().find(|digit| digit.is_ascii_alphabetic()));
-        let text = match (self.radix, letter.map_or(self.upper, u8::is_ascii_uppercase)) {
-            (8, _) => alloc::format!("{value:o}"),
-            (16, false) => alloc::format!("{value:x}"),
-            (16, true) => alloc::format!("{value:X}"),
-            _ => alloc::format!("{value}"),
+        let (upper, mut room) = (letter.map_or(self.upper, u8::is_ascii_uppercase), [0; _]);
+        let text = match self.radix {
+            8 => digits_of::<8>(value, upper, &mut room),
+            16 => digits_of::<16>(value, upper, &mut room),
+            _ => digits_of::<10>(value, upper, &mut room),
         };
-        old.and_then(|old| self.like(text.as_bytes(), &old, out))
-            .or_else(|| self.fresh(text.as_bytes(), out))
-            .is_some()
+        old.and_then(|old| self.like(text, &old, out)).or_else(|| self.fresh(text, out)).is_some()
     }
 
-    fn fresh(self, text: &[u8], out: &mut Vec<u8>) -> Option<()> {
+    #[inline]
+    fn fresh(self, text: &[u8], out: &mut Spelling) -> Option<()> {
         let spare = match usize::from(self.width) {
             0 => 0,
             width => width.checked_sub(text.len() + self.ending().len())?,
         };
-        match self.align {
-            Align::Zeros => out.extend(repeat_n(&b'0', spare).chain(text)),
-            Align::Left => out.extend(text.iter().chain(repeat_n(&b' ', spare))),
-            Align::Right => out.extend(repeat_n(&b' ', spare).chain(text)),
-        }
-        out.extend(self.ending());
+        let (mut field, end) =
+            ([if self.align == Align::Zeros { b'0' } else { b' ' }; LONGEST], spare + text.len());
+        let start = if self.align == Align::Left { 0 } else { spare };
+        field[start..][..text.len()].copy_from_slice(text);
+        field[end..][..self.ending().len()].copy_from_slice(self.ending());
+        out.extend_from_slice(&field[..end + self.ending().len()]);
         Some(())
     }
 
+    /// Whether the bytes of a number are those that `fresh` makes.
+    #[inline]
+    pub(crate) fn is_fresh(self, field: &[u8]) -> bool {
+        let Some(mut text) = field.strip_suffix(self.ending()) else { return false };
+        while let (1.., Align::Zeros, [b'0', rest @ ..])
+        | (1.., Align::Left, [rest @ .., b' '])
+        | (1.., Align::Right, [b' ', rest @ ..]) = (self.width, self.align, text)
+            && !rest.is_empty()
+        {
+            text = rest;
+        }
+        let is_usual = |digit: &u8| {
+            digit.is_ascii_digit() || !is_blank(digit) && digit.is_ascii_uppercase() == self.upper
+        };
+        !matches!(text, [] | [b'0', _, ..]) && text.iter().all(is_usual)
+    }
+
     /// The blanks on the side that `old` was padded on give way, or grow.
-    fn like(self, text: &[u8], old: &Parts<'_>, out: &mut Vec<u8>) -> Option<()> {
+    fn like(self, text: &[u8], old: &Parts<'_>, out: &mut Spelling) -> Option<()> {
         // A number that fills its field, but for a terminator, does not show how it would be padded.
         let is_full =
             self.width > 0 && old.before.is_empty() && old.after.len() <= self.ending().len().max(1);
@@ -144,17 +159,28 @@ impl Digits {
             return None;
         }
         stretch(old.before, before, out);
-        out.extend(repeat_n(&b'0', zeros).chain(text));
+        out.extend(repeat_n(b'0', zeros));
+        out.extend_from_slice(text);
         stretch(old.after, after, out);
-        out.extend(self.required());
+        out.extend_from_slice(self.required());
         Some(())
     }
 }
 
+#[inline]
+fn digits_of<const RADIX: u64>(mut value: u64, upper: bool, room: &mut [u8; 22]) -> &[u8] {
+    let (digits, mut start) = (if upper { b"0123456789ABCDEF" } else { b"0123456789abcdef" }, room.len());
+    while value != 0 || start == room.len() {
+        start -= 1;
+        (room[start], value) = (digits[(value % RADIX) as usize], value / RADIX);
+    }
+    &room[start..]
+}
+
 /// Appends `length` blanks that end as `old` does.
-fn stretch(old: &[u8], length: usize, out: &mut Vec<u8>) {
-    out.extend(repeat_n(old.first().unwrap_or(&b' '), length.saturating_sub(old.len())));
-    out.extend(&old[old.len().saturating_sub(length)..]);
+fn stretch(old: &[u8], length: usize, out: &mut Spelling) {
+    out.extend(repeat_n(*old.first().unwrap_or(&b' '), length.saturating_sub(old.len())));
+    out.extend_from_slice(&old[old.len().saturating_sub(length)..]);
 }
 
 impl fmt::Display for Digits {

@@ -2,7 +2,9 @@
 
 use alloc::vec::Vec;
 
-use super::{IntFormat, Miss, Order};
+use smallvec::SmallVec;
+
+use super::{IntFormat, Miss, Order, Spelling};
 
 /// A `number`. Generated code has it as a constant, and the interpreter builds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +18,7 @@ pub struct Forms {
 /// One form. Its value is `offset` plus each piece times its weight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Form {
-    /// What is on the wire: at most 32.
+    /// What is on the wire.
     pub words: &'static [Word],
     /// The heaviest first.
     pub pieces: &'static [Piece],
@@ -54,8 +56,6 @@ pub struct Piece {
     pub weight: i128,
 }
 
-const MOST_WORDS: usize = 32;
-
 impl Word {
     fn format(&self, big: bool) -> IntFormat {
         let order = match self.format.order {
@@ -88,8 +88,25 @@ impl Word {
 }
 
 impl Form {
+    /// Its one word, if that is the value as it stands. Most first forms are so, and need none of the arithmetic below.
+    #[inline]
+    fn plain(&self, big: bool) -> Option<IntFormat> {
+        let ([word @ Word { mask: 0, .. }], [piece @ Piece { shift: 0, weight: 1, .. }], 0) =
+            (self.words, self.pieces, self.offset)
+        else {
+            return None;
+        };
+        (piece.range.0 <= self.range.0 && self.range.1 <= piece.range.1).then(|| word.format(big))
+    }
+
     #[inline]
     fn read(&self, bytes: &[u8], big: bool) -> Result<(i128, usize), Miss> {
+        let Some(format) = self.plain(big) else { return self.read_pieces(bytes, big) };
+        let (value, width) = format.read(bytes)?;
+        Ok((within(value, self.range).filter(|_| format.fits(value)).ok_or(Miss::Invalid(width))?, width))
+    }
+
+    fn read_pieces(&self, bytes: &[u8], big: bool) -> Result<(i128, usize), Miss> {
         let (mut value, mut taken) = (self.offset, 0);
         for (place, word) in self.words.iter().enumerate() {
             let (raw, width) = word.read(&bytes[taken..], big).map_err(|miss| match miss {
@@ -107,11 +124,11 @@ impl Form {
     }
 
     /// Appends `value`, with each word in the manner of its like in `old`.
-    #[inline]
-    fn write(&self, value: i128, big: bool, mut old: &[u8], out: &mut Vec<u8>) -> Option<()> {
+    fn write(&self, value: i128, big: bool, mut old: &[u8], out: &mut Spelling) -> Option<()> {
         let lightest = |piece: &Piece| if piece.weight > 0 { piece.range.0 } else { piece.range.1 };
         let least = self.pieces.iter().fold(self.offset, |sum, piece| sum + lightest(piece) * piece.weight);
-        let (mut rest, mut raws) = (within(value, self.range)? - least, [0; MOST_WORDS]);
+        let (mut rest, mut raws) =
+            (within(value, self.range)? - least, SmallVec::<[i128; 4]>::from_elem(0, self.words.len()));
         for piece in self.pieces {
             let steps = (rest / piece.weight.abs()).clamp(0, piece.range.1 - piece.range.0);
             rest -= steps * piece.weight.abs();
@@ -124,7 +141,7 @@ impl Form {
                 format.extend((raw | word.literal) as u128),
                 word.read(old, big).map_or(0, |(_, width)| width),
             );
-            format.write(raw, &old[..like], out).then_some(())?;
+            format.spell(raw, &old[..like], out).then_some(())?;
             old = &old[like..];
         }
         Some(())
@@ -152,14 +169,32 @@ impl Forms {
 
     /// Appends `value` in the form at this place, if it can, whatever that reads back as.
     pub fn write_in(&self, place: usize, value: i128, big: bool, out: &mut Vec<u8>) {
-        self.forms[place].write(value, big, &[], out);
+        let mut spelling = Spelling::new();
+        self.forms[place].write(value, big, &[], &mut spelling);
+        out.extend_from_slice(&spelling);
+    }
+
+    /// Whether these bytes, which are `value` in the first form, are those that `write` makes of it.
+    #[inline]
+    pub(crate) fn is_fresh(&self, value: i128, big: bool, bytes: &[u8]) -> bool {
+        if let Some(IntFormat { order: Order::Digits(digits), .. }) = self.forms[0].plain(big) {
+            return digits.is_fresh(bytes);
+        }
+        let mut fresh = Spelling::new();
+        self.write(value, big, &[], &mut fresh) && *fresh == *bytes
     }
 
     /// Appends `value` in the form of the number `old` if that holds it, or else in the first that does.
     ///
     /// A form holds only what reads back from it, rather than as an earlier one. False if none does.
     #[inline]
-    pub(crate) fn write(&self, value: i128, big: bool, old: &[u8], out: &mut Vec<u8>) -> bool {
+    pub(crate) fn write(&self, value: i128, big: bool, old: &[u8], out: &mut Spelling) -> bool {
+        let first = self.forms.first().filter(|first| old.is_empty() && within(value, first.range).is_some());
+        first.and_then(|first| first.plain(big)).is_some_and(|format| format.spell(value, &[], out))
+            || self.write_any(value, big, old, out)
+    }
+
+    fn write_any(&self, value: i128, big: bool, old: &[u8], out: &mut Spelling) -> bool {
         let (start, kept) = (out.len(), self.read(old, big).ok().map(|(place, ..)| (place, old)));
         kept.into_iter().chain((0..self.forms.len()).map(|place| (place, &[][..]))).any(|(place, old)| {
             let holds = self.forms[place].write(value, big, old, out).is_some()

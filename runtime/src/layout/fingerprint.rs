@@ -5,11 +5,16 @@ use crate::{Result, Writer};
 /// Records deeper than this are left out, so that no value can overflow the stack here.
 const MOST_LEVELS: u8 = 32;
 
+/// How many bytes at each end a brief fingerprint takes.
+const END: usize = 32;
+
 /// A hash of a value, which every engine feeds alike. Users' dumps hold it, so it must never change.
 #[derive(Clone, Copy, Default)]
 pub struct Fingerprint {
     pub(super) hash: u64,
     levels: u8,
+    /// Whether only the ends of long bytes count.
+    is_brief: bool,
 }
 
 impl Fingerprint {
@@ -23,6 +28,14 @@ impl Fingerprint {
     /// Adds bytes, or the UTF-8 of text.
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.word(bytes.len() as u64);
+        match bytes.first_chunk::<END>().zip(bytes.last_chunk::<END>()).filter(|_| self.is_brief) {
+            Some((first, last)) => [first, last].into_iter().for_each(|end| self.words(end)),
+            None => self.words(bytes),
+        }
+    }
+
+    #[inline]
+    fn words(&mut self, bytes: &[u8]) {
         let (words, rest) = bytes.as_chunks();
         words.iter().for_each(|word| self.word(u64::from_le_bytes(*word)));
         self.word(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
@@ -55,8 +68,9 @@ impl Fingerprint {
         self.hash = mixed ^ mixed >> 29;
     }
 
-    pub(super) fn of(index: usize, feed: &mut dyn FnMut(usize, &mut Self)) -> u64 {
-        let mut fingerprint = Self::default();
+    /// That of an item. Unless its list `hides` bytes, taking one item for another loses nothing, so a brief one will do.
+    pub(super) fn of(index: usize, hides: bool, feed: &mut dyn FnMut(usize, &mut Self)) -> u64 {
+        let mut fingerprint = Self { is_brief: !hides, ..Self::default() };
         feed(index, &mut fingerprint);
         fingerprint.hash
     }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Fingerprint, GAPS_SITE, Layout, Note, Runs, owners};
+use super::{Few, Fingerprint, GAPS_SITE, Layout, Note, Row, Runs, owners};
 use crate::{ErrorKind, Result, Writer};
 
 /// The statements of a struct that can leave notes.
@@ -30,13 +30,19 @@ pub enum Site {
 /// The notes of one struct while it is written.
 #[derive(Clone, Default)]
 pub struct SavedNotes<'l> {
-    all: &'l [Note],
+    few: Few,
+    all: &'l [Row],
     /// Those of the struct itself, or of the current item.
-    current: &'l [Note],
+    current: &'l [Row],
+    /// The place in those after the last that was asked for. Sites mostly run in order.
+    cursor: usize,
     runs: Runs,
     /// The sites, if the layout does not say whose its notes are.
     unsigned: &'l [Site],
 }
+
+/// The notes around an item, and their runs.
+pub struct Outside<'l>(&'l [Row], Runs);
 
 /// For each item of a list, the index that it had when the list was read.
 #[derive(Default)]
@@ -51,47 +57,55 @@ const WAY_OUT: &str = "remove this record's `$layout` (in Rust, reset its layout
 
 impl<'l> SavedNotes<'l> {
     /// The note of this run of a site.
-    #[inline]
-    pub fn next(&mut self, site: u32) -> Option<&'l Note> {
+    #[inline(always)]
+    pub fn next(&mut self, site: u32) -> Option<Note<'l>> {
         if self.current.is_empty() {
-            return None;
+            return self.few.find(site).filter(|_| self.runs.next(site) == 0);
         }
         let nth = self.runs.next(site);
-        self.find(site, nth)
+        self.seek(site, nth)
     }
 
-    /// Takes over the counts of a clone that has stood in for it.
-    pub fn keep_up_with(&mut self, clone: &SavedNotes<'_>) {
-        self.runs.clone_from(&clone.runs);
+    fn seek(&mut self, site: u32, nth: u32) -> Option<Note<'l>> {
+        let run = |site: u32, nth: u32| u64::from(site) << 32 | u64::from(nth);
+        let is_earlier = |row: &Row| run(row.key.site, row.key.nth) < run(site, nth);
+        let (before, after) = self.current.split_at_checked(self.cursor).unwrap_or((self.current, &[]));
+        let is_there = before.last().is_none_or(is_earlier) && !after.first().is_some_and(is_earlier);
+        self.cursor = if is_there { before.len() } else { self.current.partition_point(is_earlier) };
+        let row = self.current.get(self.cursor).filter(|row| (row.key.site, row.key.nth) == (site, nth))?;
+        self.cursor += 1;
+        Some(row.content.note())
     }
 
-    fn find(&self, site: u32, nth: u32) -> Option<&'l Note> {
-        let found = self.current.binary_search_by_key(&(site, nth), |note| (note.site, note.nth));
-        found.ok().map(|index| &self.current[index])
+    fn of(&self, list: u32, item: u32) -> &'l [Row] {
+        let owner = |row: &Row| (row.key.list, row.key.item);
+        let rest = &self.all[self.all.partition_point(|row| owner(row) < (list, item))..];
+        &rest[..rest.iter().take_while(|row| owner(row) == (list, item)).count()]
     }
 
-    fn of(&self, list: u32, item: u32) -> &'l [Note] {
-        let rest = &self.all[self.all.partition_point(|note| (note.list, note.item) < (list, item))..];
-        &rest[..rest.partition_point(|note| (note.list, note.item) == (list, item))]
+    /// Goes on from where a copy has got to.
+    pub fn keep_up_with(&mut self, copy: &SavedNotes<'_>) {
+        self.runs.clone_from(&copy.runs);
     }
 
     /// Turns to the notes of an item that has no layout of its own. Give what it returns to `leave_item`.
     #[inline]
-    pub fn enter_item(&mut self, owners: &Owners, index: usize) -> Option<(&'l [Note], Runs)> {
+    pub fn enter_item(&mut self, owners: &Owners, index: usize) -> Option<Outside<'l>> {
         // The first release counted the runs of a site through the whole list, and said nothing of its items.
         if owners.list == 0 {
             return None;
         }
         let old = owners.indexes.as_ref().map_or(Some(index), |indexes| *indexes.get(index)?);
         let notes = old.map_or(&[][..], |old| self.of(owners.list, old as u32));
-        Some((core::mem::replace(&mut self.current, notes), core::mem::take(&mut self.runs)))
+        self.cursor = 0;
+        Some(Outside(core::mem::replace(&mut self.current, notes), core::mem::take(&mut self.runs)))
     }
 
     /// Turns back to those around it.
     #[inline]
-    pub fn leave_item(&mut self, outer: Option<(&'l [Note], Runs)>) {
-        if let Some(outer) = outer {
-            (self.current, self.runs) = outer;
+    pub fn leave_item(&mut self, outer: Option<Outside<'l>>) {
+        if let Some(Outside(notes, runs)) = outer {
+            (self.current, self.runs) = (notes, runs);
         }
     }
 }
@@ -104,12 +118,11 @@ impl Sites<'_> {
         }
     }
 
-    fn could_leave(&self, note: &Note) -> bool {
-        self.kind(note.site).is_some_and(|kind| match kind {
-            Site::Numbers(most) => note.bytes.is_empty() && note.numbers.len() <= most.into(),
-            Site::Hidden(size) => {
-                !note.bytes.is_empty() && size.is_none_or(|size| size == note.bytes.len() as u64)
-            }
+    fn could_leave(&self, row: &Row) -> bool {
+        let (note, size) = (row.content.note(), row.content.note().bytes().len() as u64);
+        self.kind(row.key.site).is_some_and(|kind| match kind {
+            Site::Numbers(most) => size == 0 && note.numbers().count() <= most.into(),
+            Site::Hidden(wanted) => size > 0 && wanted.is_none_or(|wanted| wanted == size),
             Site::Other => true,
         })
     }
@@ -118,14 +131,26 @@ impl Sites<'_> {
 #[doc(hidden)]
 impl Writer<'_> {
     /// Hands out the notes of a struct's layout, which must be one that its `sites` could have left.
-    #[inline]
+    #[inline(always)]
     pub fn saved_notes<'l>(&self, layout: &'l Layout, sites: Sites<'l>) -> Result<SavedNotes<'l>> {
-        if layout.is_empty() { Ok(SavedNotes::default()) } else { self.checked_notes(layout, sites) }
+        let (few, all) = layout.parts();
+        let mut notes = SavedNotes { few, all, current: all, ..SavedNotes::default() };
+        let is_own = layout.is_read() && layout.signature() == sites.signature;
+        if !is_own && !layout.is_empty() {
+            notes.unsigned = self.check_sites(layout, sites)?;
+        }
+        if all.last().is_some_and(|row| (row.key.list, row.key.item) != (0, 0)) {
+            notes.current = notes.of(0, 0);
+        }
+        Ok(notes)
     }
 
-    fn checked_notes<'l>(&self, layout: &'l Layout, sites: Sites<'l>) -> Result<SavedNotes<'l>> {
-        let (all, signature) = (layout.notes(), layout.signature());
-        if ![0, sites.signature].contains(&signature) || !all.iter().all(|note| sites.could_leave(note)) {
+    /// Gives the sites back if the layout has no signature.
+    fn check_sites<'l>(&self, layout: &Layout, sites: Sites<'l>) -> Result<&'l [Site]> {
+        let signature = layout.signature();
+        if ![0, sites.signature].contains(&signature)
+            || !layout.rows().iter().all(|row| sites.could_leave(row))
+        {
             return Err(self.error(
                 ErrorKind::Inconsistent,
                 format_args!(
@@ -133,25 +158,23 @@ impl Writer<'_> {
                 ),
             ));
         }
-        let notes = SavedNotes {
-            all,
-            unsigned: if signature == 0 { sites.kinds } else { &[] },
-            ..SavedNotes::default()
-        };
-        Ok(SavedNotes { current: notes.of(0, 0), ..notes })
+        Ok(if signature == 0 { sites.kinds } else { &[] })
     }
 
-    /// Ends a struct. In a dump of the first release, hidden bytes that are left over are a sign of a shorter list.
-    #[inline]
-    pub fn end_notes(&self, mut notes: SavedNotes<'_>) -> Result<()> {
-        let is_left_over = |note: &Note| {
-            let is_hidden =
-                matches!(notes.unsigned.get((note.site as usize).wrapping_sub(1)), Some(Site::Hidden(_)));
-            is_hidden
-                && (1..=note.nth).contains(notes.runs.of(note.site))
-                && note.bytes.iter().any(|&b| b != 0)
+    /// Ends a struct.
+    #[inline(always)]
+    pub fn end_notes(&self, notes: SavedNotes<'_>) -> Result<()> {
+        if notes.unsigned.is_empty() { Ok(()) } else { self.check_left_over(&notes) }
+    }
+
+    /// In a dump of the first release, hidden bytes that are left over are a sign of a shorter list.
+    fn check_left_over(&self, notes: &SavedNotes<'_>) -> Result<()> {
+        let is_left_over = |Row { key, content }: &Row| {
+            matches!(notes.unsigned.get((key.site as usize).wrapping_sub(1)), Some(Site::Hidden(_)))
+                && (1..=key.nth).contains(&notes.runs.count(key.site))
+                && content.note().bytes().iter().any(|&byte| byte != 0)
         };
-        if notes.unsigned.is_empty() || !notes.current.iter().any(is_left_over) {
+        if !notes.current.iter().any(is_left_over) {
             return Ok(());
         }
         self.doubt(
@@ -172,13 +195,22 @@ impl Writer<'_> {
         count: usize,
         feed: &mut dyn FnMut(usize, &mut Fingerprint),
     ) -> Result<Owners> {
-        let Some(note) = notes.find(site, 0).filter(|_| !self.is_scratch()) else {
-            return Ok(Owners::default());
-        };
+        match notes.current.binary_search_by_key(&(site, 0), |row| (row.key.site, row.key.nth)) {
+            Ok(index) if !self.is_scratch() => self.pair(notes.current[index].content.note(), count, feed),
+            _ => Ok(Owners::default()),
+        }
+    }
+
+    fn pair(
+        &self,
+        note: Note<'_>,
+        count: usize,
+        feed: &mut dyn FnMut(usize, &mut Fingerprint),
+    ) -> Result<Owners> {
         let (list, size) = (note.size(0).unwrap_or(0) as u32, note.size(1).unwrap_or(0).saturating_mul(8));
-        let (old, hidden) = note.bytes.split_at(size.min(note.bytes.len()));
+        let (old, hidden) = note.bytes().split_at(size.min(note.bytes().len()));
         let old: Vec<_> = old.as_chunks().0.iter().map(|bytes| u64::from_le_bytes(*bytes)).collect();
-        let new: Vec<_> = (0..count).map(|index| Fingerprint::of(index, feed)).collect();
+        let new: Vec<_> = (0..count).map(|index| Fingerprint::of(index, !hidden.is_empty(), feed)).collect();
         if old == new {
             return Ok(Owners { list, indexes: None });
         }

@@ -34,13 +34,13 @@ impl NoteSink<'_> {
 
 /// The number to write: the file's own if nothing has changed, and otherwise the `usual` one.
 #[inline]
-pub fn usually(usual: i128, witnesses: &[i128], saved: Option<&Note>) -> i128 {
-    saved.filter(|note| note.bytes == stamp(usual, &[], witnesses)).and_then(Note::number).unwrap_or(usual)
+pub fn usually(usual: i128, witnesses: &[i128], saved: Option<Note<'_>>) -> i128 {
+    saved.filter(|note| note.bytes() == stamp(usual, &[], witnesses)).and_then(Note::number).unwrap_or(usual)
 }
 
 /// The same for bytes.
 #[inline]
-pub fn usually_bytes(usual: &[u8], witnesses: &[i128], saved: Option<&Note>) -> Cow<'static, [u8]> {
-    let own = saved.and_then(|note| note.bytes.strip_prefix(&stamp(0, usual, witnesses)));
+pub fn usually_bytes(usual: &[u8], witnesses: &[i128], saved: Option<Note<'_>>) -> Cow<'static, [u8]> {
+    let own = saved.and_then(|note| note.bytes().strip_prefix(&stamp(0, usual, witnesses)));
     own.unwrap_or(usual).to_vec().into()
 }

@@ -68,7 +68,7 @@ impl<'s> Arranging<'_, 's> {
         }
         let gaps = without_padding(space, &outside, space.before.gaps.clone());
         let main = Unit::new(Lead::Main, space.main, 0..space.before.main.unwrap_or(0));
-        let pieces = (space.pieces, &self.starts[..]);
+        let pieces = (space, &self.starts[..]);
         self.board.fill(&units::in_old_order(Some(main), pieces, &outside, &gaps, self.share), 0, 0);
 
         // A host was larger than what it holds, so this gives each its place before its own turn.
@@ -91,7 +91,7 @@ impl<'s> Arranging<'_, 's> {
 
     /// Attaches each new or changed entry of a pool to one that ends with the same bytes, and returns the others.
     fn without_tails(&mut self, members: Vec<usize>) -> Vec<usize> {
-        let pieces = self.space.pieces;
+        let (space, pieces) = (self.space, self.space.pieces);
         let is_changed = |piece: &Piece| piece.was.as_ref().is_none_or(|was| was.len() != piece.bytes.len());
         let can_share = |piece: &Piece| {
             piece.is_loose() && !piece.bytes.is_empty() && piece.unread.is_empty() && piece.aligns.is_empty()
@@ -101,12 +101,18 @@ impl<'s> Arranging<'_, 's> {
         // Backwards, a tail is a prefix, and sorts right after the longer entries that have it.
         sharers.sort_by(|&a, &b| {
             let (a, b) = (&pieces[a], &pieces[b]);
-            b.bytes.iter().rev().cmp(a.bytes.iter().rev()).then(is_changed(a).cmp(&is_changed(b)))
+            space
+                .bytes(b)
+                .iter()
+                .rev()
+                .cmp(space.bytes(a).iter().rev())
+                .then(is_changed(a).cmp(&is_changed(b)))
         });
         let mut last_host = None;
         for index in sharers {
             let piece = &pieces[index];
-            let distance = |host: &Piece| Some(host.bytes.strip_suffix(&piece.bytes[..])?.len() as i128);
+            let distance =
+                |host: &Piece| Some(space.bytes(host).strip_suffix(space.bytes(piece))?.len() as i128);
             let fits = last_host.filter(|_| is_changed(piece)).and_then(|host: usize| {
                 distance(&pieces[host]).filter(|&distance| piece.can_follow(&pieces[host], distance))
             });
@@ -165,7 +171,7 @@ impl<'s> Arranging<'_, 's> {
 
     fn hollow(&mut self, hollow @ Hollow { host, unread, members }: &Hollow<'s>) {
         let (space, size) = (self.space, unread.range.len());
-        let bytes = space.host(*host).0;
+        let bytes = space.hollows_of(*host).0;
         // The offsets of a pool's entries count from where it was written for.
         let start = if unread.is_pool { unread.region as usize } else { self.start_of(hollow) };
         let origin = unread.origin(bytes).unwrap_or(start as i128);
@@ -181,7 +187,7 @@ impl<'s> Arranging<'_, 's> {
         let mut end = start;
         for _ in ["with the zeros", "without them"] {
             self.board.go_back(&mark);
-            let units = units::in_old_order(None, (space.pieces, &self.starts), &members, &gaps, self.share);
+            let units = units::in_old_order(None, (space, &self.starts), &members, &gaps, self.share);
             end = self.board.fill(&units, start, start as i128 - origin);
             let given = members.iter().filter(|&&piece| unread.is_pool && !space.pieces[piece].is_free());
             end = given

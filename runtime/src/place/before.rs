@@ -38,7 +38,7 @@ pub(crate) struct Before<'n> {
 }
 
 /// The bytes that nothing read, with their offsets, from the note of a file or a decoded region.
-pub fn gaps_of(note: &Note) -> Vec<(usize, &[u8])> {
+pub fn gaps_of(note: Note<'_>) -> Vec<(usize, &[u8])> {
     Before::of(Some(note)).gaps
 }
 
@@ -61,16 +61,17 @@ impl<'n> Before<'n> {
         (numbers, bytes, size)
     }
 
-    pub(crate) fn of(note: Option<&'n Note>) -> Self {
+    pub(crate) fn of(note: Option<Note<'n>>) -> Self {
         let Some(note) = note else { return Self::default() };
-        let mut lists = note.numbers.get(1..).unwrap_or_default().split(|&number| number == NEXT_LIST);
+        let numbers: Vec<_> = note.numbers().skip(1).collect();
+        let mut lists = numbers.split(|&number| number == NEXT_LIST);
         let mut next_list = || {
             lists.next().unwrap_or_default().chunks_exact(2).map_while(|pair| {
                 let start = usize::try_from(pair[0]).ok()?;
                 Some(start..start.checked_add(usize::try_from(pair[1]).ok()?)?)
             })
         };
-        let mut bytes = &note.bytes[..];
+        let mut bytes = note.bytes();
         let mut with_bytes = |range: Range<usize>| Some((range.start, bytes.split_off(..range.len())?));
         Self {
             main: note.size(0),

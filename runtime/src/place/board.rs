@@ -76,7 +76,7 @@ impl<'p> Board<'p> {
     }
 
     /// Places the units of an area that starts at `start`, `shift` from where it did. Returns where they end.
-    pub(super) fn fill(&mut self, units: &[Unit<'p>], start: usize, shift: i128) -> usize {
+    pub(super) fn fill(&mut self, units: &[Unit<'_, 'p>], start: usize, shift: i128) -> usize {
         (self.cursor, self.shift, self.carry) = (start, shift, (0, 0));
         self.pinned.clear();
         let mut owners = BTreeMap::new();
@@ -140,13 +140,13 @@ impl<'p> Board<'p> {
         }
     }
 
-    fn put(&mut self, unit: &Unit<'p>, start: usize, size: usize) {
+    fn put(&mut self, unit: &Unit<'_, 'p>, start: usize, size: usize) {
         unit.guests.iter().for_each(|&(guest, offset)| self.settle(guest, start as i128 + offset as i128));
         self.cursor = self.cursor.max(start.saturating_add(size));
     }
 
     /// Leaves a gap where it was, or as near as it can be. One that has no room before a pin is handed back.
-    fn keep(&mut self, unit: &Unit<'p>, bytes: &'p [u8]) -> Option<Gap<'p>> {
+    fn keep(&mut self, unit: &Unit<'_, 'p>, bytes: &'p [u8]) -> Option<Gap<'p>> {
         while self
             .pinned
             .first_entry()
@@ -181,7 +181,7 @@ impl<'p> Board<'p> {
     }
 
     /// Gives a free piece that has none the first place from the cursor on that will do.
-    fn find_place(&mut self, unit: &Unit<'p>, index: usize) {
+    fn find_place(&mut self, unit: &Unit<'_, 'p>, index: usize) {
         let piece = &self.pieces[index];
         let Anchor::Free { format, scale, base, shuns_zero, .. } = piece.anchor else { return };
         if self.is_settled[index] {
@@ -225,7 +225,7 @@ impl<'p> Board<'p> {
         self.settle(index, start as i128);
     }
 
-    fn size_at(&self, unit: &Unit<'p>, index: usize, offset: usize) -> usize {
+    fn size_at(&self, unit: &Unit<'_, 'p>, index: usize, offset: usize) -> usize {
         if unit.guests.is_empty() { self.pieces[index].size_at(offset) } else { unit.bytes.len() }
     }
 
@@ -239,7 +239,7 @@ impl<'p> Board<'p> {
     }
 
     /// Moves the cursor past a piece, unless that has been given a place out of its turn.
-    fn pass(&mut self, unit: &Unit<'p>, index: usize) {
+    fn pass(&mut self, unit: &Unit<'_, 'p>, index: usize) {
         let (piece, start) = (&self.pieces[index], self.offsets[index]);
         let is_in_turn = match piece.anchor {
             Anchor::Free { .. } => true,

@@ -109,7 +109,8 @@ struct Match {
 
 impl<'s> Search<'s> {
     fn new(space: &'s Space<'s>, host: Host, was: Range<usize>) -> Self {
-        let (bytes, unread) = space.host(host);
+        let (bytes, unread) =
+            (host.map_or(space.main, |piece| space.bytes(&space.pieces[piece])), space.hollows_of(host).1);
         let tries = space.main.len().saturating_mul(16).saturating_add(MOST_TRIES);
         Self { space, host, bytes, unread, was, shift: 0, tries }
     }
@@ -117,7 +118,8 @@ impl<'s> Search<'s> {
     fn find(&mut self, piece: &Piece, was: Range<usize>) -> Outcome {
         let [left, start] = self.space.before.around(was.start, &self.was);
         let [_, right] = self.space.before.around(was.end, &self.was);
-        let is_edited = piece.bytes.len() != was.len() || piece.bytes.iter().zip(start).any(|(a, b)| a != b);
+        let is_edited =
+            piece.bytes.len() != was.len() || self.space.bytes(piece).iter().zip(start).any(|(a, b)| a != b);
         let (target, index) = (Target { piece, sides: [left, right], is_edited }, was.start - self.was.start);
         let growth = self.bytes.len().wrapping_sub(self.was.len()) as isize;
         let near = [self.shift, 0, growth].map(|shift| index.wrapping_add_signed(shift));
@@ -157,7 +159,8 @@ impl<'s> Search<'s> {
 
     /// The match at this index, if it is one. With `over_zeros`, an `unread` of nothing but zeros fits anything.
     fn at(&mut self, target: &Target<'_>, index: usize, over_zeros: bool) -> Option<Match> {
-        let Target { piece: Piece { bytes, unread, .. }, sides: [left, right], is_edited } = *target;
+        let Target { piece, sides: [left, right], is_edited } = *target;
+        let (bytes, unread) = (self.space.bytes(piece), &piece.unread);
         if self.host.is_none() && !target.piece.is_inside_at(index) {
             return None;
         }

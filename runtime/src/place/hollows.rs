@@ -17,8 +17,9 @@ pub(super) struct Hollow<'s> {
 
 /// Every `unread`, those written in order first, and the pieces that lie in none.
 pub(super) fn hollows<'s>(space: &Space<'s>, is_evicted: &[bool]) -> (Vec<Hollow<'s>>, Vec<usize>) {
-    let of_host =
-        |host| space.host(host).1.iter().map(move |unread| Hollow { host, unread, members: Vec::new() });
+    let of_host = |host| {
+        space.hollows_of(host).1.iter().map(move |unread| Hollow { host, unread, members: Vec::new() })
+    };
     let mut hollows: Vec<_> = space.hosts().flat_map(of_host).collect();
     let old_size = |host: Host| match host {
         Some(piece) => space.pieces[piece].was.as_ref().map_or(0, |was| was.len()),

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::store::Stored;
 use super::{Before, Gap, clamp};
 use crate::int::IntFormat;
 use crate::ops;
@@ -10,7 +11,7 @@ use crate::ops;
 /// The bytes of one `at` block, and what limits its place.
 #[derive(Default)]
 pub(crate) struct Piece {
-    pub(crate) bytes: Vec<u8>,
+    pub(crate) bytes: Stored,
     /// The parts of them that give way to other bytes.
     pub(crate) unread: Vec<Unread>,
     pub(crate) anchor: Anchor,
@@ -94,6 +95,7 @@ impl Piece {
     }
 
     /// What the field of a free piece must hold for `offset`, if it can.
+    #[inline]
     pub(crate) fn field_value(&self, offset: usize) -> Option<i128> {
         let Anchor::Free { format, scale, base, .. } = self.anchor else { return None };
         ops::unscale(offset as i128, scale, base).filter(|&value| format.fits(value))
@@ -158,7 +160,7 @@ impl Piece {
 impl Unread {
     /// What the file had here, fitted to the present size.
     pub(super) fn own_bytes<'b>(&'b self, host: &'b [u8]) -> &'b [u8] {
-        self.own.as_deref().unwrap_or(&host[self.range.clone()])
+        self.own.as_deref().or(host.get(self.range.clone())).unwrap_or_default()
     }
 
     /// The old offset of the first of those bytes. They keep their distance from the end.
@@ -188,7 +190,10 @@ impl Unread {
 }
 
 /// The ranges of `size` bytes that lie around the unread ones.
+#[inline]
 pub(super) fn firm_parts(size: usize, unread: &[Unread]) -> impl Iterator<Item = Range<usize>> {
-    let starts = [0].into_iter().chain(unread.iter().map(|part| part.range.end));
-    starts.zip(unread.iter().map(|part| part.range.start).chain([size])).map(|(start, end)| start..end)
+    (0..unread.len() + 1).map(move |place| {
+        let start = unread.get(place.wrapping_sub(1)).map_or(0, |part| part.range.end);
+        start..unread.get(place).map_or(size, |part| part.range.start)
+    })
 }

@@ -41,8 +41,10 @@ fn write(file: &File) -> Result<(Vec<u8>, Vec<MovedGap>)> {
         put(writer, &file.head);
         writer.put(&[file.items.len() as u8]);
         for (data, layout) in &file.items {
-            let offset = writer.reserve(OFFSET, layout.notes().first(), None)?;
-            let placed = writer.enter_at_late(offset, 1, 0, layout.notes().first())?;
+            let rows = layout.rows();
+            let place = rows.first().map(|row| row.content.note());
+            let offset = writer.reserve(OFFSET, place, None)?;
+            let placed = writer.enter_at_late(offset, 1, 0, place)?;
             put(writer, data);
             writer.leave_at(placed, None)?;
         }

@@ -21,7 +21,9 @@ impl Reader<'_, '_> {
     #[inline]
     pub fn spelled(&mut self, format: IntFormat, sink: NoteSink<'_>) -> Result<i128> {
         // A stream gives no more than is asked for.
-        while let (Some(_), Err(Miss::Short(wanted))) = (self.open_feed(), format.read(self.rest)) {
+        while self.open_feed().is_some()
+            && let Err(Miss::Short(wanted)) = format.read(self.rest)
+        {
             self.expect(wanted);
             if self.rest.len() < wanted {
                 break;
@@ -30,7 +32,7 @@ impl Reader<'_, '_> {
         if let Order::Varint(varint) = format.order {
             return self.varint(format, varint, sink);
         }
-        let (value, width) = format.read(self.rest).map_err(|miss| match miss {
+        let (value, width, is_usual) = format.read_telling(self.rest).map_err(|miss| match miss {
             Miss::Short(wanted) => self.short(wanted),
             Miss::Invalid(width) => {
                 let found = Quoted(self.rest.get(..width).unwrap_or(self.rest));
@@ -41,7 +43,7 @@ impl Reader<'_, '_> {
             }
         })?;
         let bytes = self.take(width)?;
-        if !format.is_usual(value, bytes) {
+        if !is_usual {
             sink.keep(&[], bytes);
         }
         Ok(value)

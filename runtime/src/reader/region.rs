@@ -2,6 +2,7 @@
 
 use super::Reader;
 use crate::budget::STEP_COST;
+use crate::encoding::trailing;
 use crate::error::Quoted;
 use crate::layout::NoteSink;
 use crate::place::Extent;
@@ -47,6 +48,7 @@ impl<'b> Reader<'_, 'b> {
     }
 
     /// Starts an `at` block. A `length` makes it a region, which runs to the end if that is negative.
+    #[inline]
     pub fn enter_at(&mut self, offset: i128, length: Option<i128>) -> Result<Outer<'b>> {
         let (start, open) = (self.length(offset)?, self.packed_at.is_none());
         let size = self.feed.map_or(self.space.len(), |feed| feed.fetch(start).min(start));
@@ -90,6 +92,7 @@ impl<'b> Reader<'_, 'b> {
     }
 
     /// Ends an `at` block, and keeps where it was.
+    #[inline]
     pub fn leave_at(&mut self, outer: Outer<'b>, sink: NoteSink<'_>) -> Result<()> {
         let (start, end) = (outer.start, self.offset());
         self.leave(outer)?;
@@ -123,7 +126,7 @@ impl<'b> Reader<'_, 'b> {
     pub fn unread(&mut self, count: Option<i128>, sink: NoteSink<'_>) -> Result<()> {
         let size = count.map_or_else(|| Ok(self.remaining()), |count| self.length(count))?;
         let (start, bytes) = (self.offset(), self.take(size)?);
-        if self.state.views == 0 && bytes.iter().any(|&byte| byte != 0 || count.is_none()) {
+        if self.state.views == 0 && size > 0 && (count.is_none() || trailing(bytes, 0) < size) {
             self.charge(size)?;
             self.state.extents.push(Extent { start, end: start + size, is_placed: false });
             sink.hiding(bytes).keep(&[start as i128], bytes);
@@ -132,9 +135,10 @@ impl<'b> Reader<'_, 'b> {
     }
 
     /// `align`
+    #[inline]
     pub fn align(&mut self, to: i128, fill: u8, sink: NoteSink<'_>) -> Result<()> {
         let padding = self.take(self.calc(ops::padding(self.position(), to))?)?;
-        if padding.iter().any(|&byte| byte != fill) {
+        if trailing(padding, fill) < padding.len() {
             sink.hiding(padding).keep(&[], padding);
         }
         Ok(())

@@ -11,10 +11,21 @@ use crate::place::{Before, survey};
 use crate::transform::{Kind, Transform};
 use crate::{ErrorKind, Layout, Result, ops};
 
+/// How many decoded bytes the layouts of one file may keep. Regions beyond that are decoded again when they are written.
+const MOST_PLAIN: usize = 32 << 20;
+
 /// The decoded bytes of a region.
 pub struct Unpacked {
     bytes: Vec<u8>,
     packed_at: u64,
+    /// The identity of their codec, if the layout may keep them.
+    codec: Option<&'static str>,
+}
+
+impl Unpacked {
+    pub(crate) fn into_plain(self) -> Option<(&'static str, Vec<u8>)> {
+        self.codec.map(|codec| (codec, self.bytes))
+    }
 }
 
 #[doc(hidden)]
@@ -33,11 +44,11 @@ impl<'a> Reader<'a, '_> {
         match transform {
             Some(&Transform(Kind::Piece { started, .. })) => {
                 self.piece(size.unwrap_or_default(), started)?;
-                return Ok(Unpacked { bytes: Vec::new(), packed_at: self.position() });
+                return Ok(Unpacked { bytes: Vec::new(), packed_at: self.position(), codec: None });
             }
             Some(&Transform(Kind::Joined { started })) => {
                 let (bytes, packed_at) = self.join(started, sink);
-                return Ok(Unpacked { bytes, packed_at });
+                return Ok(Unpacked { bytes, packed_at, codec: None });
             }
             _ => {}
         }
@@ -68,11 +79,13 @@ impl<'a> Reader<'a, '_> {
         let packed_at = self.packed_at.unwrap_or(self.position());
         let packed = self.take(decoded.used)?;
         if transform.is_some_and(|transform| transform.is_usual(packed, &decoded.bytes)) {
-            return Ok(Unpacked { bytes: decoded.bytes, packed_at });
+            return Ok(Unpacked { bytes: decoded.bytes, packed_at, codec: None });
         }
         let hidden = sink.is_in_item().then(|| codec.carry_over(&[], packed)).flatten();
         sink.hiding(&hidden.unwrap_or_default()).keep(&[], packed);
-        Ok(Unpacked { bytes: decoded.bytes, packed_at })
+        self.state.decoded = self.state.decoded.saturating_add(decoded.bytes.len());
+        let codec = codec.identity().filter(|_| self.state.decoded <= MOST_PLAIN);
+        Ok(Unpacked { bytes: decoded.bytes, packed_at, codec })
     }
 
     /// Makes `rest` reach the end of the packed bytes that come next.
@@ -188,6 +201,6 @@ impl<'a> Reader<'a, '_> {
         if sink.is_in_item() {
             sink = sink.hiding(&bytes[..gaps]);
         }
-        sink.keep(&numbers, &bytes);
+        sink.keep_owned(numbers, bytes);
     }
 }

@@ -38,6 +38,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Drops the fill after a value. It is kept, unless the length is `constant` and it is all the fill unit.
+    #[inline]
     pub fn unfill(
         &self,
         raw: Cow<'a, [u8]>,

@@ -10,7 +10,7 @@ use super::{
     Serializer, from_fields, named, required, spelled, take,
 };
 use crate::Layout;
-use crate::layout::Note;
+use crate::layout::note::{Content, Key, Row};
 
 /// The form of an integer that is within `i64` or `u64`.
 struct Short;
@@ -35,9 +35,10 @@ struct Signed<N>(N, u32);
 const KEYS: [&str; 7] = ["spec", "list", "item", "site", "nth", "numbers", "bytes"];
 const SITE: usize = 3;
 
-impl Serialize for Signed<&Note> {
+impl Serialize for Signed<&Row> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(Note { list, item, site, nth, numbers, bytes }, signature) = self;
+        let Self(Row { key: Key { list, item, site, nth }, content }, signature) = self;
+        let (numbers, bytes) = (content.note().numbers().collect::<Vec<_>>(), content.note().bytes());
         let small = [signature, list, item, site, nth].into_iter().enumerate();
         let small = small.filter(|&(key, &number)| number != 0 || key == SITE);
         let count = small.clone().count() + usize::from(!numbers.is_empty()) + usize::from(!bytes.is_empty());
@@ -46,16 +47,16 @@ impl Serialize for Signed<&Note> {
             map.serialize_entry(KEYS[key], number)?;
         }
         if !numbers.is_empty() {
-            map.serialize_entry("numbers", &spelled::<List<Short>, _>(numbers))?;
+            map.serialize_entry("numbers", &spelled::<List<Short>, _>(&numbers))?;
         }
         if !bytes.is_empty() {
-            map.serialize_entry("bytes", &spelled::<Hex, _>(&Cow::Borrowed(&bytes[..])))?;
+            map.serialize_entry("bytes", &spelled::<Hex, _>(&Cow::Borrowed(bytes)))?;
         }
         map.end()
     }
 }
 
-impl FromFields<Plain> for Signed<Note> {
+impl FromFields<Plain> for Signed<Row> {
     fn from_fields<'de, A: MapAccess<'de>>(mut map: A) -> Result<Self, A::Error> {
         let (mut small, mut numbers, mut bytes) = ([None; 5], None, None::<Cow<[u8]>>);
         while let Some(key) = map.next_key_seed(Names::Keys(&KEYS))? {
@@ -68,11 +69,14 @@ impl FromFields<Plain> for Signed<Note> {
         required("site", small[SITE])?;
         let [signature, list, item, site, nth] = small.map(Option::unwrap_or_default);
         let (numbers, bytes) = (numbers.unwrap_or_default(), bytes.unwrap_or_default().into_owned());
-        Ok(Self(Note { list, item, site, nth, numbers, bytes }, signature))
+        Ok(Self(
+            Row { key: Key { list, item, site, nth }, content: Content::owned(numbers, bytes) },
+            signature,
+        ))
     }
 }
 
-impl<'de> Deserialize<'de> for Signed<Note> {
+impl<'de> Deserialize<'de> for Signed<Row> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         from_fields::<Plain, _, _>(deserializer)
     }
@@ -80,16 +84,16 @@ impl<'de> Deserialize<'de> for Signed<Note> {
 
 impl Serialize for Layout {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let rows = self.rows();
         let signed = |(place, note)| Signed(note, if place == 0 { self.signature() } else { 0 });
-        serializer.collect_seq(self.notes().iter().enumerate().map(signed))
+        serializer.collect_seq(rows.iter().enumerate().map(signed))
     }
 }
 
 impl<'de> Deserialize<'de> for Layout {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (mut layout, notes) = (Self::default(), Vec::<Signed<Note>>::deserialize(deserializer)?);
+        let notes = Vec::<Signed<Row>>::deserialize(deserializer)?;
         let signature = notes.iter().fold(0, |signature, note| note.1.max(signature));
-        layout.add(notes.into_iter().map(|note| note.0).collect(), signature);
-        Ok(layout)
+        Ok(Self::of_rows(notes.into_iter().map(|note| note.0).collect(), signature, false))
     }
 }

@@ -26,7 +26,7 @@ impl Writer<'_> {
 
     /// Ends it: writes its integer, or pads its stream.
     #[inline(always)]
-    pub fn end_bits(&mut self, saved: Option<&Note>) {
+    pub fn end_bits(&mut self, saved: Option<Note<'_>>) {
         match self.bits {
             Cursor { container: Some(format), held, .. } => {
                 self.put(&format.encode(held as i128)[..format.width()])
@@ -51,7 +51,7 @@ impl Writer<'_> {
     }
 
     /// Ends it. Unless it `leaves_room`, the next one starts a byte.
-    pub fn suspend_bits(&mut self, leaves_room: bool, saved: Option<&Note>) {
+    pub fn suspend_bits(&mut self, leaves_room: bool, saved: Option<Note<'_>>) {
         let bits = self.bits;
         self.end_bits(saved);
         self.spare_bits = (leaves_room && bits.count > 0).then_some((self.out.len(), bits));

@@ -103,7 +103,7 @@ impl Writer<'_> {
         tie: Tie,
         offset: i128,
         scale: i128,
-        saved: Option<&Note>,
+        saved: Option<Note<'_>>,
     ) -> Option<(Late, i128, i128)> {
         let Follower { format, value, mut place, .. } = self.followers.all[tie.follower as usize];
         if place == Place::Undecided {

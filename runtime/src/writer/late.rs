@@ -3,10 +3,12 @@
 #[cfg(test)]
 mod tests;
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
+use super::foresight::Conditions;
 use super::{Ticket, Writer};
 use crate::error::Number;
 use crate::int::{IntFormat, Order};
@@ -54,6 +56,7 @@ pub(super) struct Guesses {
     /// Whether this attempt acted on one that turned out wrong.
     pub(super) wrong: bool,
     pub(super) looks: Vec<Lookahead>,
+    pub(super) conditions: Conditions,
     /// The looks whose region has not ended.
     pub(super) unbounded: Vec<usize>,
     /// The slots that can still be patched, in order.
@@ -97,8 +100,10 @@ pub(super) enum Question {
     /// With the slot of the answer.
     Peek(usize),
     Remaining(usize),
+    /// With that slot, and the place of the condition.
+    Holds(usize, usize),
     /// Whether stuffed bytes of this size end where they should.
-    Stop(Stuffing, usize),
+    Stop(Box<Stuffing>, usize),
 }
 
 /// A question that is answered when the space is complete.
@@ -123,6 +128,10 @@ impl Guesses {
         self.in_place.clear();
     }
 
+    fn take_earlier(&mut self, sort: Sort) -> Option<i128> {
+        self.earlier.iter_mut().find(|(own, _)| *own == sort)?.1.pop()
+    }
+
     /// Clears each value that is only kept from the file, like the offset of an item that is gone. True if there was one.
     pub(super) fn drop_stale(&mut self) -> bool {
         let stale =
@@ -131,6 +140,7 @@ impl Guesses {
     }
 
     /// Makes the slots from this index of the output on unpatchable, since their bytes are leaving it.
+    #[inline]
     pub(super) fn detach_from(&mut self, start: usize) {
         while let Some(&slot) = self.in_place.last().filter(|&&slot| self.slots[slot].index >= Some(start)) {
             self.in_place.pop();
@@ -139,6 +149,7 @@ impl Guesses {
     }
 
     /// Gives the looks since `first` the end of their region.
+    #[inline]
     pub(super) fn bound_looks(&mut self, first: usize, end: Option<u64>) {
         while let Some(look) = self.unbounded.pop_if(|look| *look >= first) {
             self.looks[look].end = end;
@@ -149,48 +160,55 @@ impl Guesses {
 #[doc(hidden)]
 impl Writer<'_> {
     /// Writes a guess at an integer: the last attempt's value, the `seed` or 0. `spelling` is as for `spelled`.
+    #[inline]
     pub fn reserve(
         &mut self,
         format: IntFormat,
-        seed: Option<&Note>,
-        spelling: Option<&Note>,
+        seed: Option<Note<'_>>,
+        spelling: Option<Note<'_>>,
     ) -> Result<Late> {
-        let patchable = matches!(format.order, Order::Little | Order::Big);
-        let slot = self.new_slot(format, seed, patchable.then_some(self.out.len()));
-        let value = self.guesses.get_mut().slots[slot].value;
-        if patchable { self.int(format, value) } else { self.spelled(format, value, spelling) }?;
-        Ok(Late(Handle::Slot(slot)))
+        self.reserve_shown(format, None, seed, spelling)
     }
 
     /// A guess at an `implied` field, which is checked against the `value` of its expression and starts from that.
+    #[inline]
     pub fn imply(&mut self, format: IntFormat, value: i128) -> Result<Late> {
         let late = Late(Handle::Slot(self.add_slot(format, Some(value), None, Purpose::Implied)));
         self.check_computed(self.value(late) == value).map(|()| late)
     }
 
     /// As `reserve`, where the value may show the field. That stands unless something sets it.
+    #[inline]
     pub fn reserve_shown(
         &mut self,
         format: IntFormat,
         shown: Option<i128>,
-        seed: Option<&Note>,
-        width: Option<&Note>,
+        seed: Option<Note<'_>>,
+        spelling: Option<Note<'_>>,
     ) -> Result<Late> {
-        let shown = shown.map(|value| Note { numbers: [value].into(), ..Note::default() });
-        self.reserve(format, shown.as_ref().or(seed), width)
+        let index = matches!(format.order, Order::Little | Order::Big).then_some(self.out.len());
+        let slot = self.add_slot(format, shown.or(seed.and_then(Note::number)), index, Purpose::Output);
+        let value = self.guesses.get_mut().slots[slot].value;
+        self.spelled(format, value, spelling).map(|()| Late(Handle::Slot(slot)))
     }
 
-    pub(super) fn new_slot(&self, format: IntFormat, seed: Option<&Note>, index: Option<usize>) -> usize {
+    pub(super) fn new_condition(&self, asks: bool) -> usize {
+        self.add_slot(IntFormat::unsigned(1, Order::Bits), Some(asks.into()), None, Purpose::Check)
+    }
+
+    pub(super) fn new_slot(&self, format: IntFormat, seed: Option<Note<'_>>, index: Option<usize>) -> usize {
         self.add_slot(format, seed.and_then(Note::number), index, Purpose::Output)
     }
 
     /// From here on, a failed check is only a doubt.
+    #[inline]
     pub(super) fn start_guessing(&self) {
         // A field that cannot say its offset keeps a wrong guess, so other doubts would hide that cause.
         let cause = self.strict.as_ref().map(|complaint| complaint.as_ref().map(|complaint| complaint.kind));
         self.lenient.set(matches!(cause, None | Some(Some(ErrorKind::OutOfRange))));
     }
 
+    #[inline]
     fn add_slot(
         &self,
         format: IntFormat,
@@ -200,9 +218,9 @@ impl Writer<'_> {
     ) -> usize {
         self.start_guessing();
         let guesses = &mut *self.guesses.borrow_mut();
-        let earlier = guesses.earlier.iter_mut().find(|(kind, _)| *kind == (format, purpose));
-        let (number, earlier) = (guesses.slots.len(), earlier.and_then(|(_, values)| values.pop()));
-        let value = earlier.or(seed).filter(|&value| format.fits(value)).unwrap_or(0);
+        let earlier = if guesses.earlier.is_empty() { None } else { guesses.take_earlier((format, purpose)) };
+        let (number, value) =
+            (guesses.slots.len(), earlier.or(seed).filter(|&value| format.fits(value)).unwrap_or(0));
         guesses.slots.push(Slot {
             value,
             format,
@@ -213,7 +231,9 @@ impl Writer<'_> {
             is_wanted: false,
             shuns_zero: false,
         });
-        guesses.in_place.extend(index.map(|_| number));
+        if index.is_some() {
+            guesses.in_place.push(number);
+        }
         number
     }
 
@@ -238,18 +258,21 @@ impl Writer<'_> {
     }
 
     /// Whether nothing has set it yet.
+    #[inline]
     pub fn is_open(&self, late: Late) -> bool {
         self.open_slot(late).is_some()
     }
 
     /// `late * scale + rest`, unless nothing has set `late` yet.
+    #[inline]
     pub fn solved(&self, late: Late, scale: i128, rest: i128) -> Result<Option<i128>> {
         if self.is_open(late) {
             return Ok(None);
         }
-        self.calc(ops::mul(self.value(late), scale).and_then(|scaled| ops::add(scaled, rest))).map(Some)
+        self.calc(ops::scale(self.value(late), scale, rest)).map(Some)
     }
 
+    #[inline]
     pub(super) fn open_slot(&self, late: Late) -> Option<usize> {
         match late.0 {
             Handle::Slot(slot) if self.guesses.borrow().slots[slot].state == State::Open => Some(slot),
@@ -258,19 +281,13 @@ impl Writer<'_> {
     }
 
     /// Sets `late` so that `late * scale + rest`, the expression `text`, is `amount`; if it is set, checks that.
+    #[inline]
     pub fn solve(&mut self, late: Late, amount: i128, scale: i128, rest: i128, text: &str) -> Result<()> {
+        if self.confirm(late, ops::unscale(amount, scale, rest)) {
+            return Ok(());
+        }
         let Some(slot) = self.open_slot(late) else {
-            let wanted =
-                self.calc(ops::mul(self.value(late), scale).and_then(|scaled| ops::add(scaled, rest)))?;
-            let change = amount.saturating_sub(wanted);
-            if change == 0 || matches!(late.0, Handle::Tied(_, tie) if self.ask(tie, change, scale)) {
-                return Ok(());
-            }
-            let (wanted, amount) = (Number(wanted), Number(amount));
-            return self.doubt(
-                ErrorKind::Inconsistent,
-                format_args!("`{text}` is {wanted}, but this needs {amount}"),
-            );
+            return self.check_solved(late, amount, (scale, rest), text);
         };
         self.guesses.get_mut().slots[slot].is_wanted = true;
         let format = self.guesses.get_mut().slots[slot].format;
@@ -278,6 +295,34 @@ impl Writer<'_> {
             self.set(slot, value);
         }
         Ok(())
+    }
+
+    /// Sets an open value if the guess at it was right, as it is for all that an edit has not touched.
+    #[inline]
+    fn confirm(&mut self, late: Late, value: Option<i128>) -> bool {
+        let Handle::Slot(slot) = late.0 else { return false };
+        let slot = &mut self.guesses.get_mut().slots[slot];
+        let is_right = slot.state == State::Open && Some(slot.value) == value;
+        if is_right {
+            slot.state = State::Set;
+        }
+        is_right
+    }
+
+    fn check_solved(
+        &mut self,
+        late: Late,
+        amount: i128,
+        (scale, rest): (i128, i128),
+        text: &str,
+    ) -> Result<()> {
+        let wanted = self.calc(ops::scale(self.value(late), scale, rest))?;
+        let change = amount.saturating_sub(wanted);
+        if change == 0 || matches!(late.0, Handle::Tied(_, tie) if self.ask(tie, change, scale)) {
+            return Ok(());
+        }
+        let (wanted, amount) = (Number(wanted), Number(amount));
+        self.doubt(ErrorKind::Inconsistent, format_args!("`{text}` is {wanted}, but this needs {amount}"))
     }
 
     /// Writes a guess at each of so many bytes, at least one, and gives the handle of the first.
@@ -298,13 +343,19 @@ impl Writer<'_> {
     }
 
     /// Sets a deferred field to the value of its expression `text`.
+    #[inline]
     pub fn settle(&mut self, late: Late, value: i128, text: &str) -> Result<()> {
+        if self.confirm(late, Some(value)) { Ok(()) } else { self.settle_anew(late, value, text) }
+    }
+
+    fn settle_anew(&mut self, late: Late, value: i128, text: &str) -> Result<()> {
         if let Some(slot) = self.open_slot(late) {
             self.check_fit(self.guesses.borrow().slots[slot].format, value)?;
         }
         self.solve(late, value, 1, 0, text)
     }
 
+    #[inline]
     pub(super) fn set(&mut self, slot: usize, value: i128) {
         let guesses = self.guesses.get_mut();
         let slot = &mut guesses.slots[slot];
@@ -318,26 +369,30 @@ impl Writer<'_> {
     }
 
     /// A guess at what `peek` will find here. One that is only checked has no place for a `seed`.
-    pub fn peek(&self, format: IntFormat, seed: Option<Option<&Note>>) -> Result<i128> {
+    #[inline]
+    pub fn peek(&self, format: IntFormat, seed: Option<Option<Note<'_>>>) -> Result<i128> {
         self.peek_past(0, format, seed)
     }
 
     /// The same for what comes after `skip` bytes.
-    pub fn peek_past(&self, skip: usize, format: IntFormat, seed: Option<Option<&Note>>) -> Result<i128> {
+    #[inline]
+    pub fn peek_past(&self, skip: usize, format: IntFormat, seed: Option<Option<Note<'_>>>) -> Result<i128> {
         self.look(format, Question::Peek, skip, seed)
     }
 
     /// A guess at `remaining()`.
-    pub fn remaining(&self, seed: Option<Option<&Note>>) -> Result<i128> {
+    #[inline]
+    pub fn remaining(&self, seed: Option<Option<Note<'_>>>) -> Result<i128> {
         self.look(IntFormat::unsigned(64, Order::Little), Question::Remaining, 0, seed)
     }
 
+    #[inline]
     fn look(
         &self,
         format: IntFormat,
         ask: fn(usize) -> Question,
         skip: usize,
-        seed: Option<Option<&Note>>,
+        seed: Option<Option<Note<'_>>>,
     ) -> Result<i128> {
         let (ticket, purpose) =
             (self.ticket()?, if seed.is_none() { Purpose::Check } else { Purpose::Output });
@@ -346,6 +401,7 @@ impl Writer<'_> {
         Ok(self.guesses.borrow().slots[slot].value)
     }
 
+    #[inline]
     pub(super) fn look_later(&self, question: Question, position: u64, ticket: Ticket) {
         let guesses = &mut *self.guesses.borrow_mut();
         guesses.unbounded.push(guesses.looks.len());

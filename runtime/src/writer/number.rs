@@ -1,9 +1,7 @@
 //! Writing integers, and working out counts and sizes.
 
-use alloc::vec::Vec;
-
 use super::Writer;
-use crate::int::{IntFormat, Order};
+use crate::int::{IntFormat, Order, Spelling};
 use crate::layout::Note;
 use crate::{ErrorKind, Result, ops};
 
@@ -27,7 +25,7 @@ impl Writer<'_> {
 
     /// An integer that can be spelled in several ways: as it was, as far as it still fits.
     #[inline]
-    pub fn spelled(&mut self, format: IntFormat, value: i128, saved: Option<&Note>) -> Result<()> {
+    pub fn spelled(&mut self, format: IntFormat, value: i128, saved: Option<Note<'_>>) -> Result<()> {
         match format.order {
             Order::Little | Order::Big | Order::Bits => self.int(format, value),
             Order::Varint(varint) => {
@@ -38,11 +36,11 @@ impl Writer<'_> {
                 Ok(())
             }
             _ => {
-                let mut bytes = Vec::new();
-                if !format.write(value, saved.map_or(&[], |note| &note.bytes), &mut bytes) {
+                let mut bytes = Spelling::new();
+                if !format.spell(value, saved.map_or(&[], |note| note.bytes()), &mut bytes) {
                     self.misfit(format, value)?;
                     // While it is only a guess that does not fit, what follows should lie about where it will.
-                    format.write(0, &[], &mut bytes);
+                    format.spell(0, &[], &mut bytes);
                 }
                 self.put(&bytes);
                 Ok(())

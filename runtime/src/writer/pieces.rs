@@ -96,9 +96,9 @@ impl Writer<'_> {
     }
 
     /// Ends the pieces, whose content has turned out to be `bytes`.
-    pub(super) fn join(&mut self, started: bool, bytes: Vec<u8>, saved: Option<&Note>) -> Result<()> {
+    pub(super) fn join(&mut self, started: bool, bytes: Vec<u8>, saved: Option<Note<'_>>) -> Result<()> {
         self.start_guessing();
-        let sizes = saved.and_then(|note| (0..note.numbers.len()).map(|index| note.size(index)).collect());
+        let sizes = saved.and_then(|note| note.numbers().map(|size| size.try_into().ok()).collect());
         let total = |sizes: &Vec<usize>| sizes.iter().try_fold(0, |sum, &size| size.checked_add(sum));
         let sizes = sizes.filter(|sizes| total(sizes) == Some(bytes.len()));
         let joins = &mut self.rare().joins;
@@ -122,7 +122,7 @@ impl Writer<'_> {
         &mut self,
         started: bool,
         reserve: usize,
-        saved: Option<&Note>,
+        saved: Option<Note<'_>>,
         fewest: usize,
     ) -> Result<PieceLoop> {
         self.start_guessing();

@@ -5,7 +5,7 @@ use super::region::SWALLOWS;
 use super::{Late, Region, Writer};
 use crate::int::{IntFormat, Order};
 use crate::layout::Note;
-use crate::place::{Anchor, Before, Piece, Plan, Space};
+use crate::place::{Anchor, Before, Piece, Plan, Space, Store};
 use crate::{ErrorKind, Result, ops};
 
 /// After this many attempts regions stop sharing bytes, since that can undo itself for ever.
@@ -43,7 +43,7 @@ pub(super) fn start_for(offset: i128) -> usize {
 #[doc(hidden)]
 impl Writer<'_> {
     /// Starts an `at` whose offset is given.
-    pub fn enter_at(&mut self, offset: i128, saved: Option<&Note>) -> Result<Placed> {
+    pub fn enter_at(&mut self, offset: i128, saved: Option<Note<'_>>) -> Result<Placed> {
         let owner = self.current_piece.and_then(|outer| match self.pieces[outer].anchor {
             Anchor::Fixed => None,
             Anchor::Free { .. } => Some(outer - self.first_piece),
@@ -69,10 +69,9 @@ impl Writer<'_> {
         late: Late,
         scale: i128,
         base: i128,
-        saved: Option<&Note>,
+        saved: Option<Note<'_>>,
     ) -> Result<Placed> {
-        let offset =
-            self.calc(ops::mul(self.value(late), scale).and_then(|scaled| ops::add(scaled, base)))?;
+        let offset = self.calc(ops::scale(self.value(late), scale, base))?;
         if let Handle::Tied(_, tie) = late.0
             && let Some((late, scale, base)) = self.free_offset(tie, offset, scale, saved)
         {
@@ -95,7 +94,7 @@ impl Writer<'_> {
     }
 
     /// Starts an `at last`.
-    pub fn enter_at_last(&mut self, needles: &[&[u8]], saved: Option<&Note>) -> Result<Placed> {
+    pub fn enter_at_last(&mut self, needles: &[&[u8]], saved: Option<Note<'_>>) -> Result<Placed> {
         let slot = self.new_slot(IntFormat::unsigned(64, Order::Little), saved, None);
         let placed = self.enter_at_late(Late(Handle::Slot(slot)), 1, 0, saved)?;
         self.pieces[placed.piece].found_by = Some(needles.iter().map(|needle| needle.to_vec()).collect());
@@ -108,7 +107,7 @@ impl Writer<'_> {
         self.pieces[placed.piece].is_apart = true;
     }
 
-    fn start_piece(&mut self, wanted: i128, anchor: Anchor, saved: Option<&Note>) -> Result<Placed> {
+    fn start_piece(&mut self, wanted: i128, anchor: Anchor, saved: Option<Note<'_>>) -> Result<Placed> {
         let (ticket, piece, region) = (self.ticket()?, self.pieces.len(), self.bounds.start);
         self.calc(ops::length(wanted))?;
         let was = saved.and_then(|note| Some(note.size(0)?..note.size(0)?.checked_add(note.size(1)?)?));
@@ -158,8 +157,13 @@ impl Writer<'_> {
         self.pieces[piece].ended = self.pieces.len();
         self.pieces[piece].unread = self.take_unread(first_unread, start);
         let piece = &mut self.pieces[piece];
-        (piece.bytes, piece.until_next, piece.reaches_end) =
-            (self.out.vec().split_off(start), length.is_some(), reaches_end);
+        // Until an attempt has laid the space out, the old place is the best guess.
+        let was = piece.was.as_ref().filter(|_| self.attempt == 0).map(|was| was.start);
+        let is_firm = piece.unread.iter().all(|part| part.range.is_empty());
+        let expected = is_firm.then(|| was.unwrap_or(start_for(piece.wanted)));
+        piece.bytes = self.store.add(&self.out.vec()[start..], expected);
+        self.out.truncate(start);
+        (piece.until_next, piece.reaches_end) = (length.is_some(), reaches_end);
         piece.has_no_room = length == Some(0);
         self.split_off += size;
         (self.shift, self.current_piece) = (outer_shift, outer_piece);
@@ -167,39 +171,48 @@ impl Writer<'_> {
     }
 
     /// Lays out `out[start..]` with the pieces of the current space, whose `unread` runs start at `first_unread`.
-    pub(super) fn place_pieces(&mut self, start: usize, first_unread: usize, saved: Option<&Note>) {
+    pub(super) fn place_pieces(&mut self, start: usize, first_unread: usize, saved: Option<Note<'_>>) {
         let (unread, most_zeros) = (self.take_unread(first_unread, start), self.allowance());
-        let (pieces, is_closed) = (self.pieces.split_off(self.first_piece), self.seal.is_some());
+        let (mut all, is_closed) = (core::mem::take(&mut self.pieces), self.seal.is_some());
         let (share, provisional) = (self.attempt < SHARING_PASSES, self.guesses.get_mut().wrong);
         let (mut out, before) = (core::mem::take(self.out.vec()), Before::of(saved));
-        let (main, unread, pieces) = (&out[start..], &unread[..], &pieces[..]);
-        let mut plan =
-            Space { main, unread, is_closed, pieces, before, share, provisional, most_zeros }.lay_out();
-
-        let placed =
-            pieces.iter().zip(&plan.offsets).map(|(piece, &at)| (at, &piece.bytes[..], &piece.unread[..]));
+        let Store { image, others } = core::mem::take(&mut self.store);
+        let (main, unread, pieces, others) =
+            (&out[start..], &unread[..], &all[self.first_piece..], &others[..]);
+        let mut space =
+            Space { main, unread, is_closed, pieces, image, others, before, share, provisional, most_zeros };
+        let mut plan = space.lay_out();
+        let image = plan.image.take().unwrap_or_else(|| core::mem::take(&mut space.image.bytes));
         plan.resized.sort_unstable();
-        for (offset, bytes, unread) in placed.chain([(0, main, unread)]) {
+        for host in (0..pieces.len()).map(Some).chain([None]) {
+            let (offset, (bytes, unread)) =
+                (host.map_or(0, |piece| plan.offsets[piece]), space.hollows_of(host));
             for part in unread {
                 let resized = plan.resized.binary_search_by_key(&part.number, |&(number, _)| number);
                 let size = resized.map_or(part.range.len(), |place| plan.resized[place].1);
-                let found = plan
-                    .image
-                    .get(offset.saturating_add(part.range.start)..)
-                    .and_then(|rest| rest.get(..size));
-                let written = &bytes[part.range.clone()];
+                let found =
+                    image.get(offset.saturating_add(part.range.start)..).and_then(|rest| rest.get(..size));
+                let written = bytes.get(part.range.clone()).unwrap_or_default();
                 self.check_filling(part, written, found.unwrap_or(written));
             }
         }
-        out.truncate(start);
-        out.extend_from_slice(&plan.image);
-        *self.out.vec() = out;
+        drop(space);
         self.split_off -= pieces.iter().map(|piece| piece.bytes.len()).sum::<usize>();
-        self.adopt(plan, pieces);
+        let end = image.len();
+        if start == 0 {
+            out = image;
+        } else {
+            out.truncate(start);
+            out.extend_from_slice(&image);
+        }
+        *self.out.vec() = out;
+        self.adopt(plan, pieces, end);
+        all.truncate(self.first_piece);
+        self.pieces = all;
     }
 
     /// Sets the offsets that a layout has chosen, and complains of its faults.
-    fn adopt(&mut self, mut plan: Plan, pieces: &[Piece]) {
+    fn adopt(&mut self, mut plan: Plan, pieces: &[Piece], end: usize) {
         if !plan.is_unmoved && self.attempt < PROBING_PASSES {
             for owner in
                 pieces.iter().filter(|piece| !piece.bytes.is_empty()).filter_map(|piece| piece.may_follow)
@@ -217,7 +230,7 @@ impl Writer<'_> {
                 self.set(slot, value);
             }
             if let Some((_, ticket)) =
-                piece.reaches_end.filter(|(size, _)| offset.saturating_add(*size) != plan.image.len())
+                piece.reaches_end.filter(|(size, _)| offset.saturating_add(*size) != end)
             {
                 self.complain(ticket, ErrorKind::Inconsistent, SWALLOWS);
             }

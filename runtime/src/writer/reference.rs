@@ -118,7 +118,7 @@ impl Writer<'_> {
         table: Numbering<'_>,
         by: &[i128],
         field: Option<(Late, i128, i128)>,
-        saved: Option<&Note>,
+        saved: Option<Note<'_>>,
     ) -> i128 {
         self.guesses.get_mut().detach_from(start.index);
         let field = field.and_then(|(late, scale, rest)| {
@@ -166,8 +166,8 @@ impl Writer<'_> {
 
     /// `uses`: checks that the table is numbered as it was when these bytes were read.
     #[inline]
-    pub fn uses(&mut self, table: &str, saved: Option<&Note>) -> Result<()> {
-        if !saved.is_some_and(|note| self.tables.get(table).is_renumbered(note.number(), &note.bytes)) {
+    pub fn uses(&mut self, table: &str, saved: Option<Note<'_>>) -> Result<()> {
+        if !saved.is_some_and(|note| self.tables.get(table).is_renumbered(note.number(), note.bytes())) {
             return Ok(());
         }
         let message =

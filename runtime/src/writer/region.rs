@@ -77,14 +77,15 @@ impl Writer<'_> {
     }
 
     /// `align`. Other padding than `fill` keeps its distance from the end, as far as it fits.
-    pub fn align(&mut self, to: i128, fill: u8, saved: Option<&Note>) -> Result<()> {
+    #[inline]
+    pub fn align(&mut self, to: i128, fill: u8, saved: Option<Note<'_>>) -> Result<()> {
         let position = self.position();
         let padding = self.calc(ops::padding(position, to))?;
-        if let Some(piece) = self.current_piece.map(|piece| &mut self.pieces[piece]) {
+        if let Some(piece) = self.current_piece.filter(|_| to > 1).map(|piece| &mut self.pieces[piece]) {
             let index = position.wrapping_sub(super::placed::start_for(piece.wanted) as u64) as usize;
             piece.aligns.push(Align { index, to, padding });
         }
-        let kept = saved.map_or(&[][..], |note| &note.bytes[note.bytes.len().saturating_sub(padding)..]);
+        let kept = saved.map_or(&[][..], |note| &note.bytes()[note.bytes().len().saturating_sub(padding)..]);
         if self.make_up(padding - kept.len())? {
             self.out.repeat(fill, padding - kept.len());
         }

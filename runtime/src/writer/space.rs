@@ -2,12 +2,14 @@
 
 use alloc::vec::Vec;
 
+use super::foresight::peek_at;
 use super::late::{Lookahead, Question};
 use super::region::SWALLOWS;
 use super::{Region, Writer};
 use crate::codec::Codec;
 use crate::codec::extent::Extent;
 use crate::layout::Note;
+use crate::place::Store;
 use crate::transform::{Kind, Transform};
 use crate::{ErrorKind, Result, ops};
 
@@ -22,6 +24,7 @@ pub struct Packing {
     outer_shift: u64,
     outer_first_piece: usize,
     outer_piece: Option<usize>,
+    outer_store: Store,
 }
 
 #[doc(hidden)]
@@ -34,6 +37,7 @@ impl Writer<'_> {
             outer_shift: core::mem::replace(&mut self.shift, (self.out.len() as u64).wrapping_neg()),
             outer_first_piece: core::mem::replace(&mut self.first_piece, self.pieces.len()),
             outer_piece: self.current_piece.take(),
+            outer_store: core::mem::take(&mut self.store),
         }
     }
 
@@ -43,23 +47,33 @@ impl Writer<'_> {
         packing: Packing,
         codec: &dyn Codec,
         extent: Extent,
-        saved: Option<&Note>,
-        gaps: Option<&Note>,
+        saved: Option<Note<'_>>,
+        gaps: Option<Note<'_>>,
     ) -> Result<usize> {
         let start = packing.region.start;
         self.finish_space(start, packing.region.first_look, packing.first_unread, gaps);
-        let plain = self.out.vec().split_off(start);
         self.bounds = packing.region.outer_bounds;
-        (self.seal, self.shift) = (packing.region.outer_seal, packing.outer_shift);
+        (self.seal, self.shift, self.store) =
+            (packing.region.outer_seal, packing.outer_shift, packing.outer_store);
         (self.first_piece, self.current_piece) = (packing.outer_first_piece, packing.outer_piece);
 
-        let (size, position) = (plain.len(), self.position());
+        let size = self.out.len() - start;
+        let is_as_read = |note: &Note<'_>| {
+            codec.identity().and_then(|codec| note.plain(codec)) == Some(self.out.since(start))
+        };
+        if let Some(note) = saved.filter(is_as_read) {
+            self.packed_count += 1;
+            self.out.vec().truncate(start);
+            self.put(note.bytes());
+            return Ok(size);
+        }
+        let (plain, position) = (self.out.vec().split_off(start), self.position());
         match codec.as_transform() {
             Some(&Transform(Kind::Piece { started, most, step })) => self.piece(started, most, step),
             Some(&Transform(Kind::Joined { started })) => self.join(started, plain, saved)?,
             Some(Transform(Kind::Stuffed(stuffing))) if extent != Extent::Region => {
                 self.pack(&plain, codec, extent, saved)?;
-                let question = Question::Stop(stuffing.clone(), self.out.len() - start);
+                let question = Question::Stop(stuffing.clone().into(), self.out.len() - start);
                 self.look_later(question, position, self.ticket()?);
             }
             _ => self.pack(&plain, codec, extent, saved)?,
@@ -67,7 +81,13 @@ impl Writer<'_> {
         Ok(size)
     }
 
-    fn pack(&mut self, plain: &[u8], codec: &dyn Codec, extent: Extent, saved: Option<&Note>) -> Result<()> {
+    fn pack(
+        &mut self,
+        plain: &[u8],
+        codec: &dyn Codec,
+        extent: Extent,
+        saved: Option<Note<'_>>,
+    ) -> Result<()> {
         let number = self.packed_count;
         self.packed_count += 1;
         self.packed.resize_with(self.packed.len().max(number + 1), Vec::new);
@@ -77,7 +97,7 @@ impl Writer<'_> {
         };
         // Packing is slow, and an attempt with a wrong guess is thrown away, so there any stream will do.
         let is_draft = self.guesses.get_mut().wrong && self.strict.is_none() && self.attempt < DRAFT_PASSES;
-        let (original, was_packed) = (saved.map(|note| &*note.bytes), !self.packed[number].is_empty());
+        let (original, was_packed) = (saved.map(|note| note.bytes()), !self.packed[number].is_empty());
         if let Some(original) = original.filter(|old| if is_draft { !was_packed } else { still_good(old) }) {
             self.put(original);
             return Ok(());
@@ -104,7 +124,7 @@ impl Writer<'_> {
         start: usize,
         first_look: usize,
         first_unread: usize,
-        gaps: Option<&Note>,
+        gaps: Option<Note<'_>>,
     ) {
         self.guesses.get_mut().detach_from(start);
         let is_filled = self.unread[first_unread..].iter().any(|unread| unread.own.is_some());
@@ -118,29 +138,32 @@ impl Writer<'_> {
         }
         let guesses = self.guesses.get_mut();
         guesses.bound_looks(first_look, None);
-        for look in guesses.looks.split_off(first_look) {
-            self.answer(&look, start);
-        }
+        let mut looks = core::mem::take(&mut guesses.looks);
+        looks.drain(first_look..).for_each(|look| self.answer(&look, start));
+        self.guesses.get_mut().looks = looks;
     }
 
     fn answer(&mut self, look: &Lookahead, start: usize) {
         let space = self.out.since(start);
         let end = look.end.map_or(space.len(), |end| space.len().min(end as usize));
         let ahead = space.get(look.position as usize..end).unwrap_or_default();
-        let slot = match &look.question {
-            Question::Peek(slot) => *slot,
-            Question::Remaining(slot) => return self.set(*slot, ahead.len() as i128),
-            Question::Stop(stuffing, size) if stuffing.stops_after(ahead, *size) => return,
+        let guesses = self.guesses.get_mut();
+        let (slot, answer) = match look.question {
+            Question::Peek(slot) => (slot, peek_at(ahead, guesses.slots[slot].format)),
+            Question::Remaining(slot) => (slot, Ok(ahead.len() as i128)),
+            Question::Holds(slot, condition) => {
+                (slot, guesses.conditions.hold(condition, ahead).map(i128::from))
+            }
+            Question::Stop(ref stuffing, size) if stuffing.stops_after(ahead, size) => return,
             Question::Stop(..) => {
                 let message =
                     "what follows these stuffed bytes does not end them, so it would be read with them";
                 return self.complain(look.ticket, ErrorKind::Inconsistent, message);
             }
         };
-        let format = self.guesses.get_mut().slots[slot].format;
-        match ahead.get(..format.width()).map(|bytes| format.decode(bytes)) {
-            Some(value) => self.set(slot, value),
-            None => {
+        match answer {
+            Ok(value) => self.set(slot, value),
+            Err(format) => {
                 let message =
                     format_args!("reading would peek at a `{format}` here, but the region ends first");
                 self.complain(look.ticket, ErrorKind::Inconsistent, message);

@@ -75,20 +75,21 @@ impl Writer<'_> {
 
     /// `raw` filled out to `width` code units or, with no width, as it was before. A value that is too long stays
     /// so: the caller checks the length, as for any other.
+    #[inline]
     pub fn fill(
         &mut self,
         raw: &[u8],
         encoding: Encoding,
         fill: Fill,
         width: Option<i128>,
-        saved: Option<&Note>,
+        saved: Option<Note<'_>>,
     ) -> Result<Made> {
         let (Fill::Pad(filler) | Fill::Until(filler)) = fill;
         let (unit, value_len) = (encoding.unit(), encoding.value_len(raw, fill));
         if value_len != raw.len() {
             return Err(self.holds_terminator(filler.into(), value_len / unit));
         }
-        let kept = saved.map_or(&[][..], |note| &note.bytes[..note.bytes.len() / unit * unit]);
+        let kept = saved.map_or(&[][..], |note| &note.bytes()[..note.bytes().len() / unit * unit]);
         let mut spare = match width {
             Some(width) => self.calc(ops::length(width))?.saturating_mul(unit).saturating_sub(raw.len()),
             None => kept.len(),
@@ -96,8 +97,7 @@ impl Writer<'_> {
         if !self.make_up(spare)? {
             spare = 0;
         }
-        let mut bytes = Made::from_slice(raw);
-        bytes.extend(encoding.bytes_of(filler)[..unit].iter().copied().cycle().take(spare));
+        let mut bytes = filled(raw, spare, encoding, filler);
         if let Fill::Until(_) = fill {
             // What followed the terminator stays where it was, at the end of the array.
             let (leftovers, end) = (kept.len().min(spare).saturating_sub(unit), bytes.len());
@@ -109,7 +109,7 @@ impl Writer<'_> {
     /// Fills `bytes` out further, to the next length that `late * scale + rest` can be, if nothing has set `late`.
     pub fn fill_to_step(
         &mut self,
-        mut bytes: Made,
+        bytes: Made,
         encoding: Encoding,
         fill: Fill,
         late: Late,
@@ -124,9 +124,15 @@ impl Writer<'_> {
         let is_below_zero = short > 0 && scale > 0 && !is_signed;
         let missing = if is_below_zero { short } else { short.rem_euclid(scale.saturating_abs()) };
         let spare = self.calc(ops::length(missing))?.saturating_mul(unit);
-        if self.make_up(spare)? {
-            bytes.extend(encoding.bytes_of(filler)[..unit].iter().copied().cycle().take(spare));
-        }
-        Ok(bytes)
+        Ok(if self.make_up(spare)? { filled(&bytes, spare, encoding, filler) } else { bytes })
     }
+}
+
+#[inline]
+fn filled(raw: &[u8], spare: usize, encoding: Encoding, filler: u16) -> Made {
+    let mut bytes = Made::from_elem(0, raw.len() + spare);
+    let (value, fill) = bytes.split_at_mut(raw.len());
+    value.copy_from_slice(raw);
+    encoding.set_all(fill, filler);
+    bytes
 }

@@ -44,17 +44,17 @@ impl Fillings {
 #[doc(hidden)]
 impl Writer<'_> {
     /// `unread[count]`, or `unread[..]`. The bytes from before keep their distance from the end.
-    pub fn unread(&mut self, count: Option<i128>, saved: Option<&Note>) -> Result<()> {
+    pub fn unread(&mut self, count: Option<i128>, saved: Option<Note<'_>>) -> Result<()> {
         self.hollow(count, false, saved)
     }
 
     /// A `pool`, inside the region that gives its size.
-    pub fn pool(&mut self, saved: Option<&Note>) -> Result<()> {
+    pub fn pool(&mut self, saved: Option<Note<'_>>) -> Result<()> {
         self.hollow(None, true, saved)
     }
 
-    fn hollow(&mut self, count: Option<i128>, is_pool: bool, saved: Option<&Note>) -> Result<()> {
-        let (kept, start) = (saved.map_or(&[][..], |note| &note.bytes), self.out.len());
+    fn hollow(&mut self, count: Option<i128>, is_pool: bool, saved: Option<Note<'_>>) -> Result<()> {
+        let (kept, start) = (saved.map_or(&[][..], |note| note.bytes()), self.out.len());
         if let Some(count @ ..0) = count {
             let excess = count.unsigned_abs();
             return self
@@ -98,16 +98,22 @@ impl Writer<'_> {
                 .misfits
                 .extend((room != range.len() as i128).then_some((number, sizes[number] != size)));
         }
+        // Regions can go into an empty one only if it is a pool, has held some, or ends the space.
+        let may_fill = is_pool || was.is_some() || own.is_some() || self.current_piece.is_none();
         // Only placing a region looks at these, and that spoils a buffer.
-        if (stretches || !range.is_empty()) && !self.out.is_buffer() {
+        if (stretches && may_fill || !range.is_empty()) && !self.out.is_buffer() {
             self.unread.push(Unread { range, number, was, own, is_rest, is_pool, stretches, region });
         }
         if is_rest { self.seal() } else { Ok(()) }
     }
 
     /// Takes out the runs from the `first` on, and counts their ranges from this index of the output.
+    #[inline]
     pub(super) fn take_unread(&mut self, first: usize, start: usize) -> Vec<Unread> {
-        let mut taken = self.unread.split_off(first);
+        if first == self.unread.len() {
+            return Vec::new();
+        }
+        let mut taken: Vec<_> = self.unread.drain(first..).collect();
         taken.iter_mut().for_each(|part| part.range = part.range.start - start..part.range.end - start);
         taken
     }

@@ -31,6 +31,8 @@ impl Body<'_, Reading> {
         let gaps = self.optional_note(codec.gaps);
         self.emit_try_call(quote!(finish_unpacked(#gaps)));
         self.io = outer;
+        let (notes, site) = self.note_site(codec.note);
+        self.emit(quote!(#notes.keep_plain(#site, #unpacked);));
     }
 
     /// Goes on with the reader that a call gives, and returns the one before.

@@ -38,8 +38,7 @@ impl Body<'_, Writing> {
     pub(super) fn branch(&mut self, branch: &If) {
         let listed = self.side.listed.take().or_else(|| self.list_chain(branch));
         let later = listed.as_ref().map(|listed| listed.first_of(&branch.otherwise_only));
-        let mut test = self.expr(&branch.condition.test).code;
-        if let Some(steer) = branch.steer {
+        let test = if let Some(steer) = branch.steer {
             let mut asked = spell::option(steer.bare.map(|bare| quote!(#bare)));
             let others = later.clone().unwrap_or_else(|| self.options(&branch.otherwise_only));
             for (options, side) in [(others, false), (self.options(&branch.then_only), true)] {
@@ -47,9 +46,13 @@ impl Body<'_, Writing> {
                     asked = quote!(if #(#options.is_some())||* { $Some(#side) } else { #asked });
                 }
             }
-            let (holds, writer) = (self.bind("holds", test), &self.io);
-            test = quote!(#writer.steer(#holds, || #asked));
-        }
+            let asked = self.bind("asked", asked);
+            let holds = self.foreseen(&branch.condition.test, &quote!(#asked == $Some(true)));
+            let (holds, writer) = (self.bind("holds", holds), &self.io);
+            quote!(#writer.steer(#holds, #asked))
+        } else {
+            self.expr(&branch.condition.test).code
+        };
         let (then, ()) = self.braced(|this| {
             match &later {
                 Some(later) => this.refuse_listed(branch, later),
@@ -175,7 +178,8 @@ impl Body<'_, Writing> {
 
     fn check_while(&mut self, repeat: &Loop, is_end: bool) {
         if let LoopKind::While(condition) = &repeat.kind {
-            let (ends, text) = (self.expr(&condition.test).negated(), &repeat.text);
+            let goes_on = !is_end;
+            let (ends, text) = (self.foreseen(&condition.test, &quote!(#goes_on)).negated(), &repeat.text);
             self.emit_try_call(quote!(check_ending(#ends, #is_end, #text)));
         }
     }
@@ -234,8 +238,9 @@ impl Body<'_, Writing> {
 
     fn check_until(&mut self, repeat: &Loop, iteration: &Ident, count: &TokenStream) {
         if let LoopKind::Until(condition) = &repeat.kind {
-            let (ends, text) = (self.expr(&condition.test), &repeat.text);
-            self.emit_try_call(quote!(check_ending(#ends, #iteration + 1 == #count, #text)));
+            let is_last = quote!(#iteration + 1 == #count);
+            let (ends, text) = (self.foreseen(&condition.test, &is_last), &repeat.text);
+            self.emit_try_call(quote!(check_ending(#ends, #is_last, #text)));
         }
     }
 

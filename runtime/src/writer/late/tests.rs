@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use crate::int::{IntFormat, Order};
-use crate::layout::Note;
+use crate::layout::note::Content;
+use crate::writer::Test;
 use crate::{ErrorKind, Limits, Result, Writer};
 
 const BYTE: IntFormat = IntFormat::unsigned(8, Order::Little);
@@ -29,9 +30,9 @@ fn a_guess_that_nothing_used_is_patched_in_one_pass() {
 
 #[test]
 fn a_wrong_guess_that_was_used_takes_another_pass_which_a_seed_saves() {
-    for (seed, wanted) in [(None, 2), (Some(Note { numbers: [5].into(), ..Note::default() }), 1)] {
+    for (seed, wanted) in [(None, 2), (Some(Content::Number(5)), 1)] {
         let (bytes, attempts) = run(|writer| {
-            let size = writer.reserve(BYTE, seed.as_ref(), None)?;
+            let size = writer.reserve(BYTE, seed.as_ref().map(Content::note), None)?;
             writer.assert(writer.value(size) > 0, "size > 0")?;
             writer.put(&[writer.value(size) as u8]);
             writer.solve(size, 5, 1, 0, "size")
@@ -69,4 +70,25 @@ fn guesses_that_never_settle_are_refused() {
     });
     assert_eq!(result.unwrap_err().kind(), ErrorKind::Inconsistent);
     assert!(attempts < 60);
+}
+
+#[test]
+fn a_condition_on_later_bytes_takes_one_attempt_if_it_comes_out_as_the_value_asks() {
+    // `while remaining() != 0 and peek(u8) != 9`
+    let goes_on = [
+        Test { peek: None, range: (0, 0), next: [1, 3] },
+        Test { peek: Some((BYTE, 0)), range: (9, 9), next: [2, 3] },
+    ];
+    let list = |items: &'static [u8]| {
+        run(move |writer| {
+            for &item in items {
+                writer.check_ending(!writer.foresee(&goes_on, true)?, false, "while")?;
+                writer.put(&[item]);
+            }
+            writer.check_ending(!writer.foresee(&goes_on, false)?, true, "while")
+        })
+    };
+    assert!(matches!(list(&[1, 2]), (Ok(bytes), 1) if bytes == [1, 2]));
+    let error = list(&[1, 9, 2]).0.unwrap_err();
+    assert_eq!((error.kind(), error.offset()), (ErrorKind::Inconsistent, 1));
 }

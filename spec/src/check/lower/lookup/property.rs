@@ -2,6 +2,7 @@
 
 use crate::check::body::{AccessPath, Covered, DefKind, Step, Sum};
 use crate::check::lower::Lowerer;
+use crate::check::lower::builder::BodyBuilder;
 use crate::check::lower::value::{Found, Value};
 use crate::check::report::Lowering;
 use crate::check::scope::{DefId, ReachingDefs};
@@ -68,14 +69,16 @@ impl Lowerer<'_> {
             _ => (Expr::Position, Type::Int(Prim::U64), *step == Step::Start),
         };
         let name = AccessPath::new(&self.body.def(def).name, &key.1).to_string();
-        let cell = self.body.cell(name, ty);
-        let actions = match (statements, is_before) {
-            (Some((first, _)), true) => &mut self.body[first].before,
-            (Some((_, last)), _) => &mut self.body[last].after,
-            (None, true) => &mut self.body.record.before,
-            (None, _) => &mut self.body.record.after,
-        };
-        actions.push(Action::Assign(cell, value));
+        // Several fields may hold one checksum, which is then taken once.
+        let taken = actions(&mut self.body, statements, is_before).iter().find_map(|action| match action {
+            Action::Assign(cell, same @ Expr::Checksum { .. }) if *same == value => Some(*cell),
+            _ => None,
+        });
+        let cell = taken.unwrap_or_else(|| {
+            let cell = self.body.cell(name, ty);
+            actions(&mut self.body, statements, is_before).push(Action::Assign(cell, value));
+            cell
+        });
         self.names.properties.insert(key, cell);
         Ok(cell)
     }
@@ -126,5 +129,19 @@ impl Lowerer<'_> {
         };
         self.body.sums.push(Covered { statements: covered, field });
         Ok(Expr::Checksum { kind: sum.kind.clone(), start: Box::new(start), hole })
+    }
+}
+
+/// What is done before or after these statements, or the whole record.
+fn actions(
+    body: &mut BodyBuilder,
+    statements: Option<(StatementId, StatementId)>,
+    is_before: bool,
+) -> &mut Vec<Action> {
+    match (statements, is_before) {
+        (Some((first, _)), true) => &mut body[first].before,
+        (Some((_, last)), _) => &mut body[last].after,
+        (None, true) => &mut body.record.before,
+        (None, _) => &mut body.record.after,
     }
 }
