@@ -53,8 +53,13 @@ impl Writer<'_> {
         let outer_offset = self.pieces[self.first_piece + owner].wanted;
         let distance = offset.saturating_sub(outer_offset);
         let follows = self.earlier_nested.get(self.nested.len()).and_then(|earlier| {
-            let has_followed = earlier.offset.saturating_sub(earlier.outer_offset) == distance;
-            if earlier.outer_offset == outer_offset { earlier.follows } else { Some(has_followed) }
+            match (earlier.outer_offset != outer_offset, earlier.offset != offset) {
+                (true, _) if earlier.offset.saturating_sub(earlier.outer_offset) == distance => Some(true),
+                (true, false) => Some(false),
+                // Another guess has moved it, which tells nothing.
+                (true, true) => None,
+                (false, has_moved) => earlier.follows.filter(|&follows| follows || !has_moved),
+            }
         });
         self.nested.push(Nested { offset, outer_offset, follows });
         let anchor = if follows == Some(true) { Anchor::Tied { owner, distance } } else { Anchor::Fixed };
