@@ -69,7 +69,7 @@ impl Layout {
         if rows.is_empty() {
             return Self::default();
         }
-        rows.sort_by_key(|row| row.key);
+        sort(&mut rows);
         Self(Kept::Rows { is_read, signature, rows: rows.into() })
     }
 
@@ -85,8 +85,8 @@ impl Layout {
     /// Its notes, in order.
     pub(crate) fn rows(&self) -> Cow<'_, [Row]> {
         let (few, []) = self.parts() else { return self.parts().1.into() };
-        let mut rows: Vec<_> = few.rows().collect();
-        rows.sort_by_key(|row| row.key);
+        let mut rows: Vec<_> = (0..few.len()).map(|place| few.row(place)).collect();
+        sort(&mut rows);
         rows.into()
     }
 
@@ -121,6 +121,10 @@ impl Layout {
         rows.extend(more);
         Self::of_rows(rows, signature, is_read)
     }
+}
+
+fn sort(rows: &mut [Row]) {
+    rows.sort_by_key(|row| row.key);
 }
 
 impl Default for Layout {

@@ -121,8 +121,8 @@ impl<'s> Space<'s> {
     pub(crate) fn hollows_of(&self, host: Host) -> (&'s [u8], &'s [Unread]) {
         match host.map(|piece| &self.pieces[piece]) {
             None => (self.main, self.unread),
-            Some(piece) if piece.bytes.is_in_image => (&[], &piece.unread),
-            Some(piece) => (&self.others[piece.bytes.range()], &piece.unread),
+            Some(piece) if piece.bytes.is_in_image => (&[], &piece.rare().unread),
+            Some(piece) => (&self.others[piece.bytes.range()], &piece.rare().unread),
         }
     }
 

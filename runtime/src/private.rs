@@ -34,7 +34,7 @@ pub use crate::place::{MovedGap, gaps_of};
 pub use crate::reader::{Bookmark, Lookup, Outer, Trial, Unpacked};
 pub use crate::table::{Numbering, Tables};
 pub use crate::value::SameBits;
-pub use crate::writer::{EntryStart, Late, Packing, PieceLoop, Placed, Region, Room, Test, Units};
+pub use crate::writer::{EntryStart, Filled, Late, Packing, PieceLoop, Placed, Region, Room, Test, Units};
 pub use crate::{Chars, Error, IntoOwned, Layout, Reader, Ref, Result, SniffBlock, Writer, checksum, codec};
 
 /// The traits whose methods generated code calls. Importing them all brings no name into scope.

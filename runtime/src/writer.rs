@@ -10,7 +10,9 @@ mod check;
 mod fixed;
 mod follow;
 mod foresight;
+mod guesses;
 mod late;
+mod look;
 mod marks;
 mod number;
 mod output;
@@ -38,7 +40,7 @@ pub use placed::Placed;
 pub use reference::EntryStart;
 pub use region::Region;
 pub use space::Packing;
-pub use text::Units;
+pub use text::{Filled, Units};
 
 use self::output::Output;
 use crate::budget::{Budget, OVER_BUDGET, STEP_COST, can_allocate};
@@ -67,7 +69,7 @@ pub struct Writer<'o> {
     seal: Option<(u64, Ticket)>,
     bounds: region::Bounds,
     bits: bits::Cursor,
-    guesses: RefCell<late::Guesses>,
+    guesses: RefCell<guesses::Guesses>,
     /// Whether a failed check is only a doubt.
     lenient: Cell<bool>,
     doubted: Cell<bool>,

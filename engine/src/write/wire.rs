@@ -86,28 +86,33 @@ impl<'s, 'v> Writing<'s, 'v> {
         value: &Value,
     ) -> Result<()> {
         let units = self.frames.encoding(encoding);
-        let mut raw = match value {
+        let raw = match value {
             Value::Text(text) => w.encode(text, units)?,
             _ => Units::Lent(value.as_bytes()),
         };
-        let mut duty = None;
+        let (mut duty, mut filled) = (None, None);
         if let Some(fill) = fill {
             let width;
             (duty, width) = self.width(w, length)?;
-            let mut filled = w.fill(&raw, units, frame::fill(fill), width, self.saved(fill.note))?;
-            if let Some(Prepared::Solve { late, scale, rest, .. }) = duty {
-                filled = w.fill_to_step(filled, units, frame::fill(fill), late, scale, rest)?;
-            }
-            raw = Units::Made(filled);
+            let own = w.fill(&raw, units, frame::fill(fill), width, self.saved(fill.note))?;
+            filled = Some(match duty {
+                Some(Prepared::Solve { late, scale, rest, .. }) => w.fill_to_step(own, late, scale, rest)?,
+                _ => own,
+            });
         }
+        let count = filled.map_or(raw.len(), |filled| filled.len()) / units.unit();
         match duty {
-            Some(duty) => duty.finish_amount(w, raw.len() / units.unit())?,
-            None => self.write_length(w, length, raw.len() / units.unit())?,
+            Some(duty) => duty.finish_amount(w, count)?,
+            None => self.write_length(w, length, count)?,
         }
-        if let Length::Until(terminator) = length {
-            return w.terminated(&raw, *terminator as u16, units);
+        match (length, filled) {
+            (&Length::Until(terminator), _) => {
+                let filled = filled.map(|filled| filled.to_vec());
+                return w.terminated(filled.as_deref().unwrap_or(&raw), terminator as u16, units);
+            }
+            (_, Some(filled)) => w.put_filled(filled),
+            (_, None) => w.put(&raw),
         }
-        w.put(&raw);
         self.close(w, length, None)
     }
 

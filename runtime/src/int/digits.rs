@@ -37,8 +37,16 @@ struct Parts<'b> {
     after: &'b [u8],
 }
 
+#[inline]
 fn is_blank(byte: &u8) -> bool {
     matches!(byte, b' ' | 0)
+}
+
+/// `strip_suffix` calls `memcmp`, which for so few bytes takes longer than all the rest.
+#[inline]
+fn without<'b>(field: &'b [u8], ending: &[u8]) -> Option<&'b [u8]> {
+    let (text, last) = field.split_at_checked(field.len().checked_sub(ending.len())?)?;
+    last.iter().eq(ending).then_some(text)
 }
 
 impl Digits {
@@ -49,18 +57,20 @@ impl Digits {
         Self { radix, width, align, upper, ending: (held, ending.len() as u8) }
     }
 
+    #[inline]
     fn ending(&self) -> &[u8] {
         &self.ending.0[..usize::from(self.ending.1)]
     }
 
     /// The ending, unless a width makes it mere padding.
+    #[inline]
     fn required(&self) -> &[u8] {
         if self.width > 0 && self.ending().iter().all(is_blank) { &[] } else { self.ending() }
     }
 
     #[inline]
     fn split<'b>(&self, field: &'b [u8]) -> Option<Parts<'b>> {
-        let text = field.strip_suffix(self.required())?;
+        let text = without(field, self.required())?;
         let (before, rest) = text.split_at(text.iter().take_while(|byte| is_blank(byte)).count());
         let (digits, after) = rest.split_at(rest.iter().take_while(|byte| !is_blank(byte)).count());
         after.iter().all(is_blank).then_some(Parts { before, digits, after })
@@ -124,7 +134,7 @@ impl Digits {
     /// Whether the bytes of a number are those that `fresh` makes.
     #[inline]
     pub(crate) fn is_fresh(self, field: &[u8]) -> bool {
-        let Some(mut text) = field.strip_suffix(self.ending()) else { return false };
+        let Some(mut text) = without(field, self.ending()) else { return false };
         while let (1.., Align::Zeros, [b'0', rest @ ..])
         | (1.., Align::Left, [rest @ .., b' '])
         | (1.., Align::Right, [b' ', rest @ ..]) = (self.width, self.align, text)

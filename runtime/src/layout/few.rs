@@ -48,10 +48,9 @@ impl Few {
         Some(Note(if self.is_pair(place) { View::Pair } else { View::Number }(self.words[place])))
     }
 
-    pub(super) fn rows(self) -> impl Iterator<Item = Row> {
-        (0..self.len()).map(move |place| Row {
-            key: Key::of(self.sites[place].into(), 0),
-            content: if self.is_pair(place) { Content::Pair } else { Content::Number }(self.words[place]),
-        })
+    #[inline]
+    pub(super) fn row(&self, place: usize) -> Row {
+        let content = if self.is_pair(place) { Content::Pair } else { Content::Number }(self.words[place]);
+        Row { key: Key::of(self.sites[place].into(), 0), content }
     }
 }

@@ -64,7 +64,7 @@ impl Notes {
         if self.rows.is_empty() {
             let few = core::mem::take(&mut self.few);
             self.rows.reserve_exact(if few.len() == 0 { 1 } else { 8 });
-            self.rows.extend(few.rows());
+            (0..few.len()).for_each(|place| self.rows.push(few.row(place)));
         }
         self.rows.push(row);
     }

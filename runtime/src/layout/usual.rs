@@ -26,7 +26,8 @@ impl NoteSink<'_> {
     /// The same for bytes.
     #[inline]
     pub fn unusual_bytes(self, found: &[u8], usual: &[u8], witnesses: &[i128]) {
-        if found != usual {
+        // Some `memcmp`s are very slow to look at an empty slice that points nowhere.
+        if !(found.is_empty() && usual.is_empty()) && found != usual {
             self.keep(&[], &[&stamp(0, usual, witnesses), found].concat());
         }
     }

@@ -49,7 +49,7 @@ impl<'s> Arranging<'_, 's> {
         let mut outside = self.without_followers(outside, true);
         // These cannot follow what was written in order, so they must be a part of it.
         let is_homeless = |piece: &Piece| {
-            piece.is_free() && !piece.bytes.is_empty() && (space.is_closed || piece.inside.is_some())
+            piece.is_free() && !piece.bytes.is_empty() && (space.is_closed || piece.rare().inside.is_some())
         };
         let (mut homeless, given): (Vec<usize>, Vec<usize>) =
             outside.iter().partition(|&&piece| is_homeless(&space.pieces[piece]));
@@ -58,7 +58,8 @@ impl<'s> Arranging<'_, 's> {
                 space.is_closed && unread.stretches && !unread.is_pool && unread.range.end == space.main.len()
             };
             if let Some(last) = hollows[..space.unread.len()].last_mut().filter(is_open_end) {
-                last.members.extend(homeless.extract_if(.., |piece| space.pieces[*piece].inside.is_none()));
+                last.members
+                    .extend(homeless.extract_if(.., |piece| space.pieces[*piece].rare().inside.is_none()));
             }
             if self.share {
                 homeless = self.find_anywhere(&homeless);
@@ -94,7 +95,10 @@ impl<'s> Arranging<'_, 's> {
         let (space, pieces) = (self.space, self.space.pieces);
         let is_changed = |piece: &Piece| piece.was.as_ref().is_none_or(|was| was.len() != piece.bytes.len());
         let can_share = |piece: &Piece| {
-            piece.is_loose() && !piece.bytes.is_empty() && piece.unread.is_empty() && piece.aligns.is_empty()
+            piece.is_loose()
+                && !piece.bytes.is_empty()
+                && piece.rare().unread.is_empty()
+                && piece.rare().aligns.is_empty()
         };
         let (mut sharers, mut left): (Vec<usize>, _) =
             members.iter().partition(|&&piece| self.share && can_share(&pieces[piece]));
@@ -137,7 +141,7 @@ impl<'s> Arranging<'_, 's> {
         for Followed { piece, host, outcome } in follow::follow(self.space, &members, with_main) {
             let can_move = pieces[piece].is_free()
                 && !pieces[piece].until_next
-                && pieces[piece].found_by.is_none()
+                && pieces[piece].rare().found_by.is_none()
                 && !pieces[piece].is_apart;
             match outcome {
                 _ if !can_move => {}
@@ -227,9 +231,10 @@ fn without_padding<'s>(space: &Space<'s>, members: &[usize], mut gaps: Vec<Gap<'
     let aligned = members
         .iter()
         .map(|&piece| &space.pieces[piece])
-        .filter(|piece| piece.is_free() && piece.multiple > 1);
-    let mut aligned: Vec<_> =
-        aligned.filter_map(|piece| Some([piece.was.as_ref()?.start, clamp(piece.multiple), 0])).collect();
+        .filter(|piece| piece.is_free() && piece.rare().multiple > 1);
+    let mut aligned: Vec<_> = aligned
+        .filter_map(|piece| Some([piece.was.as_ref()?.start, clamp(piece.rare().multiple), 0]))
+        .collect();
     sort(&mut aligned);
     gaps.retain(|&(start, bytes)| {
         let end = start.saturating_add(bytes.len());

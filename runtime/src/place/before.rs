@@ -110,20 +110,29 @@ impl<'n> Before<'n> {
 
 /// The gaps of a space of this size, and the surroundings that are worth keeping.
 pub(crate) fn survey(size: usize, main: usize, extents: &[Extent]) -> [Vec<Range<usize>>; 2] {
-    let placed = extents.iter().filter(|extent| extent.is_placed);
-    let mut placed: Vec<_> = placed.map(|extent| [extent.start, !extent.end, 0]).collect();
+    let mut placed = Vec::with_capacity(extents.len());
+    for (index, &Extent { start, end, .. }) in
+        extents.iter().enumerate().filter(|(_, extent)| extent.is_placed)
+    {
+        // What lies in a pool is not looked for by its bytes.
+        let is_pool = extents[..index]
+            .last()
+            .is_some_and(|last| (last.start, last.end, last.is_placed) == (start, end, false));
+        placed.push([start, !end, is_pool.into()]);
+    }
     sort(&mut placed);
     let (mut gaps, mut near, mut host) = (Vec::new(), Vec::new(), 0..main);
-    for [start, end, _] in placed {
+    let mut is_in_pool = false;
+    for [start, end, is_pool] in placed {
         let range = start..!end;
         if lies_in(&range, &host) {
-            for edge in [range.start, range.end] {
+            for edge in [range.start, range.end].into_iter().filter(|_| !is_in_pool) {
                 let end = edge.saturating_add(SURROUNDING).min(host.end);
                 near.push([edge.saturating_sub(SURROUNDING).max(host.start), end, 0]);
             }
         } else if range.end > host.end {
-            gaps.push([host.end, range.start, 0]);
-            host = range;
+            gaps.extend((host.end < range.start).then_some([host.end, range.start, 0]));
+            (host, is_in_pool) = (range, is_pool == 1);
         }
     }
     gaps.push([host.end, size, 0]);

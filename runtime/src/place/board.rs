@@ -183,7 +183,7 @@ impl<'p> Board<'p> {
     /// Gives a free piece that has none the first place from the cursor on that will do.
     fn find_place(&mut self, unit: &Unit<'_, 'p>, index: usize) {
         let piece = &self.pieces[index];
-        let Anchor::Free { format, scale, base, shuns_zero, .. } = piece.anchor else { return };
+        let Anchor::Free { signed, scale, base, shuns_zero, .. } = piece.anchor else { return };
         if self.is_settled[index] {
             return;
         }
@@ -194,7 +194,7 @@ impl<'p> Board<'p> {
         let (step, multiple) = (scale.saturating_abs(), piece.alignment());
         let to_step = |offset: i128| base.saturating_sub(offset).rem_euclid(step);
         let mut start = self.cursor.saturating_add(before);
-        if !format.signed && scale > 0 {
+        if !signed && scale > 0 {
             start = start.max(clamp(base));
         }
         loop {
@@ -218,7 +218,7 @@ impl<'p> Board<'p> {
             self.pin(start, self.size_at(unit, index, start));
         }
         // What follows a footer is found with it, so it stays right behind.
-        let until = if piece.found_by.is_some() { Some(usize::MAX) } else { old_end };
+        let until = if piece.rare().found_by.is_some() { Some(usize::MAX) } else { old_end };
         if let Some((until, was)) = until.zip(piece.was.as_ref()) {
             self.carry = (until.max(was.end), start as i128 - was.start as i128);
         }

@@ -160,7 +160,7 @@ impl<'s> Search<'s> {
     /// The match at this index, if it is one. With `over_zeros`, an `unread` of nothing but zeros fits anything.
     fn at(&mut self, target: &Target<'_>, index: usize, over_zeros: bool) -> Option<Match> {
         let Target { piece, sides: [left, right], is_edited } = *target;
-        let (bytes, unread) = (self.space.bytes(piece), &piece.unread);
+        let (bytes, unread) = (self.space.bytes(piece), &piece.rare().unread);
         if self.host.is_none() && !target.piece.is_inside_at(index) {
             return None;
         }

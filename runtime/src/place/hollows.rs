@@ -43,7 +43,7 @@ pub(super) fn hollows<'s>(space: &Space<'s>, is_evicted: &[bool]) -> (Vec<Hollow
         for (index, piece) in space.pieces.iter().enumerate().filter(|&(index, _)| !is_evicted[index]) {
             if let Some(was) = &piece.was {
                 rows.push([was.start, !was.end, first_piece + index]);
-            } else if piece.is_loose() && piece.inside.is_none() {
+            } else if piece.is_loose() && piece.rare().inside.is_none() {
                 let found = by_region.binary_search_by_key(&(piece.region as usize), |row| row[0]);
                 homes[index] = found.ok().map(|place| by_region[place][1]);
             }
@@ -81,8 +81,9 @@ pub(super) fn hollows<'s>(space: &Space<'s>, is_evicted: &[bool]) -> (Vec<Hollow
 
 /// Of the pools that lie where a piece must, the latest before it. Several do only while their offsets are guesses.
 fn pool_of(piece: &Piece, pools: &[[usize; 3]], hollows: &[Hollow<'_>]) -> Option<usize> {
-    let inside = piece.inside.as_ref()?;
-    let earlier = &pools[..pools.partition_point(|row| row[..2] < [inside.start, piece.unread_before][..])];
+    let inside = piece.rare().inside.as_ref()?;
+    let earlier =
+        &pools[..pools.partition_point(|row| row[..2] < [inside.start, piece.rare().unread_before][..])];
     let mut same = earlier.iter().rev().take_while(|row| row[0] == inside.start).take(NESTING_REACH);
     same.find(|row| hollows[row[2]].unread.range.len() == inside.len()).map(|row| row[2])
 }

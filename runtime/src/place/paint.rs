@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::follow::{Outcome, follow};
 use super::piece::firm_parts;
-use super::{Anchor, Fault, Gap, Host, Piece, Plan, Space, sort};
+use super::{Fault, Gap, Host, Piece, Plan, Space, sort};
 use crate::budget::{OVER_BUDGET, can_allocate};
 use crate::error::Quoted;
 use crate::{ErrorKind, ops};
@@ -81,7 +81,7 @@ impl<'s> Space<'s> {
         let piece = &self.pieces[index];
         let (is_in_place, image) =
             (image.is_none() && piece.bytes.is_in_image, image.unwrap_or(&self.image.bytes));
-        if let (Anchor::Free { format, .. }, None) = (piece.anchor, piece.field_value(offset)) {
+        if let (Some(format), None) = (piece.field(), piece.field_value(offset)) {
             let message = format!("it would lie at offset {offset}, which its `{format}` field cannot say");
             return Some((ErrorKind::OutOfRange, message));
         }
@@ -91,13 +91,13 @@ impl<'s> Space<'s> {
                 format!("it would lie at offset {offset}, outside what it must be in"),
             ));
         }
-        if piece.multiple > 1
+        if piece.rare().multiple > 1
             && piece.was.as_ref().is_none_or(|was| was.start != offset)
-            && offset as i128 % piece.multiple != 0
+            && offset as i128 % piece.rare().multiple != 0
         {
             return Some((
                 ErrorKind::Inconsistent,
-                format!("it would lie at offset {offset}, which is no multiple of {}", piece.multiple),
+                format!("it would lie at offset {offset}, which is no multiple of {}", piece.rare().multiple),
             ));
         }
         // Only a piece that was written for this offset has its final bytes and size.
@@ -105,7 +105,7 @@ impl<'s> Space<'s> {
             |part: Range<usize>| image[offset..].get(part.clone()) != Some(&self.bytes(piece)[part]);
         if !is_in_place
             && piece.size_at(offset) == piece.bytes.len()
-            && firm_parts(piece.bytes.len(), &piece.unread).any(differs)
+            && firm_parts(piece.bytes.len(), &piece.rare().unread).any(differs)
         {
             let advice = match follow(self, &[index], true).pop().map(|followed| followed.outcome) {
                 Some(Outcome::Found(found)) if found != offset => {
@@ -117,8 +117,11 @@ impl<'s> Space<'s> {
             let message = format!("it must lie at offset {offset}, where other bytes are{advice}");
             return Some((ErrorKind::Inconsistent, message));
         }
-        let needles =
-            piece.found_by.as_ref().filter(|needles| ops::find_last(image, needles) != Some(offset))?;
+        let needles = piece
+            .rare()
+            .found_by
+            .as_ref()
+            .filter(|needles| ops::find_last(image, needles) != Some(offset))?;
         let needle = needles.first()?;
         Some((
             ErrorKind::Inconsistent,

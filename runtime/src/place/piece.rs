@@ -1,19 +1,18 @@
 //! What the writer hands over to be laid out.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::store::Stored;
 use super::{Before, Gap, clamp};
-use crate::int::IntFormat;
+use crate::int::{IntFormat, Order};
 use crate::ops;
 
 /// The bytes of one `at` block, and what limits its place.
 #[derive(Default)]
 pub(crate) struct Piece {
     pub(crate) bytes: Stored,
-    /// The parts of them that give way to other bytes.
-    pub(crate) unread: Vec<Unread>,
     pub(crate) anchor: Anchor,
     /// The offset that it was written for: given, or guessed.
     pub(crate) wanted: i128,
@@ -25,18 +24,26 @@ pub(crate) struct Piece {
     pub(crate) until_next: bool,
     /// Whether the offset that it was written for is that of the next in its list.
     pub(crate) has_no_room: bool,
-    /// If it reads to the end of the space: after how many of its bytes, and the ticket of that place.
-    pub(crate) reaches_end: Option<(usize, usize)>,
-    /// The bytes of its `at last`.
-    pub(crate) found_by: Option<Vec<Vec<u8>>>,
     /// Whether it must have bytes of its own.
     pub(crate) is_apart: bool,
     /// The piece that it is met in, if that is an `at last` or is met in one.
     pub(crate) precedes: Option<usize>,
-    /// The free piece from which its given offset may count, while no pass has shown whether it does.
-    pub(crate) may_follow: Option<usize>,
     /// How many pieces had been started when it ended.
     pub(crate) ended: usize,
+    pub(crate) ticket: usize,
+    pub(crate) rare: Option<Box<Rare>>,
+}
+
+/// What most pieces lack. There may be millions, so they do not carry it.
+pub(crate) struct Rare {
+    /// The parts of its bytes that give way to other bytes.
+    pub(crate) unread: Vec<Unread>,
+    /// If it reads to the end of the space: after how many of its bytes, and the ticket of that place.
+    pub(crate) reaches_end: Option<(usize, usize)>,
+    /// The bytes of its `at last`.
+    pub(crate) found_by: Option<Vec<Vec<u8>>>,
+    /// The free piece from which its given offset may count, while no pass has shown whether it does.
+    pub(crate) may_follow: Option<usize>,
     pub(crate) aligns: Vec<Align>,
     /// What its `at` wants a new offset to be a multiple of, if that is above 1.
     pub(crate) multiple: i128,
@@ -44,7 +51,19 @@ pub(crate) struct Piece {
     pub(crate) inside: Option<Range<usize>>,
     /// How many runs of `unread` there had been when it started.
     pub(crate) unread_before: usize,
-    pub(crate) ticket: usize,
+}
+
+impl Rare {
+    const NONE: Self = Self {
+        unread: Vec::new(),
+        reaches_end: None,
+        found_by: None,
+        may_follow: None,
+        aligns: Vec::new(),
+        multiple: 0,
+        inside: None,
+        unread_before: 0,
+    };
 }
 
 /// What decides a piece's offset.
@@ -54,7 +73,7 @@ pub(crate) enum Anchor {
     #[default]
     Fixed,
     /// The layout, which then sets the field in `field * scale + base`.
-    Free { slot: usize, format: IntFormat, scale: i128, base: i128, shuns_zero: bool },
+    Free { slot: usize, bits: u8, signed: bool, scale: i128, base: i128, shuns_zero: bool },
     /// An earlier piece: the two use the same field, or this one's offset counts from there.
     Tied { owner: usize, distance: i128 },
 }
@@ -90,20 +109,39 @@ pub(crate) struct Unread {
 }
 
 impl Piece {
+    #[inline]
+    pub(crate) fn rare(&self) -> &Rare {
+        static NONE: Rare = Rare::NONE;
+        self.rare.as_deref().unwrap_or(&NONE)
+    }
+
+    pub(crate) fn rare_mut(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_with(|| Box::new(Rare::NONE))
+    }
+
     pub(crate) fn is_free(&self) -> bool {
         matches!(self.anchor, Anchor::Free { .. })
+    }
+
+    /// The range of the field of a free piece.
+    #[inline]
+    pub(super) fn field(&self) -> Option<IntFormat> {
+        let Anchor::Free { bits, signed, .. } = self.anchor else { return None };
+        Some(IntFormat { bits, signed, order: Order::Bits })
     }
 
     /// What the field of a free piece must hold for `offset`, if it can.
     #[inline]
     pub(crate) fn field_value(&self, offset: usize) -> Option<i128> {
-        let Anchor::Free { format, scale, base, .. } = self.anchor else { return None };
+        let (Anchor::Free { scale, base, .. }, Some(format)) = (self.anchor, self.field()) else {
+            return None;
+        };
         ops::unscale(offset as i128, scale, base).filter(|&value| format.fits(value))
     }
 
     /// Its size once it is written for `offset`. Foreseeing this saves a pass for each aligned piece.
     pub(super) fn size_at(&self, offset: usize) -> usize {
-        let growth = self.aligns.iter().fold(0, |growth: i128, align| {
+        let growth = self.rare().aligns.iter().fold(0, |growth: i128, align| {
             let position = offset as i128 + align.index as i128 + growth;
             growth + ops::padding(position as u64, align.to).unwrap_or(0) as i128 - align.padding as i128
         });
@@ -112,8 +150,8 @@ impl Piece {
 
     /// The multiple at which it starts with no padding.
     pub(super) fn alignment(&self) -> i128 {
-        let (mut multiple, mut index) = (self.multiple.max(1), 0);
-        for align in &self.aligns {
+        let (mut multiple, mut index) = (self.rare().multiple.max(1), 0);
+        for align in &self.rare().aligns {
             if align.index != index || align.to <= 0 {
                 break;
             }
@@ -142,7 +180,7 @@ impl Piece {
 
     /// Whether it is inside what its `at` names, if it lies at `offset`.
     pub(super) fn is_inside_at(&self, offset: usize) -> bool {
-        self.inside.as_ref().is_none_or(|inside| {
+        self.rare().inside.as_ref().is_none_or(|inside| {
             inside.start <= offset && offset.saturating_add(self.bytes.len()) <= inside.end
         })
     }
@@ -151,8 +189,8 @@ impl Piece {
     pub(super) fn is_loose(&self) -> bool {
         self.is_free()
             && !self.until_next
-            && self.reaches_end.is_none()
-            && self.found_by.is_none()
+            && self.rare().reaches_end.is_none()
+            && self.rare().found_by.is_none()
             && !self.is_apart
     }
 }

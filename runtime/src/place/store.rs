@@ -52,6 +52,13 @@ impl Stored {
 }
 
 impl Store {
+    /// Makes room for an image of about this size, if the allocator has it.
+    #[inline]
+    pub(crate) fn expect(&mut self, size: usize) {
+        let image = &mut self.image.bytes;
+        let _ = image.try_reserve(size.saturating_sub(image.len()));
+    }
+
     /// Takes the bytes of a piece, with the offset that it is `expected` at if nothing may overwrite them.
     #[inline]
     pub(crate) fn add(&mut self, bytes: &[u8], expected: Option<usize>) -> Stored {

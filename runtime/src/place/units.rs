@@ -120,8 +120,8 @@ pub(super) fn turns<'u, 'p>(units: &'u [Unit<'u, 'p>], pieces: &[Piece]) -> Vec<
         };
         let turn = match decider {
             Some(piece) if piece.until_next => 1,
-            Some(piece) if piece.reaches_end.is_some() || piece.found_by.is_some() => {
-                after_last = piece.found_by.is_some();
+            Some(piece) if piece.rare().reaches_end.is_some() || piece.rare().found_by.is_some() => {
+                after_last = piece.rare().found_by.is_some();
                 2
             }
             None if after_last => 2,

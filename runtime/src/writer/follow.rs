@@ -111,7 +111,7 @@ impl Writer<'_> {
                 if saved.and_then(Note::number) == Some(offset) { Place::Free(None) } else { Place::Given };
         }
         if place == Place::Free(None) {
-            let slot = self.new_slot(format, None, None);
+            let slot = self.new_slot(format, None);
             self.guesses.get_mut().slots[slot].value = value;
             place = Place::Free(Some(slot));
         }

@@ -5,9 +5,12 @@
 use alloc::vec::Vec;
 
 use super::Writer;
-use super::late::Question;
+use super::guesses::Purpose;
+use super::look::Question;
 use crate::Result;
-use crate::int::IntFormat;
+use crate::int::{IntFormat, Order};
+
+const BIT: IntFormat = IntFormat::unsigned(1, Order::Bits);
 
 /// One comparison of such a condition.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,16 +50,25 @@ impl Conditions {
     }
 }
 
+/// The integer of at most 64 bits that `ahead` starts with.
 pub(super) fn peek_at(ahead: &[u8], format: IntFormat) -> Result<i128, IntFormat> {
-    ahead.get(..format.width()).map(|bytes| format.decode(bytes)).ok_or(format)
+    // With a constant width, decoding calls nothing.
+    match (ahead.first_chunk::<8>(), format.order) {
+        (Some(&word), Order::Big) => {
+            Ok(format.extend((u64::from_be_bytes(word) >> (64 - format.bits)).into()))
+        }
+        (Some(&word), _) => Ok(format.extend(u64::from_le_bytes(word).into())),
+        (None, _) => ahead.get(..format.width()).map(|bytes| format.decode(bytes)).ok_or(format),
+    }
 }
 
 #[doc(hidden)]
 impl Writer<'_> {
     /// A guess at whether a condition holds here, which at first is what the value `asks` for.
+    #[inline]
     pub fn foresee(&self, tests: &[Test], asks: bool) -> Result<bool> {
-        let (ticket, slot) = (self.ticket()?, self.new_condition(asks));
-        let condition = self.guesses.borrow_mut().conditions.place_of(tests);
+        let (ticket, slot) = (self.ticket()?, self.add_slot(BIT, Some(asks.into()), None, Purpose::Check));
+        let condition = self.guesses.borrow_mut().looks.conditions.place_of(tests);
         self.look_later(Question::Holds(slot, condition), self.position(), ticket);
         Ok(self.guesses.borrow().slots[slot].value != 0)
     }

@@ -3,17 +3,11 @@
 #[cfg(test)]
 mod tests;
 
-use alloc::boxed::Box;
-use alloc::vec::Vec;
-
-use smallvec::SmallVec;
-
-use super::foresight::Conditions;
-use super::{Ticket, Writer};
+use super::Writer;
+use super::guesses::{Purpose, State};
 use crate::error::Number;
 use crate::int::{IntFormat, Order};
 use crate::layout::Note;
-use crate::transform::Stuffing;
 use crate::{ErrorKind, Result, ops};
 
 /// An integer that the writer may not know yet.
@@ -39,121 +33,6 @@ impl Late {
 impl Default for Late {
     fn default() -> Self {
         Self::known(0)
-    }
-}
-
-/// So many late values cost no allocation.
-type Few<T> = SmallVec<[T; 8]>;
-type Sort = (IntFormat, Purpose);
-
-/// The late values of an attempt. Each attempt reserves them in much the same order, and starts from the last one's.
-#[derive(Default)]
-pub(super) struct Guesses {
-    pub(super) slots: Few<Slot>,
-    /// What the last attempt came to, the next last. A right guess can lead to more values, which must not shift the
-    /// others, so those of each format and purpose are apart.
-    earlier: SmallVec<[(Sort, Few<i128>); 4]>,
-    /// Whether this attempt acted on one that turned out wrong.
-    pub(super) wrong: bool,
-    pub(super) looks: Vec<Lookahead>,
-    pub(super) conditions: Conditions,
-    /// The looks whose region has not ended.
-    pub(super) unbounded: Vec<usize>,
-    /// The slots that can still be patched, in order.
-    pub(super) in_place: Few<usize>,
-}
-
-pub(super) struct Slot {
-    pub(super) value: i128,
-    pub(super) format: IntFormat,
-    pub(super) state: State,
-    /// Its index in the output, while it can be patched there.
-    index: Option<usize>,
-    purpose: Purpose,
-    /// Whether anything rests on the guess.
-    used: bool,
-    /// Whether anything has tried to set it.
-    is_wanted: bool,
-    /// Whether it is an offset whose 0 would say that nothing is there.
-    pub(super) shuns_zero: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    /// A field, or a look that can change the bytes.
-    Output,
-    /// A look that is only checked.
-    Check,
-    Implied,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum State {
-    Open,
-    Set,
-    /// It is the offset of this piece, and is set when the space is laid out.
-    Claimed(usize),
-}
-
-/// What is asked about bytes still to come.
-pub(super) enum Question {
-    /// With the slot of the answer.
-    Peek(usize),
-    Remaining(usize),
-    /// With that slot, and the place of the condition.
-    Holds(usize, usize),
-    /// Whether stuffed bytes of this size end where they should.
-    Stop(Box<Stuffing>, usize),
-}
-
-/// A question that is answered when the space is complete.
-pub(super) struct Lookahead {
-    pub(super) question: Question,
-    pub(super) position: u64,
-    /// The end of its region, unless that is the end of the space.
-    pub(super) end: Option<u64>,
-    pub(super) ticket: Ticket,
-}
-
-impl Guesses {
-    pub(super) fn restart(&mut self) {
-        self.earlier.clear();
-        for slot in self.slots.drain(..).rev() {
-            match self.earlier.iter_mut().find(|(kind, _)| *kind == (slot.format, slot.purpose)) {
-                Some((_, values)) => values.push(slot.value),
-                None => self.earlier.push(((slot.format, slot.purpose), Few::from_slice(&[slot.value]))),
-            }
-        }
-        self.wrong = false;
-        self.in_place.clear();
-    }
-
-    fn take_earlier(&mut self, sort: Sort) -> Option<i128> {
-        self.earlier.iter_mut().find(|(own, _)| *own == sort)?.1.pop()
-    }
-
-    /// Clears each value that is only kept from the file, like the offset of an item that is gone. True if there was one.
-    pub(super) fn drop_stale(&mut self) -> bool {
-        let stale =
-            self.slots.iter_mut().filter(|slot| slot.state == State::Open && slot.used && !slot.is_wanted);
-        stale.map(|slot| core::mem::take(&mut slot.value)).filter(|&value| value != 0).count() > 0
-    }
-
-    /// Makes the slots from this index of the output on unpatchable, since their bytes are leaving it.
-    #[inline]
-    pub(super) fn detach_from(&mut self, start: usize) {
-        while let Some(&slot) = self.in_place.last().filter(|&&slot| self.slots[slot].index >= Some(start)) {
-            self.in_place.pop();
-            self.slots[slot].index = None;
-        }
-    }
-
-    /// Gives the looks since `first` the end of their region.
-    #[inline]
-    pub(super) fn bound_looks(&mut self, first: usize, end: Option<u64>) {
-        while let Some(look) = self.unbounded.pop_if(|look| *look >= first) {
-            self.looks[look].end = end;
-        }
     }
 }
 
@@ -192,12 +71,8 @@ impl Writer<'_> {
         self.spelled(format, value, spelling).map(|()| Late(Handle::Slot(slot)))
     }
 
-    pub(super) fn new_condition(&self, asks: bool) -> usize {
-        self.add_slot(IntFormat::unsigned(1, Order::Bits), Some(asks.into()), None, Purpose::Check)
-    }
-
-    pub(super) fn new_slot(&self, format: IntFormat, seed: Option<Note<'_>>, index: Option<usize>) -> usize {
-        self.add_slot(format, seed.and_then(Note::number), index, Purpose::Output)
+    pub(super) fn new_slot(&self, format: IntFormat, seed: Option<Note<'_>>) -> usize {
+        self.add_slot(format, seed.and_then(Note::number), None, Purpose::Output)
     }
 
     /// From here on, a failed check is only a doubt.
@@ -208,8 +83,8 @@ impl Writer<'_> {
         self.lenient.set(matches!(cause, None | Some(Some(ErrorKind::OutOfRange))));
     }
 
-    #[inline]
-    fn add_slot(
+    #[inline(always)]
+    pub(super) fn add_slot(
         &self,
         format: IntFormat,
         seed: Option<i128>,
@@ -217,24 +92,7 @@ impl Writer<'_> {
         purpose: Purpose,
     ) -> usize {
         self.start_guessing();
-        let guesses = &mut *self.guesses.borrow_mut();
-        let earlier = if guesses.earlier.is_empty() { None } else { guesses.take_earlier((format, purpose)) };
-        let (number, value) =
-            (guesses.slots.len(), earlier.or(seed).filter(|&value| format.fits(value)).unwrap_or(0));
-        guesses.slots.push(Slot {
-            value,
-            format,
-            state: State::Open,
-            index,
-            purpose,
-            used: false,
-            is_wanted: false,
-            shuns_zero: false,
-        });
-        if index.is_some() {
-            guesses.in_place.push(number);
-        }
-        number
+        self.guesses.borrow_mut().add(format, purpose, seed, index)
     }
 
     /// The value, or the guess at it.
@@ -290,7 +148,7 @@ impl Writer<'_> {
             return self.check_solved(late, amount, (scale, rest), text);
         };
         self.guesses.get_mut().slots[slot].is_wanted = true;
-        let format = self.guesses.get_mut().slots[slot].format;
+        let format = self.guesses.get_mut().format(slot);
         if let Some(value) = self.field_for(format, amount, scale, rest)? {
             self.set(slot, value);
         }
@@ -350,7 +208,7 @@ impl Writer<'_> {
 
     fn settle_anew(&mut self, late: Late, value: i128, text: &str) -> Result<()> {
         if let Some(slot) = self.open_slot(late) {
-            self.check_fit(self.guesses.borrow().slots[slot].format, value)?;
+            self.check_fit(self.guesses.borrow().format(slot), value)?;
         }
         self.solve(late, value, 1, 0, text)
     }
@@ -358,54 +216,13 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn set(&mut self, slot: usize, value: i128) {
         let guesses = self.guesses.get_mut();
-        let slot = &mut guesses.slots[slot];
-        slot.state = State::Set;
-        if core::mem::replace(&mut slot.value, value) != value {
-            guesses.wrong |= slot.used || slot.index.is_none();
-            if let Slot { index: Some(index), format, .. } = *slot {
-                self.overwrite(index, format, value);
-            }
+        guesses.slots[slot].state = State::Set;
+        if guesses.slots[slot].value != value
+            && let Some(index) = guesses.correct(slot, value)
+        {
+            let format = guesses.format(slot);
+            self.overwrite(index, format, value);
         }
-    }
-
-    /// A guess at what `peek` will find here. One that is only checked has no place for a `seed`.
-    #[inline]
-    pub fn peek(&self, format: IntFormat, seed: Option<Option<Note<'_>>>) -> Result<i128> {
-        self.peek_past(0, format, seed)
-    }
-
-    /// The same for what comes after `skip` bytes.
-    #[inline]
-    pub fn peek_past(&self, skip: usize, format: IntFormat, seed: Option<Option<Note<'_>>>) -> Result<i128> {
-        self.look(format, Question::Peek, skip, seed)
-    }
-
-    /// A guess at `remaining()`.
-    #[inline]
-    pub fn remaining(&self, seed: Option<Option<Note<'_>>>) -> Result<i128> {
-        self.look(IntFormat::unsigned(64, Order::Little), Question::Remaining, 0, seed)
-    }
-
-    #[inline]
-    fn look(
-        &self,
-        format: IntFormat,
-        ask: fn(usize) -> Question,
-        skip: usize,
-        seed: Option<Option<Note<'_>>>,
-    ) -> Result<i128> {
-        let (ticket, purpose) =
-            (self.ticket()?, if seed.is_none() { Purpose::Check } else { Purpose::Output });
-        let slot = self.add_slot(format, seed.flatten().and_then(Note::number), None, purpose);
-        self.look_later(ask(slot), self.position() + skip as u64, ticket);
-        Ok(self.guesses.borrow().slots[slot].value)
-    }
-
-    #[inline]
-    pub(super) fn look_later(&self, question: Question, position: u64, ticket: Ticket) {
-        let guesses = &mut *self.guesses.borrow_mut();
-        guesses.unbounded.push(guesses.looks.len());
-        guesses.looks.push(Lookahead { question, position, end: None, ticket });
     }
 
     /// A checksum from `start` to here, with the `(offset, width)` of `hole` as zeros.
@@ -415,14 +232,7 @@ impl Writer<'_> {
             index_of(start),
             hole.map_or(0..0, |(offset, width)| index_of(offset)..index_of(offset.wrapping_add(width))),
         );
-        let guesses = &mut *self.guesses.borrow_mut();
-        for &slot in guesses.in_place.iter().rev() {
-            let slot = &mut guesses.slots[slot];
-            if slot.index < Some(first) {
-                break;
-            }
-            slot.used |= !slot.index.is_some_and(|index| own.contains(&index));
-        }
+        self.guesses.borrow_mut().use_from(first, own);
         ops::sum_around(self.out.since(first), start, hole, checksum)
     }
 }

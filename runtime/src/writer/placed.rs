@@ -1,6 +1,7 @@
 //! Writing `at`: its block becomes a piece, which gets its place when the space is complete.
 
-use super::late::{Handle, State};
+use super::guesses::State;
+use super::late::Handle;
 use super::region::SWALLOWS;
 use super::{Late, Region, Writer};
 use crate::int::{IntFormat, Order};
@@ -64,11 +65,12 @@ impl Writer<'_> {
         self.nested.push(Nested { offset, outer_offset, follows });
         let anchor = if follows == Some(true) { Anchor::Tied { owner, distance } } else { Anchor::Fixed };
         let placed = self.start_piece(offset, anchor, saved)?;
-        self.pieces[placed.piece].may_follow = follows.is_none().then_some(owner);
+        self.pieces[placed.piece].rare_mut().may_follow = follows.is_none().then_some(owner);
         Ok(placed)
     }
 
     /// Starts an `at` whose offset is `late * scale + base`.
+    #[inline]
     pub fn enter_at_late(
         &mut self,
         late: Late,
@@ -83,13 +85,15 @@ impl Writer<'_> {
             return self.enter_at_late(late, scale, base, saved);
         }
         let Handle::Slot(slot) = late.0 else { return self.enter_at(offset, saved) };
-        let field = &mut self.guesses.get_mut().slots[slot];
+        let guesses = self.guesses.get_mut();
+        let (IntFormat { bits, signed, .. }, field) = (guesses.format(slot), &mut guesses.slots[slot]);
         let anchor = match field.state {
             State::Open => {
-                field.state = State::Claimed(self.pieces.len());
-                Anchor::Free { slot, format: field.format, scale, base, shuns_zero: field.shuns_zero }
+                field.state = u32::try_from(self.pieces.len()).map_or(State::Set, State::Claimed);
+                Anchor::Free { slot, bits, signed, scale, base, shuns_zero: field.shuns_zero }
             }
-            State::Claimed(owner) if owner >= self.first_piece => {
+            State::Claimed(owner) if owner as usize >= self.first_piece => {
+                let owner = owner as usize;
                 let distance = offset.saturating_sub(self.pieces[owner].wanted);
                 Anchor::Tied { owner: owner - self.first_piece, distance }
             }
@@ -100,9 +104,10 @@ impl Writer<'_> {
 
     /// Starts an `at last`.
     pub fn enter_at_last(&mut self, needles: &[&[u8]], saved: Option<Note<'_>>) -> Result<Placed> {
-        let slot = self.new_slot(IntFormat::unsigned(64, Order::Little), saved, None);
+        let slot = self.new_slot(IntFormat::unsigned(64, Order::Little), saved);
         let placed = self.enter_at_late(Late(Handle::Slot(slot)), 1, 0, saved)?;
-        self.pieces[placed.piece].found_by = Some(needles.iter().map(|needle| needle.to_vec()).collect());
+        self.pieces[placed.piece].rare_mut().found_by =
+            Some(needles.iter().map(|needle| needle.to_vec()).collect());
         Ok(placed)
     }
 
@@ -112,11 +117,15 @@ impl Writer<'_> {
         self.pieces[placed.piece].is_apart = true;
     }
 
+    #[inline]
     fn start_piece(&mut self, wanted: i128, anchor: Anchor, saved: Option<Note<'_>>) -> Result<Placed> {
         let (ticket, piece, region) = (self.ticket()?, self.pieces.len(), self.bounds.start);
         self.calc(ops::length(wanted))?;
         let was = saved.and_then(|note| Some(note.size(0)?..note.size(0)?.checked_add(note.size(1)?)?));
-        let is_from_end = |outer: &Piece| outer.found_by.is_some() || outer.precedes.is_some();
+        if let Some(was) = was.as_ref().filter(|_| self.current_piece.is_none()) {
+            self.store.expect(was.end.min(self.allowance()));
+        }
+        let is_from_end = |outer: &Piece| outer.rare().found_by.is_some() || outer.precedes.is_some();
         let precedes = self.current_piece.filter(|&outer| is_from_end(&self.pieces[outer]));
         let precedes = precedes.map(|outer| outer - self.first_piece);
         self.pieces.push(Piece { anchor, wanted, was, region, precedes, ticket, ..Piece::default() });
@@ -135,12 +144,13 @@ impl Writer<'_> {
 
     /// Says what an `at` must lie `inside`, and of what a new offset must be a `multiple`.
     pub fn constrain(&mut self, placed: &Placed, inside: Option<[i128; 2]>, multiple: i128) {
-        let piece = &mut self.pieces[placed.piece];
+        let piece = self.pieces[placed.piece].rare_mut();
         piece.inside = inside.map(|[start, end]| start_for(start)..start_for(end));
         (piece.multiple, piece.unread_before) = (multiple, self.fillings.count);
     }
 
     /// Ends an `at`. `length` is what the reader takes for its size, as for the reader's `enter_at`.
+    #[inline]
     pub fn leave_at(&mut self, placed: Placed, length: Option<i128>) -> Result<()> {
         let Placed { region, piece, first_unread, outer_shift, outer_piece, spare_bits } = placed;
         self.spare_bits = spare_bits;
@@ -156,20 +166,22 @@ impl Writer<'_> {
             let seal = core::mem::replace(&mut self.seal, region.outer_seal);
             reaches_end = seal.map(|(position, ticket)| (size - (end - position) as usize, ticket));
             self.bounds = region.outer_bounds;
-            self.guesses.get_mut().bound_looks(region.first_look, None);
+            self.guesses.get_mut().looks.bound(region.first_look, None);
         }
         self.guesses.get_mut().detach_from(start);
         self.pieces[piece].ended = self.pieces.len();
-        self.pieces[piece].unread = self.take_unread(first_unread, start);
-        let piece = &mut self.pieces[piece];
+        let (unread, piece) = (self.take_unread(first_unread, start), &mut self.pieces[piece]);
         // Until an attempt has laid the space out, the old place is the best guess.
         let was = piece.was.as_ref().filter(|_| self.attempt == 0).map(|was| was.start);
-        let is_firm = piece.unread.iter().all(|part| part.range.is_empty());
+        let is_firm = unread.iter().all(|part| part.range.is_empty());
         let expected = is_firm.then(|| was.unwrap_or(start_for(piece.wanted)));
         piece.bytes = self.store.add(&self.out.vec()[start..], expected);
         self.out.truncate(start);
-        (piece.until_next, piece.reaches_end) = (length.is_some(), reaches_end);
-        piece.has_no_room = length == Some(0);
+        (piece.until_next, piece.has_no_room) = (length.is_some(), length == Some(0));
+        if !unread.is_empty() || reaches_end.is_some() {
+            let rare = piece.rare_mut();
+            (rare.unread, rare.reaches_end) = (unread, reaches_end);
+        }
         self.split_off += size;
         (self.shift, self.current_piece) = (outer_shift, outer_piece);
         Ok(())
@@ -219,8 +231,10 @@ impl Writer<'_> {
     /// Sets the offsets that a layout has chosen, and complains of its faults.
     fn adopt(&mut self, mut plan: Plan, pieces: &[Piece], end: usize) {
         if !plan.is_unmoved && self.attempt < PROBING_PASSES {
-            for owner in
-                pieces.iter().filter(|piece| !piece.bytes.is_empty()).filter_map(|piece| piece.may_follow)
+            for owner in pieces
+                .iter()
+                .filter(|piece| !piece.bytes.is_empty())
+                .filter_map(|piece| piece.rare().may_follow)
             {
                 if let (Anchor::Free { scale, .. }, offset) = (pieces[owner].anchor, &mut plan.offsets[owner])
                     && *offset as i128 == pieces[owner].wanted
@@ -235,7 +249,7 @@ impl Writer<'_> {
                 self.set(slot, value);
             }
             if let Some((_, ticket)) =
-                piece.reaches_end.filter(|(size, _)| offset.saturating_add(*size) != end)
+                piece.rare().reaches_end.filter(|(size, _)| offset.saturating_add(*size) != end)
             {
                 self.complain(ticket, ErrorKind::Inconsistent, SWALLOWS);
             }

@@ -122,7 +122,7 @@ impl Writer<'_> {
     ) -> i128 {
         self.guesses.get_mut().detach_from(start.index);
         let field = field.and_then(|(late, scale, rest)| {
-            Some((self.open_slot(late).map(|slot| self.guesses.borrow().slots[slot].format)?, scale, rest))
+            Some((self.open_slot(late).map(|slot| self.guesses.borrow().format(slot))?, scale, rest))
         });
         let fits = |&key: &i128| {
             field.is_none_or(|(format, scale, rest)| {

@@ -50,7 +50,7 @@ impl Writer<'_> {
         let end = size.and_then(|size| start.checked_add(size.try_into().ok()?)).unwrap_or(u64::MAX);
         Region {
             start: self.out.len(),
-            first_look: self.guesses.get_mut().looks.len(),
+            first_look: self.guesses.get_mut().looks.count(),
             outer_seal: self.seal.take(),
             outer_bounds: core::mem::replace(&mut self.bounds, Bounds { start, end }),
         }
@@ -72,7 +72,7 @@ impl Writer<'_> {
             self.complain(ticket, ErrorKind::Inconsistent, SWALLOWS);
         }
         self.bounds = region.outer_bounds;
-        self.guesses.get_mut().bound_looks(region.first_look, Some(end));
+        self.guesses.get_mut().looks.bound(region.first_look, Some(end));
         self.out.len() - region.start
     }
 
@@ -83,7 +83,7 @@ impl Writer<'_> {
         let padding = self.calc(ops::padding(position, to))?;
         if let Some(piece) = self.current_piece.filter(|_| to > 1).map(|piece| &mut self.pieces[piece]) {
             let index = position.wrapping_sub(super::placed::start_for(piece.wanted) as u64) as usize;
-            piece.aligns.push(Align { index, to, padding });
+            piece.rare_mut().aligns.push(Align { index, to, padding });
         }
         let kept = saved.map_or(&[][..], |note| &note.bytes()[note.bytes().len().saturating_sub(padding)..]);
         if self.make_up(padding - kept.len())? {

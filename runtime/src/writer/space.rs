@@ -2,8 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::foresight::peek_at;
-use super::late::{Lookahead, Question};
+use super::look::Question;
 use super::region::SWALLOWS;
 use super::{Region, Writer};
 use crate::codec::Codec;
@@ -128,7 +127,11 @@ impl Writer<'_> {
     ) {
         self.guesses.get_mut().detach_from(start);
         let is_filled = self.unread[first_unread..].iter().any(|unread| unread.own.is_some());
-        if gaps.is_some() || self.pieces.len() > self.first_piece || is_filled {
+        // A note of nothing but its size leaves nothing to lay out.
+        if gaps.is_some_and(|note| note.numbers().nth(1).is_some())
+            || self.pieces.len() > self.first_piece
+            || is_filled
+        {
             self.place_pieces(start, first_unread, gaps);
         }
         self.unread.truncate(first_unread);
@@ -136,38 +139,6 @@ impl Writer<'_> {
         if let Some((_, ticket)) = self.seal.take().filter(|seal| seal.0 != end) {
             self.complain(ticket, ErrorKind::Inconsistent, SWALLOWS);
         }
-        let guesses = self.guesses.get_mut();
-        guesses.bound_looks(first_look, None);
-        let mut looks = core::mem::take(&mut guesses.looks);
-        looks.drain(first_look..).for_each(|look| self.answer(&look, start));
-        self.guesses.get_mut().looks = looks;
-    }
-
-    fn answer(&mut self, look: &Lookahead, start: usize) {
-        let space = self.out.since(start);
-        let end = look.end.map_or(space.len(), |end| space.len().min(end as usize));
-        let ahead = space.get(look.position as usize..end).unwrap_or_default();
-        let guesses = self.guesses.get_mut();
-        let (slot, answer) = match look.question {
-            Question::Peek(slot) => (slot, peek_at(ahead, guesses.slots[slot].format)),
-            Question::Remaining(slot) => (slot, Ok(ahead.len() as i128)),
-            Question::Holds(slot, condition) => {
-                (slot, guesses.conditions.hold(condition, ahead).map(i128::from))
-            }
-            Question::Stop(ref stuffing, size) if stuffing.stops_after(ahead, size) => return,
-            Question::Stop(..) => {
-                let message =
-                    "what follows these stuffed bytes does not end them, so it would be read with them";
-                return self.complain(look.ticket, ErrorKind::Inconsistent, message);
-            }
-        };
-        match answer {
-            Ok(value) => self.set(slot, value),
-            Err(format) => {
-                let message =
-                    format_args!("reading would peek at a `{format}` here, but the region ends first");
-                self.complain(look.ticket, ErrorKind::Inconsistent, message);
-            }
-        }
+        self.answer_looks(first_look, start);
     }
 }

@@ -1,5 +1,6 @@
 //! Writing bytes and text: first encoded, then filled out or terminated.
 
+use alloc::vec::Vec;
 use core::ops::Deref;
 
 use smallvec::SmallVec;
@@ -9,16 +10,13 @@ use crate::encoding::{Encoding, Fill};
 use crate::layout::Note;
 use crate::{ErrorKind, Result, ops};
 
-/// Bytes that were made for one field. Those of a usual one cost no allocation.
-type Made = SmallVec<[u8; 256]>;
-
 /// The code units of bytes or text.
 #[allow(clippy::large_enum_variant, reason = "a box would allocate")]
 pub enum Units<'t> {
     /// Those of the value itself.
     Lent(&'t [u8]),
-    /// Encoded or filled out.
-    Made(Made),
+    /// Encoded. A usual text costs no allocation.
+    Made(SmallVec<[u8; 256]>),
 }
 
 impl Deref for Units<'_> {
@@ -30,6 +28,34 @@ impl Deref for Units<'_> {
             Self::Lent(bytes) => bytes,
             Self::Made(bytes) => bytes,
         }
+    }
+}
+
+/// Code units, and the fill after them.
+#[derive(Clone, Copy)]
+pub struct Filled<'t> {
+    raw: &'t [u8],
+    encoding: Encoding,
+    filler: u16,
+    /// How many bytes of fill there are.
+    spare: usize,
+    /// What the fill ends with.
+    leftovers: &'t [u8],
+}
+
+impl Filled<'_> {
+    /// How many bytes it has.
+    #[inline]
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
+    pub fn len(&self) -> usize {
+        self.raw.len() + self.spare + self.leftovers.len()
+    }
+
+    /// Those bytes.
+    pub fn to_vec(self) -> Vec<u8> {
+        let mut fill = alloc::vec![0; self.spare];
+        self.encoding.set_all(&mut fill, self.filler);
+        [self.raw, &fill, self.leftovers].concat()
     }
 }
 
@@ -76,14 +102,14 @@ impl Writer<'_> {
     /// `raw` filled out to `width` code units or, with no width, as it was before. A value that is too long stays
     /// so: the caller checks the length, as for any other.
     #[inline]
-    pub fn fill(
+    pub fn fill<'t>(
         &mut self,
-        raw: &[u8],
+        raw: &'t [u8],
         encoding: Encoding,
         fill: Fill,
         width: Option<i128>,
-        saved: Option<Note<'_>>,
-    ) -> Result<Made> {
+        saved: Option<Note<'t>>,
+    ) -> Result<Filled<'t>> {
         let (Fill::Pad(filler) | Fill::Until(filler)) = fill;
         let (unit, value_len) = (encoding.unit(), encoding.value_len(raw, fill));
         if value_len != raw.len() {
@@ -97,42 +123,38 @@ impl Writer<'_> {
         if !self.make_up(spare)? {
             spare = 0;
         }
-        let mut bytes = filled(raw, spare, encoding, filler);
-        if let Fill::Until(_) = fill {
-            // What followed the terminator stays where it was, at the end of the array.
-            let (leftovers, end) = (kept.len().min(spare).saturating_sub(unit), bytes.len());
-            bytes[end - leftovers..].copy_from_slice(&kept[kept.len() - leftovers..]);
-        }
-        Ok(bytes)
+        // What followed the terminator stays where it was, at the end of the array.
+        let left = if let Fill::Until(_) = fill { kept.len().min(spare).saturating_sub(unit) } else { 0 };
+        Ok(Filled { raw, encoding, filler, spare: spare - left, leftovers: &kept[kept.len() - left..] })
     }
 
-    /// Fills `bytes` out further, to the next length that `late * scale + rest` can be, if nothing has set `late`.
-    pub fn fill_to_step(
+    /// Fills out further, to the next length that `late * scale + rest` can be, if nothing has set `late`.
+    pub fn fill_to_step<'t>(
         &mut self,
-        bytes: Made,
-        encoding: Encoding,
-        fill: Fill,
+        filled: Filled<'t>,
         late: Late,
         scale: i128,
         rest: i128,
-    ) -> Result<Made> {
-        let Some(slot) = self.open_slot(late) else { return Ok(bytes) };
-        let (Fill::Pad(filler) | Fill::Until(filler)) = fill;
-        let (unit, is_signed) = (encoding.unit(), self.guesses.get_mut().slots[slot].format.signed);
-        let length = (bytes.len() / unit) as i128;
-        let short = rest.saturating_sub(length);
+    ) -> Result<Filled<'t>> {
+        let Some(slot) = self.open_slot(late) else { return Ok(filled) };
+        let (unit, is_signed) = (filled.encoding.unit(), self.guesses.get_mut().format(slot).signed);
+        let short = rest.saturating_sub((filled.len() / unit) as i128);
         let is_below_zero = short > 0 && scale > 0 && !is_signed;
         let missing = if is_below_zero { short } else { short.rem_euclid(scale.saturating_abs()) };
-        let spare = self.calc(ops::length(missing))?.saturating_mul(unit);
-        Ok(if self.make_up(spare)? { filled(&bytes, spare, encoding, filler) } else { bytes })
+        let more = self.calc(ops::length(missing))?.saturating_mul(unit);
+        Ok(Filled { spare: filled.spare + if self.make_up(more)? { more } else { 0 }, ..filled })
     }
-}
 
-#[inline]
-fn filled(raw: &[u8], spare: usize, encoding: Encoding, filler: u16) -> Made {
-    let mut bytes = Made::from_elem(0, raw.len() + spare);
-    let (value, fill) = bytes.split_at_mut(raw.len());
-    value.copy_from_slice(raw);
-    encoding.set_all(fill, filler);
-    bytes
+    /// Writes what `fill` has given.
+    #[inline]
+    pub fn put_filled(&mut self, Filled { raw, encoding, filler, spare, leftovers }: Filled<'_>) {
+        self.put(raw);
+        let fill = self.out.repeat(filler as u8, spare);
+        if encoding.unit() > 1 {
+            encoding.set_all(fill, filler);
+        }
+        if !leftovers.is_empty() {
+            self.put(leftovers);
+        }
+    }
 }

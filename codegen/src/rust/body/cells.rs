@@ -81,6 +81,9 @@ impl<S: Side> Body<'_, S> {
     fn fitted(&self, id: CellId, value: Value, ty: &Type) -> Value {
         if self.is_late(id) {
             Value { ty: ty.clone(), ..self.to_late(value) }
+        } else if is_borrowing(&value, ty) && self.emitter.bound.is_none() {
+            let value = value.receiver();
+            Value::temp(quote!(#value.clone()), ty.clone())
         } else {
             self.convert(value, ty)
         }
@@ -236,4 +239,9 @@ pub(super) fn lasting_cells(record: &Record) -> Vec<bool> {
         }
     }
     lasting
+}
+
+/// Whether a value is bytes or text of this very type, whose clone borrows from the input as it does.
+fn is_borrowing(value: &Value, ty: &Type) -> bool {
+    matches!(ty, Type::Bytes(None) | Type::Text(_)) && value.ty == *ty && value.hold == Hold::Place
 }

@@ -105,7 +105,8 @@ impl Body<'_, Reading> {
         let wanted = match expr {
             Expr::Const(_) => wanted,
             _ if wanted.is_scalar() => self.bind_once("wanted", wanted),
-            // It may borrow the very cell that the field sets.
+            _ if !expr.cells().contains(&field.cell) => self.bind_once("wanted", wanted),
+            // It would borrow the very cell that the field sets.
             _ => self.bind_once("wanted", self.convert(wanted.clone(), &wanted.ty)),
         };
         if let Some(usually) = self.usually(expr) {

@@ -114,8 +114,11 @@ impl Body<'_, Writing> {
             if let Some(Prepared::Solve { late, scaling, .. }) =
                 duty.as_ref().filter(|_| skips_lengths(length))
             {
-                let stepped = self.try_call(quote!(fill_to_step(#filled, #units, #fill, #late, #scaling)));
+                let stepped = self.try_call(quote!(fill_to_step(#filled, #late, #scaling)));
                 filled = self.bind("filled", stepped);
+            }
+            if let Length::Until(_) = length {
+                filled = self.bind("filled", quote!(#filled.to_vec()));
             }
             raw = Value::place(filled, Type::Bytes(None));
         }
@@ -130,7 +133,7 @@ impl Body<'_, Writing> {
             (None, Length::Prefix(_)) => self.write_length(length, &count),
             (None, _) => {}
         }
-        self.emit_call(quote!(put(#bytes)));
+        self.emit_call(if fill.is_some() { quote!(put_filled(#raw)) } else { quote!(put(#bytes)) });
         self.close(length, &Wire::Int(IntWire::BYTE));
     }
 

@@ -1,0 +1,140 @@
+//! The table of an attempt's late values.
+
+use smallvec::SmallVec;
+
+use super::look::Looks;
+use crate::int::{IntFormat, Order};
+
+/// So many late values cost no allocation.
+type Few<T> = SmallVec<[T; 8]>;
+
+/// Each attempt reserves them in much the same order, and starts from the last one's.
+#[derive(Default)]
+pub(super) struct Guesses {
+    pub(super) slots: Few<Slot>,
+    sorts: Few<(IntFormat, Purpose)>,
+    /// What the last attempt came to, the next last. A right guess can lead to more values, which must not shift the
+    /// others, so those of each sort are apart.
+    earlier: Few<Few<i128>>,
+    /// Whether this attempt acted on one that turned out wrong.
+    pub(super) wrong: bool,
+    pub(super) looks: Looks,
+    /// The slots that can still be patched, with their indexes in the output, in order.
+    in_place: Few<(usize, usize)>,
+}
+
+/// A large file has millions, so it is kept small.
+pub(super) struct Slot {
+    pub(super) value: i128,
+    sort: u32,
+    pub(super) state: State,
+    /// Whether anything rests on the guess.
+    pub(super) used: bool,
+    /// Whether anything has tried to set it.
+    pub(super) is_wanted: bool,
+    /// Whether it is an offset whose 0 would say that nothing is there.
+    pub(super) shuns_zero: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// A field, or a look that can change the bytes.
+    Output,
+    /// A look that is only checked.
+    Check,
+    Implied,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum State {
+    Open,
+    Set,
+    /// It is the offset of this piece, and is set when the space is laid out.
+    Claimed(u32),
+}
+
+impl Guesses {
+    /// Adds a slot that holds the last attempt's value, the `seed` or 0, and may be patched at an `index`.
+    #[inline(always)]
+    pub(super) fn add(
+        &mut self,
+        format: IntFormat,
+        purpose: Purpose,
+        seed: Option<i128>,
+        index: Option<usize>,
+    ) -> usize {
+        let is_like = |(own, own_purpose): &(IntFormat, Purpose)| match (own.order, format.order) {
+            _ if (own.bits, own.signed, *own_purpose) != (format.bits, format.signed, purpose) => false,
+            (Order::Forms(own, _), Order::Forms(forms, _)) => own.name == forms.name,
+            (own, order) => own == order,
+        };
+        let sort = self.sorts.iter().position(is_like).unwrap_or_else(|| self.add_sort(format, purpose));
+        let earlier = self.earlier.get_mut(sort).and_then(Few::pop);
+        self.push(sort, earlier.or(seed).filter(|&value| format.fits(value)).unwrap_or(0), index)
+    }
+
+    #[cold]
+    fn add_sort(&mut self, format: IntFormat, purpose: Purpose) -> usize {
+        self.sorts.push((format, purpose));
+        self.sorts.len() - 1
+    }
+
+    #[inline]
+    fn push(&mut self, sort: usize, value: i128, index: Option<usize>) -> usize {
+        let (number, sort) = (self.slots.len(), sort as u32);
+        self.slots.push(Slot {
+            value,
+            sort,
+            state: State::Open,
+            used: false,
+            is_wanted: false,
+            shuns_zero: false,
+        });
+        if let Some(index) = index {
+            self.in_place.push((number, index));
+        }
+        number
+    }
+
+    #[inline]
+    pub(super) fn format(&self, slot: usize) -> IntFormat {
+        self.sorts[self.slots[slot].sort as usize].0
+    }
+
+    /// Gives a slot another value than its guess, and says where that can be patched in.
+    pub(super) fn correct(&mut self, slot: usize, value: i128) -> Option<usize> {
+        let place = self.in_place.binary_search_by_key(&slot, |&(slot, _)| slot).ok();
+        self.slots[slot].value = value;
+        self.wrong |= self.slots[slot].used || place.is_none();
+        place.map(|place| self.in_place[place].1)
+    }
+
+    /// Says that something rests on the bytes from the index `first` on, but for those in `hole`.
+    #[inline]
+    pub(super) fn use_from(&mut self, first: usize, hole: core::ops::Range<usize>) {
+        for &(slot, index) in self.in_place.iter().rev().take_while(|(_, index)| *index >= first) {
+            self.slots[slot].used |= !hole.contains(&index);
+        }
+    }
+
+    pub(super) fn restart(&mut self) {
+        self.earlier = self.sorts.iter().map(|_| Few::new()).collect();
+        self.slots.drain(..).rev().for_each(|slot| self.earlier[slot.sort as usize].push(slot.value));
+        self.wrong = false;
+        self.in_place.clear();
+    }
+
+    /// Clears each value that is only kept from the file, like the offset of an item that is gone. True if there was one.
+    pub(super) fn drop_stale(&mut self) -> bool {
+        let stale =
+            self.slots.iter_mut().filter(|slot| slot.state == State::Open && slot.used && !slot.is_wanted);
+        stale.map(|slot| core::mem::take(&mut slot.value)).filter(|&value| value != 0).count() > 0
+    }
+
+    /// Makes the slots from this index of the output on unpatchable, since their bytes are leaving it.
+    #[inline]
+    pub(super) fn detach_from(&mut self, start: usize) {
+        let gone = self.in_place.iter().rev().take_while(|(_, index)| *index >= start).count();
+        self.in_place.truncate(self.in_place.len() - gone);
+    }
+}
