@@ -103,11 +103,11 @@ impl Named<'_> {
                 };
                 changed(name(OLD, *a), name(NEW, *b))
             }
-            (_, Value::List(a), Value::List(b)) if a.len() == b.len() => {
+            (_, a, b) if a.is_list() && b.is_list() && a.count() == b.count() => {
                 let elements = [types[OLD].element()?, types[NEW].element()?];
-                let mut items = a.iter().zip(b.iter()).enumerate();
+                let mut items = a.elements().zip(b.elements()).enumerate();
                 items.find_map(|(n, (a, b))| {
-                    under(|| format!("[{n}]"), self.values(elements.each_ref(), [a, b]))
+                    under(|| format!("[{n}]"), self.values(elements.each_ref(), [&a, &b]))
                 })
             }
             (_, Value::Struct(_) | Value::Variant(..), _) => None,
@@ -230,7 +230,7 @@ fn shown(value: &Value) -> String {
         Value::Bytes(bytes) if bytes.is_empty() => "empty".into(),
         Value::Bytes(bytes) => hex::encode(&bytes[..bytes.len().min(SHOWN)]),
         Value::Text(text) => format!("{text:?}"),
-        Value::List(items) => format!("a list of {}", items.len()),
+        _ if value.is_list() => format!("a list of {}", value.count()),
         _ => "present".into(),
     };
     text.char_indices().nth(SHOWN).map_or_else(|| text.clone(), |(end, _)| format!("{}...", &text[..end]))

@@ -143,7 +143,7 @@ impl<'s> Conforming<'s, '_> {
             Inside::Items(_, list, counter, steps) => {
                 let first = counter.map_or(Ok(0), |(_, start)| self.number(c, start))?;
                 self.frames.iterations.push((visit.statement, 0));
-                for (index, item) in value.items_mut().iter_mut().enumerate() {
+                value.change_each(|index, item| {
                     self.frames.set_iteration(index);
                     if let Some((counter, _)) = counter {
                         self.frames.offer(*counter, &Value::int(c.calc(ops::add(first, index as i128))?));
@@ -154,8 +154,8 @@ impl<'s> Conforming<'s, '_> {
                         steps,
                         list.item,
                         if is_struct { item.slots_mut() } else { std::slice::from_mut(item) },
-                    )?;
-                }
+                    )
+                })?;
                 self.frames.iterations.pop();
             }
             Inside::Arms(choice, arms) => {
@@ -176,14 +176,12 @@ impl<'s> Conforming<'s, '_> {
         value: &mut Value,
     ) -> Result<()> {
         match wire {
-            Wire::Array { element, .. } => {
-                value.items_mut().iter_mut().enumerate().try_for_each(|(index, item)| {
-                    let mark = c.mark();
-                    self.wire(c, element, arguments, item).inside("[]", [index])?;
-                    c.inside(mark, "[]", &[index]);
-                    Ok(())
-                })
-            }
+            Wire::Array { element, .. } => value.change_each(|index, item| {
+                let mark = c.mark();
+                self.wire(c, element, arguments, item).inside("[]", [index])?;
+                c.inside(mark, "[]", &[index]);
+                Ok(())
+            }),
             Wire::Record(id, _) => {
                 for argument in arguments {
                     let value = argument.map_or(Ok(Value::Absent), |argument| self.eval(c, argument))?;

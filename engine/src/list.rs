@@ -149,7 +149,7 @@ impl Value {
     }
 
     /// Lets `change` change each item. Those that it leaves equal are not held for that.
-    pub fn change_each<E>(
+    pub(crate) fn change_each<E>(
         &mut self,
         mut change: impl FnMut(usize, &mut Value) -> Result<(), E>,
     ) -> Result<(), E> {

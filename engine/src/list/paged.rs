@@ -11,10 +11,13 @@ use crate::read::Replay;
 #[derive(Clone, Default)]
 pub struct Paged {
     pub(super) pages: Vec<Page>,
-    /// The pages that `item` has used last, the latest first, each with the index of its first item.
-    recent: RefCell<[(usize, Option<Rc<Vec<Value>>>); 2]>,
+    /// The pages that `item` has used last, the latest first.
+    recent: RefCell<[Loaded; 2]>,
     last_index: Cell<usize>,
 }
+
+/// The items of a page, after the index of the first.
+type Loaded = (usize, Option<Rc<Vec<Value>>>);
 
 /// Some neighbouring items.
 #[derive(Clone)]
@@ -85,9 +88,7 @@ impl Paged {
 
     pub(super) fn item(&self, index: usize) -> Option<Value> {
         let is_in_order = self.last_index.replace(index).abs_diff(index) <= 1;
-        let found = |(start, items): &(usize, Option<Rc<Vec<Value>>>)| {
-            items.as_ref()?.get(index.checked_sub(*start)?).cloned()
-        };
+        let found = |(start, items): &Loaded| items.as_ref()?.get(index.checked_sub(*start)?).cloned();
         if let Some(item) = self.recent.borrow().iter().find_map(found) {
             return Some(item);
         }
