@@ -1,16 +1,18 @@
 //! Expressions and actions, which mean the same to the reader and the writer.
 
-use std::cmp::Ordering;
+mod operators;
 
 use sniff_runtime::__private::Tables;
 use sniff_runtime::__private::ops::{self, Fault};
 use sniff_runtime::__private::transform::Transform;
 use sniff_runtime::{Error, Result};
 use sniff_spec::ir::{
-    Action, Arm, At, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, IfAbsent, Inside, Lookahead,
-    Note, Operation, Patterns, Prim, Query, RecordId, ShapeId, StatementId, Type, UnaryOp,
+    Action, At, BinaryOp, Checksum, CodecKind, Constant, Expr, Function, IfAbsent, Inside, Lookahead, Note,
+    Operation, Query, RecordId, ShapeId, StatementId, Type, Wire,
 };
 
+pub(super) use self::operators::pick;
+use self::operators::{binary, compare, element, extreme, fit, unary};
 use super::frame::{Frames, encoding_of};
 use super::functions;
 use super::value::Value;
@@ -149,6 +151,14 @@ pub(super) trait Engine<'s, C> {
     fn eval(&mut self, cursor: &mut C, expr: &Expr) -> Result<Value> {
         let value = self.handle(cursor, expr)?;
         Ok(self.resolve(cursor, value))
+    }
+
+    /// The value of the `= e` of a field. An `f64` is rounded for a shorter float.
+    fn eval_for(&mut self, cursor: &mut C, wire: &Wire, expr: &Expr) -> Result<Value> {
+        let value = self.eval(cursor, expr)?;
+        let is_short = matches!(wire, Wire::Float(32, _) | Wire::Half(..));
+        let is_rounded = is_short && self.frames().top.record.type_of(expr) == Type::Float(64);
+        Ok(if is_rounded { Value::float(ops::widen(value.as_float() as f32)) } else { value })
     }
 
     /// As `eval`, but a late cell, or an element of one, gives its handle.
@@ -338,111 +348,5 @@ pub(super) trait Engine<'s, C> {
     fn refuse_checksum(&mut self, cursor: &C, kind: &Checksum) -> Error {
         let frames = self.frames();
         frames.refuse_extern(kind.name(frames.spec), Self::position(cursor))
-    }
-}
-
-/// The first arm that matches a subject.
-pub(super) fn pick(arms: &[Arm], subject: &Value) -> Option<usize> {
-    let number = Some(subject.as_int()).filter(|_| !matches!(subject, Value::Huge(_)));
-    arms.iter().position(|arm| match &arm.patterns {
-        Patterns::Ints(ranges) => number.is_some_and(|n| ranges.iter().any(|range| range.contains(n))),
-        Patterns::Values(constants) => constants.iter().any(|constant| match constant {
-            Constant::Text(text) => text.as_bytes() == subject.as_bytes(),
-            Constant::Bytes(bytes) => bytes == subject.as_bytes(),
-            other => Value::from(other) == *subject,
-        }),
-        Patterns::Else | Patterns::Readable => true,
-    })
-}
-
-fn element(list: &Value, index: i128) -> Result<Value, Fault> {
-    match list {
-        Value::Bytes(bytes) => ops::index(bytes, index).map(|&byte| Value::int(byte.into())),
-        Value::List(items) => ops::index(items, index).cloned(),
-        _ if (0..list.count() as i128).contains(&index) => Ok(list.item(index as usize)),
-        _ => Err(Fault::Index(index, list.count())),
-    }
-}
-
-fn extreme(list: &Value, greatest: bool) -> Result<Value, Fault> {
-    let wanted = Some(if greatest { Ordering::Greater } else { Ordering::Less });
-    let best = list.elements().reduce(|best, item| if order(&item, &best) == wanted { item } else { best });
-    best.ok_or(Fault::Index(0, 0))
-}
-
-fn unary(op: UnaryOp, operand: &Value) -> Result<Value, Fault> {
-    Ok(match (op, operand) {
-        (UnaryOp::Not, _) => Value::Bool(operand.as_int() == 0),
-        (UnaryOp::Complement, _) => Value::int(!operand.as_int()),
-        (_, Value::Float(_)) => Value::float(-operand.as_float()),
-        _ => Value::int(ops::sub(0, operand.as_int())?),
-    })
-}
-
-/// Whether a comparison holds of operands in this order; none if `op` is no comparison.
-#[inline]
-fn compare(op: BinaryOp, order: Option<Ordering>) -> Option<bool> {
-    Some(match op {
-        BinaryOp::Eq => order.is_some_and(Ordering::is_eq),
-        BinaryOp::Ne => !order.is_some_and(Ordering::is_eq),
-        BinaryOp::Lt => order.is_some_and(Ordering::is_lt),
-        BinaryOp::Le => order.is_some_and(Ordering::is_le),
-        BinaryOp::Gt => order.is_some_and(Ordering::is_gt),
-        BinaryOp::Ge => order.is_some_and(Ordering::is_ge),
-        _ => return None,
-    })
-}
-
-fn order(left: &Value, right: &Value) -> Option<Ordering> {
-    match (left, right) {
-        (Value::Float(_), _) | (_, Value::Float(_)) => left.as_float().partial_cmp(&right.as_float()),
-        (Value::Bytes(_) | Value::Text(_), _) | (_, Value::Bytes(_) | Value::Text(_)) => {
-            Some(left.as_bytes().cmp(right.as_bytes()))
-        }
-        _ => {
-            let rank = |value: &Value| (matches!(value, Value::Huge(_)), value.as_int());
-            Some(rank(left).cmp(&rank(right)))
-        }
-    }
-}
-
-fn binary(op: BinaryOp, left: &Value, right: &Value) -> Result<Value, Fault> {
-    if let Some(holds) = compare(op, order(left, right)) {
-        return Ok(Value::Bool(holds));
-    }
-    if matches!(left, Value::Float(_)) || matches!(right, Value::Float(_)) {
-        let (a, b) = (left.as_float(), right.as_float());
-        return Ok(Value::float(match op {
-            BinaryOp::Add => a + b,
-            BinaryOp::Sub => a - b,
-            BinaryOp::Mul => a * b,
-            BinaryOp::Div => a / b,
-            _ => a % b,
-        }));
-    }
-    let (a, b) = (left.as_int(), right.as_int());
-    let result = match op {
-        BinaryOp::Add => ops::add(a, b)?,
-        BinaryOp::Sub => ops::sub(a, b)?,
-        BinaryOp::Mul => ops::mul(a, b)?,
-        BinaryOp::Div => ops::div(a, b)?,
-        BinaryOp::Rem => ops::rem(a, b)?,
-        BinaryOp::Shl => ops::shl(a, b)?,
-        BinaryOp::Shr => ops::shr(a, b)?,
-        _ => op.compute(a, b).ok_or(ops::OVERFLOW)?,
-    };
-    Ok(if matches!(left, Value::Bool(_)) { Value::Bool(result != 0) } else { Value::int(result) })
-}
-
-fn fit(value: Value, prim: Prim) -> Result<Value, Fault> {
-    const NAMES: [[&str; 5]; 2] = [["u8", "u16", "u32", "u64", "u128"], ["i8", "i16", "i32", "i64", "i128"]];
-    match value {
-        Value::Huge(_) if prim == Prim::U128 => Ok(value),
-        Value::Huge(_) => Err(ops::OVERFLOW),
-        _ if prim.range().contains(value.as_int()) => Ok(value),
-        _ => Err(Fault::Narrow(
-            value.as_int(),
-            NAMES[usize::from(prim.signed)][prim.bits.ilog2() as usize - 3],
-        )),
     }
 }

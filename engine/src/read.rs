@@ -1,29 +1,28 @@
-//! The reader: records, their shapes, and the statements that need no file of their own.
+//! The reader: records, and the statements that need no file of their own.
 
+mod context;
 mod field;
 mod flow;
 mod memory;
 mod pager;
 mod region;
 mod replay;
+mod shape;
 mod trial;
 mod wire;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use sniff_runtime::__private::ops::Fault;
-use sniff_runtime::__private::{NoteSink, Notes, Tables, functions};
+use sniff_runtime::__private::Notes;
 use sniff_runtime::{Layout, Limits, Reader, Result};
-use sniff_spec::ir::{
-    Block, Checksum, ItemNotes, Lookahead, Note, RecordId, ShapeId, Spec, Statement, StatementId,
-    StatementKind,
-};
+use sniff_spec::ir::{Block, RecordId, ShapeId, Spec, Statement, StatementId, StatementKind};
 
 use self::memory::Memory;
 pub use self::pager::Paging;
 pub(crate) use self::replay::Replay;
 use self::replay::{Needs, Source};
+use self::shape::notes_of;
 use super::coverage::{Coverage, Site};
 use super::eval::Engine;
 use super::frame::Frames;
@@ -158,98 +157,8 @@ impl<'s> Reading<'s> {
     /// Pays for values.
     #[inline]
     fn charge(&mut self, r: &Reader, bytes: usize) -> Result<()> {
-        r.calc(self.memory.take(bytes))
-    }
-
-    /// The slots that `fill` gives a fresh shape.
-    #[inline]
-    fn make(
-        &mut self,
-        r: &mut Reader,
-        id: ShapeId,
-        fill: impl FnOnce(&mut Self, &mut Reader) -> Result<()>,
-    ) -> Result<Rc<[Value]>> {
-        let (shape, start) = (&self.frames.spec[id], self.slots.len());
-        // Even a shape with no slots is charged: records that each hold two of the next take no bytes.
-        self.charge(r, ALLOCATION + shape.slots.len() * size_of::<Value>())?;
-        self.slots.resize_with(start + shape.slots.len(), Value::default);
-        if shape.layout {
-            self.slots.push(Value::Layout(Layout::default()));
-        }
-        self.fill(r, id, start, fill)?;
-        Ok(if self.slots.len() == start {
-            self.no_slots.clone()
-        } else {
-            self.slots.drain(start..).collect()
-        })
-    }
-
-    /// Runs `fill` with the slots from `start` on as the current shape.
-    #[inline]
-    fn fill(
-        &mut self,
-        r: &mut Reader,
-        id: ShapeId,
-        start: usize,
-        fill: impl FnOnce(&mut Self, &mut Reader) -> Result<()>,
-    ) -> Result<()> {
-        let (outer, has_layout) = (std::mem::replace(&mut self.shape, start), self.frames.spec[id].layout);
-        if has_layout {
-            self.begin_notes(id);
-        }
-        fill(self, r)?;
-        if has_layout {
-            self.end_notes();
-        }
-        self.shape = outer;
-        Ok(())
-    }
-
-    // These two are apart so that their room on the stack is not taken at each level of a recursion.
-    #[inline(never)]
-    fn begin_notes(&mut self, id: ShapeId) {
-        self.notes.push((id, Notes::new(self.frames.spec[id].sites.signature)));
-    }
-
-    #[inline(never)]
-    fn end_notes(&mut self) {
-        if let (Some((_, notes)), Some(Value::Layout(layout))) = (self.notes.pop(), self.slots.last_mut()) {
-            notes.add_to(layout);
-        }
-    }
-
-    #[inline]
-    fn slot(&mut self, place: usize) -> &mut Value {
-        &mut self.slots[self.shape + place]
-    }
-
-    fn sink(&mut self, note: impl Into<Option<Note>>) -> NoteSink<'_> {
-        let note = note.into();
-        match note.and_then(|note| self.notes.iter_mut().rfind(|(id, _)| *id == note.shape).zip(Some(note))) {
-            Some(((_, notes), note)) => notes.next(note.site),
-            None => {
-                self.unkept = Notes::default();
-                self.unkept.next(0)
-            }
-        }
-    }
-
-    /// Runs `read` for the item at `index` of a list, whose notes are then that item's.
-    #[inline]
-    fn in_item<T>(
-        &mut self,
-        list: Option<ItemNotes>,
-        index: usize,
-        read: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        let outer = list.and_then(|list| Some(notes_of(&mut self.notes, list)?.enter_item()));
-        let item = read(self)?;
-        if let Some((list, outer)) = list.zip(outer)
-            && let Some(notes) = notes_of(&mut self.notes, list)
-        {
-            notes.leave_item(outer, list.site, index);
-        }
-        Ok(item)
+        let offset = || if std::ptr::eq(r.space(), &*self.input) { r.position() as usize } else { 0 };
+        r.calc(self.memory.take(bytes).or_else(|_| self.memory.insist(bytes, offset())))
     }
 
     fn block(&mut self, r: &mut Reader, block: &'s Block) -> Result<()> {
@@ -348,76 +257,5 @@ impl<'s> Reading<'s> {
         if let Some(tracer) = &mut self.tracer {
             tracer.close(r, value);
         }
-    }
-}
-
-/// The notes of the struct around a list.
-fn notes_of(all: &mut [(ShapeId, Notes)], list: ItemNotes) -> Option<&mut Notes> {
-    all.iter_mut().rfind(|(id, _)| *id == list.shape).map(|(_, notes)| notes)
-}
-
-impl<'s, 'a, 'b> Engine<'s, Reader<'a, 'b>> for Reading<'s> {
-    #[inline]
-    fn frames(&mut self) -> &mut Frames<'s> {
-        &mut self.frames
-    }
-
-    #[inline]
-    fn calc<T: Default>(r: &Reader<'a, 'b>, result: Result<T, Fault>) -> Result<T> {
-        r.calc(result)
-    }
-
-    fn position(r: &Reader<'a, 'b>) -> u64 {
-        r.position()
-    }
-
-    fn space(r: &Reader<'a, 'b>) -> Vec<u8> {
-        r.space().to_vec()
-    }
-
-    fn tables<'r>(r: &'r mut Reader<'a, 'b>) -> &'r mut Tables {
-        r.tables()
-    }
-
-    fn claim(r: &mut Reader<'a, 'b>, table: &str, key: i128) -> bool {
-        r.claim(table, key)
-    }
-
-    fn new_key(r: &mut Reader<'a, 'b>, table: &str) -> i128 {
-        r.new_key(table)
-    }
-
-    fn checksum(r: &Reader<'a, 'b>, start: u64, hole: Option<(u64, u64)>, kind: &Checksum) -> Option<Value> {
-        r.checksum(start, hole, |bytes| crate::checksum(kind, bytes))
-    }
-
-    #[inline]
-    fn resolve(&self, _: &Reader<'a, 'b>, value: Value) -> Value {
-        value
-    }
-
-    fn look(&mut self, r: &mut Reader<'a, 'b>, look: Lookahead, note: Option<Note>) -> Result<i128> {
-        let found = match look {
-            Lookahead::Peek(wire, skip) => r.peek_past(skip.into(), self.frames.format(wire))?,
-            Lookahead::Alignment(choices) => {
-                functions::alignment(r.position() + r.remaining() as u64, choices)
-            }
-            Lookahead::Remaining => r.remaining() as i128,
-        };
-        self.frames.looks += 1;
-        self.seed(note, found);
-        Ok(found)
-    }
-
-    fn settle(&mut self, r: &mut Reader<'a, 'b>, field: StatementId) -> Result<()> {
-        self.settle_field(r, field)
-    }
-
-    fn push(r: &mut Reader<'a, 'b>, list: &mut Vec<Value>, item: Value) -> Result<()> {
-        r.push(list, item)
-    }
-
-    fn push_byte(r: &mut Reader<'a, 'b>, list: &mut Vec<u8>, byte: u8) -> Result<()> {
-        r.push(list, byte)
     }
 }

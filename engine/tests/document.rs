@@ -79,3 +79,14 @@ fn mistakes_and_warnings_are_those_of_check() {
     assert!(Format::parse("a.sniff", "u8 a\nnothing b").unwrap_err().to_string().contains("a.sniff:2:"));
     assert!(Format::parse("a.sniff", "u16 a").unwrap().warnings().contains("endian"));
 }
+
+#[test]
+fn a_computed_f32_is_rounded_as_in_generated_code() {
+    let format =
+        Format::parse("a.sniff", "endian big\nf32 a\nu32 n\nf32 tenth = a * 0.1\nf32 near = n").unwrap();
+    let file = [0x3f80_0000_u32, 0x0100_0001, 0x3dcc_cccd, 0x4b80_0000].map(u32::to_be_bytes).concat();
+    assert_eq!(format.read(&*file).unwrap().to_bytes().unwrap(), file);
+    assert!(
+        format.read([&file[..11], &[0xcc], &file[12..]].concat()).unwrap_err().to_string().contains("tenth")
+    );
+}

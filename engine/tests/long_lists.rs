@@ -45,6 +45,14 @@ fn small_items_cost_neither_budget_nor_memory() {
 }
 
 #[test]
+fn items_that_must_be_held_earn_their_budget() {
+    let spec = "table names from 1 new 0\nloop as items { u8 key; ref names[key] { utf8 name[u8] }; bits u8 { u1 a; u1 b; u1 c; u1 d; u4 e } }";
+    let file = [&b"\0\x01A\0"[..], &[1; 20_000]].concat();
+    let document = format(spec).limits(Limits::default().memory(0)).read(file).unwrap();
+    assert_eq!(at(&document, "items[10000].name"), r#""A""#);
+}
+
+#[test]
 fn a_value_and_an_outline_take_less_than_the_file() {
     let format =
         format("u32 n\nfor i in 0..n as items { u32 id; i64 place[4]; utf8 name[u8]; byte data[u8] }");

@@ -85,7 +85,7 @@ impl<'s> Reading<'s> {
     fn derived(&mut self, r: &mut Reader, id: StatementId, field: &'s Field) -> Result<()> {
         let at = r.position();
         let (wanted, captures) = match &field.role {
-            Role::Computed(value) | Role::Default(_, value) => (self.wanted(r, value)?, Vec::new()),
+            Role::Computed(value) | Role::Default(_, value) => (self.wanted(r, field, value)?, Vec::new()),
             Role::Deferred { captures, .. } => (Wanted::default(), self.eval_all(r, captures)?),
             _ => (Wanted::default(), Vec::new()),
         };
@@ -111,9 +111,9 @@ impl<'s> Reading<'s> {
         Ok(())
     }
 
-    fn wanted(&mut self, r: &mut Reader, expr: &Expr) -> Result<Wanted> {
+    fn wanted(&mut self, r: &mut Reader, field: &Field, expr: &Expr) -> Result<Wanted> {
         let Some((value, witnesses, note)) = expr.as_usually() else {
-            return Ok(Wanted { value: self.eval(r, expr)?, usually: None });
+            return Ok(Wanted { value: self.eval_for(r, &field.wire, expr)?, usually: None });
         };
         Ok(Wanted { value: self.eval(r, value)?, usually: Some((self.numbers(r, witnesses)?, note)) })
     }
@@ -160,7 +160,7 @@ impl<'s> Reading<'s> {
 
     fn settle_run(&mut self, r: &mut Reader, run: Deferred, field: &Field, value: &Expr) -> Result<()> {
         self.frames.captured = run.captures;
-        let wanted = self.wanted(r, value)?;
+        let wanted = self.wanted(r, field, value)?;
         match field.role.slot() {
             None => self.accept(r, run.at, field, &wanted, &run.value)?,
             Some(slot) if wanted.value != run.value => *self.slot(slot) = run.value,

@@ -59,7 +59,7 @@ impl<'s, 'v> Writing<'s, 'v> {
         let value = match &field.role {
             Role::Stored(_) => return Ok(()),
             Role::Computed(value) => {
-                let value = self.computed(w, value)?;
+                let value = self.computed(w, &field.wire, value)?;
                 self.leaf(w, wire, &value).map(|()| value)?
             }
             Role::Default(slot, value) => {
@@ -106,8 +106,8 @@ impl<'s, 'v> Writing<'s, 'v> {
     }
 
     /// The value of a field's `= e`.
-    fn computed(&mut self, w: &mut Writer, expr: &Expr) -> Result<Value> {
-        let Some((value, witnesses, note)) = expr.as_usually() else { return self.eval(w, expr) };
+    fn computed(&mut self, w: &mut Writer, wire: &Wire, expr: &Expr) -> Result<Value> {
+        let Some((value, witnesses, note)) = expr.as_usually() else { return self.eval_for(w, wire, expr) };
         let (value, witnesses) = (self.eval(w, value)?, self.numbers(w, witnesses)?);
         Ok(match self.frames.top.record.type_of(expr) {
             Type::Int(_) | Type::Bool => {
@@ -212,7 +212,7 @@ impl<'s, 'v> Writing<'s, 'v> {
             return w.settle_bytes(self.late(&run.value), count, bytes.as_bytes(), text);
         }
         let value = if value.as_usually().is_some() {
-            self.computed(w, value)?.as_int()
+            self.computed(w, &field.wire, value)?.as_int()
         } else {
             self.number(w, value)?
         };
