@@ -66,6 +66,17 @@ class Zip(FormatTest):
             self.assertEqual(len(self.unzipped(file)), len(multiples))
             self.dump(file)
 
+    def test_an_entry_stays_aligned_under_a_name_outside_ascii(self):
+        for name in ("é", "éa", "éab", "éabc"):
+            value = self.dump(aligned([4, 4, 4]))
+            value["entries"][1]["name"] = name
+            for _ in range(4):
+                file = self.pack(value)
+                self.assertEqual({offset % 4 for offset in data_offsets(file)}, {0})
+                self.assertEqual(self.unzipped(file)[1], (name, b"\1\1"))
+                value = self.dump(file)
+                value["entries"][1]["name"] = name = name + "x"
+
     def test_zip64_records_follow_a_stub(self):
         self.put("a.txt", b"a")
         self.tool("zip", "-q", "-fz", "made.zip", "a.txt")

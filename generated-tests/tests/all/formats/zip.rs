@@ -231,6 +231,16 @@ fn a_copied_entry_gets_its_own_bytes() {
 }
 
 #[test]
+fn zip64_records_that_are_new_follow_the_directory() {
+    let bytes = archives().remove(0);
+    let archive = Zip { zip64: Some(1), ..Zip::from_bytes(&bytes).unwrap() };
+    let (written, directory_end) =
+        (archive.to_bytes().unwrap(), bytes.windows(4).rposition(|w| w == b"PK\x05\x06"));
+    assert!(written[directory_end.unwrap()..].starts_with(b"PK\x06\x06"));
+    assert_eq!((written.len(), unzip(&written)), (bytes.len() + 76, files()));
+}
+
+#[test]
 fn offsets_go_on_counting_from_the_end_of_a_stub() {
     for plain in archives() {
         let bytes = [b"JM\x01\0", &plain[..]].concat();
