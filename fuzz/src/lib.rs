@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use sniff_engine::{Failure, Interpreter, Shorten, Value};
+use sniff_engine::{Failure, Interpreter, Paging, Shorten, Value};
 use sniff_runtime::{ErrorKind, Limits};
 use sniff_spec::ir::{Spec, StatementKind};
 use sniff_spec::load;
@@ -41,7 +41,11 @@ pub fn lossless(interpreter: &Interpreter, bytes: &[u8]) -> Result<Value, Failur
     let json = serde_json::to_vec(&interpreter.to_json(&value)).unwrap();
     let parsed = interpreter.from_json(&json).expect("a dump can be packed");
     assert!(agrees(&parsed, &value, false), "{value:?}\nis parsed as\n{parsed:?}");
-    let compact = interpreter.read_shared(&bytes.into()).expect("the commands read it too");
+    let paging = Interpreter { paging: Paging::EACH_ITEM, ..interpreter.clone() };
+    let compact = match paging.read_shared(&bytes.into()) {
+        Err(failure) if is_limit(&failure) => return Err(failure),
+        compact => compact.expect("the commands read it too"),
+    };
     assert!(serde_json::to_vec(&interpreter.to_json(&compact)).unwrap() == json);
     for value in [&parsed, &compact] {
         match interpreter.write(value) {

@@ -1,6 +1,6 @@
 //! The laws, on the interpreter: lossless, faithful and total.
 
-use sniff_engine::{Interpreter, Value};
+use sniff_engine::{Interpreter, Paging, Value};
 use sniff_runtime::ErrorKind;
 use sniff_spec::ir::Spec;
 
@@ -46,6 +46,18 @@ fn lossless(engine: &Interpreter<'_>, bytes: &[u8]) -> Result<(), Fault> {
         Ok(parsed) => return fault("JSON changes a value", about(&json(engine, &parsed))),
         Err(error) => return fault("its own JSON is refused", about(&error)),
     };
+    match (Interpreter { paging: Paging::EACH_ITEM, ..engine.clone() }).read_shared(&bytes.into()) {
+        Ok(paged) if json(engine, &paged) != text => {
+            return fault("paging changes a value", about(&json(engine, &paged)));
+        }
+        Ok(paged) if engine.write(&paged).ok() != engine.write(&value).ok() => {
+            return fault("paging changes what is written", about(&""));
+        }
+        Err(failure) if failure.error.kind() != ErrorKind::Limit => {
+            return fault("paging fails", about(&failure));
+        }
+        _ => {}
+    }
     match engine.write(&parsed) {
         Ok(written) if written == bytes => Ok(()),
         Ok(written) => fault("law 1: other bytes come back", about(&hex::encode(written))),
