@@ -190,7 +190,7 @@ impl<'s> Space<'s> {
 
 /// Nearly all that is sorted here goes through this, so that it is compiled once. Rows mostly come in long runs, which the
 /// stable sort finds.
-fn sort(rows: &mut [[usize; 3]]) {
+pub(crate) fn sort(rows: &mut [[usize; 3]]) {
     rows.sort();
 }
 

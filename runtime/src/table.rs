@@ -219,10 +219,13 @@ impl Tables {
 }
 
 impl Table {
-    /// The first entry that is equal.
+    /// The first entry that is equal. It is most `likely` the one that it was in the file.
     #[inline]
-    pub(crate) fn find(&self, bytes: &[u8], by: &[i128]) -> Option<usize> {
-        self.first_with.get(bytes)?.get(by).copied()
+    pub(crate) fn find(&self, bytes: &[u8], by: &[i128], likely: Option<usize>) -> Option<usize> {
+        let is_it = |entry: &Entry| entry.is_first && *entry.bytes == *bytes && entry.by.iter().eq(by);
+        likely
+            .filter(|&index| self.entries.get(index).is_some_and(is_it))
+            .or_else(|| self.first_with.get(bytes)?.get(by).copied())
     }
 
     #[inline]

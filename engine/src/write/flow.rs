@@ -229,8 +229,13 @@ impl<'s, 'v> Writing<'s, 'v> {
             ArmCheck::Ref { is_new } => {
                 picked(w).and_then(|picked| w.check_ref(picked == Some(0), is_new))?
             }
-            ArmCheck::Picked => picked(w)
-                .and_then(|picked| w.check_arm(picked == Some(place), &choice.text, &variant.label))?,
+            ArmCheck::Picked => {
+                let is_picked = match choice.foresight(place) {
+                    Some(tests) => self.foresee(w, tests, true)?,
+                    None => picked(w)? == Some(place),
+                };
+                w.check_arm(is_picked, &choice.text, &variant.label)?
+            }
         }
         self.with_shape(w, variant.shape, value.slots(), |this, w| this.block(w, &arm.body))
     }

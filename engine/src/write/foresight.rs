@@ -12,19 +12,21 @@ impl<'s> Writing<'s, '_> {
     pub(super) fn foreseen(&mut self, w: &mut Writer, condition: &'s Expr, asks: bool) -> Result<bool> {
         match condition.foresight() {
             Foresight::None => self.test(w, condition),
-            Foresight::Tests(tests) => {
-                let test = |ir::Test { peek, range, next }| Test {
-                    peek: peek.map(|(wire, skip)| (self.frames.format(wire), skip)),
-                    range,
-                    next,
-                };
-                w.foresee(&tests.into_iter().map(test).collect::<Vec<_>>(), asks)
-            }
+            Foresight::Tests(tests) => self.foresee(w, tests, asks),
             Foresight::Not(operand) => self.foreseen(w, operand, !asks).map(|holds| !holds),
             Foresight::Both(op, left, right) => match self.foreseen(w, left, asks)? {
                 holds if holds == (op == BinaryOp::Or) => Ok(holds),
                 _ => self.foreseen(w, right, asks),
             },
         }
+    }
+
+    pub(super) fn foresee(&self, w: &Writer, tests: Vec<ir::Test>, asks: bool) -> Result<bool> {
+        let test = |ir::Test { peek, range, next }| Test {
+            peek: peek.map(|(wire, skip)| (self.frames.format(wire), skip)),
+            range,
+            next,
+        };
+        w.foresee(&tests.into_iter().map(test).collect::<Vec<_>>(), asks)
     }
 }

@@ -4,3 +4,4 @@ mod buffers;
 mod conform;
 mod fit;
 mod streams;
+mod work;

@@ -36,6 +36,8 @@ pub struct SavedNotes<'l> {
     current: &'l [Row],
     /// The place in those after the last that was asked for. Sites mostly run in order.
     cursor: usize,
+    /// Likewise, the place in all after the notes of the last item.
+    item_cursor: usize,
     runs: Runs,
     /// The sites, if the layout does not say whose its notes are.
     unsigned: &'l [Site],
@@ -69,18 +71,17 @@ impl<'l> SavedNotes<'l> {
     fn seek(&mut self, site: u32, nth: u32) -> Option<Note<'l>> {
         let run = |site: u32, nth: u32| u64::from(site) << 32 | u64::from(nth);
         let is_earlier = |row: &Row| run(row.key.site, row.key.nth) < run(site, nth);
-        let (before, after) = self.current.split_at_checked(self.cursor).unwrap_or((self.current, &[]));
-        let is_there = before.last().is_none_or(is_earlier) && !after.first().is_some_and(is_earlier);
-        self.cursor = if is_there { before.len() } else { self.current.partition_point(is_earlier) };
+        self.cursor = first_not(self.current, self.cursor, is_earlier);
         let row = self.current.get(self.cursor).filter(|row| (row.key.site, row.key.nth) == (site, nth))?;
         self.cursor += 1;
         Some(row.content.note())
     }
 
-    fn of(&self, list: u32, item: u32) -> &'l [Row] {
-        let owner = |row: &Row| (row.key.list, row.key.item);
-        let rest = &self.all[self.all.partition_point(|row| owner(row) < (list, item))..];
-        &rest[..rest.iter().take_while(|row| owner(row) == (list, item)).count()]
+    fn of(&mut self, list: u32, item: u32) -> &'l [Row] {
+        let (all, owner) = (self.all, |row: &Row| (row.key.list, row.key.item));
+        let start = first_not(all, self.item_cursor, |row| owner(row) < (list, item));
+        self.item_cursor = start + all[start..].iter().take_while(|row| owner(row) == (list, item)).count();
+        &all[start..self.item_cursor]
     }
 
     /// Goes on from where a copy has got to.
@@ -108,6 +109,14 @@ impl<'l> SavedNotes<'l> {
             (self.current, self.runs) = (notes, runs);
         }
     }
+}
+
+/// The place of the first row that is not earlier, which is most `likely` the given one.
+#[inline]
+fn first_not(rows: &[Row], likely: usize, is_earlier: impl Fn(&Row) -> bool) -> usize {
+    let (before, after) = rows.split_at(likely.min(rows.len()));
+    let is_there = before.last().is_none_or(&is_earlier) && !after.first().is_some_and(&is_earlier);
+    if is_there { before.len() } else { rows.partition_point(is_earlier) }
 }
 
 impl Sites<'_> {

@@ -1,7 +1,7 @@
 //! Writing bit fields.
 
 use super::Writer;
-use crate::int::IntFormat;
+use crate::int::{IntFormat, Order};
 use crate::layout::Note;
 
 /// Bits that are written but not yet in the bytes.
@@ -55,6 +55,19 @@ impl Writer<'_> {
         let bits = self.bits;
         self.end_bits(saved);
         self.spare_bits = (leaves_room && bits.count > 0).then_some((self.out.len(), bits));
+    }
+
+    /// The integer of whole bytes that a field of this format would be written in next, and the place of its lowest bit.
+    #[inline(always)]
+    pub(super) fn next_integer(&self, field: IntFormat) -> Option<(IntFormat, u8)> {
+        let Cursor { count, lsb, container, .. } = self.bits;
+        match field.order {
+            Order::Little | Order::Big => Some((field, 0)),
+            Order::Bits => {
+                container.map(|whole| (whole, if lsb { count } else { whole.bits - count - field.bits }))
+            }
+            _ => None,
+        }
     }
 
     #[inline(always)]

@@ -5,40 +5,65 @@
 use alloc::vec::Vec;
 
 use super::Writer;
-use super::guesses::Purpose;
 use super::look::Question;
 use crate::Result;
 use crate::int::{IntFormat, Order};
 
-const BIT: IntFormat = IntFormat::unsigned(1, Order::Bits);
-
 /// One comparison of such a condition.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Test {
-    /// The integer that it peeks at, after so many bytes. Without one, it takes `remaining()`.
-    pub peek: Option<(IntFormat, u16)>,
     /// The least and the greatest value for which it holds.
     pub range: (i128, i128),
+    /// The integer that it peeks at, after so many bytes. Without one, it takes `remaining()`.
+    pub peek: Option<(IntFormat, u16)>,
     /// The place of the test that follows if it does not, and if it does. The place after the last means that the
     /// condition holds, and any higher one that it does not.
     pub next: [u8; 2],
 }
 
-/// The distinct conditions of a value, which are as few as those of its spec.
+/// Those of a value.
 #[derive(Default)]
-pub(super) struct Conditions(Vec<Vec<Test>>);
+pub(super) struct Conditions {
+    /// The distinct ones, which are as few as those of its spec.
+    tests: Vec<Vec<Test>>,
+    met: usize,
+    /// The runs that have not come out as the value asks, and of which conditions: in this attempt, and in the last.
+    denied: Vec<[usize; 3]>,
+    earlier: Vec<[usize; 3]>,
+}
+
+/// One run of a condition.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    number: usize,
+    condition: u32,
+    asks: bool,
+    guess: bool,
+}
+
+impl Run {
+    fn row(self) -> [usize; 3] {
+        [self.number, self.condition as usize, self.asks.into()]
+    }
+}
 
 impl Conditions {
+    pub(super) fn restart(&mut self) {
+        (self.earlier, self.met) = (core::mem::take(&mut self.denied), 0);
+        crate::place::sort(&mut self.earlier);
+    }
+
+    #[inline(always)]
     fn place_of(&mut self, tests: &[Test]) -> usize {
-        self.0.iter().position(|known| known == tests).unwrap_or_else(|| {
-            self.0.push(tests.to_vec());
-            self.0.len() - 1
+        self.tests.iter().position(|known| known == tests).unwrap_or_else(|| {
+            self.tests.push(tests.to_vec());
+            self.tests.len() - 1
         })
     }
 
-    /// Whether one holds before the bytes `ahead`; or what it would peek at past their end.
-    pub(super) fn hold(&self, condition: usize, ahead: &[u8]) -> Result<bool, IntFormat> {
-        let (tests, mut place) = (&self.0[condition], 0);
+    /// Answers a run of one from the bytes `ahead`. Says whether the guess was right, or what it would peek at past their end.
+    pub(super) fn answer(&mut self, run: Run, ahead: &[u8]) -> Result<bool, IntFormat> {
+        let (tests, mut place) = (&self.tests[run.condition as usize], 0);
         while let Some(&Test { peek, range: (least, greatest), next }) = tests.get(place) {
             let value = match peek {
                 Some((format, skip)) => peek_at(ahead.get(skip.into()..).unwrap_or_default(), format)?,
@@ -46,7 +71,9 @@ impl Conditions {
             };
             place = next[usize::from((least..=greatest).contains(&value))].into();
         }
-        Ok(place == tests.len())
+        let holds = place == tests.len();
+        self.denied.extend((holds != run.asks).then(|| run.row()));
+        Ok(holds == run.guess)
     }
 }
 
@@ -67,9 +94,15 @@ impl Writer<'_> {
     /// A guess at whether a condition holds here, which at first is what the value `asks` for.
     #[inline]
     pub fn foresee(&self, tests: &[Test], asks: bool) -> Result<bool> {
-        let (ticket, slot) = (self.ticket()?, self.add_slot(BIT, Some(asks.into()), None, Purpose::Check));
-        let condition = self.guesses.borrow_mut().looks.conditions.place_of(tests);
-        self.look_later(Question::Holds(slot, condition), self.position(), ticket);
-        Ok(self.guesses.borrow().slots[slot].value != 0)
+        let (ticket, position, looks) =
+            (self.ticket()?, self.position(), &mut self.guesses.borrow_mut().looks);
+        self.start_guessing();
+        let conditions = &mut looks.conditions;
+        let mut run =
+            Run { number: conditions.met, condition: conditions.place_of(tests) as u32, asks, guess: asks };
+        run.guess ^= conditions.earlier.binary_search(&run.row()).is_ok();
+        conditions.met += 1;
+        looks.add(Question::Holds(run), position, ticket);
+        Ok(run.guess)
     }
 }

@@ -19,8 +19,8 @@ pub(super) struct Guesses {
     /// Whether this attempt acted on one that turned out wrong.
     pub(super) wrong: bool,
     pub(super) looks: Looks,
-    /// The slots that can still be patched, with their indexes in the output, in order.
-    in_place: Few<(usize, usize)>,
+    /// The slots that can still be patched, and where, in order.
+    in_place: Few<(usize, Spot)>,
 }
 
 /// A large file has millions, so it is kept small.
@@ -34,6 +34,15 @@ pub(super) struct Slot {
     pub(super) is_wanted: bool,
     /// Whether it is an offset whose 0 would say that nothing is there.
     pub(super) shuns_zero: bool,
+}
+
+/// Where in the output a value lies: in the integer of so many bytes at an index, from this bit up.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub(super) index: usize,
+    pub(super) width: u8,
+    pub(super) is_big: bool,
+    pub(super) shift: u8,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,14 +63,14 @@ pub(super) enum State {
 }
 
 impl Guesses {
-    /// Adds a slot that holds the last attempt's value, the `seed` or 0, and may be patched at an `index`.
+    /// Adds a slot that holds the last attempt's value, the `seed` or 0, and may be patched at a `spot`.
     #[inline(always)]
     pub(super) fn add(
         &mut self,
         format: IntFormat,
         purpose: Purpose,
         seed: Option<i128>,
-        index: Option<usize>,
+        spot: Option<Spot>,
     ) -> usize {
         let is_like = |(own, own_purpose): &(IntFormat, Purpose)| match (own.order, format.order) {
             _ if (own.bits, own.signed, *own_purpose) != (format.bits, format.signed, purpose) => false,
@@ -70,7 +79,7 @@ impl Guesses {
         };
         let sort = self.sorts.iter().position(is_like).unwrap_or_else(|| self.add_sort(format, purpose));
         let earlier = self.earlier.get_mut(sort).and_then(Few::pop);
-        self.push(sort, earlier.or(seed).filter(|&value| format.fits(value)).unwrap_or(0), index)
+        self.push(sort, earlier.or(seed).filter(|&value| format.fits(value)).unwrap_or(0), spot)
     }
 
     #[cold]
@@ -80,7 +89,7 @@ impl Guesses {
     }
 
     #[inline]
-    fn push(&mut self, sort: usize, value: i128, index: Option<usize>) -> usize {
+    fn push(&mut self, sort: usize, value: i128, spot: Option<Spot>) -> usize {
         let (number, sort) = (self.slots.len(), sort as u32);
         self.slots.push(Slot {
             value,
@@ -90,8 +99,8 @@ impl Guesses {
             is_wanted: false,
             shuns_zero: false,
         });
-        if let Some(index) = index {
-            self.in_place.push((number, index));
+        if let Some(spot) = spot {
+            self.in_place.push((number, spot));
         }
         number
     }
@@ -101,19 +110,22 @@ impl Guesses {
         self.sorts[self.slots[slot].sort as usize].0
     }
 
-    /// Gives a slot another value than its guess, and says where that can be patched in.
-    pub(super) fn correct(&mut self, slot: usize, value: i128) -> Option<usize> {
-        let place = self.in_place.binary_search_by_key(&slot, |&(slot, _)| slot).ok();
+    /// Gives a slot another value than its guess, and says where in the `written` bytes that can be patched in.
+    pub(super) fn correct(&mut self, slot: usize, value: i128, written: usize) -> Option<Spot> {
+        // They are in order, so no more can follow it than there are later slots. That is seldom more than a few.
+        let latest = &self.in_place[self.in_place.len().saturating_sub(self.slots.len() - slot)..];
+        let spot = latest.binary_search_by_key(&slot, |&(slot, _)| slot).ok().map(|place| latest[place].1);
+        let spot = spot.filter(|spot| spot.index < written);
         self.slots[slot].value = value;
-        self.wrong |= self.slots[slot].used || place.is_none();
-        place.map(|place| self.in_place[place].1)
+        self.wrong |= self.slots[slot].used || spot.is_none();
+        spot
     }
 
     /// Says that something rests on the bytes from the index `first` on, but for those in `hole`.
     #[inline]
     pub(super) fn use_from(&mut self, first: usize, hole: core::ops::Range<usize>) {
-        for &(slot, index) in self.in_place.iter().rev().take_while(|(_, index)| *index >= first) {
-            self.slots[slot].used |= !hole.contains(&index);
+        for &(slot, spot) in self.in_place.iter().rev().take_while(|(_, spot)| spot.index >= first) {
+            self.slots[slot].used |= !hole.contains(&spot.index);
         }
     }
 
@@ -121,6 +133,7 @@ impl Guesses {
         self.earlier = self.sorts.iter().map(|_| Few::new()).collect();
         self.slots.drain(..).rev().for_each(|slot| self.earlier[slot.sort as usize].push(slot.value));
         self.wrong = false;
+        self.looks.conditions.restart();
         self.in_place.clear();
     }
 
@@ -134,7 +147,7 @@ impl Guesses {
     /// Makes the slots from this index of the output on unpatchable, since their bytes are leaving it.
     #[inline]
     pub(super) fn detach_from(&mut self, start: usize) {
-        let gone = self.in_place.iter().rev().take_while(|(_, index)| *index >= start).count();
+        let gone = self.in_place.iter().rev().take_while(|(_, spot)| spot.index >= start).count();
         self.in_place.truncate(self.in_place.len() - gone);
     }
 }

@@ -4,7 +4,7 @@
 mod tests;
 
 use super::Writer;
-use super::guesses::{Purpose, State};
+use super::guesses::{Purpose, Spot, State};
 use crate::error::Number;
 use crate::int::{IntFormat, Order};
 use crate::layout::Note;
@@ -65,8 +65,13 @@ impl Writer<'_> {
         seed: Option<Note<'_>>,
         spelling: Option<Note<'_>>,
     ) -> Result<Late> {
-        let index = matches!(format.order, Order::Little | Order::Big).then_some(self.out.len());
-        let slot = self.add_slot(format, shown.or(seed.and_then(Note::number)), index, Purpose::Output);
+        let spot = self.next_integer(format).map(|(IntFormat { bits, order, .. }, shift)| Spot {
+            index: self.out.len(),
+            width: bits / 8,
+            is_big: order == Order::Big,
+            shift,
+        });
+        let slot = self.add_slot(format, shown.or(seed.and_then(Note::number)), spot, Purpose::Output);
         let value = self.guesses.get_mut().slots[slot].value;
         self.spelled(format, value, spelling).map(|()| Late(Handle::Slot(slot)))
     }
@@ -88,11 +93,11 @@ impl Writer<'_> {
         &self,
         format: IntFormat,
         seed: Option<i128>,
-        index: Option<usize>,
+        spot: Option<Spot>,
         purpose: Purpose,
     ) -> usize {
         self.start_guessing();
-        self.guesses.borrow_mut().add(format, purpose, seed, index)
+        self.guesses.borrow_mut().add(format, purpose, seed, spot)
     }
 
     /// The value, or the guess at it.
@@ -217,11 +222,18 @@ impl Writer<'_> {
     pub(super) fn set(&mut self, slot: usize, value: i128) {
         let guesses = self.guesses.get_mut();
         guesses.slots[slot].state = State::Set;
-        if guesses.slots[slot].value != value
-            && let Some(index) = guesses.correct(slot, value)
-        {
-            let format = guesses.format(slot);
-            self.overwrite(index, format, value);
+        if guesses.slots[slot].value != value {
+            self.correct(slot, value);
+        }
+    }
+
+    fn correct(&mut self, slot: usize, value: i128) {
+        let guesses = self.guesses.get_mut();
+        let own = IntFormat { signed: false, ..guesses.format(slot) };
+        let change = own.extend((guesses.slots[slot].value ^ value) as u128);
+        if let Some(Spot { index, width, is_big, shift }) = guesses.correct(slot, value, self.out.len()) {
+            let whole = IntFormat::unsigned(width * 8, Order::of(is_big));
+            self.out.flip(index, &whole.encode(change << shift)[..whole.width()]);
         }
     }
 

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::foresight::{Conditions, peek_at};
+use super::foresight::{Conditions, Run, peek_at};
 use super::guesses::Purpose;
 use super::{Ticket, Writer};
 use crate::int::{IntFormat, Order};
@@ -25,18 +25,17 @@ pub(super) enum Question {
     /// With the slot of the answer.
     Peek(usize),
     Remaining(usize),
-    /// With that slot, and the place of the condition.
-    Holds(usize, usize),
+    Holds(Run),
     /// Whether stuffed bytes of this size end where they should.
-    Stop(Box<Stuffing>, usize),
+    Stop(Box<(Stuffing, usize)>),
 }
 
 /// A question that is answered when the space is complete.
 struct Lookahead {
     question: Question,
     position: u64,
-    /// The end of its region, unless that is the end of the space.
-    end: Option<u64>,
+    /// The end of its region; the largest number if that is the end of the space.
+    end: u64,
     ticket: Ticket,
 }
 
@@ -46,11 +45,17 @@ impl Looks {
         self.all.len()
     }
 
+    #[inline]
+    pub(super) fn add(&mut self, question: Question, position: u64, ticket: Ticket) {
+        self.unbounded.push(self.all.len());
+        self.all.push(Lookahead { question, position, end: u64::MAX, ticket });
+    }
+
     /// Gives those since `first` the end of their region.
     #[inline]
     pub(super) fn bound(&mut self, first: usize, end: Option<u64>) {
         while let Some(look) = self.unbounded.pop_if(|look| *look >= first) {
-            self.all[look].end = end;
+            self.all[look].end = end.unwrap_or(u64::MAX);
         }
     }
 }
@@ -86,15 +91,8 @@ impl Writer<'_> {
         let (ticket, purpose) =
             (self.ticket()?, if seed.is_none() { Purpose::Check } else { Purpose::Output });
         let slot = self.add_slot(format, seed.flatten().and_then(Note::number), None, purpose);
-        self.look_later(ask(slot), self.position() + skip as u64, ticket);
+        self.guesses.borrow_mut().looks.add(ask(slot), self.position() + skip as u64, ticket);
         Ok(self.guesses.borrow().slots[slot].value)
-    }
-
-    #[inline]
-    pub(super) fn look_later(&self, question: Question, position: u64, ticket: Ticket) {
-        let looks = &mut self.guesses.borrow_mut().looks;
-        looks.unbounded.push(looks.all.len());
-        looks.all.push(Lookahead { question, position, end: None, ticket });
     }
 
     /// Answers those since `first`, of the space that starts at this index of the output.
@@ -111,29 +109,25 @@ impl Writer<'_> {
 
     fn answer(&mut self, look: &Lookahead, start: usize) {
         let space = self.out.since(start);
-        let end = look.end.map_or(space.len(), |end| space.len().min(end as usize));
-        let ahead = space.get(look.position as usize..end).unwrap_or_default();
+        let ahead =
+            space.get(look.position as usize..look.end.min(space.len() as u64) as usize).unwrap_or_default();
         let guesses = self.guesses.get_mut();
-        let (slot, answer) = match look.question {
-            Question::Peek(slot) => (slot, peek_at(ahead, guesses.format(slot))),
-            Question::Remaining(slot) => (slot, Ok(ahead.len() as i128)),
-            Question::Holds(slot, condition) => {
-                (slot, guesses.looks.conditions.hold(condition, ahead).map(i128::from))
+        let answered = match &look.question {
+            &Question::Peek(slot) => peek_at(ahead, guesses.format(slot)).map(|value| self.set(slot, value)),
+            &Question::Remaining(slot) => return self.set(slot, ahead.len() as i128),
+            &Question::Holds(run) => {
+                guesses.looks.conditions.answer(run, ahead).map(|is_right| guesses.wrong |= !is_right)
             }
-            Question::Stop(ref stuffing, size) if stuffing.stops_after(ahead, size) => return,
-            Question::Stop(..) => {
+            Question::Stop(stuffed) if stuffed.0.stops_after(ahead, stuffed.1) => return,
+            Question::Stop(_) => {
                 let message =
                     "what follows these stuffed bytes does not end them, so it would be read with them";
                 return self.complain(look.ticket, ErrorKind::Inconsistent, message);
             }
         };
-        match answer {
-            Ok(value) => self.set(slot, value),
-            Err(format) => {
-                let message =
-                    format_args!("reading would peek at a `{format}` here, but the region ends first");
-                self.complain(look.ticket, ErrorKind::Inconsistent, message);
-            }
+        if let Err(format) = answered {
+            let message = format_args!("reading would peek at a `{format}` here, but the region ends first");
+            self.complain(look.ticket, ErrorKind::Inconsistent, message);
         }
     }
 }

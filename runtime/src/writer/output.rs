@@ -101,6 +101,12 @@ impl<'o> Output<'o> {
         }
     }
 
+    /// Flips the bits of `mask`, from this index on.
+    pub(super) fn flip(&mut self, index: usize, mask: &[u8]) {
+        let all = self.buffer.as_deref_mut().unwrap_or(&mut self.vec);
+        all.iter_mut().skip(index).zip(mask).for_each(|(byte, mask)| *byte ^= mask);
+    }
+
     /// The bytes from this index on.
     #[inline]
     pub(super) fn since(&self, index: usize) -> &[u8] {

@@ -72,8 +72,8 @@ impl Writer<'_> {
             Some(&Transform(Kind::Joined { started })) => self.join(started, plain, saved)?,
             Some(Transform(Kind::Stuffed(stuffing))) if extent != Extent::Region => {
                 self.pack(&plain, codec, extent, saved)?;
-                let question = Question::Stop(stuffing.clone().into(), self.out.len() - start);
-                self.look_later(question, position, self.ticket()?);
+                let question = Question::Stop((stuffing.clone(), self.out.len() - start).into());
+                self.guesses.borrow_mut().looks.add(question, position, self.ticket()?);
             }
             _ => self.pack(&plain, codec, extent, saved)?,
         }

@@ -1,6 +1,6 @@
 //! Conditions that the writer guesses as a whole.
 
-use super::{BinaryOp, Expr, IntWire, Lookahead, UnaryOp};
+use super::{BinaryOp, Expr, IntWire, Lookahead, Match, Patterns, UnaryOp};
 
 /// One comparison of a look with a constant, as the runtime's `Test` has it.
 #[derive(Clone, Copy, Debug)]
@@ -26,10 +26,30 @@ pub enum Foresight<'e> {
     Both(BinaryOp, &'e Expr, &'e Expr),
 }
 
+impl Match {
+    /// If the subject is a look: tests that hold if it picks the arm at this place.
+    pub fn foresight(&self, place: usize) -> Option<Vec<Test>> {
+        let (peek, is_else) = (self.subject.as_checked_look()?, self.arms[place].patterns == Patterns::Else);
+        let listed = if is_else { &self.arms[..place] } else { &self.arms[place..=place] };
+        let ranges = listed
+            .iter()
+            .flat_map(|arm| if let Patterns::Ints(ranges) = &arm.patterns { &ranges[..] } else { &[] });
+        let count = u8::try_from(ranges.clone().count()).ok().filter(|count| (1..u8::MAX).contains(count))?;
+        let [if_none, if_one] = if is_else { [count, count + 1] } else { [count + 1, count] };
+        let next = |later| [if later < count { later } else { if_none }, if_one];
+        Some(
+            ranges
+                .zip(1..)
+                .map(|(range, later)| Test { peek, range: (range.min, range.max), next: next(later) })
+                .collect(),
+        )
+    }
+}
+
 impl Expr {
     /// See [`Foresight`].
     pub fn foresight(&self) -> Foresight<'_> {
-        if !self.any(&mut |part| part.as_test().is_some()) {
+        if !self.has_test() {
             return Foresight::None;
         }
         match (self.count_tests(), self) {
@@ -46,15 +66,10 @@ impl Expr {
         }
     }
 
-    /// A test that goes on at 1 if this comparison holds, and at 0 otherwise. A look with a note is guessed on its own.
+    /// A test that goes on at 1 if this comparison holds, and at 0 otherwise.
     fn as_test(&self) -> Option<Test> {
         let Self::Binary(op, look, constant) = self else { return None };
-        let peek = match **look {
-            Self::Lookahead(Lookahead::Peek(wire, skip), None) => Some((wire, skip)),
-            Self::Lookahead(Lookahead::Remaining, None) => None,
-            _ => return None,
-        };
-        let constant = constant.as_int()?;
+        let (peek, constant) = (look.as_checked_look()?, constant.as_int()?);
         let range = match op {
             BinaryOp::Eq | BinaryOp::Ne => (constant, constant),
             BinaryOp::Ge | BinaryOp::Lt => (constant, u64::MAX.into()),
@@ -63,6 +78,23 @@ impl Expr {
         };
         let is_opposite = matches!(op, BinaryOp::Ne | BinaryOp::Lt | BinaryOp::Gt);
         Some(Test { peek, range, next: [is_opposite.into(), (!is_opposite).into()] })
+    }
+
+    /// What it peeks at, if it is a look that is only checked. One with a note is guessed on its own.
+    fn as_checked_look(&self) -> Option<Option<(IntWire, u16)>> {
+        match *self {
+            Self::Lookahead(Lookahead::Peek(wire, skip), None) => Some(Some((wire, skip))),
+            Self::Lookahead(Lookahead::Remaining, None) => Some(None),
+            _ => None,
+        }
+    }
+
+    fn has_test(&self) -> bool {
+        match self {
+            Self::Unary(UnaryOp::Not, operand) => operand.has_test(),
+            Self::Binary(BinaryOp::And | BinaryOp::Or, left, right) => left.has_test() || right.has_test(),
+            _ => self.as_test().is_some(),
+        }
     }
 
     fn count_tests(&self) -> Option<u8> {

@@ -290,8 +290,11 @@ impl Body<'_, Writing> {
                 self.emit_try_call(quote!(check_ref(#is_new, #holds_entry)));
             }
             ArmCheck::Picked => {
-                let (picked, label) =
-                    (self.bind("picked", self.picks(choice, variant)), &union.variants[variant].label);
+                let picked = match choice.foresight(variant) {
+                    Some(tests) => self.foresee(&tests, &quote!(true)).code,
+                    None => self.picks(choice, variant),
+                };
+                let (picked, label) = (self.bind("picked", picked), &union.variants[variant].label);
                 self.emit_try_call(quote!(check_arm(#picked, #text, #label)));
             }
         }

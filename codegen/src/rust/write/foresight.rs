@@ -14,10 +14,7 @@ impl Body<'_, Writing> {
     pub(super) fn foreseen(&self, condition: &Expr, asks: &TokenStream) -> Value {
         match condition.foresight() {
             Foresight::None => self.expr(condition),
-            Foresight::Tests(tests) => {
-                let tests = tests.iter().map(|test| self.test(test));
-                Value::temp(self.try_call(quote!(foresee(&[#(#tests),*], #asks))), Type::Bool)
-            }
+            Foresight::Tests(tests) => self.foresee(&tests, asks),
             Foresight::Not(operand) => self.foreseen(operand, &quote!(!(#asks))).negated(),
             Foresight::Both(op, left, right) => {
                 let [left, right] =
@@ -27,6 +24,11 @@ impl Body<'_, Writing> {
                 Value::new(code, Precedence::Or, Type::Bool)
             }
         }
+    }
+
+    pub(super) fn foresee(&self, tests: &[Test], asks: &TokenStream) -> Value {
+        let tests = tests.iter().map(|test| self.test(test));
+        Value::temp(self.try_call(quote!(foresee(&[#(#tests),*], #asks))), Type::Bool)
     }
 
     fn test(&self, &Test { peek, range: (least, greatest), next }: &Test) -> TokenStream {
