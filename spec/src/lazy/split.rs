@@ -21,7 +21,7 @@ impl Lazy {
     /// Makes lazy all that can be read alone, and that the rest can be read without.
     pub fn of(spec: &Spec) -> Self {
         let mut spec = spec.clone();
-        let (members, mentions) = (members(&mut spec), mentions(&spec));
+        let (members, mut mentions) = (members(&mut spec), mentions(&spec));
         let (mut parts, mut homes) = (Vec::new(), Vec::new());
         for (id, statement) in choose(&mut spec, &mentions, &members) {
             if let Some(cut) = cut::Cut::plan(&spec, id, statement, &members) {
@@ -30,6 +30,8 @@ impl Lazy {
             }
         }
         homes.extend(parts.iter().map(|part| part.record.0));
+        // The parts are new records.
+        mentions.resize(spec.records.len(), Vec::new());
         let changed = reached(&reversed(&mentions), homes);
         for shape in spec.shapes.iter_mut().filter(|shape| changed[shape.record.0]) {
             shape.layout = false;
