@@ -153,14 +153,33 @@ pub(super) fn branch(test: &TokenStream, then: &TokenStream, otherwise: &TokenSt
         }
         // The links of a chain stand side by side even with statements between them, however many there are.
         [before @ .., _, label, _, TokenTree::Group(links)] if is_word(label, "else_if") => {
-            let links = links.stream();
-            quote!('else_if: { if #test { #then break 'else_if; } #(#before)* #links })
+            let (then, before, links) = (nested(then.clone()), nested(quote!(#(#before)*)), links.stream());
+            quote!('else_if: { if #test { #then break 'else_if; } #before #links })
         }
         [.., before, _] if is_word(before, "else") => {
+            let (then, otherwise) = (nested(then.clone()), nested(otherwise.clone()));
             quote!('else_if: { if #test { #then break 'else_if; } #otherwise })
         }
         _ => quote!(if #test { #then } else { #otherwise }),
     }
+}
+
+/// Statements that go inside a chain, with other labels for their own chains: rustc warns of one that shadows.
+fn nested(statements: TokenStream) -> TokenStream {
+    let mut is_label = false;
+    let renamed = statements.into_iter().map(|token| -> TokenTree {
+        let starts_label = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\'');
+        match (std::mem::replace(&mut is_label, starts_label), token) {
+            (true, TokenTree::Ident(name)) if name.to_string().starts_with("else_if") => {
+                format_ident!("{name}_in").into()
+            }
+            (_, TokenTree::Group(group)) => {
+                proc_macro2::Group::new(group.delimiter(), nested(group.stream())).into()
+            }
+            (_, token) => token,
+        }
+    });
+    renamed.collect()
 }
 
 /// What the writer checks a layout against.
