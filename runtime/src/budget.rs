@@ -41,7 +41,8 @@ impl Budget {
     #[inline]
     pub fn new(limits: Limits, input: usize) -> Self {
         let all = limits.memory.saturating_add(input.saturating_mul(FOR_A_BYTE));
-        let drawn = all.min(4 * INSTALMENT);
+        // A dump draws on three budgets at once, and all that they grant untried must fit a capped process.
+        let drawn = all.min(2 * INSTALMENT);
         Self { drawn, undrawn: all - drawn }
     }
 

@@ -208,6 +208,14 @@ fn a_stream_of_gigabytes_meets_the_default_budget() {
 }
 
 #[test]
+fn the_budgets_of_a_tree_and_its_values_fit_the_cap_together() {
+    let folder =
+        Folder::with_spec("Node n\nNode { u8 a; if a != 0 { at a { Node left }; at a { Node right } } }");
+    folder.put("a.bin", (1..100).chain([0]).collect::<Vec<u8>>());
+    capped(&folder, "dump a.sniff a.bin").exits(1, &["--max-memory"]);
+}
+
+#[test]
 fn a_budget_beyond_the_cap_ends_in_a_refusal() {
     let spec =
         "endian little\nu16 n\nfor i in 0..n as copies { u8 offset; at offset { utf8 text[6000000] } }";
