@@ -28,7 +28,7 @@ impl NoteSink<'_> {
     pub fn unusual_bytes(self, found: &[u8], usual: &[u8], witnesses: &[i128]) {
         // Some `memcmp`s are very slow to look at an empty slice that points nowhere.
         if !(found.is_empty() && usual.is_empty()) && found != usual {
-            self.keep(&[], &[&stamp(0, usual, witnesses), found].concat());
+            self.hiding(found).keep(&[], &[&stamp(0, usual, witnesses), found].concat());
         }
     }
 }
