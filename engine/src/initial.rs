@@ -26,5 +26,5 @@ pub(crate) fn initial_slots(spec: &Spec, id: ShapeId) -> std::rc::Rc<[Value]> {
         Some(initial) => initial.into(),
         None => Value::initial(spec, &slot.ty),
     });
-    slots.chain(spec[id].layout.then(|| Value::Layout(Default::default()))).collect()
+    slots.chain(spec[id].layout.then_some(Value::Layout(None))).collect()
 }

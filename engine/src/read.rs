@@ -106,7 +106,9 @@ impl<'s> Reading<'s> {
             self.written_arms.take().into_iter().for_each(|arms| r.expect_arms(arms));
             let mut value = self.record(r, what.record, what.inputs.len())?;
             let gaps = match value.slots_mut().last_mut() {
-                Some(Value::Layout(layout)) if what.spec[what.record].places => Some(layout),
+                Some(Value::Layout(layout)) if what.spec[what.record].places => {
+                    Some(&mut **layout.get_or_insert_default())
+                }
                 _ => None,
             };
             if let Some(tracer) = self.tracer.as_mut().filter(|_| gaps.is_some()) {

@@ -42,11 +42,14 @@ pub enum Value {
     /// What the JSON of a `plain` format says of a `match`: for each arm, its variant if it fits, or else absent.
     /// The writer picks one by the subject.
     Candidates(Rc<[Value]>),
-    /// The `_layout` of a struct.
-    Layout(Layout),
+    /// The `_layout` of a struct, unless it is empty.
+    Layout(Option<Box<Layout>>),
     /// Only in the writer's cells: the number of a late value.
     Late(usize),
 }
+
+// A large file has millions.
+const _: () = assert!(size_of::<Value>() <= 24);
 
 /// A 128-bit integer without its alignment, which would make every value a third larger.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -172,7 +175,7 @@ impl Value {
             Self::Paged(paged) => Self::Paged(Rc::new(paged.without_layout())),
             Self::Struct(slots) => Self::Struct(slots.iter().map(Self::without_layout).collect()),
             Self::Variant(n, slots) => Self::Variant(*n, slots.iter().map(Self::without_layout).collect()),
-            Self::Layout(_) => Self::Layout(Layout::default()),
+            Self::Layout(_) => Self::Layout(None),
             other => other.clone(),
         }
     }
@@ -212,7 +215,7 @@ impl PartialEq for Value {
 
 /// The layout among the slots of a struct.
 pub(super) fn layout_in(slots: &[Value]) -> Option<&Layout> {
-    if let Some(Value::Layout(layout)) = slots.last() { Some(layout) } else { None }
+    if let Some(Value::Layout(layout)) = slots.last() { layout.as_deref() } else { None }
 }
 
 impl From<&Constant> for Value {

@@ -9,6 +9,9 @@ use std::{panic, thread};
 /// Enough for the deepest blocks in the deepest records. Only the part that is used costs memory.
 pub const AMPLE: usize = 128 << 20;
 
+/// There are no threads there, and the linker's stack is 1 MiB.
+const WASM: usize = 768 << 10;
+
 thread_local! {
     /// Where this thread's stack stood when its host gave a budget, and that budget.
     static BUDGET: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
@@ -26,6 +29,9 @@ pub fn with_budget<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
 pub fn with_room<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     if BUDGET.get().is_some() {
         return work();
+    }
+    if cfg!(target_family = "wasm") {
+        return with_budget(WASM, work);
     }
     thread::scope(|scope| {
         let worker =

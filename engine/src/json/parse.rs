@@ -164,7 +164,7 @@ impl<'de> Visitor<'de> for Slots<'_> {
             let value = match slot {
                 _ if !values[place].is_absent() => Err(Error::custom("the key is given twice")),
                 Some(slot) => input.next_value_seed(Typed(parser, &slot.ty)),
-                None => input.next_value().map(Value::Layout),
+                None => input.next_value().map(|layout: Layout| Value::Layout(Some(layout.into()))),
             };
             values[place] = parser.under_key(slot.map_or(LAYOUT_KEY, |slot| &slot.name), value)?;
             key.likely = place + 1;
@@ -175,7 +175,7 @@ impl<'de> Visitor<'de> for Slots<'_> {
             return parser.under_key(&slot.name, Err(Error::custom("the key is missing")));
         }
         if let Some(layout @ Value::Absent) = values.get_mut(shape.slots.len()) {
-            *layout = Value::Layout(Layout::default());
+            *layout = Value::Layout(None);
         }
         Ok(slots)
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use sniff_runtime::__private::{NoteSink, Notes};
-use sniff_runtime::{Layout, Reader, Result};
+use sniff_runtime::{Reader, Result};
 use sniff_spec::ir::{ItemNotes, Note, ShapeId};
 
 use super::{ALLOCATION, Reading};
@@ -23,7 +23,7 @@ impl Reading<'_> {
         self.charge(r, ALLOCATION + shape.slots.len() * size_of::<Value>())?;
         self.slots.resize_with(start + shape.slots.len(), Value::default);
         if shape.layout {
-            self.slots.push(Value::Layout(Layout::default()));
+            self.slots.push(Value::Layout(None));
         }
         self.fill(r, id, start, fill)?;
         Ok(if self.slots.len() == start {
@@ -62,8 +62,10 @@ impl Reading<'_> {
 
     #[inline(never)]
     fn end_notes(&mut self) {
-        if let (Some((_, notes)), Some(Value::Layout(layout))) = (self.notes.pop(), self.slots.last_mut()) {
-            notes.add_to(layout);
+        if let (Some((_, notes)), Some(Value::Layout(layout))) = (self.notes.pop(), self.slots.last_mut())
+            && !notes.is_empty()
+        {
+            notes.add_to(layout.get_or_insert_default());
         }
     }
 

@@ -30,6 +30,7 @@ struct Entry {
     used: Cell<bool>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a type is large only where another crate turns on all of syn")]
 enum Value {
     Nothing,
     Expr(Expr),

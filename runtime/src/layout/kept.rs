@@ -48,6 +48,12 @@ impl Notes {
         Self { signature, ..Self::default() }
     }
 
+    /// Whether it has none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.count() == 0
+    }
+
     #[inline(always)]
     fn count(&self) -> usize {
         self.few.len() + self.rows.len()

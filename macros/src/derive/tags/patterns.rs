@@ -15,6 +15,7 @@ use crate::derive::places::{Places, all, mistake, refuse, spelling};
 use crate::derive::types::scalar_in_rust;
 
 /// Where an enum's tag comes from.
+#[allow(clippy::large_enum_variant, reason = "a type is large only where another crate turns on all of syn")]
 pub enum Tag {
     /// A field of this type, just before the variant's own.
     Prefix(syn::Type),
