@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-/// A piece that is expected further on than this, beyond all the bytes so far, would leave a costly hole.
+/// An expected offset is not trusted, so the holes of an image are at most this much larger than all the pieces.
 const REACH: usize = 1 << 16;
 
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub(crate) struct Store {
     pub(crate) image: Image,
     /// The bytes of all other pieces, end to end.
     pub(crate) others: Vec<u8>,
+    /// How many bytes the pieces have in all.
+    size: usize,
 }
 
 /// Pieces at their expected offsets.
@@ -63,9 +65,8 @@ impl Store {
     #[inline]
     pub(crate) fn add(&mut self, bytes: &[u8], expected: Option<usize>) -> Stored {
         let (Image { bytes: image, held, .. }, len) = (&mut self.image, bytes.len());
-        let reach = REACH + image.len() + self.others.len() + len;
-        let is_near =
-            |start: &usize| len > 0 && start.checked_sub(image.len()).is_some_and(|hole| hole <= reach);
+        self.size += len;
+        let is_near = |start: &usize| len > 0 && (image.len()..=REACH + 2 * self.size).contains(start);
         let Some(start) = expected.filter(is_near) else {
             self.others.extend_from_slice(bytes);
             return Stored { start: self.others.len() - len, len, is_in_image: false };

@@ -96,3 +96,15 @@ fn a_forged_gap_costs_no_memory() {
     file.layout = notes.finish();
     assert_eq!(write(&file).unwrap_err().kind(), ErrorKind::Limit);
 }
+
+#[test]
+fn forged_places_that_double_cost_no_memory() {
+    let mut file = read(&[0, 1, 3, 1, 5]);
+    let item = |bits: u32| {
+        let mut notes = Notes::default();
+        notes.next(1).keep(&[1 << bits, 2], &[]);
+        ([5].into(), notes.finish())
+    };
+    file.items = (15..60).map(item).collect();
+    assert_eq!(write(&file).unwrap().0.len(), 2 + 3 * 45);
+}

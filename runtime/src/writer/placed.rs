@@ -193,7 +193,7 @@ impl Writer<'_> {
         let (mut all, is_closed) = (core::mem::take(&mut self.pieces), self.seal.is_some());
         let (share, provisional) = (self.attempt < SHARING_PASSES, self.guesses.get_mut().wrong);
         let (mut out, before) = (core::mem::take(self.out.vec()), Before::of(saved));
-        let Store { image, others } = core::mem::take(&mut self.store);
+        let Store { image, others, .. } = core::mem::take(&mut self.store);
         let (main, unread, pieces, others) =
             (&out[start..], &unread[..], &all[self.first_piece..], &others[..]);
         let mut space =
