@@ -1,23 +1,26 @@
 //! DEFLATE (RFC 1951), bare and in its zlib wrapper (RFC 1950).
 
-use alloc::boxed::Box;
 use alloc::vec;
-#[cfg(any(feature = "deflate", feature = "zlib"))]
 use alloc::vec::Vec;
 
-use miniz_oxide::inflate::TINFLStatus;
-use miniz_oxide::inflate::core::{DecompressorOxide, decompress, inflate_flags};
+use zlib_rs::{DeflateConfig, Inflate, InflateFlush, ReturnCode, Status};
 
 #[cfg(any(feature = "deflate", feature = "zlib"))]
 use super::Codec;
 use super::room::Room;
 use super::{CodecError, Decoded};
 
-/// zlib's own default.
-pub(super) const LEVEL: u8 = 6;
 const FIRST_BUFFER: usize = 4096;
-/// How far back a stream may refer.
-const WINDOW: usize = 1 << 15;
+/// A stream may refer 32 KiB back.
+const WINDOW_BITS: u8 = 15;
+
+/// What is around a DEFLATE stream.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wrapper {
+    #[cfg_attr(not(any(feature = "deflate", feature = "gzip")), expect(dead_code))]
+    None,
+    Zlib,
+}
 
 /// A bare DEFLATE stream, as in a ZIP entry. Other bytes may follow it in its region, and an edit keeps them.
 #[cfg(feature = "deflate")]
@@ -27,11 +30,11 @@ pub struct Deflate;
 #[cfg(feature = "deflate")]
 impl Codec for Deflate {
     fn decode(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
-        inflate(input, Room::new(size, limit)?, 0)
+        inflate(input, Room::new(size, limit)?, Wrapper::None)
     }
 
     fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError> {
-        Ok(miniz_oxide::deflate::compress_to_vec(plain, LEVEL))
+        deflate(plain, Wrapper::None)
     }
 
     fn decode_region(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
@@ -39,12 +42,12 @@ impl Codec for Deflate {
     }
 
     fn pass_over(&self, next: &mut dyn FnMut() -> Option<u8>, limit: usize) -> bool {
-        take_stream(next, limit, 0);
+        take_stream(next, limit, Wrapper::None);
         true
     }
 
     fn carry_over(&self, fresh: &[u8], old: &[u8]) -> Option<Vec<u8>> {
-        after_stream(old, 0).filter(|tail| !tail.is_empty()).map(|tail| [fresh, tail].concat())
+        after_stream(old, Wrapper::None).filter(|tail| !tail.is_empty()).map(|tail| [fresh, tail].concat())
     }
 }
 
@@ -57,11 +60,11 @@ pub struct Zlib;
 #[cfg(feature = "zlib")]
 impl Codec for Zlib {
     fn decode(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
-        inflate(input, Room::new(size, limit)?, inflate_flags::TINFL_FLAG_PARSE_ZLIB_HEADER)
+        inflate(input, Room::new(size, limit)?, Wrapper::Zlib)
     }
 
     fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError> {
-        Ok(miniz_oxide::deflate::compress_to_vec_zlib(plain, LEVEL))
+        deflate(plain, Wrapper::Zlib)
     }
 
     fn decode_region(&self, input: &[u8], size: Option<usize>, limit: usize) -> Result<Decoded, CodecError> {
@@ -69,78 +72,102 @@ impl Codec for Zlib {
     }
 
     fn pass_over(&self, next: &mut dyn FnMut() -> Option<u8>, limit: usize) -> bool {
-        take_stream(next, limit, inflate_flags::TINFL_FLAG_PARSE_ZLIB_HEADER);
+        take_stream(next, limit, Wrapper::Zlib);
         true
     }
 
     fn carry_over(&self, fresh: &[u8], old: &[u8]) -> Option<Vec<u8>> {
-        after_stream(old, inflate_flags::TINFL_FLAG_PARSE_ZLIB_HEADER)
-            .filter(|tail| !tail.is_empty())
-            .map(|tail| [fresh, tail].concat())
+        after_stream(old, Wrapper::Zlib).filter(|tail| !tail.is_empty()).map(|tail| [fresh, tail].concat())
     }
 }
 
-/// What follows the stream at the start of `input`, if that is sound. Its content is not kept.
-pub(super) fn after_stream(mut input: &[u8], flags: u32) -> Option<&[u8]> {
-    let (mut state, mut window, mut at) = (Box::<DecompressorOxide>::default(), vec![0; WINDOW], 0);
-    loop {
-        let (status, taken, written) = decompress(&mut state, input, &mut window, at, flags);
-        (input, at) = (input.get(taken..)?, (at + written) % WINDOW);
-        if status != TINFLStatus::HasMoreOutput {
-            return (status == TINFLStatus::Done).then_some(input);
+/// Packs at zlib's default level.
+pub(super) fn deflate(plain: &[u8], wrapper: Wrapper) -> Result<Vec<u8>, CodecError> {
+    let window_bits = if wrapper == Wrapper::Zlib { 1 } else { -1 } * i32::from(WINDOW_BITS);
+    let mut packed = vec![0; zlib_rs::compress_bound(plain.len())];
+    let config = DeflateConfig { window_bits, ..DeflateConfig::default() };
+    let (made, ReturnCode::Ok) = zlib_rs::compress_slice(&mut packed, plain, config) else {
+        return Err(CodecError::TooLarge);
+    };
+    let size = made.len();
+    packed.truncate(size);
+    packed.shrink_to_fit();
+    Ok(packed)
+}
+
+struct Inflater(Inflate);
+
+impl Inflater {
+    fn new(wrapper: Wrapper) -> Self {
+        Self(Inflate::new(wrapper == Wrapper::Zlib, WINDOW_BITS))
+    }
+
+    fn used(&self) -> usize {
+        self.0.total_in() as usize
+    }
+
+    fn made(&self) -> usize {
+        self.0.total_out() as usize
+    }
+
+    /// Goes on as far as `input` and `room` allow, and says whether the stream has ended.
+    fn step(&mut self, input: &[u8], room: &mut [u8]) -> Result<bool, CodecError> {
+        let before = (self.0.total_in(), self.0.total_out());
+        match self.0.decompress(input, room, InflateFlush::Finish) {
+            Ok(Status::StreamEnd) => Ok(true),
+            Ok(_) if before == (self.0.total_in(), self.0.total_out()) => Err(CodecError::Truncated),
+            Ok(_) => Ok(false),
+            Err(_) => Err(CodecError::Invalid(match self.0.error_message() {
+                Some("incorrect data check") => "the stream's Adler-32 checksum does not match".into(),
+                _ => "the stream is damaged, or in another encoding".into(),
+            })),
         }
     }
 }
 
+/// What follows the stream at the start of `input`, if that is sound. Its content is not kept.
+pub(super) fn after_stream(input: &[u8], wrapper: Wrapper) -> Option<&[u8]> {
+    let (mut stream, mut room) = (Inflater::new(wrapper), vec![0; 1 << WINDOW_BITS]);
+    while !stream.step(&input[stream.used()..], &mut room).ok()? {}
+    Some(&input[stream.used()..])
+}
+
 /// Takes the bytes of one stream, if it is sound and within the limit.
-pub(super) fn take_stream(next: &mut dyn FnMut() -> Option<u8>, limit: usize, flags: u32) -> Option<()> {
-    let (mut state, mut window, mut size) = (Box::<DecompressorOxide>::default(), vec![0; WINDOW], 0);
-    let (flags, mut byte) = (flags | inflate_flags::TINFL_FLAG_HAS_MORE_INPUT, None);
-    while size <= limit {
-        let (status, taken, written) =
-            decompress(&mut state, byte.as_slice(), &mut window, size % WINDOW, flags);
-        size += written;
-        byte = match status {
-            TINFLStatus::NeedsMoreInput => Some(next()?),
-            TINFLStatus::HasMoreOutput => byte.filter(|_| taken == 0),
-            _ => return (status == TINFLStatus::Done).then_some(()),
+pub(super) fn take_stream(
+    next: &mut dyn FnMut() -> Option<u8>,
+    limit: usize,
+    wrapper: Wrapper,
+) -> Option<()> {
+    let (mut stream, mut room, mut byte) = (Inflater::new(wrapper), vec![0; 1 << WINDOW_BITS], None);
+    while stream.made() <= limit {
+        let used = stream.used();
+        byte = match stream.step(byte.as_slice(), &mut room) {
+            Ok(false) => byte.filter(|_| stream.used() == used),
+            Err(CodecError::Truncated) => Some(next()?),
+            ended => return ended.ok().map(drop),
         };
     }
     None
 }
 
 /// Inflates into a buffer that grows with the output, so a false size allocates nothing.
-pub(super) fn inflate(input: &[u8], room: Room, flags: u32) -> Result<Decoded, CodecError> {
-    let flags = flags | inflate_flags::TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
+pub(super) fn inflate(input: &[u8], room: Room, wrapper: Wrapper) -> Result<Decoded, CodecError> {
     // The spare byte lets a stream that fills its room reach its end marker.
     let capacity = room.most().saturating_add(1);
-    let mut state = Box::<DecompressorOxide>::default();
-    let mut bytes = vec![0; FIRST_BUFFER.min(capacity)];
-    let (mut used, mut filled) = (0, 0);
+    let (mut stream, mut bytes) = (Inflater::new(wrapper), vec![0; FIRST_BUFFER.min(capacity)]);
     loop {
-        let rest = input.get(used..).unwrap_or_default();
-        let (status, taken, written) = decompress(&mut state, rest, &mut bytes, filled, flags);
-        used += taken;
-        filled += written;
-        match status {
-            TINFLStatus::Done => {
-                bytes.truncate(filled);
-                bytes.shrink_to_fit();
-                return room.accept(bytes, used);
-            }
-            TINFLStatus::HasMoreOutput if bytes.len() == capacity => return Err(room.exceeded()),
-            TINFLStatus::HasMoreOutput => {
-                let grown = bytes.len().saturating_mul(2).min(capacity);
-                bytes.try_reserve_exact(grown - bytes.len()).map_err(|_| CodecError::TooLarge)?;
-                bytes.resize(grown, 0);
-            }
-            TINFLStatus::NeedsMoreInput | TINFLStatus::FailedCannotMakeProgress => {
-                return Err(CodecError::Truncated);
-            }
-            TINFLStatus::Adler32Mismatch => {
-                return Err(CodecError::Invalid("the stream's Adler-32 checksum does not match".into()));
-            }
-            _ => return Err(CodecError::Invalid("the stream is damaged, or in another encoding".into())),
+        let (used, made) = (stream.used(), stream.made());
+        if made == capacity {
+            return Err(room.exceeded());
+        } else if made == bytes.len() {
+            let grown = made.saturating_mul(2).min(capacity);
+            bytes.try_reserve_exact(grown - made).map_err(|_| CodecError::TooLarge)?;
+            bytes.resize(grown, 0);
+        }
+        if stream.step(&input[used..], &mut bytes[made..])? {
+            bytes.truncate(stream.made());
+            bytes.shrink_to_fit();
+            return room.accept(bytes, stream.used());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::flate::{LEVEL, after_stream, inflate, take_stream};
+use super::flate::{Wrapper, after_stream, deflate, inflate, take_stream};
 use super::room::{Room, take};
 use super::{Codec, CodecError, Decoded};
 use crate::checksum::crc32;
@@ -34,7 +34,7 @@ impl Codec for Gzip {
     }
 
     fn encode(&self, plain: &[u8]) -> Result<Vec<u8>, CodecError> {
-        let body = miniz_oxide::deflate::compress_to_vec(plain, LEVEL);
+        let body = deflate(plain, Wrapper::None)?;
         Ok([&SIGNATURE[..], &PLAIN_FIELDS, &body, &trailer(plain)].concat())
     }
 
@@ -50,7 +50,7 @@ impl Codec for Gzip {
     fn carry_over(&self, fresh: &[u8], old: &[u8]) -> Option<Vec<u8>> {
         let mut tail = old;
         while starts_member(tail) {
-            tail = after_stream(after_header(tail).ok()?, 0)?.get(TRAILER..)?;
+            tail = after_stream(after_header(tail).ok()?, Wrapper::None)?.get(TRAILER..)?;
         }
         Some([&renewed_header(old)?, after_header(fresh).unwrap_or_default(), tail].concat())
     }
@@ -63,7 +63,7 @@ fn starts_member(input: &[u8]) -> bool {
 
 fn member(input: &[u8], room: Room) -> Result<Decoded, CodecError> {
     let body = after_header(input)?;
-    let Decoded { bytes, used } = inflate(body, room, 0)?;
+    let Decoded { bytes, used } = inflate(body, room, Wrapper::None)?;
     let (found, rest) = body.get(used..).and_then(<[u8]>::split_first_chunk).ok_or(CodecError::Truncated)?;
     if *found != trailer(&bytes) {
         return Err(CodecError::Invalid("the stream's CRC-32 or length does not match".into()));
@@ -83,7 +83,7 @@ fn take_member(next: &mut dyn FnMut() -> Option<u8>, limit: usize) -> Option<()>
         while next()? != 0 {}
     }
     take(next, if flags & HAS_HEADER_CRC != 0 { 2 } else { 0 })?;
-    take_stream(next, limit, 0)?;
+    take_stream(next, limit, Wrapper::None)?;
     take(next, TRAILER).map(drop)
 }
 
