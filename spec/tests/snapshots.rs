@@ -45,11 +45,10 @@ fn first_word(value: &impl std::fmt::Debug) -> String {
     format!("{value:?}").chars().take_while(char::is_ascii_alphabetic).collect()
 }
 
-/// Lowering names what a later pass numbers by a stand-in. None of those may reach a back end.
+/// What a later pass settles must not reach a back end as lowering left it.
 fn assert_finished(spec: &Spec) {
     let text = format!("{:?}", spec.records);
-    for stand_in in ["site: 0 ".to_owned(), format!("Id({})", usize::MAX), format!("Id({})", usize::MAX - 1)]
-    {
+    for stand_in in ["Declared(".to_owned(), format!("Id({})", usize::MAX)] {
         let before = text.split_once(&stand_in).map(|(before, _)| before.rsplit("Statement {").next());
         assert!(before.is_none(), "`{}` has `{stand_in}` after {before:?}", spec.name);
     }

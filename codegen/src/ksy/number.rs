@@ -88,7 +88,7 @@ impl Frame<'_, '_> {
     /// Has an attribute read one of Kaitai's own numbers. The first fixed order becomes the file's default.
     pub fn ordered(&mut self, attr: AttrId, name: &str, order: ByteOrder) -> Said<Code> {
         match order {
-            ByteOrder::Fixed(endian) => {
+            ByteOrder::Fixed(endian) | ByteOrder::Declared(endian) => {
                 let is_usual = *self.model().endian.get_or_insert(endian) == endian;
                 let suffix = if is_usual {
                     ""

@@ -225,20 +225,22 @@ impl<'e, S: Side> Body<'e, S> {
     }
 
     /// What has the notes of a note's struct, and the note's site.
-    pub(super) fn note_site(&self, note: Note) -> (TokenStream, proc_macro2::Literal) {
+    pub(super) fn note_site(&self, note: Option<Note>) -> (TokenStream, proc_macro2::Literal) {
         let none = if S::WRITES { quote!($SavedNotes::default()) } else { quote!($Notes::default()) };
-        (self.notes_of(note.shape).map_or(none, |notes| quote!(#notes)), spell::size(note.site as usize))
+        let notes = note.and_then(|note| self.notes_of(note.shape)).map_or(none, |notes| quote!(#notes));
+        (notes, spell::size(note.map_or(0, |note| note.site as usize)))
     }
 
     /// The reader's sink or the writer's saved note, for this run of a site.
-    pub(super) fn note(&self, note: Note) -> TokenStream {
+    pub(super) fn note(&self, note: impl Into<Option<Note>>) -> TokenStream {
+        let note = note.into();
         let (notes, site) = self.note_site(note);
-        quote!(#notes.next(#site))
+        if S::WRITES && note.is_none() { quote!($None) } else { quote!(#notes.next(#site)) }
     }
 
+    /// The reader's sink, where the runtime can do without one.
     pub(super) fn optional_note(&self, note: Option<Note>) -> TokenStream {
-        let note = note.map(|note| self.note(note));
-        if S::WRITES { note.unwrap_or(quote!($None)) } else { spell::option(note) }
+        if S::WRITES { self.note(note) } else { spell::option(note.map(|note| self.note(note))) }
     }
 
     pub(super) fn within(&self) -> Within {

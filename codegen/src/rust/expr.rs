@@ -268,7 +268,7 @@ impl<S: Side> Body<'_, S> {
                 Value::wide(quote!($functions::alignment(#io.position() + #io.remaining() as u64, #choices)))
             }
         };
-        let Some((notes, site)) = note.filter(|_| !S::WRITES).map(|note| self.note_site(note)) else {
+        let Some((notes, site)) = note.filter(|_| !S::WRITES).map(|note| self.note_site(Some(note))) else {
             return value;
         };
         Value::wide(quote!(#notes.seeded(#site, #value)))

@@ -56,8 +56,8 @@ pub(super) fn native(wire: IntWire) -> Option<ByteOrder> {
 pub(super) fn is_big(order: ByteOrder, cell: impl FnOnce(CellId) -> TokenStream) -> TokenStream {
     match order {
         ByteOrder::Cell(id) => cell(id),
-        ByteOrder::BIG => quote!(true),
-        ByteOrder::LITTLE => quote!(false),
+        _ if order.fixed() == Some(Endian::Big) => quote!(true),
+        _ => quote!(false),
     }
 }
 
@@ -70,12 +70,12 @@ pub(super) fn forms_name(id: NumberId) -> proc_macro2::Ident {
 pub(super) fn format(wire: IntWire, cell: impl FnOnce(CellId) -> TokenStream) -> TokenStream {
     let mut bits = int(wire.bits.into());
     let order = match wire.encoding {
-        IntEncoding::Bytes(ByteOrder::LITTLE) => quote!(Little),
-        IntEncoding::Bytes(ByteOrder::BIG) => quote!(Big),
         IntEncoding::Bytes(ByteOrder::Cell(id)) => {
             let big = cell(id);
             quote!(of(#big))
         }
+        IntEncoding::Bytes(order) if order.fixed() == Some(Endian::Big) => quote!(Big),
+        IntEncoding::Bytes(_) => quote!(Little),
         IntEncoding::From(offset) => return format(offset.absolute(), cell),
         IntEncoding::Bits => quote!(Bits),
         IntEncoding::SizedBits(width) => {

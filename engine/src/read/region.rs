@@ -112,7 +112,7 @@ impl<'s> Reading<'s> {
         id: StatementId,
         to: &Expr,
         fill: u8,
-        note: Note,
+        note: Option<Note>,
     ) -> Result<()> {
         self.open(r, id, Kind::Padding);
         let to = self.number(r, to)?;
@@ -128,7 +128,7 @@ impl<'s> Reading<'s> {
         r: &mut Reader,
         id: StatementId,
         count: Option<&Expr>,
-        note: Note,
+        note: Option<Note>,
     ) -> Result<()> {
         let count = count.map(|count| self.number(r, count)).transpose()?;
         let is_shown = count.map_or(r.remaining() > 0, |count| count > 0);

@@ -78,7 +78,7 @@ impl<'s> Reading<'s> {
             IntEncoding::Bytes(ByteOrder::LITTLE) => widths!(Order::Little),
             IntEncoding::Bytes(ByteOrder::BIG) => widths!(Order::Big),
             IntEncoding::Spelled(_, note) => r.spelled(self.frames.format(wire), self.sink(note)),
-            IntEncoding::Bytes(ByteOrder::Cell(_)) | IntEncoding::Bits | IntEncoding::SizedBits(_) => {
+            IntEncoding::Bytes(_) | IntEncoding::Bits | IntEncoding::SizedBits(_) => {
                 r.int(self.frames.format(wire))
             }
             IntEncoding::From(offset) => {

@@ -59,7 +59,7 @@ fn dropping_key(
         }
         found = found.or(match kind {
             StatementKind::At(_) => Some("at"),
-            StatementKind::Unread { note, .. } if is_own(note) => Some("unread"),
+            StatementKind::Unread { note: Some(note), .. } if is_own(note) => Some("unread"),
             StatementKind::Field(field) => {
                 spelled(&field.wire).filter(|(_, note)| is_own(note)).map(|(key, _)| key)
             }

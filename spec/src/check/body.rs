@@ -11,7 +11,6 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 pub use path::{AccessPath, Step, Sum};
 pub use statement::{
     ANY_UNION, Branching, Choice, Construct, Field, Given, Repeat, Statement, UNKNOWN, UNKNOWN_TYPE,
-    UNNUMBERED,
 };
 pub use uses::{Linear, Pick, Target, Use, UseKind};
 

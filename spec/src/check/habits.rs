@@ -138,7 +138,7 @@ fn other_endian(bodies: &[Body], statement: &Statement) -> Option<Diagnostic> {
     orders_in(bodies, statement, &mut HashSet::new(), &mut orders);
     let (said, read, suffix) =
         if stated == Endian::Big { ("big", "little", "be") } else { ("little", "big", "le") };
-    (!orders.is_empty() && orders.iter().all(|&order| super::orders::usual(order).fixed() != Some(stated))).then(|| {
+    (!orders.is_empty() && orders.iter().all(|&order| order.fixed() != Some(stated))).then(|| {
         let message = format!("the remark says {said}-endian, but this is read as {read}-endian");
         Diagnostic::new(Code::OtherEndian, statement.span, message)
             .hint(format!("a remark changes nothing: put the order in the type, as in `u32{suffix}`, or in the `endian` line"))

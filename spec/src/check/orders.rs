@@ -1,6 +1,6 @@
 //! Which byte order is in force where.
 //!
-//! Lowering gives a number with no suffix its file's order, as [`declared`]. This pass follows the `endian` statements
+//! Lowering gives a number with no suffix its file's order, as [`ByteOrder::Declared`]. This pass follows the `endian` statements
 //! through the records that they reach. Where one order can be in force, that becomes fixed. Elsewhere it becomes a cell,
 //! and a record that needs the order from its user gets an input.
 
@@ -14,18 +14,13 @@ use crate::ir::{
 /// Most tables here have an entry for what a file declares little, and one for what it declares big.
 const DECLARED: [Endian; 2] = [Endian::Little, Endian::Big];
 
-/// The order that a file declares, until [`resolve`] has seen whether a statement overrides it.
-pub fn declared(endian: Endian) -> ByteOrder {
-    ByteOrder::Cell(CellId(usize::MAX - endian as usize))
-}
-
 fn declared_as(order: ByteOrder) -> Option<usize> {
-    DECLARED.iter().position(|&endian| declared(endian) == order)
+    DECLARED.iter().position(|&endian| ByteOrder::Declared(endian) == order)
 }
 
 /// The order as it is where no statement overrides it.
 pub fn usual(order: ByteOrder) -> ByteOrder {
-    declared_as(order).map_or(order, |place| ByteOrder::Fixed(DECLARED[place]))
+    order.fixed().map_or(order, ByteOrder::Fixed)
 }
 
 /// The same for an encoding, where only its values and their lengths matter.
@@ -149,12 +144,12 @@ fn needs(spec: &mut Spec, own: &[Vec<Orders>]) -> Vec<[bool; 2]> {
 fn visit_orders(statement: &mut Statement, visit: &mut dyn FnMut(&mut ByteOrder)) {
     statement.kind.orders_mut().into_iter().for_each(&mut *visit);
     if let StatementKind::Within(Within { codec: Some(codec), .. }) = &mut statement.kind
-        && let CodecKind::Transform(Transform::Blocks, operands) = &mut codec.kind
-        && let Expr::Cell(cell) = operands[1]
+        && let Some(order) = &mut codec.order
     {
-        let mut order = ByteOrder::Cell(cell);
-        visit(&mut order);
-        operands[1] = as_bool(order);
+        visit(order);
+        if let CodecKind::Transform(Transform::Blocks, operands) = &mut codec.kind {
+            operands[1] = as_bool(*order);
+        }
     }
     let mut in_peeks = |whole: &mut Expr| {
         whole.visit_mut(&mut |expr| {
@@ -239,10 +234,11 @@ impl Rewriter<'_> {
     }
 }
 
-fn as_bool(order: ByteOrder) -> Expr {
+/// Whether an order is big, as an expression.
+pub fn as_bool(order: ByteOrder) -> Expr {
     match order {
         ByteOrder::Cell(cell) => Expr::Cell(cell),
-        fixed => Expr::Const(Constant::Bool(fixed == ByteOrder::BIG)),
+        fixed => Expr::Const(Constant::Bool(fixed.fixed() == Some(Endian::Big))),
     }
 }
 

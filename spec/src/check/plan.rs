@@ -3,7 +3,7 @@
 mod duty;
 mod role;
 
-use super::body::{Body, Branching, Choice, Construct, Repeat, Statement, UNNUMBERED};
+use super::body::{Body, Branching, Choice, Construct, Repeat, Statement};
 use super::derive::Derivation;
 use super::paths::{self, Paths};
 use super::report::Diagnostics;
@@ -66,7 +66,7 @@ impl Planner<'_> {
             Construct::Ready(kind) => kind.clone(),
             // Such IR only serves to find more mistakes. It says that anything may be read here.
             Construct::Unknown(block) if block.is_empty() => {
-                StatementKind::Unread { count: None, is_pool: false, text: String::new(), note: UNNUMBERED }
+                StatementKind::Unread { count: None, is_pool: false, text: String::new(), note: None }
             }
             Construct::Unknown(block) => {
                 self.branch(id, Condition { test: Expr::Position, text: String::new() }, block, &Vec::new())

@@ -147,6 +147,6 @@ impl Diagnostics {
                 warning.fix(Fix::Declare("endian little".into())).fix(Fix::Declare("endian big".into())),
             );
         }
-        endian.unwrap_or(super::orders::declared(Endian::Little))
+        endian.unwrap_or(ByteOrder::Declared(Endian::Little))
     }
 }

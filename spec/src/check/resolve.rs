@@ -8,7 +8,6 @@ use std::rc::Rc;
 
 use super::builtin::{self, Builtin};
 use super::declare::{Declarations, Declared};
-use super::orders;
 use super::report::{Diagnostics, Lowering, Reported};
 use crate::ast::{self, ExprKind};
 use crate::diagnostic::Code;
@@ -169,7 +168,7 @@ impl<'m> Resolver<'_, 'm> {
 
     fn builtin(&self, name: &str, span: Span) -> Resolved<'m> {
         let (builtin, endian) = builtin::type_named(name).expect("the name has been looked up");
-        let endian = endian.map(ByteOrder::Fixed).or(self.declared.endian_at(span).map(orders::declared));
+        let endian = endian.map(ByteOrder::Fixed).or(self.declared.endian_at(span).map(ByteOrder::Declared));
         let int = |bits, signed, spelling| Int { bits, signed, spelling, endian };
         let text = name.to_owned();
         let kind = match builtin {

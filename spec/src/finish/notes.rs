@@ -74,7 +74,7 @@ struct Numbering<'c> {
 }
 
 impl Numbering<'_> {
-    fn next(&mut self, (letter, kind): Construct) -> Note {
+    fn next(&mut self, (letter, kind): Construct) -> Option<Note> {
         let Sites { kinds, signature } = &mut self.all[self.shape.0];
         let size = if let SiteKind::Hidden(Some(size)) = kind { size as u32 } else { 0 };
         *signature = [letter.into(), size]
@@ -82,11 +82,11 @@ impl Numbering<'_> {
             .fold(*signature, |hash, part| (hash ^ part).wrapping_mul(0x0100_0193))
             .max(1);
         kinds.push(kind);
-        Note { shape: self.shape, site: kinds.len() as u32 }
+        Some(Note { shape: self.shape, site: kinds.len() as u32 })
     }
 
     fn next_if(&mut self, wanted: bool, construct: Construct) -> Option<Note> {
-        wanted.then(|| self.next(construct))
+        if wanted { self.next(construct) } else { None }
     }
 
     fn statement(&mut self, kind: &mut StatementKind, keeps_rest: bool) {
@@ -125,12 +125,12 @@ impl Numbering<'_> {
         self.wire(&mut field.wire);
         if let Role::Late(seed) | Role::LateArray { seed, .. } | Role::Deferred { seed, .. } = &mut field.role
         {
-            *seed = self.next_if(seed.is_some(), GUESS);
+            *seed = self.next_if(field.is_seeded, GUESS);
         }
         if let Role::Computed(value) | Role::Deferred { value, .. } = &mut field.role
             && let Expr::Apply(Operation::Usually(note), _) = value
         {
-            *note = Some(self.next((b'o', SiteKind::Other)));
+            *note = self.next((b'o', SiteKind::Other));
         }
     }
 
@@ -155,17 +155,13 @@ impl Numbering<'_> {
     fn integer(&mut self, int: &mut IntWire) {
         if let IntEncoding::Spelled(spelling, note) = &mut int.encoding {
             let is_width = matches!(spelling, Spelling::Varint(_));
-            *note = Some(self.next(if is_width {
-                (b'w', SiteKind::Numbers(1))
-            } else {
-                (b'#', SiteKind::Other)
-            }));
+            *note = self.next(if is_width { (b'w', SiteKind::Numbers(1)) } else { (b'#', SiteKind::Other) });
         }
     }
 
     fn actions<'a>(&mut self, actions: impl Iterator<Item = &'a mut Action>, sway: &AffectsOutput) {
         for value in actions.filter(|action| sway.action(action)).filter_map(Action::value_mut) {
-            note_looks(value, || Some(self.next(GUESS)));
+            note_looks(value, || self.next(GUESS));
         }
     }
 

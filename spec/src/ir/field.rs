@@ -24,7 +24,9 @@ pub struct Field {
     /// What it takes from the record in it.
     pub imports: Vec<Import>,
     /// The tables whose keys may be in its bytes, each with a note of the entries before it.
-    pub uses: Vec<(TableId, Note)>,
+    pub uses: Vec<(TableId, Option<Note>)>,
+    /// Whether the file's own value is kept, as the writer's first guess at a late one.
+    pub is_seeded: bool,
     /// The statements that derive it, for documents. Empty if a record around this one does.
     pub derived_by: Vec<StatementId>,
 }

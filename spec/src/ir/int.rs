@@ -154,6 +154,8 @@ impl Varint {
 pub enum ByteOrder {
     /// Always the same.
     Fixed(Endian),
+    /// Its file's, which an `endian` statement could override. The checker makes it one of the others once it knows.
+    Declared(Endian),
     /// The highest if this `bool` is true.
     Cell(CellId),
 }
@@ -166,14 +168,14 @@ impl ByteOrder {
 
     /// The order, if it is always the same.
     pub fn fixed(self) -> Option<Endian> {
-        if let Self::Fixed(endian) = self { Some(endian) } else { None }
+        if let Self::Fixed(endian) | Self::Declared(endian) = self { Some(endian) } else { None }
     }
 
     /// Whether the highest does, given the value of any cell.
     #[inline]
     pub fn is_big(self, cell: impl FnOnce(CellId) -> i128) -> bool {
         match self {
-            Self::Fixed(endian) => endian == Endian::Big,
+            Self::Fixed(endian) | Self::Declared(endian) => endian == Endian::Big,
             Self::Cell(id) => cell(id) != 0,
         }
     }

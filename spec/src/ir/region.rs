@@ -1,6 +1,6 @@
 //! Blocks with bytes of their own: regions, placed blocks, bit fields and shared entries.
 
-use super::{Amount, Block, Expr, ExternId, IntWire, Length, Note, TableId};
+use super::{Amount, Block, ByteOrder, Expr, ExternId, IntWire, Length, Note, TableId};
 
 /// A region, which its block must use up.
 #[derive(Clone, Debug)]
@@ -22,10 +22,12 @@ pub struct Codec {
     pub text: String,
     /// The decoded size, where it is given. Evaluated after the region's size.
     pub size: Option<Amount>,
+    /// The byte order of the sizes of `blocks`, which its last argument tells the runtime.
+    pub order: Option<ByteOrder>,
     /// Where the packed bytes end.
     pub extent: Extent,
     /// Keeps the packed bytes.
-    pub note: Note,
+    pub note: Option<Note>,
     /// Keeps the gaps of the decoded bytes, if they have placed regions.
     pub gaps: Option<Note>,
 }
@@ -81,7 +83,7 @@ pub struct At {
     /// What is there.
     pub body: Block,
     /// Keeps where it was.
-    pub note: Note,
+    pub note: Option<Note>,
 }
 
 /// What follows `in` after `at`.
@@ -133,7 +135,7 @@ pub struct Shared {
     /// The entry. It has no table statement, `at`, `align`, position or look in it.
     pub body: Block,
     /// Keeps a key other than the one that the writer would choose.
-    pub note: Note,
+    pub note: Option<Note>,
 }
 
 /// A named place, from which offsets count.

@@ -133,7 +133,8 @@ pub struct Variant {
 
 /// Where the reader leaves, and the writer finds, something that has no meaning of its own.
 ///
-/// Each time a statement runs, it takes the next note of its site, whether or not there is anything to keep.
+/// Each time a statement runs, it takes the next note of its site, whether or not there is anything to keep. A
+/// statement with no site keeps nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Note {
     /// The struct whose `_layout` keeps it: the nearest one around the statement.

@@ -96,7 +96,7 @@ pub enum StatementKind {
         /// The usual padding.
         fill: u8,
         /// Keeps any other.
-        note: Note,
+        note: Option<Note>,
     },
     /// `unread[n]` or `unread[..]`: bytes that mean nothing here. A placed region may overwrite them.
     Unread {
@@ -107,7 +107,7 @@ pub enum StatementKind {
         /// As written.
         text: String,
         /// Keeps them.
-        note: Note,
+        note: Option<Note>,
     },
     /// `let`
     Let {

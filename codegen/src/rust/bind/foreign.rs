@@ -31,7 +31,7 @@ impl<'e, S: Side> Body<'e, S> {
         match (order, self.is_big(order)) {
             (ByteOrder::LITTLE, _) => little,
             (ByteOrder::BIG, _) => big,
-            (ByteOrder::Cell(_), is_big) => quote!((if #is_big { #big } else { #little })),
+            (_, is_big) => quote!((if #is_big { #big } else { #little })),
         }
     }
 

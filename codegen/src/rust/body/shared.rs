@@ -50,12 +50,12 @@ impl<'e, S: Side> Body<'e, S> {
         self.emit_try_call(quote!(mark(#key)));
     }
 
-    pub(crate) fn align(&mut self, to: &Expr, fill: u8, note: Note) {
+    pub(crate) fn align(&mut self, to: &Expr, fill: u8, note: Option<Note>) {
         let (to, fill, note) = (self.wide(to), spell::int(fill.into()), self.note(note));
         self.emit_try_call(quote!(align(#to, #fill, #note)));
     }
 
-    pub(crate) fn unread(&mut self, count: Option<&Expr>, note: Note) {
+    pub(crate) fn unread(&mut self, count: Option<&Expr>, note: Option<Note>) {
         let count = spell::option(count.map(|count| self.bind_once("unread", self.wide(count)).code));
         let note = self.note(note);
         self.emit_try_call(quote!(unread(#count, #note)));

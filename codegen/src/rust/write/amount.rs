@@ -85,7 +85,7 @@ impl Body<'_, Writing> {
                 self.try_call(quote!(iterations(#count)))
             }
             Count::Noted { note, fewest } => {
-                let (note, fewest) = (self.optional_note(note), spell::size(fewest));
+                let (note, fewest) = (self.note(note), spell::size(fewest));
                 self.try_call(quote!(noted_iterations(#note, #fewest)))
             }
         };

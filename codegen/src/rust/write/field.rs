@@ -40,7 +40,7 @@ impl Body<'_, Writing> {
                 return self.emit(quote!(#room = #writer.leave_room(#format);));
             }
             Role::Late(seed) => {
-                let late = self.guess(field, int, &self.optional_note(*seed));
+                let late = self.guess(field, int, &self.note(*seed));
                 let late = self.bind_once(&field.name, late);
                 return self.share(field.cell, &late);
             }
@@ -104,7 +104,7 @@ impl Body<'_, Writing> {
     fn usual_or_own(&self, expr: &Expr) -> Value {
         let value = self.expr(expr);
         let Some((_, witnesses, note)) = expr.as_usually() else { return value };
-        let (witnesses, saved) = (self.witnesses(witnesses), self.optional_note(note));
+        let (witnesses, saved) = (self.witnesses(witnesses), self.note(note));
         if value.is_scalar() {
             let value = self.widened(value);
             return Value::wide(quote!($functions::usually(#value, #witnesses, #saved)));
@@ -156,7 +156,7 @@ impl Body<'_, Writing> {
     fn guess(&self, field: &Field, int: IntWire, seed: &TokenStream) -> Value {
         let Wire::Computed(expr) = &field.wire else {
             let Some(shown) = self.shown(field) else { return self.reserved(int, seed) };
-            let (format, spelling) = (self.format(int), self.optional_note(int.note()));
+            let (format, spelling) = (self.format(int), self.note(int.note()));
             let late = self.try_call(quote!(reserve_shown(#format, #shown, #seed, #spelling)));
             return Value::temp(late, Type::Int(int.prim())).late_if(true);
         };
@@ -167,7 +167,7 @@ impl Body<'_, Writing> {
 
     /// Leaves a guess at an integer, and gives its handle.
     fn reserved(&self, int: IntWire, seed: &TokenStream) -> Value {
-        let (format, spelling) = (self.format(int), self.optional_note(int.note()));
+        let (format, spelling) = (self.format(int), self.note(int.note()));
         Value::temp(self.try_call(quote!(reserve(#format, #seed, #spelling))), Type::Int(int.prim()))
             .late_if(true)
     }
@@ -181,7 +181,7 @@ impl Body<'_, Writing> {
         let (list, index) = (self.local(&field.name), self.local("index"));
         let (_, late) = self.braced(|this| {
             this.go_to_element(&index);
-            this.reserved(int, &this.optional_note(seed))
+            this.reserved(int, &this.note(seed))
         });
         self.emit(quote! {
             let mut #list = $Vec::with_capacity(#count);

@@ -30,7 +30,7 @@ impl Body<'_, Writing> {
         let packing = codec.map(|_| self.bind("packing", quote!(#writer.begin_packed())));
         self.inner_block(id, &within.body);
         let decoded_size = codec.map(|codec| {
-            let (hint, gaps) = (self.note(codec.note), self.optional_note(codec.gaps));
+            let (hint, gaps) = (self.note(codec.note), self.note(codec.gaps));
             let extent = spell::extent(codec.extent);
             self.bind(
                 "plain_size",
@@ -85,7 +85,7 @@ impl Body<'_, Writing> {
         let (lsb, container) = (bits.lsb, spell::option(bits.container.map(|int| self.format(int))));
         self.emit_call(quote!(begin_bits(#lsb, #container)));
         self.block(&bits.body);
-        let hint = self.optional_note(bits.note);
+        let hint = self.note(bits.note);
         self.emit_call(quote!(end_bits(#hint)));
     }
 

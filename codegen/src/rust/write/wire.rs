@@ -79,7 +79,7 @@ impl Body<'_, Writing> {
         let (format, value) = (self.format(wire), self.widened(value));
         match wire.encoding {
             IntEncoding::Spelled(_, note) => {
-                let hint = self.optional_note(note);
+                let hint = self.note(note);
                 self.emit_try_call(quote!(spelled(#format, #value, #hint)));
             }
             IntEncoding::From(offset) => {
@@ -107,7 +107,7 @@ impl Body<'_, Writing> {
         };
         if let Some(fill) = fill {
             let (bytes, width, hint) =
-                (raw.borrowed(), self.width(length, duty.as_ref()), self.optional_note(fill.note));
+                (raw.borrowed(), self.width(length, duty.as_ref()), self.note(fill.note));
             let fill = spell::fill(fill);
             let mut filled =
                 self.bind("filled", self.try_call(quote!(fill(#bytes, #units, #fill, #width, #hint))));

@@ -5,13 +5,10 @@ use crate::ast;
 use crate::check::logic::{Formula, Term};
 use crate::check::scope::DefId;
 use crate::ir::{
-    Action, Arm, Block, CellId, Condition, Expr, ExternId, Import, LoopKind, Note, Operation, Prim, Progress,
-    ShapeId, StatementId, StatementKind, TableId, Type, UnionId, Wire,
+    Action, Arm, Block, CellId, Condition, Expr, ExternId, Import, LoopKind, Operation, Prim, Progress,
+    StatementId, StatementKind, TableId, Type, UnionId, Wire,
 };
 use crate::source::Span;
-
-/// A note that `finish` is still to number. Real sites count from 1.
-pub const UNNUMBERED: Note = Note { shape: ShapeId(0), site: 0 };
 
 /// The enum of a `match` that an expression reaches for, until `members` has asked `shapes` which it is.
 pub const ANY_UNION: UnionId = UnionId(usize::MAX);

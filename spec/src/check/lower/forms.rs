@@ -42,7 +42,7 @@ impl<'m> Lowerer<'m> {
         doc: &str,
         written: &'m [ast::Arm],
     ) -> Lowering<(Number, Int)> {
-        let order = orders::declared(self.declared.endian_at(name.span).unwrap_or(Endian::Little));
+        let order = ByteOrder::Declared(self.declared.endian_at(name.span).unwrap_or(Endian::Little));
         let forms = self.all(written, |this, form| this.form(form, order))?;
         let range = forms.iter().map(|form| form.range).reduce(Range::hull);
         let Some(Prim { bits: bits @ ..=64, signed }) = range.map(Prim::holding) else {

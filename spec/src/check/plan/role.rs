@@ -1,7 +1,7 @@
 //! How the writer gets each field.
 
 use super::Planner;
-use crate::check::body::{Field, Given, Pick, UNNUMBERED, Use, UseKind};
+use crate::check::body::{Field, Given, Pick, Use, UseKind};
 use crate::check::scope::DefId;
 use crate::check::{orders, paths};
 use crate::ir::{
@@ -21,16 +21,8 @@ impl Planner<'_> {
             (Given::Computed(value) | Given::Default(value), _) => Role::Computed(value.clone()),
             (Given::Deferred { captures, .. }, slot) => {
                 let (branch, value) = self.body.settled[&id].clone();
-                let is_read = !self.body.def(field.def).mentions.is_empty()
-                    || !self.body.def(field.def).uses.is_empty();
                 let blame = paths::inside(&self.paths.own[id.0], &self.body.branch(branch).loops);
-                Role::Deferred {
-                    slot,
-                    captures: captures.clone(),
-                    value,
-                    seed: (is_read && !matches!(wire, Wire::Computed(_))).then_some(UNNUMBERED),
-                    blame,
-                }
+                Role::Deferred { slot, captures: captures.clone(), value, seed: None, blame }
             }
         };
         cell.late = matches!(role, Role::Late(_) | Role::LateArray { .. } | Role::Deferred { .. });
@@ -46,6 +38,7 @@ impl Planner<'_> {
             cell.ty = list_of(Type::Int(wire.leaf().int().map_or(Prim::U8, IntWire::prim)));
         }
         ir::Field {
+            is_seeded: self.is_seeded(id, field, &role),
             name: field.name.clone(),
             text: field.text.clone(),
             value_text: field.value_text.clone(),
@@ -55,7 +48,7 @@ impl Planner<'_> {
             shown,
             cell: field.cell,
             imports: field.imports.clone(),
-            uses: field.uses.iter().map(|&table| (table, UNNUMBERED)).collect(),
+            uses: field.uses.iter().map(|&table| (table, None)).collect(),
             derived_by: self.setters(id).iter().filter_map(|setter| setter.statement).collect(),
         }
     }
@@ -66,14 +59,10 @@ impl Planner<'_> {
 
     fn derived_role(&self, id: StatementId, field: &Field) -> Role {
         let (setters, def) = (self.setters(id), field.def);
-        // An `implied` field starts from its expression.
-        let has_bytes = !matches!(field.wire, Wire::Computed(_));
         if self.derived.may_be_unused[id.0] {
-            let seed = has_bytes.then_some(UNNUMBERED);
             let is_array = matches!(field.wire, Wire::Array { .. } | Wire::Run { .. });
-            return if is_array { Role::LateArray { like: None, seed } } else { Role::Late(seed) };
+            return if is_array { Role::LateArray { like: None, seed: None } } else { Role::Late(None) };
         }
-        let seed = (has_bytes && self.needs_seed(def, &setters)).then_some(UNNUMBERED);
         let slot_of = |user: StatementId| self.slots.filled.get(&user).copied();
         match (&setters[..], self.derived.slot_of_early(def, setters[0]).and_then(slot_of)) {
             ([setter], Some(slot)) => Role::Early(self.early(id, slot, setter)),
@@ -83,9 +72,9 @@ impl Planner<'_> {
             ([setter, others @ ..], _) if matches!(setter.linear.target.pick, Pick::Elements(_)) => {
                 let like =
                     self.derived.like_list(def, setter).filter(|_| others.is_empty()).and_then(slot_of);
-                Role::LateArray { like, seed }
+                Role::LateArray { like, seed: None }
             }
-            _ => Role::Late(seed),
+            _ => Role::Late(None),
         }
     }
 
@@ -114,6 +103,19 @@ impl Planner<'_> {
         let is_beside = (body[id].branch, body[id].space) == (body[region].branch, body[region].space);
         let is_summed = body.sums.iter().any(|sum| sum.statements.contains(&id.0));
         is_bytes && is_direct && is_beside && !is_summed && body.def(field.def).mentions.is_empty()
+    }
+
+    fn is_seeded(&self, id: StatementId, field: &Field, role: &Role) -> bool {
+        let def = self.body.def(field.def);
+        match role {
+            // An `implied` field starts from its expression.
+            _ if matches!(field.wire, Wire::Computed(_)) => false,
+            Role::Deferred { .. } => !def.mentions.is_empty() || !def.uses.is_empty(),
+            Role::Late(_) | Role::LateArray { .. } => {
+                self.derived.may_be_unused[id.0] || self.needs_seed(field.def, &self.setters(id))
+            }
+            _ => false,
+        }
     }
 
     /// Whether the file's own value is needed as the first guess: where the writer acts on it, or may not find it.

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use crate::ast;
 use crate::check::builtin::Builtin;
 use crate::check::declare::RecordText;
-use crate::check::orders;
 use crate::ir::{ByteOrder, Encoding, Endian, EnumId, ExternId, Half, Spelling};
 use crate::source::Span;
 
@@ -106,7 +105,7 @@ impl<'m> Resolved<'m> {
             TypeKind::Unit(Builtin::Char, _) => Some(Encoding::Char),
             TypeKind::Unit(Builtin::Utf8, _) => Some(Encoding::Utf8),
             TypeKind::Unit(Builtin::Utf16, endian) => {
-                Some(Encoding::Utf16(endian.unwrap_or(orders::declared(Endian::Little))))
+                Some(Encoding::Utf16(endian.unwrap_or(ByteOrder::Declared(Endian::Little))))
             }
             TypeKind::Unit(..) => Some(Encoding::Latin1),
             _ => None,

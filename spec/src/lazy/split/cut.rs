@@ -75,6 +75,7 @@ impl Cut {
             text: String::new(),
             value_text: None,
             initial: None,
+            is_seeded: false,
             wire: Wire::Extern(ExternId(spec.externs.len()), arguments, ByteOrder::LITTLE),
             role: Role::Stored(moved[0]),
             cell: CellId(outer.cells.len()),

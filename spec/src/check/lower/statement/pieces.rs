@@ -1,14 +1,15 @@
 //! Content that the file breaks up: `piece` with `through joined`, `through blocks` and `through stuffed`.
 
 use crate::ast::{self, ExprKind, TypeKind};
-use crate::check::body::{Construct, DefKind, Given, UNNUMBERED};
+use crate::check::body::{Construct, DefKind, Given};
 use crate::check::lower::Lowerer;
+use crate::check::orders;
 use crate::check::report::Lowering;
 use crate::diagnostic::Code;
 use crate::functions::Transform;
 use crate::ir::{
-    Action, ByteOrder, Codec, CodecKind, Constant, Endian, Expr, Extent, IntEncoding, Length, LoopKind,
-    Pieces, Range, StatementId, StatementKind, Type, Within,
+    Action, ByteOrder, Codec, CodecKind, Constant, Expr, Extent, IntEncoding, Length, LoopKind, Pieces,
+    Range, StatementId, StatementKind, Type, Within,
 };
 
 const SIZES: Range = Range { min: 1, max: u32::MAX as i128 };
@@ -33,7 +34,8 @@ impl<'m> Lowerer<'m> {
         self.body[id].after.push(Action::Assign(started, Expr::Const(Constant::Bool(true))));
         let operands = vec![Expr::Cell(started), Expr::int(most), Expr::int(step)];
         let (kind, text) = (CodecKind::Transform(Transform::Piece, operands), ty.to_string());
-        let codec = Codec { kind, text, size: None, extent: Extent::Region, note: UNNUMBERED, gaps: None };
+        let codec =
+            Codec { kind, text, size: None, order: None, extent: Extent::Region, note: None, gaps: None };
         let region = Within { size: Some(size), codec: Some(codec), body: Vec::new() };
         Ok(Construct::Ready(StatementKind::Within(region)))
     }
@@ -133,17 +135,18 @@ impl<'m> Lowerer<'m> {
         }
     }
 
-    /// The operands of `blocks(u8)`: the bits of a size, and whether it is big-endian.
-    pub fn blocks(&mut self, name: &ast::Name, arguments: &'m [ast::Expr]) -> Lowering<Vec<Expr>> {
+    /// `blocks(u8)` and its byte order. The operands are the bits of a size, and whether it is big-endian.
+    pub fn blocks(
+        &mut self,
+        name: &ast::Name,
+        arguments: &'m [ast::Expr],
+    ) -> Lowering<(CodecKind, ByteOrder)> {
         if let [ast::Expr { kind: ExprKind::Name(ty), span }] = arguments {
             let int = self.types(|types, bindings| types.int_named(ty, *span, bindings))?;
             let int = self.int_wire(int, *span)?;
             if let (IntEncoding::Bytes(order), false, ..=64) = (int.encoding, int.signed, int.bits) {
-                let is_big = match order {
-                    ByteOrder::Fixed(endian) => Expr::Const(Constant::Bool(endian == Endian::Big)),
-                    ByteOrder::Cell(cell) => Expr::Cell(cell),
-                };
-                return Ok(vec![Expr::int(int.bits.into()), is_big]);
+                let operands = vec![Expr::int(int.bits.into()), orders::as_bool(order)];
+                return Ok((CodecKind::Transform(Transform::Blocks, operands), order));
             }
         }
         let message = "`blocks` takes the type of each block's size, which is unsigned and has a fixed width";

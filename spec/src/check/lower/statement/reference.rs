@@ -1,7 +1,7 @@
 //! `table`, `once`, `scope` and `ref`.
 
 use crate::ast;
-use crate::check::body::{Branching, Choice, Construct, Home, UNNUMBERED, UseKind};
+use crate::check::body::{Branching, Choice, Construct, Home, UseKind};
 use crate::check::lower::Lowerer;
 use crate::check::report::Lowering;
 use crate::check::scope::Changes;
@@ -79,7 +79,7 @@ impl<'m> Lowerer<'m> {
         let key = self.amount(written, UseKind::Key);
         let by = self.all(by, |this, part| this.value(part).and_then(|value| this.number(value, part)));
         let (body, key, by) = (self.block_elsewhere(id, body), key?, by?);
-        Ok(Construct::Ready(StatementKind::Shared(Shared { table, key, by, body, note: UNNUMBERED })))
+        Ok(Construct::Ready(StatementKind::Shared(Shared { table, key, by, body, note: None })))
     }
 
     /// A match on whether the key is new.

@@ -1,7 +1,7 @@
 //! `within`, `through`, `at`, `bits` and `align`.
 
 use crate::ast::{self, ExprKind};
-use crate::check::body::{AccessPath, Construct, UNNUMBERED, UseKind};
+use crate::check::body::{AccessPath, Construct, UseKind};
 use crate::check::declare::Declared;
 use crate::check::lower::Lowerer;
 use crate::check::lower::builder::BitsKind;
@@ -89,13 +89,16 @@ impl<'m> Lowerer<'m> {
     ) -> Lowering<Codec> {
         let text = ast::Call { name: name.clone(), arguments: arguments.clone() }.to_string();
         let extent = if is_sized { ir::Extent::Region } else { ir::Extent::Stream };
-        let codec = |kind, size| Ok(Codec { kind, text, size, extent, note: UNNUMBERED, gaps: None });
+        let codec = |kind, size| Ok(Codec { kind, text, size, order: None, extent, note: None, gaps: None });
         if let Some(Declared::Extern(id)) = self.declared.get(&name.text) {
             return codec(CodecKind::Extern(id, self.values(arguments)?), None);
         }
         if let Some(kind) = Transform::named(&name.text).filter(|&kind| kind != Transform::Piece) {
             let operands = match kind {
-                Transform::Blocks => self.blocks(name, arguments),
+                Transform::Blocks => {
+                    let (kind, order) = self.blocks(name, arguments)?;
+                    return codec(kind, None).map(|codec| Codec { order: Some(order), ..codec });
+                }
                 Transform::Stuffed => self.stuffed(name, arguments),
                 Transform::Joined => self.joined(id, name, arguments, is_sized),
                 _ => self.operands(&kind, name.span, arguments),
@@ -157,7 +160,7 @@ impl<'m> Lowerer<'m> {
         });
         let body = self.block_elsewhere(id, body);
         let ((position, length), inside, align) = (place?, inside.transpose()?, align.transpose()?);
-        let placed = At { position, length, inside, align, is_apart, body, note: UNNUMBERED };
+        let placed = At { position, length, inside, align, is_apart, body, note: None };
         Ok(Construct::Ready(StatementKind::At(placed)))
     }
 
@@ -270,7 +273,7 @@ impl<'m> Lowerer<'m> {
         let text =
             outline::pool_in(written).map(|(name, _)| format!("pool {}", name.text)).unwrap_or_default();
         self.body[inner].doc.clear();
-        let pool = StatementKind::Unread { count: None, is_pool: true, text, note: UNNUMBERED };
+        let pool = StatementKind::Unread { count: None, is_pool: true, text, note: None };
         self.close(inner, written, Ok(Construct::Ready(pool)));
         let region = Within { size: Some(size?), codec: None, body: vec![inner] };
         Ok(Construct::Ready(StatementKind::Within(region)))
@@ -285,7 +288,7 @@ impl<'m> Lowerer<'m> {
         let fill = fill.map_or(Ok(0), |fill| self.constant_in(fill, Range::of_bits(8, false)));
         let to = self.multiple(written).and_then(|to| self.positive(to, written))?;
         let (text, fill) = (self.declared.quote(written), fill? as u8);
-        Ok(Construct::Ready(StatementKind::Align { to, text, fill, note: UNNUMBERED }))
+        Ok(Construct::Ready(StatementKind::Align { to, text, fill, note: None }))
     }
 }
 

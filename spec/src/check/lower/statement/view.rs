@@ -1,7 +1,7 @@
 //! What has no bytes or no meaning: `if reading()`, `computed<T>(e)`, `implied<T>(e)` and `unread[n]`.
 
 use crate::ast::{self, TypeKind};
-use crate::check::body::{Construct, Field, UNNUMBERED};
+use crate::check::body::{Construct, Field};
 use crate::check::lower::Lowerer;
 use crate::check::report::Lowering;
 use crate::diagnostic::Code;
@@ -76,7 +76,7 @@ impl<'m> Lowerer<'m> {
         }
         let count = if let ast::Length::Expr(count) = length { Some(self.int(count)?) } else { None };
         let text = ty.to_string();
-        Ok(Construct::Ready(StatementKind::Unread { count, is_pool: false, text, note: UNNUMBERED }))
+        Ok(Construct::Ready(StatementKind::Unread { count, is_pool: false, text, note: None }))
     }
 
     fn implied_field(

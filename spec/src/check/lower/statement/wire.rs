@@ -4,7 +4,6 @@ use crate::check::body::{Extent, UseKind};
 use crate::check::builtin::{self, Builtin};
 use crate::check::lower::Lowerer;
 use crate::check::lower::builder::BitsKind;
-use crate::check::orders;
 use crate::check::report::Lowering;
 use crate::check::resolve::{self, Int, Resolved, TypeKind};
 use crate::diagnostic::Code;
@@ -194,7 +193,7 @@ impl<'m> Lowerer<'m> {
     }
 
     fn order_of_file(&self, span: Span) -> ByteOrder {
-        orders::declared(self.declared.endian_at(span).unwrap_or(Endian::Little))
+        ByteOrder::Declared(self.declared.endian_at(span).unwrap_or(Endian::Little))
     }
 }
 
