@@ -11,6 +11,7 @@ use sniff_spec::ir::{
 use sniff_spec::source::Span;
 
 use super::failure::{Failure, extern_refusal};
+use super::undo::{self, Undo};
 use super::value::Value;
 
 /// The stack of records. Their cells, iterations and deferred fields share one list each.
@@ -20,6 +21,7 @@ pub(super) struct Frames<'s> {
     forms: Vec<&'static Forms>,
     /// An absent cell is zero.
     pub cells: Vec<Value>,
+    undo: Undo,
     /// The loops that are running, each with its iteration.
     pub iterations: Vec<(StatementId, usize)>,
     pending: Vec<(StatementId, Vec<Deferred>)>,
@@ -48,7 +50,7 @@ pub(super) struct Frame<'s> {
 
 /// The current record as it was before an arm of a `try`.
 pub(super) struct Mark {
-    cells: Vec<Value>,
+    cells: undo::Mark,
     iterations: usize,
     pending: usize,
 }
@@ -68,6 +70,7 @@ impl<'s> Frames<'s> {
             top: Frame { id: RecordId(0), record: &spec.records[0], cells: 0, iterations: 0, pending: 0 },
             forms: crate::forms_of(spec),
             cells: Vec::new(),
+            undo: Undo::default(),
             iterations: Vec::new(),
             pending: Vec::new(),
             captured: Vec::new(),
@@ -114,6 +117,7 @@ impl<'s> Frames<'s> {
 
     #[inline]
     pub fn cell_mut(&mut self, id: CellId) -> &mut Value {
+        self.undo.before_change(&self.cells, self.top.cells + id.0);
         &mut self.cells[self.top.cells + id.0]
     }
 
@@ -186,17 +190,23 @@ impl<'s> Frames<'s> {
         error.inside(&path.pattern, &self.indexes(path).collect::<Vec<_>>())
     }
 
-    pub fn mark(&self) -> Mark {
+    /// Starts an arm, which `keep` or `rewind` must end.
+    pub fn mark(&mut self) -> Mark {
         Mark {
-            cells: self.cells[self.top.cells..].to_vec(),
+            cells: self.undo.mark(&self.cells),
             iterations: self.iterations.len(),
             pending: self.pending.len(),
         }
     }
 
+    /// Ends an arm that has read.
+    pub fn keep(&mut self, mark: Mark) {
+        self.undo.keep(mark.cells);
+    }
+
     /// Takes back an arm that did not read, and returns the statement that failed.
     pub fn rewind(&mut self, mark: Mark) -> Option<Span> {
-        self.cells.splice(self.top.cells.., mark.cells);
+        self.undo.rewind(&mut self.cells, mark.cells);
         self.iterations.truncate(mark.iterations);
         self.pending.truncate(mark.pending);
         self.placed = false;

@@ -42,6 +42,7 @@ mod read;
 pub mod show;
 mod target;
 mod trace;
+mod undo;
 mod unwritten;
 mod value;
 mod write;

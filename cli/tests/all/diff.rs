@@ -55,6 +55,23 @@ fn rust(old: &str, new: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_long_running_sum_is_followed_to_its_end() {
+    let spec = |doubled| {
+        let link = |n| format!("u8 a{n}\nlet sum = sum + a{n} * {}\n", if n == doubled { 2 } else { 1 });
+        format!("let sum = 0\n{}u32 total = sum", (0..150).map(link).collect::<String>())
+    };
+    let reworded = spec(3).replace("sum + a9 * 1", "a9 + sum");
+    assert_eq!(report(&folder(&spec(3), &reworded)), json!({"wire": [], "rust": []}));
+    assert_ne!(report(&folder(&spec(3), &spec(4)))["wire"], json!([]));
+}
+
+#[test]
+fn keeping_a_region_apart_is_a_change() {
+    let spec = |second: &str| format!("u8 a\nu8 b\nat a: u8 x\nat {second}: u8 y");
+    assert_ne!(report(&folder(&spec("b"), &spec("apart(b)")))["wire"], json!([]));
+}
+
+#[test]
 fn rewording_is_no_change() {
     let pairs = [
         ("u8 v\nif v > 6:\n  u16 a", "uint8 v // the version\nif v >= 7 {\n\tWORD a (in metres)\n}"),

@@ -29,8 +29,8 @@ pub(super) struct Writing {
     frames: Vec<(ShapeId, Vec<Stored>)>,
     /// The text of the innermost condition, and whether it holds here.
     reason: (String, bool),
-    /// What the link before it hands to an `else if`.
-    listed: Option<flow::Listed>,
+    /// That of the innermost nest of `if`s that has one.
+    listed: Option<std::rc::Rc<flow::Listed>>,
 }
 
 impl Emitter<'_> {
@@ -75,7 +75,7 @@ impl<'e> Body<'e, Writing> {
             StatementKind::Field(field) => self.field(id, field),
             StatementKind::ReadOnly(_) => {}
             StatementKind::If(branch) if branch.is_trial() => self.if_readable(branch),
-            StatementKind::If(branch) => self.branch(branch),
+            StatementKind::If(branch) => self.branch(id, branch),
             StatementKind::Loop(repeat) => self.repeat(id, repeat),
             StatementKind::Match(choice) => self.choose(choice, None),
             StatementKind::Within(within) => self.region(id, within),

@@ -13,6 +13,9 @@ use super::word::{Width, Word};
 /// Words up to this many bits are compared with each other bit by bit.
 const NARROW: usize = 4;
 
+/// A sum of more words becomes one unknown, or a running total would cost the square of its length.
+const MOST_TERMS: usize = 64;
+
 /// A constant plus multiples of words.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Value {
@@ -281,11 +284,12 @@ impl Algebra {
 
     /// The result of an integer operator, where it does not fail.
     pub fn arithmetic(&mut self, op: BinaryOp, a: &Value, b: &Value, guard: Cond) -> Value {
-        self.exact(op, a, b, guard).unwrap_or_else(|| {
+        let result = self.exact(op, a, b, guard).unwrap_or_else(|| {
             let range = a.range().zip(b.range()).and_then(|(a, b)| a.apply(op, b));
             let width = Width::holding(range.unwrap_or(Range::ALL));
             self.apply(Opaque::Int(op), width, vec![a.clone(), b.clone()], guard)
-        })
+        });
+        if result.terms.len() > MOST_TERMS { self.word(&result, guard).into() } else { result }
     }
 
     fn exact(&mut self, op: BinaryOp, a: &Value, b: &Value, guard: Cond) -> Option<Value> {

@@ -75,9 +75,10 @@ impl<'s> Reading<'s> {
                 Ok(())
             }
             result => result.inspect_err(|error| reason = error.to_string()),
-        })?;
-        if outcome.is_some() {
-            return needs_rust.map_or(Ok(None), Err);
+        });
+        if !matches!(outcome, Ok(None)) {
+            self.frames.keep(frames);
+            return outcome.and_then(|_| needs_rust.map_or(Ok(None), Err));
         }
         let span = self.frames.rewind(frames);
         self.slots.truncate(slots);

@@ -1,10 +1,11 @@
 //! Writing branches, loops and matches, and checking that reading would take the same way.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use sniff_spec::ir::{ArmCheck, If, Loop, LoopKind, Match, Patterns, Pieces, StatementId};
+use sniff_spec::ir::{ArmCheck, If, Loop, LoopKind, Match, Patterns, Pieces, StatementId, StatementKind};
 
 use super::Writing;
 use super::run::Gathered;
@@ -15,13 +16,14 @@ use crate::rust::shape::Opened;
 use crate::rust::spell;
 use crate::rust::value::Value;
 
-/// An `else if` chain with more slots than this tests them through a [`Listed`].
-const MOST_SPELLED: usize = 16;
+/// The `if`s of a nest that would test each slot more often than this, on average, go through a [`Listed`].
+const MOST_TESTS: usize = 8;
 
-/// An array with the name of each slot of a chain that is present, so that a link need not spell out all after it.
+/// An array with the name of each slot of a nest of `if`s that is present, so that no level spells out all in it.
 pub(super) struct Listed {
     array: Ident,
     places: HashMap<usize, usize>,
+    nest: HashSet<StatementId>,
 }
 
 impl Listed {
@@ -35,16 +37,19 @@ impl Listed {
 }
 
 impl Body<'_, Writing> {
-    pub(super) fn branch(&mut self, branch: &If) {
-        let listed = self.side.listed.take().or_else(|| self.list_chain(branch));
-        let later = listed.as_ref().map(|listed| listed.first_of(&branch.otherwise_only));
+    pub(super) fn branch(&mut self, id: StatementId, branch: &If) {
+        let outer = self.side.listed.clone();
+        let listed = outer.clone().filter(|outer| outer.nest.contains(&id)).or_else(|| self.list_nest(id));
+        self.side.listed.clone_from(&listed);
+        let slots_of = |holds| if holds { &branch.then_only } else { &branch.otherwise_only };
         let test = if let Some(steer) = branch.steer {
             let mut asked = spell::option(steer.bare.map(|bare| quote!(#bare)));
-            let others = later.clone().unwrap_or_else(|| self.options(&branch.otherwise_only));
-            for (options, side) in [(others, false), (self.options(&branch.then_only), true)] {
-                if !options.is_empty() {
-                    asked = quote!(if #(#options.is_some())||* { $Some(#side) } else { #asked });
-                }
+            for side in [false, true].into_iter().filter(|&side| !slots_of(side).is_empty()) {
+                let options = match &listed {
+                    Some(listed) => listed.first_of(slots_of(side)),
+                    None => self.options(slots_of(side)),
+                };
+                asked = quote!(if #(#options.is_some())||* { $Some(#side) } else { #asked });
             }
             let asked = self.bind("asked", asked);
             let holds = self.foreseen(&branch.condition.test, &quote!(#asked == $Some(true)));
@@ -53,34 +58,37 @@ impl Body<'_, Writing> {
         } else {
             self.expr(&branch.condition.test).code
         };
-        let (then, ()) = self.braced(|this| {
-            match &later {
-                Some(later) => this.refuse_listed(branch, later),
-                None => this.refuse_slots(branch, &branch.otherwise_only, true),
-            }
-            this.side_of(branch, true);
+        let [(then, ()), (otherwise, ())] = [true, false].map(|holds| {
+            self.braced(|this| {
+                match &listed {
+                    Some(listed) => this.refuse_listed(branch, &listed.first_of(slots_of(!holds)), holds),
+                    None => this.refuse_slots(branch, slots_of(!holds), holds),
+                }
+                this.side_of(branch, holds);
+            })
         });
-        self.side.listed = listed.filter(|_| self.record.else_if(branch).is_some());
-        let (otherwise, ()) = self.braced(|this| {
-            this.refuse_slots(branch, &branch.then_only, false);
-            this.side_of(branch, false);
-        });
+        self.side.listed = outer;
         self.emit(spell::branch(&test, &then, &otherwise));
     }
 
-    fn list_chain(&mut self, first: &If) -> Option<Listed> {
-        self.record.else_if(first)?;
-        let (mut slots, mut places) = (Vec::new(), HashMap::new());
-        for link in std::iter::successors(Some(first), |link| Some(self.record.else_if(link)?.1)) {
-            for &slot in &link.otherwise_only {
-                places.entry(slot).or_insert_with(|| (slots.len(), slots.push(slot)).0);
+    /// Lists the slots of an `if` and of those in its branches, if that is worth it.
+    fn list_nest(&mut self, first: StatementId) -> Option<Rc<Listed>> {
+        let (mut nest, mut waiting, mut slots, mut tests) = (HashSet::new(), vec![first], BTreeSet::new(), 0);
+        while let Some(id) = waiting.pop() {
+            if let StatementKind::If(branch) = &self.record[id].kind {
+                nest.insert(id);
+                waiting.extend(branch.then.iter().chain(&branch.otherwise));
+                slots.extend(branch.then_only.iter().chain(&branch.otherwise_only).copied());
+                tests += branch.then_only.len() + branch.otherwise_only.len();
             }
         }
-        (slots.len() > MOST_SPELLED).then(|| {
+        (tests > MOST_TESTS * slots.len()).then(|| {
+            let slots = Vec::from_iter(slots);
             let (options, names) =
                 (self.options(&slots), slots.iter().map(|&slot| &self.stored(slot).0.name));
             let array = quote!([#(#options.is_some().then_some(#names)),*]);
-            Listed { array: self.bind("present", array), places }
+            let places = slots.iter().copied().zip(0..).collect();
+            Rc::new(Listed { array: self.bind("present", array), places, nest })
         })
     }
 
@@ -106,9 +114,9 @@ impl Body<'_, Writing> {
         self.place = place;
     }
 
-    fn refuse_listed(&mut self, branch: &If, names: &[TokenStream]) {
+    fn refuse_listed(&mut self, branch: &If, names: &[TokenStream], holds: bool) {
         let (text, name) = (&branch.condition.text, self.local("name"));
-        let refusal = self.refuse(quote!(unexpected(#text, true).inside(#name, &[])));
+        let refusal = self.refuse(quote!(unexpected(#text, #holds).inside(#name, &[])));
         self.emit(names.iter().map(|first| quote!(if let $Some(#name) = #first { #refusal; })).collect());
     }
 
@@ -155,7 +163,7 @@ impl Body<'_, Writing> {
         let (writer, started, text) = (self.io.clone(), self.expr(&pieces.started), &repeat.text);
         let fewest = spell::size(matches!(repeat.kind, LoopKind::Until(_)).into());
         let (reserve, hint, plan) =
-            (spell::size(pieces.reserve), self.optional_note(repeat.iterations), self.local("pieces"));
+            (spell::size(pieces.reserve), self.note(repeat.iterations), self.local("pieces"));
         let begin = self.try_call(quote!(begin_pieces(#started, #reserve, #hint, #fewest)));
         self.emit(quote!(let mut #plan = #begin;));
         let owners = self.begin_list(repeat.items, &Items::Blank(quote!(#plan.noted())));
