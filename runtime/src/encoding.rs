@@ -72,6 +72,12 @@ impl Encoding {
         }
     }
 
+    /// Whether there is no other code unit.
+    #[inline]
+    pub(crate) fn is_all(self, bytes: &[u8], unit: u16) -> bool {
+        if self.unit() == 1 { is_all(bytes, unit as u8) } else { self.value_len(bytes, Fill::Pad(unit)) == 0 }
+    }
+
     /// Sets each code unit of `room`.
     #[inline]
     pub(crate) fn set_all(self, room: &mut [u8], unit: u16) {
@@ -84,7 +90,13 @@ impl Encoding {
 
 /// How many times `bytes` end in `byte`. Fill is often long, so this takes many at a step.
 #[inline]
-pub(crate) fn trailing(bytes: &[u8], byte: u8) -> usize {
+fn trailing(bytes: &[u8], byte: u8) -> usize {
     let whole = 16 * bytes.as_rchunks().1.iter().rev().take_while(|&&chunk| chunk == [byte; 16]).count();
     whole + bytes[..bytes.len() - whole].iter().rev().take_while(|&&found| found == byte).count()
+}
+
+/// Whether there is no other byte. It has no branch for each, so that the processor can load far ahead.
+#[inline]
+pub(crate) fn is_all(bytes: &[u8], byte: u8) -> bool {
+    bytes.iter().fold(0, |others, found| others | found ^ byte) == 0
 }

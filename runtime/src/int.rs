@@ -107,6 +107,18 @@ impl IntFormat {
         })
     }
 
+    /// The value of at most 64 bits that `bytes` start with. Where the width is no constant, this saves `decode`'s copy.
+    #[inline]
+    pub(crate) fn decode_first(self, bytes: &[u8]) -> Option<i128> {
+        let Some(&word) = bytes.first_chunk() else {
+            return bytes.get(..self.width()).map(|own| self.decode(own));
+        };
+        let is_big = self.order == Order::Big;
+        let raw =
+            if is_big { u64::from_be_bytes(word) >> (64 - self.bits) } else { u64::from_le_bytes(word) };
+        Some(self.extend(raw.into()))
+    }
+
     /// The whole bytes of `value`, at the start of the array.
     #[inline(always)]
     pub(crate) fn encode(self, value: i128) -> [u8; 16] {

@@ -85,7 +85,7 @@ impl Layout {
     /// Its notes, in order.
     pub(crate) fn rows(&self) -> Cow<'_, [Row]> {
         let (few, []) = self.parts() else { return self.parts().1.into() };
-        let mut rows: Vec<_> = (0..few.len()).map(|place| few.row(place)).collect();
+        let mut rows: Vec<_> = few.rows().collect();
         sort(&mut rows);
         rows.into()
     }
@@ -114,11 +114,14 @@ impl Layout {
     fn merged(self, other: Self) -> Self {
         let (signature, is_read) =
             (self.signature().max(other.signature()), self.is_read() && other.is_read());
-        let [mut rows, more] = [self, other].map(|layout| match layout.0 {
-            Kept::Rows { rows, .. } => rows.into_vec(),
-            Kept::Few { .. } => layout.rows().into_owned(),
-        });
-        rows.extend(more);
+        let count = |layout: &Self| layout.parts().0.len() + layout.parts().1.len();
+        let mut rows = Vec::with_capacity(count(&self) + count(&other));
+        for layout in [self, other] {
+            rows.extend(layout.parts().0.rows());
+            if let Kept::Rows { rows: own, .. } = layout.0 {
+                rows.append(&mut own.into_vec());
+            }
+        }
         Self::of_rows(rows, signature, is_read)
     }
 }

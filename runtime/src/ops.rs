@@ -5,6 +5,7 @@ use core::fmt::{self, Display};
 
 use crate::ErrorKind;
 use crate::codec::CodecError;
+use crate::encoding::is_all;
 
 /// A failure that has no place yet. The reader's or the writer's `calc` gives it one.
 #[derive(Clone, Copy, Debug)]
@@ -190,8 +191,13 @@ pub(crate) fn sum_around<T>(
 ) -> T {
     let Some((at, width)) = hole else { return checksum(bytes) };
     let local = |offset: u64| offset.saturating_sub(start).min(bytes.len() as u64) as usize;
+    let hole = local(at)..local(at.saturating_add(width));
+    // The writer's guess at a checksum is mostly 0.
+    if is_all(&bytes[hole.clone()], 0) {
+        return checksum(bytes);
+    }
     let mut copy = bytes.to_vec();
-    copy[local(at)..local(at.saturating_add(width))].fill(0);
+    copy[hole].fill(0);
     checksum(&copy)
 }
 

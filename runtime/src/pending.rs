@@ -44,10 +44,14 @@ impl<T> Default for Exports<T> {
 
 impl<T: Copy + Default> Exports<T> {
     /// Sets an export: one integer, or a list.
+    #[inline]
     pub fn set(&mut self, index: usize, values: impl IntoIterator<Item = T>) {
-        self.0.resize_with(self.0.len().max(index + 1), SmallVec::new);
-        self.0[index].clear();
-        self.0[index].extend(values);
+        if index >= self.0.len() {
+            self.0.resize_with(index + 1, SmallVec::new);
+        }
+        let own = &mut self.0[index];
+        own.clear();
+        values.into_iter().for_each(|value| own.push(value));
     }
 
     /// An export that is a list.

@@ -23,8 +23,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 pub use before::gaps_of;
-pub(crate) use before::{Before, Extent, survey};
-pub(crate) use piece::{Align, Anchor, Piece, Unread};
+pub(crate) use before::{Before, Extent, gaps_in};
+pub(crate) use piece::{Align, Anchor, Piece, Unread, constrain_last};
 pub(crate) use store::{Image, Store};
 
 use crate::ErrorKind;
@@ -38,6 +38,8 @@ pub(crate) struct Space<'s> {
     /// Whether it reads to the end, so that nothing can follow it.
     pub(crate) is_closed: bool,
     pub(crate) pieces: &'s [Piece],
+    /// Those that have unread parts, in order.
+    pub(crate) hosts_of_hollows: &'s [usize],
     /// The two parts of their store.
     pub(crate) image: Image,
     pub(crate) others: &'s [u8],
@@ -126,19 +128,17 @@ impl<'s> Space<'s> {
         }
     }
 
-    #[inline]
-    fn size_of(&self, host: Host) -> usize {
-        host.map_or(self.main.len(), |piece| self.pieces[piece].bytes.len())
-    }
-
-    fn hosts(&self) -> impl Iterator<Item = Host> + use<> {
-        (0..self.pieces.len() + 1).map(|place| place.checked_sub(1))
+    /// All that may have unread parts.
+    fn hosts(&self) -> impl Iterator<Item = Host> + use<'s> {
+        [None].into_iter().chain(self.hosts_of_hollows.iter().copied().map(Some))
     }
 
     /// Where the pieces and all unexplained bytes were, if all are still there, and as large as they were.
     fn unmoved(&self) -> Option<(Vec<usize>, Vec<Gap<'s>>)> {
         self.before.main.filter(|&size| size == self.main.len())?;
         let (mut offsets, mut starts) = (Vec::with_capacity(self.pieces.len()), Vec::new());
+        let mut ranges = Vec::<[usize; 3]>::new();
+        ranges.extend(piece::firm_parts(self.main.len(), self.unread).map(|part| [part.start, part.end, 0]));
         for piece in self.pieces {
             let was = piece.was.clone().filter(|was| was.len() == piece.bytes.len())?;
             let bound_to = match piece.anchor {
@@ -150,6 +150,12 @@ impl<'s> Space<'s> {
                 return None;
             }
             offsets.push(was.start);
+            for part in piece::firm_parts(was.len(), &piece.rare().unread) {
+                match ranges.last_mut() {
+                    Some([_, end, _]) if *end == was.start + part.start => *end = was.start + part.end,
+                    _ => ranges.push([was.start + part.start, was.start + part.end, 0]),
+                }
+            }
             // A copied item has its original's place, which `until next` regions share only if their lists differ.
             // That shows when each was written for that place, and its list gave it room there.
             if piece.until_next && !was.is_empty() {
@@ -160,7 +166,7 @@ impl<'s> Space<'s> {
         if starts.windows(2).any(|pair| pair[0][0] == pair[1][0] && pair[0][1] == 0) {
             return None;
         }
-        let (mut gaps, mut ranges) = (self.before.gaps.clone(), Vec::<[usize; 3]>::new());
+        let mut gaps = self.before.gaps.clone();
         for host in self.hosts() {
             let ((bytes, unread), start) = (self.hollows_of(host), host.map_or(0, |piece| offsets[piece]));
             for part in unread {
@@ -170,12 +176,6 @@ impl<'s> Space<'s> {
                 }
                 let own = part.own_parts(bytes, &self.before);
                 gaps.extend(own.into_iter().map(|(index, bytes)| (here.start.saturating_add(index), bytes)));
-            }
-            for part in piece::firm_parts(self.size_of(host), unread) {
-                match ranges.last_mut() {
-                    Some([_, end, _]) if *end == start + part.start => *end = start + part.end,
-                    _ => ranges.push([start + part.start, start + part.end, 0]),
-                }
             }
         }
         ranges.extend(gaps.iter().map(|&(start, bytes)| [start, start.saturating_add(bytes.len()), 0]));

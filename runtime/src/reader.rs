@@ -87,7 +87,7 @@ struct State {
     exports: Exports<i128>,
     written_arms: trial::WrittenArms,
     spare_bits: bits::Spare,
-    /// The same for each place that an open `at` has left.
+    /// The same for each place that an open `at` has left, if it had any.
     outer_spare_bits: Vec<bits::Spare>,
     /// The regions of the file that views have read.
     viewed: Vec<core::ops::Range<usize>>,

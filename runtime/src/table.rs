@@ -5,6 +5,8 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::layout::Fingerprint;
+
 /// So many values of one fact are kept, which bounds the work of comparing.
 const MOST_VALUES: usize = 8;
 
@@ -50,6 +52,8 @@ pub(crate) struct Table {
     facts: Vec<(String, Vec<u8>)>,
     pub(crate) entries: Vec<Entry>,
     first_with: BTreeMap<Rc<[u8]>, BTreeMap<Vec<i128>, usize>>,
+    /// By a hash of its bytes, the entry that was last found. It saves most searches of those.
+    found: Vec<usize>,
     /// What `let` has given each key, and what each such `let` has replaced.
     numbers: BTreeMap<i128, i128>,
     replaced: Vec<(i128, i128)>,
@@ -219,13 +223,18 @@ impl Tables {
 }
 
 impl Table {
-    /// The first entry that is equal. It is most `likely` the one that it was in the file.
+    /// The first entry that is equal.
     #[inline]
-    pub(crate) fn find(&self, bytes: &[u8], by: &[i128], likely: Option<usize>) -> Option<usize> {
+    pub(crate) fn find(&mut self, bytes: &[u8], by: &[i128]) -> Option<usize> {
         let is_it = |entry: &Entry| entry.is_first && *entry.bytes == *bytes && entry.by.iter().eq(by);
-        likely
-            .filter(|&index| self.entries.get(index).is_some_and(is_it))
-            .or_else(|| self.first_with.get(bytes)?.get(by).copied())
+        let mut print = Fingerprint::default();
+        print.bytes(bytes);
+        self.found.resize(self.entries.len().next_power_of_two() * 2, 0);
+        let place = print.hash as usize & (self.found.len() - 1);
+        if !self.entries.get(self.found[place]).is_some_and(is_it) {
+            self.found[place] = *self.first_with.get(bytes)?.get(by)?;
+        }
+        Some(self.found[place])
     }
 
     #[inline]

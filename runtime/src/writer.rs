@@ -12,6 +12,7 @@ mod follow;
 mod foresight;
 mod guesses;
 mod late;
+mod laying;
 mod look;
 mod marks;
 mod number;
@@ -119,6 +120,8 @@ pub struct Writer<'o> {
 struct Rare {
     joins: pieces::Joins,
     marks: marks::Marking,
+    /// The spare bits of each place that an open `at` has left, if it had any.
+    outer_spare_bits: Vec<bits::Spare>,
 }
 
 type Ticket = usize;
@@ -228,6 +231,8 @@ impl<'o> Writer<'o> {
         write: &mut dyn FnMut(&mut Writer) -> Result<()>,
     ) -> Result<()> {
         let gaps = layout.and_then(Layout::file_note);
+        // What the file had is the best guess at how much room it takes.
+        self.expect(gaps.and_then(|note| note.size(0)).unwrap_or(0).min(self.allowance()));
         loop {
             write(self)?;
             if self.out.is_spoilt() {
@@ -315,9 +320,10 @@ impl<'o> Writer<'o> {
             followers,
             keys,
             mut rare,
+            pieces,
             ..
         } = last;
-        (self.followers, self.keys) = (followers, keys.restarted());
+        (self.followers, self.keys, self.pieces) = (followers, keys.restarted(), pieces);
         let is_final = !fillings.restart(settled) && settled && !guesses.get_mut().drop_stale();
         guesses.get_mut().restart();
         if let Some(rare) = &mut rare {

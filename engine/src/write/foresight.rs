@@ -22,10 +22,8 @@ impl<'s> Writing<'s, '_> {
     }
 
     pub(super) fn foresee(&self, w: &Writer, tests: Vec<ir::Test>, asks: bool) -> Result<bool> {
-        let test = |ir::Test { peek, range, next }| Test {
-            peek: peek.map(|(wire, skip)| (self.frames.format(wire), skip)),
-            range,
-            next,
+        let test = |ir::Test { peek, range, next }| {
+            Test::new(peek.map(|(wire, skip)| (self.frames.format(wire), skip)), range, next)
         };
         w.foresee(&tests.into_iter().map(test).collect::<Vec<_>>(), asks)
     }

@@ -7,12 +7,20 @@ use smallvec::SmallVec;
 use super::{IntFormat, Miss, Order, Spelling};
 
 /// A `number`. Generated code has it as a constant, and the interpreter builds it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Forms {
     /// Its name, for messages.
     pub name: &'static str,
     /// The reader takes the first that matches.
     pub forms: &'static [Form],
+}
+
+/// Each is kept in one place, and the writer compares formats for every late value.
+impl PartialEq for Forms {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        core::ptr::eq(self, other)
+    }
 }
 
 /// One form. Its value is `offset` plus each piece times its weight.

@@ -44,13 +44,18 @@ impl Few {
     /// The note of the first run of a site that is not 0.
     #[inline(always)]
     pub(super) fn find(&self, site: u32) -> Option<Note<'static>> {
-        let place = self.sites.iter().position(|&own| u32::from(own) == site)?;
-        Some(Note(if self.is_pair(place) { View::Pair } else { View::Number }(self.words[place])))
+        let is_first = u32::from(self.sites[0]) == site;
+        let word = if is_first { self.words[0] } else { self.words[1] };
+        let view = if self.is_pair((!is_first).into()) { View::Pair(word) } else { View::Number(word) };
+        (is_first || u32::from(self.sites[1]) == site).then_some(Note(view))
     }
 
     #[inline]
-    pub(super) fn row(&self, place: usize) -> Row {
-        let content = if self.is_pair(place) { Content::Pair } else { Content::Number }(self.words[place]);
-        Row { key: Key::of(self.sites[place].into(), 0), content }
+    pub(super) fn rows(self) -> impl Iterator<Item = Row> {
+        (0..self.len()).map(move |place| {
+            let content =
+                if self.is_pair(place) { Content::Pair } else { Content::Number }(self.words[place]);
+            Row { key: Key::of(self.sites[place].into(), 0), content }
+        })
     }
 }

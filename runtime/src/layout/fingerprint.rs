@@ -11,7 +11,7 @@ const END: usize = 32;
 /// A hash of a value, which every engine feeds alike. Users' dumps hold it, so it must never change.
 #[derive(Clone, Copy, Default)]
 pub struct Fingerprint {
-    pub(super) hash: u64,
+    pub(crate) hash: u64,
     levels: u8,
     /// Whether only the ends of long bytes count.
     is_brief: bool,

@@ -70,7 +70,7 @@ impl Notes {
         if self.rows.is_empty() {
             let few = core::mem::take(&mut self.few);
             self.rows.reserve_exact(if few.len() == 0 { 1 } else { 8 });
-            (0..few.len()).for_each(|place| self.rows.push(few.row(place)));
+            self.rows.extend(few.rows());
         }
         self.rows.push(row);
     }

@@ -26,16 +26,19 @@ impl Runs {
     #[inline(always)]
     pub(super) fn next(&mut self, site: u32) -> u32 {
         if Self::bit(site) & !self.first == 0 {
-            return self.next_other(site);
+            let (others, count) = count_in(core::mem::take(&mut self.others), site as usize);
+            self.others = others;
+            return count.wrapping_add((Self::bit(site) != 0).into());
         }
         self.first |= Self::bit(site);
         0
     }
+}
 
-    fn next_other(&mut self, site: u32) -> u32 {
-        let (nth, index) = (self.count(site), site as usize);
-        self.others.resize(self.others.len().max(index + 1), 0);
-        self.others[index] = self.others[index].wrapping_add(1);
-        nth
-    }
+/// Adds one to a count, and gives what it was. It takes the list, since what has no address can stay in registers.
+fn count_in(mut counts: Vec<u32>, index: usize) -> (Vec<u32>, u32) {
+    counts.resize(counts.len().max(index + 1), 0);
+    let count = counts[index];
+    counts[index] = count.wrapping_add(1);
+    (counts, count)
 }

@@ -1,7 +1,9 @@
 //! Handing a layout out while writing.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
+use super::note::Content;
 use super::{Few, Fingerprint, GAPS_SITE, Layout, Note, Row, Runs, owners};
 use crate::{ErrorKind, Result, Writer};
 
@@ -28,6 +30,9 @@ pub enum Site {
 }
 
 /// The notes of one struct while it is written.
+///
+/// Nothing out of line takes a reference to it. It would then be built and copied in memory, and that copy waits for all
+/// the output that is on its way there.
 #[derive(Clone, Default)]
 pub struct SavedNotes<'l> {
     few: Few,
@@ -64,27 +69,20 @@ impl<'l> SavedNotes<'l> {
         if self.current.is_empty() {
             return self.few.find(site).filter(|_| self.runs.next(site) == 0);
         }
-        let nth = self.runs.next(site);
-        self.seek(site, nth)
+        let (cursor, content) = seek(self.current, self.cursor, site, self.runs.next(site));
+        self.cursor = cursor;
+        content.map(Content::note)
     }
 
-    fn seek(&mut self, site: u32, nth: u32) -> Option<Note<'l>> {
-        let run = |site: u32, nth: u32| u64::from(site) << 32 | u64::from(nth);
-        let is_earlier = |row: &Row| run(row.key.site, row.key.nth) < run(site, nth);
-        self.cursor = first_not(self.current, self.cursor, is_earlier);
-        let row = self.current.get(self.cursor).filter(|row| (row.key.site, row.key.nth) == (site, nth))?;
-        self.cursor += 1;
-        Some(row.content.note())
-    }
-
+    #[inline(always)]
     fn of(&mut self, list: u32, item: u32) -> &'l [Row] {
-        let (all, owner) = (self.all, |row: &Row| (row.key.list, row.key.item));
-        let start = first_not(all, self.item_cursor, |row| owner(row) < (list, item));
-        self.item_cursor = start + all[start..].iter().take_while(|row| owner(row) == (list, item)).count();
-        &all[start..self.item_cursor]
+        let own = rows_of(self.all, self.item_cursor, (list, item));
+        self.item_cursor = own.end;
+        &self.all[own]
     }
 
     /// Goes on from where a copy has got to.
+    #[inline]
     pub fn keep_up_with(&mut self, copy: &SavedNotes<'_>) {
         self.runs.clone_from(&copy.runs);
     }
@@ -109,6 +107,21 @@ impl<'l> SavedNotes<'l> {
             (self.current, self.runs) = (notes, runs);
         }
     }
+}
+
+/// The content of a run of a site, and the place after it.
+fn seek(rows: &[Row], likely: usize, site: u32, nth: u32) -> (usize, Option<&Content>) {
+    let run = |site: u32, nth: u32| u64::from(site) << 32 | u64::from(nth);
+    let place = first_not(rows, likely, |row| run(row.key.site, row.key.nth) < run(site, nth));
+    let found = rows.get(place).filter(|row| (row.key.site, row.key.nth) == (site, nth));
+    (place + usize::from(found.is_some()), found.map(|row| &row.content))
+}
+
+/// Where the rows of an item of a list are.
+fn rows_of(rows: &[Row], likely: usize, item: (u32, u32)) -> Range<usize> {
+    let owner = |row: &Row| (row.key.list, row.key.item);
+    let start = first_not(rows, likely, |row| owner(row) < item);
+    start..start + rows[start..].iter().take_while(|row| owner(row) == item).count()
 }
 
 /// The place of the first row that is not earlier, which is most `likely` the given one.
@@ -173,17 +186,21 @@ impl Writer<'_> {
     /// Ends a struct.
     #[inline(always)]
     pub fn end_notes(&self, notes: SavedNotes<'_>) -> Result<()> {
-        if notes.unsigned.is_empty() { Ok(()) } else { self.check_left_over(&notes) }
+        if notes.unsigned.is_empty() {
+            Ok(())
+        } else {
+            self.check_left_over(notes.current, notes.unsigned, notes.runs)
+        }
     }
 
     /// In a dump of the first release, hidden bytes that are left over are a sign of a shorter list.
-    fn check_left_over(&self, notes: &SavedNotes<'_>) -> Result<()> {
+    fn check_left_over(&self, rows: &[Row], sites: &[Site], runs: Runs) -> Result<()> {
         let is_left_over = |Row { key, content }: &Row| {
-            matches!(notes.unsigned.get((key.site as usize).wrapping_sub(1)), Some(Site::Hidden(_)))
-                && (1..=key.nth).contains(&notes.runs.count(key.site))
+            matches!(sites.get((key.site as usize).wrapping_sub(1)), Some(Site::Hidden(_)))
+                && (1..=key.nth).contains(&runs.count(key.site))
                 && content.note().bytes().iter().any(|&byte| byte != 0)
         };
-        if !notes.current.iter().any(is_left_over) {
+        if !rows.iter().any(is_left_over) {
             return Ok(());
         }
         self.doubt(

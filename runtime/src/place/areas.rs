@@ -102,6 +102,9 @@ impl<'s> Arranging<'_, 's> {
         };
         let (mut sharers, mut left): (Vec<usize>, _) =
             members.iter().partition(|&&piece| self.share && can_share(&pieces[piece]));
+        if !sharers.iter().any(|&piece| is_changed(&pieces[piece])) {
+            left.append(&mut sharers);
+        }
         // Backwards, a tail is a prefix, and sorts right after the longer entries that have it.
         sharers.sort_by(|&a, &b| {
             let (a, b) = (&pieces[a], &pieces[b]);

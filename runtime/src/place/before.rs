@@ -46,10 +46,11 @@ impl<'n> Before<'n> {
     /// The numbers and the bytes of the note of `space`, whose first `main` bytes were read in order, and how
     /// many of those bytes are gaps.
     pub(crate) fn note(space: &[u8], main: usize, extents: &[Extent]) -> (Vec<i128>, Vec<u8>, usize) {
-        let [gaps, near] = survey(space.len(), main, extents);
+        let placed = placed(extents);
+        let [gaps, near] = gaps_and_surroundings(space.len(), main, &placed);
         let size = gaps.iter().map(|gap| gap.len()).sum();
         let (mut numbers, mut bytes) = (vec![main as i128], Vec::new());
-        let lists = [gaps, near, joined(overlaid(main, extents)), nested(extents)];
+        let lists = [gaps, near, joined(overlaid(main, &placed, extents)), nested(extents)];
         for (place, ranges) in lists.into_iter().enumerate() {
             for range in ranges {
                 numbers.extend([range.start as i128, range.len() as i128]);
@@ -82,6 +83,12 @@ impl<'n> Before<'n> {
         }
     }
 
+    /// Whether a note has more than the size of what was read in order.
+    #[inline]
+    pub(crate) fn has_ranges(note: Note<'_>) -> bool {
+        note.numbers().nth(1).is_some()
+    }
+
     /// The parts of an old `unread` that belonged to something else, in order.
     pub(super) fn lent_parts(&self, unread: &Range<usize>) -> Vec<Range<usize>> {
         let overlaid = &self.overlaid[self.overlaid.partition_point(|other| other.end <= unread.start)..];
@@ -108,8 +115,14 @@ impl<'n> Before<'n> {
     }
 }
 
-/// The gaps of a space of this size, and the surroundings that are worth keeping.
-pub(crate) fn survey(size: usize, main: usize, extents: &[Extent]) -> [Vec<Range<usize>>; 2] {
+/// The gaps of a space of this size.
+pub(crate) fn gaps_in(size: usize, main: usize, extents: &[Extent]) -> Vec<Range<usize>> {
+    let [gaps, _] = gaps_and_surroundings(size, main, &placed(extents));
+    gaps
+}
+
+/// The start of each placed range, its end inverted and whether it is a pool: in order, so with outer ones first.
+fn placed(extents: &[Extent]) -> Vec<[usize; 3]> {
     let mut placed = Vec::with_capacity(extents.len());
     for (index, &Extent { start, end, .. }) in
         extents.iter().enumerate().filter(|(_, extent)| extent.is_placed)
@@ -121,9 +134,14 @@ pub(crate) fn survey(size: usize, main: usize, extents: &[Extent]) -> [Vec<Range
         placed.push([start, !end, is_pool.into()]);
     }
     sort(&mut placed);
+    placed
+}
+
+/// Of the surroundings, only those that are worth keeping.
+fn gaps_and_surroundings(size: usize, main: usize, placed: &[[usize; 3]]) -> [Vec<Range<usize>>; 2] {
     let (mut gaps, mut near, mut host) = (Vec::new(), Vec::new(), 0..main);
     let mut is_in_pool = false;
-    for [start, end, is_pool] in placed {
+    for &[start, end, is_pool] in placed {
         let range = start..!end;
         if lies_in(&range, &host) {
             for edge in [range.start, range.end].into_iter().filter(|_| !is_in_pool) {
@@ -146,15 +164,17 @@ pub(super) fn lies_in(piece: &Range<usize>, host: &Range<usize>) -> bool {
 }
 
 /// The unread ranges that more was read from than `unread` accounts for.
-fn overlaid(main: usize, extents: &[Extent]) -> Vec<[usize; 3]> {
+fn overlaid(main: usize, placed: &[[usize; 3]], extents: &[Extent]) -> Vec<[usize; 3]> {
     let mut ranges = Vec::new();
     if extents.iter().all(|extent| extent.is_placed) {
         return ranges;
     }
     let mut edges = vec![[0, 1, 0], [main, 1, 1]];
-    for &Extent { start, end, is_placed } in extents {
-        edges.extend([[start, is_placed.into(), 0], [end, is_placed.into(), 1]]);
-    }
+    // The starts are in order, and so are most ends, which leaves little to sort.
+    edges.extend(placed.iter().map(|&[start, ..]| [start, 1, 0]));
+    edges.extend(placed.iter().map(|&[_, end, _]| [!end, 1, 1]));
+    let unread = extents.iter().filter(|extent| !extent.is_placed);
+    edges.extend(unread.flat_map(|extent| [[extent.start, 0, 0], [extent.end, 0, 1]]));
     sort(&mut edges);
     let (mut open, mut last) = ([0_isize; 2], 0);
     for [offset, kind, ends] in edges {

@@ -16,7 +16,7 @@ impl<'s> Space<'s> {
     /// Gives a plan its image, and its first fault.
     pub(super) fn paint(&mut self, mut plan: Plan, gaps: &[Gap<'_>]) -> Plan {
         let start = |host: Host| host.map_or(0, |piece| plan.offsets[piece]);
-        let (mut end, mut given, mut stays) = (0, 0, !self.image.is_painted);
+        let (mut end, mut given, mut stays, mut has_empties) = (0, 0, !self.image.is_painted, false);
         let mut cover =
             |offset: usize, size: usize| (end, given) = (offset.saturating_add(size).max(end), given + size);
         gaps.iter().for_each(|&(offset, bytes)| cover(offset, bytes.len()));
@@ -25,6 +25,7 @@ impl<'s> Space<'s> {
         let mut parts = gaps.to_vec();
         for (index, (piece, &offset)) in self.pieces.iter().zip(&plan.offsets).enumerate() {
             cover(offset, piece.bytes.len());
+            has_empties |= piece.until_next && piece.bytes.is_empty();
             if piece.bytes.is_in_image {
                 stays &= piece.bytes.start == offset;
             } else {
@@ -60,7 +61,9 @@ impl<'s> Space<'s> {
             }
             Some(image)
         };
-        move_stranded_empties(self.pieces, &mut plan.offsets, end);
+        if has_empties {
+            move_stranded_empties(self.pieces, &mut plan.offsets, end);
+        }
         let fault = plan.fault.take().or_else(|| {
             plan.offsets.iter().enumerate().find_map(|(piece, &offset)| {
                 let (kind, message) = self.fault_of(piece, offset, image.as_deref())?;
@@ -132,9 +135,6 @@ impl<'s> Space<'s> {
 
 /// An empty `until next` region must share its offset with a later one, or lie at the end.
 fn move_stranded_empties(pieces: &[Piece], offsets: &mut [usize], end: usize) {
-    if !pieces.iter().any(|piece| piece.until_next) {
-        return;
-    }
     let mut full = Vec::new();
     for (index, piece) in pieces.iter().enumerate() {
         if piece.until_next && !piece.bytes.is_empty() {

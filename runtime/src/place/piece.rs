@@ -1,6 +1,6 @@
 //! What the writer hands over to be laid out.
 
-use alloc::boxed::Box;
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -8,6 +8,9 @@ use super::store::Stored;
 use super::{Before, Gap, clamp};
 use crate::int::{IntFormat, Order};
 use crate::ops;
+
+/// How far back a piece looks for a [`Rare`] to share.
+const NEIGHBOURS: usize = 4;
 
 /// The bytes of one `at` block, and what limits its place.
 #[derive(Default)]
@@ -31,10 +34,11 @@ pub(crate) struct Piece {
     /// How many pieces had been started when it ended.
     pub(crate) ended: usize,
     pub(crate) ticket: usize,
-    pub(crate) rare: Option<Box<Rare>>,
+    pub(crate) rare: Option<Rc<Rare>>,
 }
 
-/// What most pieces lack. There may be millions, so they do not carry it.
+/// What most pieces lack. There may be millions, so they do not carry it, and neighbours share equal ones.
+#[derive(Clone, PartialEq)]
 pub(crate) struct Rare {
     /// The parts of its bytes that give way to other bytes.
     pub(crate) unread: Vec<Unread>,
@@ -79,7 +83,7 @@ pub(crate) enum Anchor {
 }
 
 /// An `align` in a piece, which makes its size depend on its offset.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Align {
     /// Where in the piece it stands.
     pub(crate) index: usize,
@@ -88,7 +92,7 @@ pub(crate) struct Align {
 }
 
 /// One run of an `unread` or a `pool`.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Unread {
     /// Where it is among the bytes that hold it.
     pub(crate) range: Range<usize>,
@@ -116,7 +120,7 @@ impl Piece {
     }
 
     pub(crate) fn rare_mut(&mut self) -> &mut Rare {
-        self.rare.get_or_insert_with(|| Box::new(Rare::NONE))
+        Rc::make_mut(self.rare.get_or_insert_with(|| Rc::new(Rare::NONE)))
     }
 
     pub(crate) fn is_free(&self) -> bool {
@@ -193,6 +197,19 @@ impl Piece {
             && self.rare().found_by.is_none()
             && !self.is_apart
     }
+}
+
+/// Gives the last piece what its `at` asks of its place.
+pub(crate) fn constrain_last(
+    pieces: &mut [Piece],
+    inside: Option<Range<usize>>,
+    multiple: i128,
+    unread_before: usize,
+) {
+    let Some((piece, earlier)) = pieces.split_last_mut() else { return };
+    let rare = Rare { inside, multiple, unread_before, ..piece.rare().clone() };
+    let mut near = earlier.iter().rev().take(NEIGHBOURS).filter_map(|other| other.rare.as_ref());
+    piece.rare = Some(near.find(|other| ***other == rare).map_or_else(|| Rc::new(rare), Rc::clone));
 }
 
 impl Unread {

@@ -15,7 +15,9 @@ pub(crate) struct Store {
     /// The bytes of all other pieces, end to end.
     pub(crate) others: Vec<u8>,
     /// How many bytes the pieces have in all.
-    size: usize,
+    pub(crate) size: usize,
+    /// The pieces that have unread parts.
+    pub(crate) hosts_of_hollows: Vec<usize>,
 }
 
 /// Pieces at their expected offsets.

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::budget::STEP_COST;
-use crate::encoding::trailing;
+use crate::encoding::is_all;
 use crate::error::Quoted;
 use crate::layout::NoteSink;
 use crate::place::Extent;
@@ -18,6 +18,8 @@ pub struct Outer<'b> {
     start: usize,
     /// Whether it must be used up.
     sized: bool,
+    /// Whether an `at` has set spare bits aside.
+    had_spare_bits: bool,
 }
 
 #[doc(hidden)]
@@ -27,7 +29,14 @@ impl<'b> Reader<'_, 'b> {
     pub fn enter(&mut self, size: usize) -> Result<Outer<'b>> {
         let start = self.offset();
         let inner = self.take(size)?;
-        let outer = Outer { rest: self.rest, end: self.end, open: self.open, start, sized: true };
+        let outer = Outer {
+            rest: self.rest,
+            end: self.end,
+            open: self.open,
+            start,
+            sized: true,
+            had_spare_bits: false,
+        };
         (self.rest, self.end, self.open) = (inner, start + size, false);
         Ok(outer)
     }
@@ -62,9 +71,12 @@ impl<'b> Reader<'_, 'b> {
                 self.error(kind, format_args!("wanted offset {offset}, but there are only {size} bytes"))
             );
         };
-        let outer = Outer { rest: self.rest, end: self.end, open: self.open, start, sized: length.is_some() };
+        let (sized, had_spare_bits) = (length.is_some(), self.state.spare_bits.is_some());
+        let outer = Outer { rest: self.rest, end: self.end, open: self.open, start, sized, had_spare_bits };
         (self.rest, self.end, self.open) = (rest, size, open);
-        self.state.outer_spare_bits.push(self.state.spare_bits.take());
+        if had_spare_bits {
+            self.state.outer_spare_bits.push(self.state.spare_bits.take());
+        }
         if let Some(length) = length.and_then(|length| ops::length(length).ok()) {
             let _ = self.enter(length)?;
         }
@@ -94,9 +106,10 @@ impl<'b> Reader<'_, 'b> {
     /// Ends an `at` block, and keeps where it was.
     #[inline]
     pub fn leave_at(&mut self, outer: Outer<'b>, sink: NoteSink<'_>) -> Result<()> {
-        let (start, end) = (outer.start, self.offset());
+        let (start, end, had_spare_bits) = (outer.start, self.offset(), outer.had_spare_bits);
         self.leave(outer)?;
-        self.state.spare_bits = self.state.outer_spare_bits.pop().flatten();
+        self.state.spare_bits =
+            if had_spare_bits { self.state.outer_spare_bits.pop().flatten() } else { None };
         self.charge(end - start + 4 * STEP_COST)?;
         self.state.extents.push(Extent { start, end, is_placed: true });
         self.state.placed += (end - start) as u64;
@@ -126,7 +139,7 @@ impl<'b> Reader<'_, 'b> {
     pub fn unread(&mut self, count: Option<i128>, sink: NoteSink<'_>) -> Result<()> {
         let size = count.map_or_else(|| Ok(self.remaining()), |count| self.length(count))?;
         let (start, bytes) = (self.offset(), self.take(size)?);
-        if self.state.views == 0 && size > 0 && (count.is_none() || trailing(bytes, 0) < size) {
+        if self.state.views == 0 && size > 0 && (count.is_none() || !is_all(bytes, 0)) {
             self.charge(size)?;
             self.state.extents.push(Extent { start, end: start + size, is_placed: false });
             sink.hiding(bytes).keep(&[start as i128], bytes);
@@ -138,7 +151,7 @@ impl<'b> Reader<'_, 'b> {
     #[inline]
     pub fn align(&mut self, to: i128, fill: u8, sink: NoteSink<'_>) -> Result<()> {
         let padding = self.take(self.calc(ops::padding(self.position(), to))?)?;
-        if trailing(padding, fill) < padding.len() {
+        if !is_all(padding, fill) {
             sink.hiding(padding).keep(&[], padding);
         }
         Ok(())

@@ -7,7 +7,7 @@ use super::Reader;
 use crate::codec::extent::Extent;
 use crate::codec::{Codec, CodecError};
 use crate::layout::{GAPS_SITE, NoteSink, Notes};
-use crate::place::{Before, survey};
+use crate::place::{Before, gaps_in};
 use crate::transform::{Kind, Transform};
 use crate::{ErrorKind, Layout, Result, ops};
 
@@ -158,8 +158,7 @@ impl<'a> Reader<'a, '_> {
 
     /// The ranges of the file or the decoded region that nothing has read so far.
     pub fn gaps(&self) -> Vec<Range<usize>> {
-        let [gaps, _] = survey(self.space.len(), self.offset(), &self.state.extents[self.outer_extents..]);
-        gaps
+        gaps_in(self.space.len(), self.offset(), &self.state.extents[self.outer_extents..])
     }
 
     fn keep_file_gaps(&mut self, end: usize, layout: &mut Layout) {

@@ -50,7 +50,7 @@ impl<'a> Reader<'a, '_> {
         let len = encoding.value_len(&raw, fill);
         let (Fill::Pad(unit) | Fill::Until(unit)) = fill;
         let tail = &raw[len..];
-        let implied = tail.is_empty() || constant && encoding.value_len(tail, Fill::Pad(unit)) == 0;
+        let implied = tail.is_empty() || constant && encoding.is_all(tail, unit);
         if let Some(sink) = sink.filter(|_| !implied) {
             sink.hiding(if matches!(fill, Fill::Pad(_)) { &[] } else { tail }).keep(&[], tail);
         }

@@ -57,6 +57,13 @@ impl Writer<'_> {
         self.spare_bits = (leaves_room && bits.count > 0).then_some((self.out.len(), bits));
     }
 
+    /// Keeps those of the place that an `at` leaves.
+    #[cold]
+    pub(super) fn set_spare_bits_aside(&mut self) {
+        let spare = self.spare_bits.take();
+        self.rare().outer_spare_bits.push(spare);
+    }
+
     /// The integer of whole bytes that a field of this format would be written in next, and the place of its lowest bit.
     #[inline(always)]
     pub(super) fn next_integer(&self, field: IntFormat) -> Option<(IntFormat, u8)> {

@@ -5,20 +5,27 @@
 use alloc::vec::Vec;
 
 use super::Writer;
-use super::look::Question;
+use super::look::{Peek, Question};
 use crate::Result;
-use crate::int::{IntFormat, Order};
+use crate::int::IntFormat;
 
 /// One comparison of such a condition.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Test {
-    /// The least and the greatest value for which it holds.
-    pub range: (i128, i128),
-    /// The integer that it peeks at, after so many bytes. Without one, it takes `remaining()`.
-    pub peek: Option<(IntFormat, u16)>,
-    /// The place of the test that follows if it does not, and if it does. The place after the last means that the
-    /// condition holds, and any higher one that it does not.
-    pub next: [u8; 2],
+    range: (i128, i128),
+    peek: Option<Peek>,
+    next: [u8; 2],
+}
+
+impl Test {
+    /// A test that holds if the integer which it peeks at, after so many bytes, or else `remaining()` is in the `range`.
+    ///
+    /// `next` has the place of the test that follows if it does not, and if it does. The place after the last means that
+    /// the condition holds, and any higher one that it does not.
+    #[inline(always)]
+    pub fn new(peek: Option<(IntFormat, u16)>, range: (i128, i128), next: [u8; 2]) -> Self {
+        Self { range, peek: peek.map(|(format, skip)| Peek::new(format, skip)), next }
+    }
 }
 
 /// Those of a value.
@@ -55,10 +62,19 @@ impl Conditions {
 
     #[inline(always)]
     fn place_of(&mut self, tests: &[Test]) -> usize {
-        self.tests.iter().position(|known| known == tests).unwrap_or_else(|| {
-            self.tests.push(tests.to_vec());
-            self.tests.len() - 1
-        })
+        // Spelled out like this, it compares with constants.
+        'known: for (place, known) in self.tests.iter().enumerate() {
+            if known.len() == tests.len() {
+                for index in 0..tests.len() {
+                    if known[index] != tests[index] {
+                        continue 'known;
+                    }
+                }
+                return place;
+            }
+        }
+        self.tests.push(tests.to_vec());
+        self.tests.len() - 1
     }
 
     /// Answers a run of one from the bytes `ahead`. Says whether the guess was right, or what it would peek at past their end.
@@ -66,7 +82,7 @@ impl Conditions {
         let (tests, mut place) = (&self.tests[run.condition as usize], 0);
         while let Some(&Test { peek, range: (least, greatest), next }) = tests.get(place) {
             let value = match peek {
-                Some((format, skip)) => peek_at(ahead.get(skip.into()..).unwrap_or_default(), format)?,
+                Some(peek) => peek.at(ahead)?,
                 None => ahead.len() as i128,
             };
             place = next[usize::from((least..=greatest).contains(&value))].into();
@@ -77,29 +93,21 @@ impl Conditions {
     }
 }
 
-/// The integer of at most 64 bits that `ahead` starts with.
-pub(super) fn peek_at(ahead: &[u8], format: IntFormat) -> Result<i128, IntFormat> {
-    // With a constant width, decoding calls nothing.
-    match (ahead.first_chunk::<8>(), format.order) {
-        (Some(&word), Order::Big) => {
-            Ok(format.extend((u64::from_be_bytes(word) >> (64 - format.bits)).into()))
-        }
-        (Some(&word), _) => Ok(format.extend(u64::from_le_bytes(word).into())),
-        (None, _) => ahead.get(..format.width()).map(|bytes| format.decode(bytes)).ok_or(format),
-    }
-}
-
 #[doc(hidden)]
 impl Writer<'_> {
     /// A guess at whether a condition holds here, which at first is what the value `asks` for.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn foresee(&self, tests: &[Test], asks: bool) -> Result<bool> {
+        let condition = self.guesses.borrow_mut().looks.conditions.place_of(tests) as u32;
+        self.guess_outcome(condition, asks)
+    }
+
+    fn guess_outcome(&self, condition: u32, asks: bool) -> Result<bool> {
         let (ticket, position, looks) =
             (self.ticket()?, self.position(), &mut self.guesses.borrow_mut().looks);
         self.start_guessing();
         let conditions = &mut looks.conditions;
-        let mut run =
-            Run { number: conditions.met, condition: conditions.place_of(tests) as u32, asks, guess: asks };
+        let mut run = Run { number: conditions.met, condition, asks, guess: asks };
         run.guess ^= conditions.earlier.binary_search(&run.row()).is_ok();
         conditions.met += 1;
         looks.add(Question::Holds(run), position, ticket);

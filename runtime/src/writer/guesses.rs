@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::look::Looks;
-use crate::int::{IntFormat, Order};
+use crate::int::IntFormat;
 
 /// So many late values cost no allocation.
 type Few<T> = SmallVec<[T; 8]>;
@@ -72,37 +72,36 @@ impl Guesses {
         seed: Option<i128>,
         spot: Option<Spot>,
     ) -> usize {
-        let is_like = |(own, own_purpose): &(IntFormat, Purpose)| match (own.order, format.order) {
-            _ if (own.bits, own.signed, *own_purpose) != (format.bits, format.signed, purpose) => false,
-            (Order::Forms(own, _), Order::Forms(forms, _)) => own.name == forms.name,
-            (own, order) => own == order,
-        };
-        let sort = self.sorts.iter().position(is_like).unwrap_or_else(|| self.add_sort(format, purpose));
-        let earlier = self.earlier.get_mut(sort).and_then(Few::pop);
-        self.push(sort, earlier.or(seed).filter(|&value| format.fits(value)).unwrap_or(0), spot)
-    }
-
-    #[cold]
-    fn add_sort(&mut self, format: IntFormat, purpose: Purpose) -> usize {
-        self.sorts.push((format, purpose));
-        self.sorts.len() - 1
-    }
-
-    #[inline]
-    fn push(&mut self, sort: usize, value: i128, spot: Option<Spot>) -> usize {
-        let (number, sort) = (self.slots.len(), sort as u32);
-        self.slots.push(Slot {
-            value,
-            sort,
-            state: State::Open,
-            used: false,
-            is_wanted: false,
-            shuns_zero: false,
-        });
+        let (sorts, mut sort) = (&self.sorts[..], 0);
+        while sorts.get(sort).is_some_and(|own| own.1 != purpose || own.0 != format) {
+            sort += 1;
+        }
+        if sort == sorts.len() {
+            self.add_sort(format, purpose);
+        }
+        let earlier = if self.earlier.is_empty() { None } else { self.take_earlier(sort) };
+        let number =
+            self.push(sort as u32, earlier.or(seed).filter(|&value| format.fits(value)).unwrap_or(0));
         if let Some(spot) = spot {
             self.in_place.push((number, spot));
         }
         number
+    }
+
+    #[cold]
+    fn add_sort(&mut self, format: IntFormat, purpose: Purpose) {
+        self.sorts.push((format, purpose));
+    }
+
+    fn take_earlier(&mut self, sort: usize) -> Option<i128> {
+        self.earlier.get_mut(sort)?.pop()
+    }
+
+    #[inline]
+    fn push(&mut self, sort: u32, value: i128) -> usize {
+        let state = State::Open;
+        self.slots.push(Slot { value, sort, state, used: false, is_wanted: false, shuns_zero: false });
+        self.slots.len() - 1
     }
 
     #[inline]

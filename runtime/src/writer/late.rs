@@ -39,7 +39,7 @@ impl Default for Late {
 #[doc(hidden)]
 impl Writer<'_> {
     /// Writes a guess at an integer: the last attempt's value, the `seed` or 0. `spelling` is as for `spelled`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reserve(
         &mut self,
         format: IntFormat,
@@ -50,14 +50,14 @@ impl Writer<'_> {
     }
 
     /// A guess at an `implied` field, which is checked against the `value` of its expression and starts from that.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn imply(&mut self, format: IntFormat, value: i128) -> Result<Late> {
         let late = Late(Handle::Slot(self.add_slot(format, Some(value), None, Purpose::Implied)));
         self.check_computed(self.value(late) == value).map(|()| late)
     }
 
     /// As `reserve`, where the value may show the field. That stands unless something sets it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reserve_shown(
         &mut self,
         format: IntFormat,
@@ -73,7 +73,8 @@ impl Writer<'_> {
         });
         let slot = self.add_slot(format, shown.or(seed.and_then(Note::number)), spot, Purpose::Output);
         let value = self.guesses.get_mut().slots[slot].value;
-        self.spelled(format, value, spelling).map(|()| Late(Handle::Slot(slot)))
+        self.spelled(format, value, spelling)?;
+        Ok(Late(Handle::Slot(slot)))
     }
 
     pub(super) fn new_slot(&self, format: IntFormat, seed: Option<Note<'_>>) -> usize {
@@ -144,11 +145,15 @@ impl Writer<'_> {
     }
 
     /// Sets `late` so that `late * scale + rest`, the expression `text`, is `amount`; if it is set, checks that.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn solve(&mut self, late: Late, amount: i128, scale: i128, rest: i128, text: &str) -> Result<()> {
         if self.confirm(late, ops::unscale(amount, scale, rest)) {
             return Ok(());
         }
+        self.solve_anew(late, amount, scale, rest, text)
+    }
+
+    fn solve_anew(&mut self, late: Late, amount: i128, scale: i128, rest: i128, text: &str) -> Result<()> {
         let Some(slot) = self.open_slot(late) else {
             return self.check_solved(late, amount, (scale, rest), text);
         };
@@ -215,7 +220,7 @@ impl Writer<'_> {
         if let Some(slot) = self.open_slot(late) {
             self.check_fit(self.guesses.borrow().format(slot), value)?;
         }
-        self.solve(late, value, 1, 0, text)
+        self.solve_anew(late, value, 1, 0, text)
     }
 
     #[inline]

@@ -14,20 +14,24 @@ impl Writer<'_> {
     /// Any integer, which must fit, in its usual spelling.
     #[inline(always)]
     pub fn int(&mut self, format: IntFormat, value: i128) -> Result<()> {
+        self.spelled(format, value, None)
+    }
+
+    /// An integer that can be spelled in several ways: as it was, as far as it still fits.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn spelled(&mut self, format: IntFormat, value: i128, saved: Option<Note<'_>>) -> Result<()> {
         match format.order {
             Order::Little | Order::Big => {
                 self.check_fit(format, value).map(|()| self.put(&format.encode(value)[..format.width()]))
             }
             Order::Bits => self.check_fit(format, value).map(|()| self.put_bits(format.bits, value as u128)),
-            _ => self.spelled(format, value, None),
+            _ => self.spell(format, value, saved),
         }
     }
 
-    /// An integer that can be spelled in several ways: as it was, as far as it still fits.
     #[inline]
-    pub fn spelled(&mut self, format: IntFormat, value: i128, saved: Option<Note<'_>>) -> Result<()> {
+    fn spell(&mut self, format: IntFormat, value: i128, saved: Option<Note<'_>>) -> Result<()> {
         match format.order {
-            Order::Little | Order::Big | Order::Bits => self.int(format, value),
             Order::Varint(varint) => {
                 self.check_fit(format, value)?;
                 varint

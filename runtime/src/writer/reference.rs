@@ -121,9 +121,6 @@ impl Writer<'_> {
         saved: Option<Note<'_>>,
     ) -> i128 {
         self.guesses.get_mut().detach_from(start.index);
-        let guess = field.and_then(|(late, scale, rest)| {
-            ops::scale(self.guesses.borrow().slots[self.open_slot(late)?].value, scale, rest).ok()
-        });
         let field = field.and_then(|(late, scale, rest)| {
             Some((self.open_slot(late).map(|slot| self.guesses.borrow().format(slot))?, scale, rest))
         });
@@ -141,10 +138,7 @@ impl Writer<'_> {
             .and_then(Note::number)
             .filter(still_good)
             .filter(fits)
-            .or_else(|| {
-                Some(table.key_for(known.find(bytes, by, guess.and_then(|key| table.index_of(key)))))
-                    .filter(fits)
-            })
+            .or_else(|| Some(table.key_for(known.find(bytes, by))).filter(fits))
             .unwrap_or(table.new);
         if key == table.new {
             known.add(bytes, by);

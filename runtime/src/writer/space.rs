@@ -8,7 +8,7 @@ use super::{Region, Writer};
 use crate::codec::Codec;
 use crate::codec::extent::Extent;
 use crate::layout::Note;
-use crate::place::Store;
+use crate::place::{Before, Store};
 use crate::transform::{Kind, Transform};
 use crate::{ErrorKind, Result, ops};
 
@@ -127,11 +127,7 @@ impl Writer<'_> {
     ) {
         self.guesses.get_mut().detach_from(start);
         let is_filled = self.unread[first_unread..].iter().any(|unread| unread.own.is_some());
-        // A note of nothing but its size leaves nothing to lay out.
-        if gaps.is_some_and(|note| note.numbers().nth(1).is_some())
-            || self.pieces.len() > self.first_piece
-            || is_filled
-        {
+        if gaps.is_some_and(Before::has_ranges) || self.pieces.len() > self.first_piece || is_filled {
             self.place_pieces(start, first_unread, gaps);
         }
         self.unread.truncate(first_unread);

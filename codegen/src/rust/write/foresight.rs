@@ -38,6 +38,6 @@ impl Body<'_, Writing> {
         }));
         let ([least, greatest], next) =
             ([least, greatest].map(spell::int), next.map(|place| spell::size(place.into())));
-        quote!($Test { peek: #peek, range: (#least, #greatest), next: [#(#next),*] })
+        quote!($Test::new(#peek, (#least, #greatest), [#(#next),*]))
     }
 }

@@ -75,10 +75,7 @@ fn guesses_that_never_settle_are_refused() {
 #[test]
 fn a_condition_on_later_bytes_takes_one_attempt_if_it_comes_out_as_the_value_asks() {
     // `while remaining() != 0 and peek(u8) != 9`
-    let goes_on = [
-        Test { peek: None, range: (0, 0), next: [1, 3] },
-        Test { peek: Some((BYTE, 0)), range: (9, 9), next: [2, 3] },
-    ];
+    let goes_on = [Test::new(None, (0, 0), [1, 3]), Test::new(Some((BYTE, 0)), (9, 9), [2, 3])];
     let list = |items: &'static [u8]| {
         run(move |writer| {
             for &item in items {
