@@ -28,6 +28,10 @@ pub const JOB: Job = Job {
             },
         },
         contender!("sniff", generated::Elf::from_bytes, generated::Elf::to_bytes),
+        editor!(generated::Elf, |elf| match &mut elf.contents {
+            generated::ElfContents::Elf64(contents) => contents.sections[5].data.as_mut().unwrap(),
+            _ => unreachable!(),
+        }),
     ],
 };
 

@@ -6,6 +6,22 @@
 #[path = "../../timing.rs"]
 mod timing;
 
+/// sniff again, which makes one entry longer before it writes. A peer takes the same time either way.
+macro_rules! editor {
+    ($type:ty, |$value:ident| $bytes:expr) => {
+        Contender {
+            name: "sniff, after an edit",
+            run: |input| {
+                let mut $value = <$type>::from_bytes(input).unwrap();
+                $bytes.to_mut().extend([b'+'; 600]);
+                let (output, writing) = timing::timed(|| $value.to_bytes().unwrap());
+                assert!(output.len() > input.len());
+                [None, Some(writing)]
+            },
+        }
+    };
+}
+
 mod elf;
 mod pcap;
 mod png;
@@ -22,8 +38,8 @@ const ENTRIES: usize = 20_000;
 struct Job {
     name: &'static str,
     input: fn() -> Vec<u8>,
-    /// The peer, and then sniff.
-    contenders: [Contender; 2],
+    /// The peer, sniff, and sniff after an edit.
+    contenders: [Contender; 3],
 }
 
 fn name(entry: usize) -> String {
@@ -39,7 +55,9 @@ fn main() {
     timing::keep_heap_warm();
     let wanted: Vec<_> = std::env::args().skip(1).collect();
     let jobs = [zip::STORED, zip::DEFLATED, wad::JOB, png::JOB, tar::JOB, elf::JOB, pcap::JOB];
-    println!("| Format | Size | Peer | Job | The peer's time | sniff |\n|---|--:|---|---|--:|--:|");
+    println!(
+        "| Format | Size | Peer | Job | The peer's time | sniff | After an edit |\n|---|--:|---|---|--:|--:|--:|"
+    );
     for Job { name, input, contenders } in jobs {
         if !wanted.is_empty() && !wanted.iter().any(|word| name.to_lowercase().contains(word)) {
             continue;
@@ -47,8 +65,12 @@ fn main() {
         let (input, peer) = (input(), contenders[0].name);
         for row in timing::race(name, input.len().div_ceil(1_000_000), &input, &contenders) {
             let Row { workload, megabytes, job, by_hand, ratios } = row;
-            let (milliseconds, ratio) = (by_hand.as_secs_f64() * 1000.0, ratios[0].unwrap_or(f64::NAN));
-            println!("| {workload} | {megabytes} MB | {peer} | {job} | {milliseconds:.2} ms | {ratio:.2} |");
+            let milliseconds = by_hand.as_secs_f64() * 1000.0;
+            let [ratio, edited] =
+                [0, 1].map(|place| ratios[place].map(|it| format!("{it:.2}")).unwrap_or_default());
+            println!(
+                "| {workload} | {megabytes} MB | {peer} | {job} | {milliseconds:.2} ms | {ratio} | {edited} |"
+            );
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A capture of UDP and TCP, beside `pcap-file` with `etherparse`. Both work out every checksum, and borrow the payloads.
 
+use std::borrow::Cow;
 use std::error::Error;
 use std::time::Duration;
 
@@ -23,6 +24,7 @@ pub const JOB: Job = Job {
     contenders: [
         contender!("`pcap-file`, `etherparse`", read, write),
         contender!("sniff", generated::Pcap::from_bytes, generated::Pcap::to_bytes),
+        editor!(generated::Pcap, |pcap| payload(&mut pcap.packets[4])),
     ],
 };
 
@@ -34,6 +36,17 @@ struct Packet<'a> {
     ip: Ipv4Header,
     transport: TransportHeader,
     payload: &'a [u8],
+}
+
+/// That of a UDP packet.
+fn payload<'p, 'a>(packet: &'p mut generated::Packet<'a>) -> &'p mut Cow<'a, [u8]> {
+    if let generated::PacketFrame::Ethernet(frame) = &mut packet.frame
+        && let generated::EthernetPayload::Ipv4(ip) = &mut frame.payload
+        && let generated::Ipv4Payload::Udp(udp) = &mut ip.payload
+    {
+        return &mut udp.data;
+    }
+    unreachable!("every other packet is UDP")
 }
 
 fn input() -> Vec<u8> {

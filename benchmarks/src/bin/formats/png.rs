@@ -15,6 +15,10 @@ pub const JOB: Job = Job {
     contenders: [
         contender!("by hand", read, write),
         contender!("sniff", generated::Png::from_bytes, generated::Png::to_bytes),
+        editor!(generated::Png, |png| match &mut png.chunk[5] {
+            generated::PngBody::ImageData(data) => data,
+            _ => unreachable!(),
+        }),
     ],
 };
 

@@ -19,6 +19,7 @@ pub const JOB: Job = Job {
     contenders: [
         contender!("`tar`", read, write),
         contender!("sniff", generated::Tar::from_bytes, generated::Tar::to_bytes),
+        editor!(generated::Tar, |tar| tar.members[5].data),
     ],
 };
 

@@ -15,6 +15,7 @@ pub const JOB: Job = Job {
     contenders: [
         contender!("by hand", read, write),
         contender!("sniff", generated::Wad::from_bytes, generated::Wad::to_bytes),
+        editor!(generated::Wad, |wad| wad.lumps[5].data),
     ],
 };
 

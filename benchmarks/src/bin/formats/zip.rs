@@ -15,11 +15,16 @@ mod generated {
 }
 
 const SNIFF: Contender = contender!("sniff", generated::Zip::from_bytes, generated::Zip::to_bytes);
+const EDITOR: Contender = editor!(generated::Zip, |zip| zip.entries[5].data);
 
 pub const STORED: Job = Job {
     name: "stored ZIP",
     input: || input(CompressionMethod::Stored),
-    contenders: [contender!("`zip`", read, |files: &Files| write(files, CompressionMethod::Stored)), SNIFF],
+    contenders: [
+        contender!("`zip`", read, |files: &Files| write(files, CompressionMethod::Stored)),
+        SNIFF,
+        EDITOR,
+    ],
 };
 
 pub const DEFLATED: Job = Job {
@@ -33,6 +38,7 @@ pub const DEFLATED: Job = Job {
             },
         },
         SNIFF,
+        EDITOR,
     ],
 };
 
