@@ -25,6 +25,7 @@ const TOP_FOLDERS: [&str; 16] = [
     "generated-tests",
     "lsp",
     "macros",
+    "core",
     "runtime",
     "spec",
     "workbench",

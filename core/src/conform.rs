@@ -15,7 +15,6 @@ const MOST_ROUNDS: usize = 8;
 /// Mends a value whose optional fields disagree with their conditions. Every [`SniffBlock`] has it.
 ///
 /// ```
-/// # #[cfg(feature = "derive")] {
 /// use sniff_runtime::{Change, Conform, SniffBlock};
 ///
 /// #[derive(SniffBlock)]
@@ -28,7 +27,6 @@ const MOST_ROUNDS: usize = 8;
 /// let mut map = Map { version: 5, cost: None };
 /// assert_eq!(map.conform().unwrap(), [Change::Added("cost".into())]);
 /// assert_eq!(map.cost, Some(100));
-/// # }
 /// ```
 pub trait Conform<'a>: SniffBlock<'a> {
     /// Drops each field whose condition is false, and gives each missing one its initial value. It returns what it

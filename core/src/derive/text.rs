@@ -18,14 +18,12 @@ const HOLE: char = '\u{1}';
 /// is not derived is `extern`.
 ///
 /// ```
-/// # #[cfg(feature = "derive")] {
 /// #[derive(sniff_runtime::SniffBlock)]
 /// struct Point {
 ///     x: i16,
 /// }
 ///
 /// assert!(sniff_runtime::spec_of::<Point>().ends_with("Point:\n    i16 x\n"));
-/// # }
 /// ```
 pub fn spec_of<'a, T: SniffBlock<'a>>() -> String {
     let mut text = SpecText::default();

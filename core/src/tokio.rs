@@ -12,7 +12,6 @@ use crate::{Error, Limits, Result, SniffBlock};
 /// A decoder and an encoder of one `T` after another, for `Framed`, `FramedRead` and `FramedWrite`.
 ///
 /// ```
-/// # #[cfg(feature = "derive")] {
 /// use sniff_runtime::SniffBlock;
 /// use sniff_runtime::tokio::SniffCodec;
 /// use tokio_util::codec::Decoder;
@@ -24,7 +23,6 @@ use crate::{Error, Limits, Result, SniffBlock};
 /// assert!(codec.decode(&mut arrived).unwrap().is_none());
 /// arrived.extend_from_slice(b"i");
 /// assert_eq!(codec.decode(&mut arrived).unwrap().unwrap().0, "hi");
-/// # }
 /// ```
 #[derive(Clone, Debug)]
 pub struct SniffCodec<T, C = ()> {
