@@ -11,12 +11,13 @@ use walkdir::WalkDir;
 use crate::support::{Folder, Outcome, SNIFF, repository};
 
 /// Not `formats`, which examples also use for a folder of the user's.
-const TOP_FOLDERS: [&str; 16] = [
+const TOP_FOLDERS: [&str; 17] = [
     ".ci",
     "benchmarks",
     "cases",
     "cli",
     "codegen",
+    "core",
     "diff",
     "docs",
     "editors",
@@ -25,7 +26,6 @@ const TOP_FOLDERS: [&str; 16] = [
     "generated-tests",
     "lsp",
     "macros",
-    "core",
     "runtime",
     "spec",
     "workbench",
