@@ -59,7 +59,7 @@ impl Writer<'_> {
     pub fn runs<const N: usize, T>(&mut self, items: &[T], run: impl Fn(&T) -> [u8; N]) {
         self.expect(items.len().saturating_mul(N));
         if N >= LARGE_ITEM {
-            return items.iter().for_each(|item| self.put(&run(item)));
+            return self.out.put_all(items.iter().map(run));
         }
         self.small_items(items, N, |item, room| room.copy_from_slice(&run(item)));
     }

@@ -68,6 +68,12 @@ impl<'o> Output<'o> {
         }
     }
 
+    /// As `put` for each, but the length is stored only once.
+    #[inline]
+    pub(super) fn put_all<const N: usize>(&mut self, runs: impl Iterator<Item = [u8; N]>) {
+        if self.is_buffer() { runs.for_each(|run| self.put(&run)) } else { self.vec.extend(runs.flatten()) }
+    }
+
     #[cold]
     #[inline(never)]
     fn put_beyond(&mut self, bytes: &[u8]) {
