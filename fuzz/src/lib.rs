@@ -1,12 +1,18 @@
 //! The laws, as assertions on any input.
 
+mod agree;
+pub mod json;
+pub mod text;
+
 use std::path::Path;
 use std::sync::LazyLock;
 
 use sniff_engine::{Failure, Interpreter, Paging, Shorten, Value};
 use sniff_runtime::{ErrorKind, Limits};
-use sniff_spec::ir::{Spec, StatementKind};
+use sniff_spec::ir::Spec;
 use sniff_spec::load;
+
+use crate::agree::agrees;
 
 /// What the running target is about: a shipped format, or the extension of a spec.
 pub static SUBJECT: LazyLock<String> =
@@ -17,6 +23,13 @@ pub static FORMAT: LazyLock<Spec> = LazyLock::new(|| {
     let path = format!("{}/../formats/{}.sniff", env!("CARGO_MANIFEST_DIR"), *SUBJECT);
     load::parse_file(Path::new(&path), &[]).check().spec.expect("a shipped spec is valid")
 });
+
+/// Hands libFuzzer an input, if there is one and it fits, and gives its size.
+pub fn offer(input: Option<Vec<u8>>, room: &mut [u8]) -> Option<usize> {
+    let input = input?;
+    room.get_mut(..input.len())?.copy_from_slice(&input);
+    Some(input.len())
+}
 
 /// A small budget, so that no run takes long.
 pub fn limits() -> Limits {
@@ -40,7 +53,10 @@ pub fn lossless(interpreter: &Interpreter, bytes: &[u8]) -> Result<Value, Failur
     let value = trace.result?;
     let json = serde_json::to_vec(&interpreter.to_json(&value)).unwrap();
     let parsed = interpreter.from_json(&json).expect("a dump can be packed");
-    assert!(agrees(&parsed, &value, false), "{value:?}\nis parsed as\n{parsed:?}");
+    assert!(
+        agrees(interpreter.spec, &interpreter.ty(), &parsed, &value),
+        "{value:?}\nis parsed as\n{parsed:?}"
+    );
     let paging = Interpreter { paging: Paging::EACH_ITEM, ..interpreter.clone() };
     let compact = match paging.read_shared(&bytes.into()) {
         Err(failure) if is_limit(&failure) => return Err(failure),
@@ -63,38 +79,18 @@ pub fn faithful(interpreter: &Interpreter, value: &Value) {
     match interpreter.read(&bytes) {
         Err(failure) if is_limit(&failure) => {}
         // A `plain` value shows its derived fields, which change with the layout and which the writer ignores.
-        back if interpreter.spec.keeps_derived => match interpreter.write(&back.expect("what writes can be read")) {
-            Err(failure) if is_limit(&failure) => {}
-            again => assert!(again.expect("what reads can be written") == bytes, "the bytes differ"),
-        },
+        back if interpreter.spec.keeps_derived => {
+            match interpreter.write(&back.expect("what writes can be read")) {
+                Err(failure) if is_limit(&failure) => {}
+                again => assert!(again.expect("what reads can be written") == bytes, "the bytes differ"),
+            }
+        }
         back => {
             let back = back.expect("what writes can be read");
             assert!(
-                agrees(value, &back, has_default(interpreter.spec)),
+                agrees(interpreter.spec, &interpreter.ty(), value, &back),
                 "{value:?}\nreads back as\n{back:?}"
             );
         }
     }
-}
-
-/// Equality, except that a `default` field reads back as absent if it was given its computed value, and that
-/// JSON with no label may fit several arms.
-fn agrees(given: &Value, back: &Value, defaults: bool) -> bool {
-    let all =
-        |a: &[Value], b: &[Value]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b, defaults));
-    match (given, back) {
-        (Value::Int(_), Value::Absent) => defaults,
-        (Value::Candidates(arms), _) => arms.iter().any(|arm| agrees(arm, back, defaults)),
-        (Value::List(a), Value::List(b)) => all(a, b),
-        (Value::Struct(a), Value::Struct(b)) => all(a, b),
-        (Value::Variant(m, a), Value::Variant(n, b)) => m == n && all(a, b),
-        _ => given == back,
-    }
-}
-
-fn has_default(spec: &Spec) -> bool {
-    spec.records
-        .iter()
-        .flat_map(|record| &record.statements)
-        .any(|statement| matches!(&statement.kind, StatementKind::Field(field) if field.role.is_default()))
 }
