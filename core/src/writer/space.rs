@@ -108,7 +108,8 @@ impl Writer<'_> {
             })?;
         }
         let fresh = &self.packed[number];
-        let kept = original.and_then(|old| codec.carry_over(fresh, old));
+        // With nothing fresh, the codec would give just what the old bytes hide, and that would be read as content.
+        let kept = original.filter(|_| !fresh.is_empty()).and_then(|old| codec.carry_over(fresh, old));
         // A note may be of a region, while a stream here has no place for a tail.
         let kept =
             kept.filter(|kept| extent == Extent::Region || is_draft || kept == fresh || still_good(kept));
