@@ -30,6 +30,13 @@ pub struct Module {
     pub files: Vec<File>,
 }
 
+impl Module {
+    /// Whether the spec itself is [a `.ksy`](File::is_kaitai).
+    pub fn is_kaitai(&self) -> bool {
+        self.files.first().is_some_and(|file| file.is_kaitai)
+    }
+}
+
 /// One file.
 #[derive(Clone, Debug, Default)]
 pub struct File {
@@ -43,8 +50,8 @@ pub struct File {
     pub endian: Option<Endian>,
     /// Whether it says `format NAME plain`. Only the first file counts.
     pub plain: bool,
-    /// Whether stored lengths and offsets follow an edit, and one to what the writer skips is refused, as in a `.ksy`.
-    pub follows: bool,
+    /// Whether it is a `.ksy`. Stored lengths and offsets then follow an edit, and one to what the writer skips is refused.
+    pub is_kaitai: bool,
     /// The `//!` comments.
     pub doc: String,
     /// The statements outside any record. In an imported file they form a record named after it.

@@ -88,7 +88,7 @@ fn passes(
     report.list.extend(habits::habits(module, &lowered.bodies));
     let certain = report.list.len();
     let derived = derive::derive(&lowered);
-    let shapes = shapes::shapes(&declared.spec, &lowered, &derived, report);
+    let shapes = shapes::shapes(&declared, &lowered, &derived, report);
     let mut records = Vec::new();
     for (id, body) in lowered.bodies.iter().enumerate() {
         records.push(plan::plan(body, &derived[id], &shapes, RecordId(id), report));
@@ -104,7 +104,7 @@ fn passes(
     let is_ordered = orders::resolve(&mut spec);
     report.list.extend(finish::examine(&mut spec));
     if is_sound {
-        finish::complete(&mut spec, module.files.first().is_some_and(|file| file.follows));
+        finish::complete(&mut spec, module.is_kaitai());
     }
     if HAS_INDEX && let Some(index) = index {
         index.fields = explain::explain(&lowered, &derived, &slots, &spec);

@@ -6,6 +6,7 @@ mod list;
 use std::collections::{HashMap, HashSet};
 
 use super::body::{Body, Construct, Field, Given};
+use super::declare::Declarations;
 use super::derive::Derivation;
 use super::lower::Lowered;
 use super::report::Diagnostics;
@@ -41,6 +42,7 @@ indexes!(Shapes.shapes[ShapeId] -> Shape, Shapes.unions[UnionId] -> Union);
 
 struct Builder<'b> {
     spec: &'b Spec,
+    is_kaitai: bool,
     body: &'b Body,
     derived: &'b Derivation<'b>,
     record: RecordId,
@@ -72,7 +74,13 @@ struct Filled {
     always: Vec<usize>,
 }
 
-pub fn shapes(spec: &Spec, lowered: &Lowered, derived: &[Derivation], report: &mut Diagnostics) -> Shapes {
+pub fn shapes(
+    declared: &Declarations,
+    lowered: &Lowered,
+    derived: &[Derivation],
+    report: &mut Diagnostics,
+) -> Shapes {
+    let (spec, is_kaitai) = (&declared.spec, declared.module.is_kaitai());
     let firsts = lowered.first_instances.iter().enumerate();
     let shapes = firsts.map(|(id, first)| empty(RecordId(id), ShapeId(first.0))).collect();
     let (mut made, mut ranges) = (Shapes { shapes, ..Shapes::default() }, Vec::new());
@@ -80,7 +88,8 @@ pub fn shapes(spec: &Spec, lowered: &Lowered, derived: &[Derivation], report: &m
         let start = (made.shapes.len(), made.unions.len());
         let slots = Slots { shape: vec![ShapeId(id); body.statements.len()], ..Slots::default() };
         let (record, lists) = (RecordId(id), body.lists());
-        let mut builder = Builder { spec, body, derived, record, made: &mut made, slots, report, lists };
+        let mut builder =
+            Builder { spec, is_kaitai, body, derived, record, made: &mut made, slots, report, lists };
         builder.fill(Open::new(ShapeId(id)), &[&body.record.body]);
         let slots = builder.slots;
         made.slots.push(slots);
@@ -185,10 +194,9 @@ impl Builder<'_> {
         let (false, Some((_, ty))) = (is_left_out, &self.body.def(field.def).value) else {
             return Filled::default();
         };
-        let optional = !shown && field.given != Given::Nothing;
+        let optional = shown || field.given != Given::Nothing;
         let slot = Slot { optional, shown, ..self.slot(id, &field.name, ty.clone(), field.declared.clone()) };
-        let place = self.add(shape, id, slot, true);
-        if shown { Filled { ever: vec![place], always: Vec::new() } } else { Filled::one(place) }
+        Filled::one(self.add(shape, id, slot, true))
     }
 
     fn branch(&mut self, shape: &mut Open, id: StatementId, blocks: [&Block; 2]) -> Filled {
@@ -200,15 +208,18 @@ impl Builder<'_> {
         shape.free = without(&without(&free, &then.ever), &otherwise.ever);
         let otherwise_only = without(&otherwise.ever, &then.ever);
         let ever = [&then.ever[..], &otherwise_only].concat();
-        let shows = then.always.iter().any(|&slot| !self.made[shape.id].slots[slot].optional);
-        // The front end of a `.ksy` sees to this in ways that cannot be told here.
-        if is_trial && !(shows || shape.in_view || self.spec.keeps_derived) {
+        let slots = &self.made[shape.id].slots;
+        let is_unmarked = is_trial && !shape.in_view && then.always.iter().all(|&slot| slots[slot].optional);
+        // In a `plain` value, a derived field can say that the block was read.
+        let mark = then.always.iter().copied().find(|&slot| is_unmarked && slots[slot].shown);
+        // The front end of a `.ksy` sees to the rest in ways that cannot be told here.
+        if is_unmarked && mark.is_none() && !self.is_kaitai {
             let message = "this block need not store anything, so the writer cannot tell whether it is there";
             let hint = "store a field in it, or write a `try` with an empty arm";
             self.report.hinted(Code::Unwritable, self.body[id].span, message, hint);
         }
         let mut exclusive = [without(&then.ever, &otherwise.ever), otherwise_only];
-        exclusive.iter_mut().for_each(|slots| slots.retain(|&slot| !self.made[shape.id].slots[slot].shown));
+        exclusive.iter_mut().for_each(|own| own.retain(|&slot| !slots[slot].shown || mark == Some(slot)));
         self.slots.exclusive.insert(id, exclusive);
         Filled { ever, always: without(&then.always, &without(&then.always, &otherwise.always)) }
     }

@@ -58,7 +58,7 @@ impl Record {
     pub fn first_name<'s>(&'s self, spec: &'s Spec, block: &Block) -> Option<&'s str> {
         let slot = |(shape, slot): (ShapeId, usize)| &*spec[shape].slots[slot].name;
         block.iter().find_map(|&id| match &self[id].kind {
-            StatementKind::Field(field) => field.role.slot().map(|_| &*field.name),
+            StatementKind::Field(field) => field.role.slot().or(field.shown).map(|_| &*field.name),
             StatementKind::Match(choice) => Some(slot(spec[choice.union].home)),
             StatementKind::Loop(repeat) => match spec[repeat.list?.item].origin {
                 Origin::Item(shape, place) => Some(slot((shape, place))),

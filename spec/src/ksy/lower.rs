@@ -157,7 +157,7 @@ pub fn module(program: &Program, sources: &Sources) -> (ast::Module, Vec<Diagnos
     }
     let root = &program.model.classes[0];
     (files[0].format, files[0].plain) = (Some(root.name.clone()), true);
-    files[0].follows = true;
+    files[0].is_kaitai = true;
     files[0].doc.clone_from(&root.doc);
     (ast::Module { files }, diagnostics)
 }
