@@ -5,6 +5,7 @@ mod field;
 mod flow;
 mod hiding;
 mod implied;
+mod kaitai;
 mod pieces;
 mod region;
 
@@ -12,6 +13,7 @@ use std::mem;
 
 use fastrand::Rng;
 
+pub use self::kaitai::ksy;
 use crate::tree::{Line, header, line};
 
 /// Names that Rust or the generated code have their own use for.

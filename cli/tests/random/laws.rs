@@ -43,6 +43,12 @@ fn lossless(engine: &Interpreter<'_>, bytes: &[u8]) -> Result<(), Fault> {
     let about = |rest: &dyn std::fmt::Display| format!("input {}\nvalue {text}\n{rest}", hex::encode(bytes));
     let parsed = match engine.from_json(text.as_bytes()) {
         Ok(parsed) if parsed == value => parsed,
+        // JSON with no label may fit several arms.
+        Ok(parsed)
+            if engine.spec.keeps_derived && is_faithful(engine.spec, &engine.ty(), &parsed, &value) =>
+        {
+            parsed
+        }
         Ok(parsed) => return fault("JSON changes a value", about(&json(engine, &parsed))),
         Err(error) => return fault("its own JSON is refused", about(&error)),
     };
@@ -136,9 +142,18 @@ fn are_tried_on_each_construct() {
 
 #[test]
 fn hold_in_the_interpreter() {
-    let (mut findings, mut total) = (Findings::default(), [0; 5]);
+    hold_for(generate::spec);
+}
+
+#[test]
+fn hold_for_kaitai() {
+    hold_for(generate::ksy);
+}
+
+fn hold_for(generate: fn(u64) -> Vec<Line>) {
+    let (mut findings, mut total) = (Findings::of(generate), [0; 5]);
     for seed in seeds(150) {
-        match try_spec(&generate::spec(seed)) {
+        match try_spec(&generate(seed)) {
             Ok(tally) => total.iter_mut().zip(tally).for_each(|(sum, count)| *sum += count),
             Err(fault) => findings.add(seed, fault),
         }

@@ -46,7 +46,9 @@ pub fn without_specifics(message: &str) -> String {
 /// The spec, if `check` accepts it and it reads whole files.
 pub fn check(lines: &[Line], notation: Notation) -> Result<Option<Spec>, Fault> {
     guarded("check", || {
-        let parsed = sniff_spec::load::parse_text(Path::new("random.sniff"), &print(lines, notation), &[]);
+        let text = print(lines, notation);
+        let name = if text.starts_with("meta:") { "random.ksy" } else { "random.sniff" };
+        let parsed = sniff_spec::load::parse_text(Path::new(name), &text, &[]);
         let spec = parsed.check().spec;
         Ok(spec.filter(|spec| spec.root.is_some_and(|root| spec[root].inputs.is_empty())))
     })
@@ -57,20 +59,33 @@ pub fn valid(lines: &[Line]) -> Option<Spec> {
 }
 
 /// The smallest spec with each kind of fault, and the seeds of all that have it.
-#[derive(Default)]
-pub struct Findings(BTreeMap<String, Vec<u64>>);
+pub struct Findings {
+    generate: fn(u64) -> Vec<Line>,
+    seeds: BTreeMap<String, Vec<u64>>,
+}
+
+impl Default for Findings {
+    fn default() -> Self {
+        Self::of(generate::spec)
+    }
+}
 
 impl Findings {
+    /// For the specs that `generate` makes.
+    pub fn of(generate: fn(u64) -> Vec<Line>) -> Self {
+        Self { generate, seeds: BTreeMap::new() }
+    }
+
     pub fn add(&mut self, seed: u64, fault: Fault) {
         println!("seed {seed}: {}", fault.kind);
-        self.0.entry(fault.kind).or_default().push(seed);
+        self.seeds.entry(fault.kind).or_default().push(seed);
     }
 
     /// Fails the test if anything was found. `shrink` gives the least spec of a seed with a kind of fault.
     pub fn conclude(self, mut shrink: impl FnMut(u64, &str) -> (Vec<Line>, Fault)) {
-        let count = self.0.len();
-        for (kind, mut seeds) in self.0 {
-            seeds.sort_by_key(|&seed| crate::tree::size(&generate::spec(seed)));
+        let count = self.seeds.len();
+        for (kind, mut seeds) in self.seeds {
+            seeds.sort_by_key(|&seed| crate::tree::size(&(self.generate)(seed)));
             let (lines, Fault { details, .. }) = shrink(seeds[0], &kind);
             let shown = &seeds[..seeds.len().min(8)];
             println!(
@@ -84,10 +99,10 @@ impl Findings {
 
     /// As [`conclude`](Self::conclude), for a test that takes one spec at a time.
     pub fn conclude_with(self, test: impl Fn(u64, &[Line]) -> Result<(), Fault>) {
+        let generate = self.generate;
         self.conclude(|seed, kind| {
             let is_bad = |lines: &Vec<Line>| test(seed, lines).is_err_and(|fault| fault.kind == kind);
-            let lines =
-                crate::tree::shrink(generate::spec(seed), |candidates| candidates.iter().position(is_bad));
+            let lines = crate::tree::shrink(generate(seed), |candidates| candidates.iter().position(is_bad));
             let fault = test(seed, &lines).unwrap_err();
             (lines, fault)
         });

@@ -28,6 +28,10 @@ pub fn inputs(spec: &Spec, count: u64) -> Vec<Vec<u8>> {
             made.map_or_else(|| (0..dice.u8(..32)).map(|_| dice.u8(..4)).collect(), |made| made.bytes);
         let damaged = [(); 2].map(|()| damage(bytes.clone(), &mut dice));
         all.extend([bytes].into_iter().chain(damaged));
+        // The instances of a `.ksy` may read any bytes, and a sample has few to spare.
+        if spec.keeps_derived {
+            all.push((0..dice.u8(..32)).map(|_| dice.u8(..5)).collect());
+        }
     }
     let mut seen = HashSet::new();
     all.retain(|bytes| seen.insert(bytes.clone()));
@@ -166,12 +170,16 @@ fn parts_of(spec: &Spec, ty: &Type, value: &Value) -> Vec<(Type, bool)> {
 
 /// Whether a value read back as it was written. A `default` field that was given its usual value may be gone.
 pub fn is_faithful(spec: &Spec, ty: &Type, written: &Value, read: &Value) -> bool {
+    if let Value::Candidates(arms) = written {
+        return arms.iter().any(|arm| is_faithful(spec, ty, arm, read));
+    }
     match (shape_of(spec, ty, written), ty.element()) {
         _ if written == read => true,
         (Some(shape), _) if shape_of(spec, ty, read) == Some(shape) => {
             spec[shape].slots.iter().zip(written.slots().iter().zip(read.slots())).all(
                 |(slot, (written, read))| {
-                    read.is_absent() && is_defaulted(spec, shape, slot)
+                    !slot.is_compared()
+                        || read.is_absent() && is_defaulted(spec, shape, slot)
                         || is_faithful(spec, &slot.ty, written, read)
                 },
             )
