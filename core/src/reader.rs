@@ -58,6 +58,8 @@ pub struct Reader<'a, 'b> {
     packed_at: Option<u64>,
     /// How many of the state's extents belong to outer spaces.
     outer_extents: usize,
+    /// Whether the space around this one has set spare bits aside.
+    had_spare_bits: bool,
     bits: bits::Cursor,
     /// Where more of the file comes from, if it is a stream. `space` is then empty.
     feed: Option<&'b dyn Feed>,
@@ -214,6 +216,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             open,
             packed_at,
             outer_extents,
+            had_spare_bits: false,
             bits: bits::Cursor::default(),
             feed: None,
             state,

@@ -12,8 +12,10 @@ use crate::codec::{Codec, CodecError, Decoded};
 use crate::int::{IntFormat, Order};
 
 /// A codec with its arguments.
+#[derive(Clone)]
 pub struct Transform(pub(crate) Kind);
 
+#[derive(Clone)]
 pub(crate) enum Kind {
     Xor(Vec<u8>),
     Given(Vec<u8>),
@@ -29,6 +31,7 @@ pub(crate) enum Kind {
 }
 
 /// A terminator, which counts only at a multiple of its own length.
+#[derive(Clone)]
 pub(crate) struct End {
     bytes: Vec<u8>,
     include: bool,
@@ -102,6 +105,25 @@ impl Transform {
     pub(crate) fn is_usual(&self, packed: &[u8], plain: &[u8]) -> bool {
         matches!(self.0, Kind::Blocks(_) | Kind::Stuffed(_))
             && self.encode(plain).is_ok_and(|own| own == packed)
+    }
+
+    /// Whether it is up to what follows these packed bytes that reading stops after them.
+    pub(crate) fn is_open_ended(&self, packed: &[u8]) -> bool {
+        match &self.0 {
+            Kind::Stuffed(_) => true,
+            Kind::Terminated { end, .. } => end.find(packed).is_none(),
+            _ => false,
+        }
+    }
+
+    /// Whether reading `input` takes `packed` bytes, and makes `plain` bytes of them.
+    pub(crate) fn stops_after(&self, input: &[u8], packed: usize, plain: usize) -> bool {
+        match &self.0 {
+            Kind::Stuffed(stuffing) => stuffing.stops_after(input, packed),
+            _ => self
+                .decode(input, None, plain)
+                .is_ok_and(|back| (back.used, back.bytes.len()) == (packed, plain)),
+        }
     }
 }
 

@@ -51,6 +51,21 @@ impl Reader<'_, '_> {
         self.end_bits(sink);
     }
 
+    /// Keeps those of the place that an `at` or a `through` leaves, and says whether there are any.
+    #[inline]
+    pub(super) fn set_spare_bits_aside(&mut self) -> bool {
+        let had_any = self.state.spare_bits.is_some();
+        if had_any {
+            self.state.outer_spare_bits.push(self.state.spare_bits.take());
+        }
+        had_any
+    }
+
+    #[inline]
+    pub(super) fn take_spare_bits_back(&mut self, had_any: bool) {
+        self.state.spare_bits = if had_any { self.state.outer_spare_bits.pop().flatten() } else { None };
+    }
+
     #[inline(always)]
     pub(super) fn take_bits(&mut self, width: u8) -> Result<u128> {
         let Cursor { mut held, mut count, lsb } = self.bits;

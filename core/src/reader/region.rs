@@ -71,12 +71,9 @@ impl<'b> Reader<'_, 'b> {
                 self.error(kind, format_args!("wanted offset {offset}, but there are only {size} bytes"))
             );
         };
-        let (sized, had_spare_bits) = (length.is_some(), self.state.spare_bits.is_some());
+        let (sized, had_spare_bits) = (length.is_some(), self.set_spare_bits_aside());
         let outer = Outer { rest: self.rest, end: self.end, open: self.open, start, sized, had_spare_bits };
         (self.rest, self.end, self.open) = (rest, size, open);
-        if had_spare_bits {
-            self.state.outer_spare_bits.push(self.state.spare_bits.take());
-        }
         if let Some(length) = length.and_then(|length| ops::length(length).ok()) {
             let _ = self.enter(length)?;
         }
@@ -108,8 +105,7 @@ impl<'b> Reader<'_, 'b> {
     pub fn leave_at(&mut self, outer: Outer<'b>, sink: NoteSink<'_>) -> Result<()> {
         let (start, end, had_spare_bits) = (outer.start, self.offset(), outer.had_spare_bits);
         self.leave(outer)?;
-        self.state.spare_bits =
-            if had_spare_bits { self.state.outer_spare_bits.pop().flatten() } else { None };
+        self.take_spare_bits_back(had_spare_bits);
         self.charge(end - start + 4 * STEP_COST)?;
         self.state.extents.push(Extent { start, end, is_placed: true });
         self.state.placed += (end - start) as u64;

@@ -113,7 +113,8 @@ impl<'a> Reader<'a, '_> {
 
     /// A reader of decoded bytes. End it with `finish_unpacked`.
     pub fn unpacked<'c>(&'c mut self, unpacked: &'c Unpacked) -> Reader<'a, 'c> {
-        Reader::over(&unpacked.bytes, None, Some(unpacked.packed_at), self.state)
+        let had_spare_bits = self.set_spare_bits_aside();
+        Reader { had_spare_bits, ..Reader::over(&unpacked.bytes, None, Some(unpacked.packed_at), self.state) }
     }
 
     /// Ends a decoded region. What nothing has read is kept as gaps, or is an error if there is no sink for them.
@@ -124,6 +125,7 @@ impl<'a> Reader<'a, '_> {
             None => self.used_up()?,
         }
         self.state.extents.truncate(self.outer_extents);
+        self.take_spare_bits_back(self.had_spare_bits);
         Ok(())
     }
 

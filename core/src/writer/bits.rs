@@ -57,11 +57,25 @@ impl Writer<'_> {
         self.spare_bits = (leaves_room && bits.count > 0).then_some((self.out.len(), bits));
     }
 
-    /// Keeps those of the place that an `at` leaves.
+    /// Keeps those of the place that an `at` or a `through` leaves, and says whether there are any.
+    #[inline(always)]
+    pub(super) fn set_spare_bits_aside(&mut self) -> bool {
+        let had_any = self.spare_bits.is_some();
+        if had_any {
+            self.push_spare_bits();
+        }
+        had_any
+    }
+
     #[cold]
-    pub(super) fn set_spare_bits_aside(&mut self) {
+    fn push_spare_bits(&mut self) {
         let spare = self.spare_bits.take();
         self.rare().outer_spare_bits.push(spare);
+    }
+
+    #[inline(always)]
+    pub(super) fn take_spare_bits_back(&mut self, had_any: bool) {
+        self.spare_bits = if had_any { self.rare().outer_spare_bits.pop().flatten() } else { None };
     }
 
     /// The integer of whole bytes that a field of this format would be written in next, and the place of its lowest bit.

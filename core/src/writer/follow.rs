@@ -125,6 +125,10 @@ impl Writer<'_> {
     /// Gives the followers their values for the next attempt.
     pub(super) fn restart_followers(&mut self) {
         self.followers.met = 0;
+        // A change that a blind guess has asked for might never be taken back.
+        if self.attempt == 0 && self.guesses.get_mut().has_unseeded_looks() {
+            return self.followers.all.clear();
+        }
         for own in &mut self.followers.all {
             if let Place::Free(slot) = &mut own.place {
                 own.next = slot.take().map_or(own.next, |slot| self.guesses.get_mut().slots[slot].value);

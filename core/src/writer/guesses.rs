@@ -109,6 +109,11 @@ impl Guesses {
         self.sorts[self.slots[slot].sort as usize].0
     }
 
+    /// Whether it has looks for which the file keeps no answer, so that a first attempt has no good guess.
+    pub(super) fn has_unseeded_looks(&self) -> bool {
+        self.sorts.iter().any(|&(_, purpose)| purpose == Purpose::Check)
+    }
+
     /// Gives a slot another value than its guess, and says where in the `written` bytes that can be patched in.
     pub(super) fn correct(&mut self, slot: usize, value: i128, written: usize) -> Option<Spot> {
         // They are in order, so no more can follow it than there are later slots. That is seldom more than a few.

@@ -10,7 +10,7 @@ use super::guesses::Purpose;
 use super::{Ticket, Writer};
 use crate::int::{IntFormat, Order};
 use crate::layout::Note;
-use crate::transform::Stuffing;
+use crate::transform::Transform;
 use crate::{ErrorKind, Result};
 
 /// So many looks are answered together.
@@ -31,8 +31,8 @@ pub(super) enum Question {
     Peek(usize),
     Remaining(usize),
     Holds(Run),
-    /// Whether stuffed bytes of this size end where they should.
-    Stop(Box<(Stuffing, usize)>),
+    /// Whether a codec stops where it should, given the packed and the plain size.
+    Stop(Box<(Transform, usize, usize)>),
 }
 
 /// A question that is answered when the space is complete.
@@ -166,10 +166,9 @@ impl Writer<'_> {
             &Question::Holds(run) => {
                 guesses.looks.conditions.answer(run, ahead).map(|is_right| guesses.wrong |= !is_right)
             }
-            Question::Stop(stuffed) if stuffed.0.stops_after(ahead, stuffed.1) => return,
+            Question::Stop(stop) if stop.0.stops_after(ahead, stop.1, stop.2) => return,
             Question::Stop(_) => {
-                let message =
-                    "what follows these stuffed bytes does not end them, so it would be read with them";
+                let message = "what follows these bytes does not end them, so reading would not stop here";
                 return self.complain(look.ticket, ErrorKind::Inconsistent, message);
             }
         };

@@ -142,10 +142,7 @@ impl Writer<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn open_piece(&mut self) -> Placed {
         let (piece, start, had_spare_bits) =
-            (self.pieces.len() - 1, self.bounds.start, self.spare_bits.is_some());
-        if had_spare_bits {
-            self.set_spare_bits_aside();
-        }
+            (self.pieces.len() - 1, self.bounds.start, self.set_spare_bits_aside());
         let shift = (start_for(self.pieces[piece].wanted) as u64).wrapping_sub(self.out.len() as u64);
         let placed = Placed {
             outer_shift: core::mem::replace(&mut self.shift, shift),
@@ -172,7 +169,7 @@ impl Writer<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leave_at(&mut self, placed: Placed, length: Option<i128>) -> Result<()> {
         let Placed { region, piece, first_unread, outer_shift, outer_piece, had_spare_bits } = placed;
-        self.spare_bits = if had_spare_bits { self.rare().outer_spare_bits.pop().flatten() } else { None };
+        self.take_spare_bits_back(had_spare_bits);
         let (start, end, size) = (region.start, self.position(), self.out.len() - region.start);
         if let Some(length @ 0..) = length {
             self.check_length(length, size, "until next")?;

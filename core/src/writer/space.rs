@@ -24,6 +24,7 @@ pub struct Packing {
     outer_first_piece: usize,
     outer_piece: Option<usize>,
     outer_store: Store,
+    had_spare_bits: bool,
 }
 
 #[doc(hidden)]
@@ -37,6 +38,7 @@ impl Writer<'_> {
             outer_first_piece: core::mem::replace(&mut self.first_piece, self.pieces.len()),
             outer_piece: self.current_piece.take(),
             outer_store: core::mem::take(&mut self.store),
+            had_spare_bits: self.set_spare_bits_aside(),
         }
     }
 
@@ -55,6 +57,7 @@ impl Writer<'_> {
         (self.seal, self.shift, self.store) =
             (packing.region.outer_seal, packing.outer_shift, packing.outer_store);
         (self.first_piece, self.current_piece) = (packing.outer_first_piece, packing.outer_piece);
+        self.take_spare_bits_back(packing.had_spare_bits);
 
         let size = self.out.len() - start;
         let is_as_read = |note: &Note<'_>| {
@@ -70,12 +73,16 @@ impl Writer<'_> {
         match codec.as_transform() {
             Some(&Transform(Kind::Piece { started, most, step })) => self.piece(started, most, step),
             Some(&Transform(Kind::Joined { started })) => self.join(started, plain, saved)?,
-            Some(Transform(Kind::Stuffed(stuffing))) if extent != Extent::Region => {
+            transform => {
                 self.pack(&plain, codec, extent, saved)?;
-                let question = Question::Stop((stuffing.clone(), self.out.len() - start).into());
-                self.guesses.borrow_mut().looks.add(question, position, self.ticket()?);
+                let packed = self.out.since(start);
+                if let Some(open) =
+                    transform.filter(|own| extent != Extent::Region && own.is_open_ended(packed))
+                {
+                    let question = Question::Stop((open.clone(), packed.len(), size).into());
+                    self.guesses.borrow_mut().looks.add(question, position, self.ticket()?);
+                }
             }
-            _ => self.pack(&plain, codec, extent, saved)?,
         }
         Ok(size)
     }

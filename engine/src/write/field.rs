@@ -95,8 +95,15 @@ impl<'s, 'v> Writing<'s, 'v> {
                 scale,
                 offset,
             )?),
-            (Some(Value::Variant(place, slots)), Source::Tag, Type::Union(union)) => {
-                tag_of(&self.frames.spec[*union].variants[*place as usize], slots)
+            (Some(value), Source::Tag, Type::Union(union)) => {
+                let arms = if let Value::Candidates(all) = value { all } else { std::slice::from_ref(value) };
+                let tags = arms.iter().filter_map(|arm| {
+                    let Value::Variant(place, slots) = arm else { return None };
+                    Some(tag_of(&self.frames.spec[*union].variants[*place as usize], slots))
+                });
+                // Where JSON fits several arms, the tag that it shows decides.
+                let shown = field.shown.and_then(|slot| self.slot(slot));
+                tags.min_by_key(|tag| Some(tag) != shown).unwrap_or_default()
             }
             (None, Source::Length { .. }, _) => self.shown(field).map_or(Value::Absent, Value::int),
             _ => Value::Absent,

@@ -231,32 +231,10 @@ impl Record<'_, '_> {
             })];
         }
         let size = size.map(Length::Expr).or(matches!(extent.size, Size::ToEnd).then_some(Length::ToEnd));
-        let (start, content) = (self.pin("from", at.position()), self.temporary("size"));
-        body.push(at.define(&content, at.position()));
         self.here.out.extend(self.end_byte());
         self.push(StatementKind::Within { size, codec: outermost, body });
         self.here.out.extend(self.end_byte());
-        if let (Size::Unsized, Some(terminator)) = (&extent.size, &extent.terminator) {
-            let taken = at.binary(at.position(), BinaryOp::Sub, start);
-            self.expect_terminator(extent, terminator[0], at.binary(taken, BinaryOp::Gt, at.var(&content)));
-        }
         Ok(())
-    }
-
-    /// Has the writer see that reading will stop, where the terminator is left to the next field or may be missing.
-    fn expect_terminator(&mut self, extent: &Extent<Term>, first: u8, was_taken: Expr) {
-        let at = self.at();
-        let is_there = match (extent.consume, extent.include || extent.eos_error) {
-            (false, _) => at.binary(at.call("peek", [at.var("uint8")]), BinaryOp::Eq, at.int(first.into())),
-            (true, false) => was_taken,
-            (true, true) => return,
-        };
-        let is_last = at.binary(at.call("remaining", []), BinaryOp::Eq, at.int(0));
-        self.here.out.push(at.assert(if extent.eos_error {
-            is_there
-        } else {
-            at.binary(is_last, BinaryOp::Or, is_there)
-        }));
     }
 
     /// What the bytes go through, outermost first.
