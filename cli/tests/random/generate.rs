@@ -71,6 +71,11 @@ struct Generator {
 
 type Kind = fn(&mut Generator, &mut Vec<Line>, Spot);
 
+/// A spec whose values show their derived fields.
+pub fn plain(seed: u64) -> Vec<Line> {
+    [vec![line("format random plain")], spec(seed)].concat()
+}
+
 pub fn spec(seed: u64) -> Vec<Line> {
     let mut dice = Rng::with_seed(seed.wrapping_mul(0x9E37_79B9_7F4A_7C15));
     let all: &[Kind] = &[

@@ -150,6 +150,11 @@ fn hold_for_kaitai() {
     hold_for(generate::ksy);
 }
 
+#[test]
+fn hold_for_plain_values() {
+    hold_for(generate::plain);
+}
+
 fn hold_for(generate: fn(u64) -> Vec<Line>) {
     let (mut findings, mut total) = (Findings::of(generate), [0; 5]);
     for seed in seeds(150) {

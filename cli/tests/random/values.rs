@@ -179,6 +179,7 @@ pub fn is_faithful(spec: &Spec, ty: &Type, written: &Value, read: &Value) -> boo
             spec[shape].slots.iter().zip(written.slots().iter().zip(read.slots())).all(
                 |(slot, (written, read))| {
                     !slot.is_compared()
+                        || slot.shown && written.is_absent()
                         || read.is_absent() && is_defaulted(spec, shape, slot)
                         || is_faithful(spec, &slot.ty, written, read)
                 },

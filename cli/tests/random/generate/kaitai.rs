@@ -4,6 +4,19 @@ use fastrand::Rng;
 
 use crate::tree::{Line, header, line};
 
+const TEXTS: [&str; 4] = ["strz", "strz", "str, terminator: 2", "strz, encoding: utf-16le"];
+const ENDINGS: [&str; 6] = ["", "", "", ", include: true", ", consume: false", ", eos-error: false"];
+const FILLINGS: [&str; 8] = [
+    "pad-right: 0",
+    "pad-right: 2, terminator: 0",
+    "terminator: 1",
+    "terminator: 1, include: true",
+    "process: xor(1)",
+    "process: rol(1)",
+    "type: str",
+    "type: str, encoding: utf-8",
+];
+
 /// What an expression can name, as seen from one type.
 #[derive(Clone, Default)]
 struct Names {
@@ -34,6 +47,10 @@ impl Maker {
         self.dice.u8(..count) == 0
     }
 
+    fn pick(&mut self, choices: &[&'static str]) -> &'static str {
+        choices[self.dice.usize(..choices.len())]
+    }
+
     fn ty(&mut self, is_root: bool) -> Vec<Line> {
         let (mut names, mut seq, mut instances) = (Names::default(), Vec::new(), Vec::new());
         let has_param = !is_root && self.one_in(4);
@@ -46,6 +63,13 @@ impl Maker {
         for _ in 0..self.dice.usize(usize::from(!is_root)..4) {
             let name = self.name();
             seq.push(line(format!("- {{id: {name}, {}}}", self.attribute(&name, &mut names))));
+        }
+        // Any type may name this, before it is read or after.
+        match self.dice.u8(..3) {
+            _ if !is_root => {}
+            0 => seq.insert(1, line("- {id: late, type: u1}")),
+            1 => instances.push(line("late: {value: head + 1}")),
+            _ => instances.push(line(format!("late: {{pos: {}, type: u1}}", self.dice.u8(..8)))),
         }
         for _ in 0..self.dice.usize(..4) {
             let name = self.name();
@@ -76,13 +100,16 @@ impl Maker {
             (7, _) => "_root.head".into(),
             (8, Some(list)) => format!("{list}[0]"),
             (9, Some(list)) => format!("{list}.size"),
-            (10, _) => self.dice.choice(["_io.pos", "_io.size - 2", "_io.size - _io.pos"]).unwrap().into(),
+            (11, _) => format!("({} ? {name} : 1)", self.condition(names)),
+            (12, Some(list)) => format!("{list}.last"),
+            (13, _) => "_root.late".into(),
+            (10, _) => self.pick(&["_io.pos", "_io.size - 2", "_io.size - _io.pos"]).into(),
             _ => name.into(),
         }
     }
 
     fn condition(&mut self, names: &Names) -> String {
-        match self.dice.choice(["> 0", "== 1", "!= 2", "< 2", ""]).unwrap() {
+        match self.pick(&["> 0", "== 1", "!= 2", "< 2", ""]) {
             "" => "not _io.eof".into(),
             test => format!("{} {test}", self.int(names)),
         }
@@ -120,18 +147,15 @@ impl Maker {
         let mut text = match (kind, own) {
             (0..7, _) => {
                 offered.ints.push(name.into());
-                let ty = self.dice.choice(["u1", "u1", "u1", "u1", "u2", "s1", "b4", "b3"]).unwrap();
+                let ty = self.pick(&["u1", "u1", "u1", "u1", "u2", "s1", "b4", "b3", "b5le", "b12"]);
                 format!("type: {ty}{}", if self.one_in(12) { ", valid: {max: 3}" } else { "" })
             }
             (7, _) => "contents: [1]".into(),
-            (8, _) => format!("type: strz{sized}"),
-            (9, _) => {
-                let extras = ["pad-right: 0", "process: xor(1)", "terminator: 1, include: true", "type: str"];
-                format!("{size}, {}", self.dice.choice(extras).unwrap())
-            }
+            (8, _) => format!("type: {}{sized}{}", self.pick(&TEXTS), self.pick(&ENDINGS)),
+            (9, _) => format!("{size}, {}", self.pick(&FILLINGS)),
             (10 | 11, own) => {
                 let second = own.filter(|_| self.one_in(2)).map_or("u2".into(), |(ty, _)| ty);
-                let other = self.dice.choice(["", "", ", _: u1"]).unwrap();
+                let other = self.pick(&["", "", ", _: u1"]);
                 format!(
                     "type: {{switch-on: '{}', cases: {{1: u1, 2: {second}{other}}}}}{sized}",
                     self.int(names)
@@ -141,7 +165,12 @@ impl Maker {
                 let within = |parts: Vec<String>| parts.iter().map(|part| format!("{name}.{part}")).collect();
                 let streams = Vec::from_iter(is_sized.then(|| format!("{name}._io")));
                 offered = Names { ints: within(inner.ints), lists: within(inner.lists), streams };
-                format!("type: {ty}{sized}")
+                let filling = if is_sized {
+                    self.pick(&["", "", "", ", process: xor(1)", ", terminator: 4"])
+                } else {
+                    ""
+                };
+                format!("type: {ty}{sized}{filling}")
             }
             _ => size,
         };
