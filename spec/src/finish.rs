@@ -40,8 +40,8 @@ pub fn examine(spec: &mut Spec) -> Vec<Diagnostic> {
     .concat()
 }
 
-/// Completes a spec that has been examined and has no mistake. For `follows`, see [`File`](crate::ast::File::follows).
-pub fn complete(spec: &mut Spec, follows: bool) {
+/// Completes a spec that has been examined and has no mistake. For `is_kaitai`, see [`File`](crate::ast::File::is_kaitai).
+pub fn complete(spec: &mut Spec, is_kaitai: bool) {
     for record in &mut spec.records {
         widths::strip_needless_fits(record);
         cells::find_reads(record);
@@ -49,7 +49,7 @@ pub fn complete(spec: &mut Spec, follows: bool) {
     }
     tails::mark(spec);
     notes::number(spec);
-    if follows {
+    if is_kaitai {
         views::mark_skipped(spec);
         followers::tie(spec);
         for record in &mut spec.records {

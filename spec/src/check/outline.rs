@@ -182,8 +182,12 @@ pub fn is_call_of(written: &ast::Expr, name: &str) -> bool {
 
 /// Whether a loop's condition is `free(e)`, so that its passes may be empty.
 pub fn is_free(kind: &LoopKind) -> bool {
-    let (LoopKind::Until(test) | LoopKind::While(test)) = kind else { return false };
-    matches!(&test.kind, ExprKind::Call(function, _) if function.text == "free")
+    matches!(kind, LoopKind::Until(test) | LoopKind::While(test) | LoopKind::Range { end: test, .. } if is_freed(test))
+}
+
+/// Whether a count or a condition has `free(...)` around it.
+pub fn is_freed(header: &ast::Expr) -> bool {
+    matches!(&header.kind, ExprKind::Call(function, _) if function.text == "free")
 }
 
 /// What a path starts with.

@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use super::lets;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::{reached, reversed};
-use crate::ir::{Action, CellId, Condition, Expr, Field, If, Record, Spec, Statement, StatementKind, Wire};
+use crate::ir::{
+    Action, CellId, Condition, Expr, Field, If, Progress, Record, Spec, Statement, StatementKind, Wire,
+};
 
 /// For each record, the cells that have other values in the writer than in the reader.
 type Unknown = Vec<HashSet<CellId>>;
@@ -19,6 +21,7 @@ pub fn examine(spec: &mut Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
     while (0..inside.len()).fold(false, |grew, id| spread(spec, id, &inside[id], &mut unknown) | grew) {}
     let users = (0..holds.len()).filter(|&id| spec.records[id].statements.iter_mut().any(touches_table));
     let uses_tables = reached(&reversed(holds), users.collect());
+    free_loops(spec, holds);
     let mut diagnostics = Vec::new();
     for (id, record) in spec.records.iter().enumerate() {
         for (statement, &is_inside) in record.statements.iter().zip(&inside[id]) {
@@ -45,6 +48,36 @@ pub fn examine(spec: &mut Spec, holds: &[Vec<usize>]) -> Vec<Diagnostic> {
         }
     }
     diagnostics
+}
+
+/// Lets a pass be empty if a view in it may read, which only the reader would take for progress.
+fn free_loops(spec: &mut Spec, holds: &[Vec<usize>]) {
+    let viewers = (0..holds.len()).filter(|&id| can_fail(&spec.records[id]));
+    let has_view = reached(&reversed(holds), viewers.collect());
+    for (record, _) in spec.records.iter_mut().zip(&has_view).filter(|(_, has_view)| **has_view) {
+        let mut may_view = vec![false; record.statements.len()];
+        for (place, statement) in record.statements.iter_mut().enumerate().rev() {
+            may_view[place] = matches!(statement.kind, StatementKind::ReadOnly(_))
+                || statement.held().is_some_and(|(inner, _)| has_view[inner.0])
+                || statement.children().any(|child| may_view[child]);
+            let free = |progress: &mut Progress| {
+                if may_view[place] && *progress == Progress::Anywhere {
+                    *progress = Progress::Free;
+                }
+            };
+            match &mut statement.kind {
+                StatementKind::Loop(repeat) => free(&mut repeat.progress),
+                StatementKind::Field(field) => {
+                    let mut wire = &mut field.wire;
+                    while let Wire::Array { element, progress, .. } = wire {
+                        free(progress);
+                        wire = element;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
 }
 
 /// Whether reading can fail under an `if reading()` of this record.

@@ -51,8 +51,8 @@ impl<'m> Lowerer<'m> {
             {
                 Progress::Free
             }
+            _ if outline::is_free(written) => Progress::Free,
             (Some(_), _) => Progress::Anywhere,
-            (None, _) if outline::is_free(written) => Progress::Free,
             (None, _) => Progress::InPlace,
         };
         let weight = self.body.weight;

@@ -4,6 +4,7 @@ use crate::check::body::{Extent, UseKind};
 use crate::check::builtin::{self, Builtin};
 use crate::check::lower::Lowerer;
 use crate::check::lower::builder::BitsKind;
+use crate::check::outline;
 use crate::check::report::Lowering;
 use crate::check::resolve::{self, Int, Resolved, TypeKind};
 use crate::diagnostic::Code;
@@ -115,11 +116,13 @@ impl<'m> Lowerer<'m> {
         depth: usize,
         span: Span,
     ) -> Lowering<Wire> {
+        let is_freed =
+            matches!(length, resolve::Length::Written(ast::Length::Expr(count)) if outline::is_freed(count));
         let length = self.length(length, depth, Range::ALL);
         let (is_free, has_elements) = match &length {
             Ok(Length::Exact(amount)) => {
                 let extent = self.facts.extent(&self.body, &Expr::int(0), &amount.value);
-                (self.is_known_count(&amount.value, extent), self.facts.is_not_empty(extent))
+                (is_freed || self.is_known_count(&amount.value, extent), self.facts.is_not_empty(extent))
             }
             _ => (false, self.facts.logic.unknown()),
         };
