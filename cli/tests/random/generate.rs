@@ -13,7 +13,7 @@ use std::mem;
 
 use fastrand::Rng;
 
-pub use self::kaitai::ksy;
+pub use self::kaitai::{imported, ksy};
 use crate::tree::{Line, header, line};
 
 /// Names that Rust or the generated code have their own use for.

@@ -151,6 +151,11 @@ fn hold_for_kaitai() {
 }
 
 #[test]
+fn hold_for_imported_specs() {
+    hold_for(generate::imported);
+}
+
+#[test]
 fn hold_for_plain_values() {
     hold_for(generate::plain);
 }

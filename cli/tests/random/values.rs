@@ -28,8 +28,8 @@ pub fn inputs(spec: &Spec, count: u64) -> Vec<Vec<u8>> {
             made.map_or_else(|| (0..dice.u8(..32)).map(|_| dice.u8(..4)).collect(), |made| made.bytes);
         let damaged = [(); 2].map(|()| damage(bytes.clone(), &mut dice));
         all.extend([bytes].into_iter().chain(damaged));
-        // The instances of a `.ksy` may read any bytes, and a sample has few to spare.
-        if spec.keeps_derived {
+        // An `at` may read any bytes, and a sample has few to spare.
+        if spec.root.is_some_and(|root| spec[root].places) {
             all.push((0..dice.u8(..32)).map(|_| dice.u8(..5)).collect());
         }
     }

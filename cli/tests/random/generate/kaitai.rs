@@ -1,18 +1,22 @@
 //! Random `.ksy` files, with one attribute to a line.
 
-use fastrand::Rng;
+use std::path::Path;
 
-use crate::tree::{Line, header, line};
+use fastrand::Rng;
+use sniff_engine::Memory;
+
+use crate::tree::{Line, Notation, header, line, print};
 
 const TEXTS: [&str; 4] = ["strz", "strz", "str, terminator: 2", "strz, encoding: utf-16le"];
 const ENDINGS: [&str; 6] = ["", "", "", ", include: true", ", consume: false", ", eos-error: false"];
-const FILLINGS: [&str; 8] = [
+const FILLINGS: [&str; 9] = [
     "pad-right: 0",
     "pad-right: 2, terminator: 0",
     "terminator: 1",
     "terminator: 1, include: true",
     "process: xor(1)",
     "process: rol(1)",
+    "process: zlib",
     "type: str",
     "type: str, encoding: utf-8",
 ];
@@ -21,6 +25,7 @@ const FILLINGS: [&str; 8] = [
 #[derive(Clone, Default)]
 struct Names {
     ints: Vec<String>,
+    /// Each is an integer in an item, with `[]` for the index.
     lists: Vec<String>,
     streams: Vec<String>,
 }
@@ -30,16 +35,30 @@ struct Maker {
     /// What each finished type offers. A type holds only earlier ones.
     types: Vec<(Names, bool)>,
     count: usize,
+    /// Whether only the root can hold the current type.
+    is_last_type: bool,
 }
 
 pub fn ksy(seed: u64) -> Vec<Line> {
-    let mut maker = Maker { dice: Rng::with_seed(seed), types: Vec::new(), count: 0 };
-    let types: Vec<_> =
-        (0..maker.dice.usize(..3)).map(|number| header(format!("t{number}"), maker.ty(false))).collect();
+    let mut maker = Maker { dice: Rng::with_seed(seed), types: Vec::new(), count: 0, is_last_type: false };
+    let (count, mut types) = (maker.dice.usize(..3), Vec::new());
+    for number in 0..count {
+        maker.is_last_type = number + 1 == count;
+        types.push(header(format!("t{number}"), maker.ty(false)));
+    }
+    maker.is_last_type = false;
     let mut lines = vec![line("meta: {id: random, endian: le, encoding: ascii}")];
     lines.extend(maker.ty(true));
     lines.extend((!types.is_empty()).then(|| header("types", types)));
     lines
+}
+
+/// What `sniff import` makes of one, which has constructs that no other random spec has.
+pub fn imported(seed: u64) -> Vec<Line> {
+    let path = Path::new("random.ksy");
+    let files = Memory::default().with(path, print(&ksy(seed), Notation::Indented));
+    let text = sniff_import::import(&files, path, &Default::default()).spec.map(|(text, _)| text);
+    text.unwrap_or_default().lines().map(line).collect()
 }
 
 impl Maker {
@@ -98,11 +117,12 @@ impl Maker {
             (5, _) => format!("{name} * 2"),
             (6, _) => format!("{name} + {}", self.int(names)),
             (7, _) => "_root.head".into(),
-            (8, Some(list)) => format!("{list}[0]"),
-            (9, Some(list)) => format!("{list}.size"),
+            (8, Some(list)) => list.replace("[]", "[0]"),
+            (9, Some(list)) => format!("{}.size", &list[..list.find('[').unwrap()]),
             (11, _) => format!("({} ? {name} : 1)", self.condition(names)),
-            (12, Some(list)) => format!("{list}.last"),
+            (12, Some(list)) => list.replace("[]", ".last"),
             (13, _) => "_root.late".into(),
+            (14, _) if self.is_last_type => "_parent.head".into(),
             (10, _) => self.pick(&["_io.pos", "_io.size - 2", "_io.size - _io.pos"]).into(),
             _ => name.into(),
         }
@@ -136,9 +156,9 @@ impl Maker {
     }
 
     fn attribute(&mut self, name: &str, names: &mut Names) -> String {
-        let (repeats, kind) = (self.one_in(5), self.dice.u8(..20));
+        let (repeats, kind) = (self.one_in(4), self.dice.u8(..20));
         let size = match self.dice.choice(&names.lists) {
-            Some(list) if repeats && self.one_in(2) => format!("size: '{list}[_index]'"),
+            Some(list) if repeats && self.one_in(2) => format!("size: '{}'", list.replace("[]", "[_index]")),
             _ if !repeats && self.one_in(10) => "size-eos: true".into(),
             _ => format!("size: '{}'", self.int(names)),
         };
@@ -180,10 +200,16 @@ impl Maker {
         if repeats {
             text += &match self.dice.u8(..5) {
                 0 => ", repeat: eos".into(),
-                1 if kind < 7 => ", repeat: until, repeat-until: _ == 0".into(),
+                1 if !offered.ints.is_empty() => {
+                    format!(
+                        ", repeat: until, repeat-until: '{} == 0'",
+                        offered.ints[0].replacen(name, "_", 1)
+                    )
+                }
                 _ => format!(", repeat: expr, repeat-expr: '{}'", self.int(names)),
             };
-            offered = Names { lists: Vec::from_iter((kind < 7).then(|| name.into())), ..Names::default() };
+            let lists = offered.ints.iter().map(|int| int.replacen(name, &format!("{name}[]"), 1)).collect();
+            offered = Names { lists, ..Names::default() };
         }
         names.ints.extend(offered.ints);
         names.lists.extend(offered.lists);
