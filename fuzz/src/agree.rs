@@ -35,8 +35,8 @@ fn slots_agree(spec: &Spec, shape: ShapeId, given: &[Value], back: &[Value]) -> 
                 _ => None,
             });
         // The writer ignores a view, and changes what follows other fields.
-        slot.shown
-            || slot.follows.is_some()
+        !slot.is_compared()
+            || (slot.shown && given.is_absent())
             || agrees(spec, &slot.ty, given, back)
             || roles
                 .any(|role| (back.is_absent() && role.is_default()) || (given.is_absent() && takes_key(role)))

@@ -78,13 +78,6 @@ pub fn faithful(interpreter: &Interpreter, value: &Value) {
     let Ok(bytes) = interpreter.write(value) else { return };
     match interpreter.read(&bytes) {
         Err(failure) if is_limit(&failure) => {}
-        // A `plain` value shows its derived fields, which change with the layout and which the writer ignores.
-        back if interpreter.spec.keeps_derived => {
-            match interpreter.write(&back.expect("what writes can be read")) {
-                Err(failure) if is_limit(&failure) => {}
-                again => assert!(again.expect("what reads can be written") == bytes, "the bytes differ"),
-            }
-        }
         back => {
             let back = back.expect("what writes can be read");
             assert!(
