@@ -18,7 +18,8 @@ pub use ::serde::ser::SerializeMap;
 pub use ::serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use buffered::Buffered;
 pub use fields::{
-    FromFields, FromVariant, LAYOUT_KEY, NO_LAYOUT, Names, from_fields, from_variant, give, required, take,
+    FromFields, FromVariant, LAYOUT_KEY, NO_LAYOUT, Names, from_fields, from_variant, give, hold, required,
+    take,
 };
 pub use flags::flags;
 pub use number::named;

@@ -56,7 +56,7 @@ fn module(spec: &Spec) -> Result<Module, Fault> {
         });
         let marked = crate::markers::edits(spec);
         let values = cases.values.iter().chain(marked.iter().map(|edit| &edit.value));
-        // `Deserialize` takes the first case of a switch that fits, so there the engines may get different values.
+        // `Deserialize` cannot evaluate every subject of a switch, so there the engines may get different values.
         let is_ambiguous = spec.keeps_derived && !spec.unions.is_empty();
         let writes = values
             .filter(|_| !is_ambiguous)

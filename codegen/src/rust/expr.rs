@@ -291,12 +291,15 @@ impl<S: Side> Body<'_, S> {
 
     /// The subject of a `match`, as its patterns test it: an integer, a `&[u8]` or a `&str`.
     pub(super) fn subject(&self, expr: &Expr) -> Value {
-        let value = self.expr(expr);
-        match value.ty {
-            Type::Int(_) => value.suffixed(),
-            Type::Bool => value.cast(Prim::U8),
-            _ => value.viewed(),
-        }
+        as_subject(self.expr(expr))
+    }
+}
+
+pub(super) fn as_subject(value: Value) -> Value {
+    match value.ty {
+        Type::Int(_) => value.suffixed(),
+        Type::Bool => value.cast(Prim::U8),
+        _ => value.viewed(),
     }
 }
 

@@ -8,7 +8,7 @@ use core::marker::PhantomData;
 use ::serde::de::value::{MapDeserializer, SeqDeserializer};
 use ::serde::de::{Error, IntoDeserializer, SeqAccess, Visitor};
 
-use super::{Deserialize, DeserializeSeed, Deserializer, Json, MapAccess};
+use super::{Deserialize, DeserializeSeed, Deserializer, FromVariant, MapAccess, VariantAccess};
 
 /// Each level takes stack, and the parser may have no limit of its own.
 const MOST_DEPTH: usize = 512;
@@ -28,24 +28,21 @@ enum Node {
 }
 
 impl Buffered {
-    /// Whether it is `null`.
-    pub fn is_null(&self) -> bool {
-        matches!(self.0, Node::Null)
-    }
-
     /// A deserializer of it.
     pub fn replay<'de, E: Error>(&self) -> impl Deserializer<'de, Error = E> {
         Replay(&self.0, PhantomData)
     }
 
-    /// It as a `T`, if it is one.
-    pub fn attempt<F, T: Json<F>, E: Error>(&self) -> Option<T> {
-        T::take(self.replay::<E>()).ok()
-    }
-
-    /// The error for a value that is none of the arms of this union.
-    pub fn refuse<E: Error>(&self, union: &str) -> E {
-        E::custom(format_args!("the value fits no variant of `{union}`"))
+    /// It as the `picked` variant of a union if it fits that, and otherwise as the first that it fits.
+    pub fn variant<F, T: FromVariant<F>, E: Error>(
+        &self,
+        union: &str,
+        picked: Option<usize>,
+    ) -> Result<T, E> {
+        let others = (0..T::LABELS.len()).filter(|&place| Some(place) != picked);
+        let fit = |place| T::from_variant(place, Replay::<E>(&self.0, PhantomData)).ok();
+        let found = picked.into_iter().chain(others).find_map(fit);
+        found.ok_or_else(|| E::custom(format_args!("the value fits no variant of `{union}`")))
     }
 }
 
@@ -116,6 +113,26 @@ impl<'de, E: Error> IntoDeserializer<'de, E> for Replay<'_, E> {
 
     fn into_deserializer(self) -> Self {
         self
+    }
+}
+
+impl<'de, E: Error> VariantAccess<'de> for Replay<'_, E> {
+    type Error = E;
+
+    fn unit_variant(self) -> Result<(), E> {
+        Deserialize::deserialize(self)
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, E> {
+        seed.deserialize(self)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, E> {
+        self.deserialize_any(visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(self, _: &[&str], visitor: V) -> Result<V::Value, E> {
+        self.deserialize_any(visitor)
     }
 }
 

@@ -6,7 +6,8 @@ use core::marker::PhantomData;
 use ::serde::de::{Error, Visitor};
 
 use super::{
-    DeserializeSeed, Deserializer, EnumAccess, Json, MapAccess, Serialize, SerializeMap, Serializer, seed,
+    Buffered, DeserializeSeed, Deserializer, EnumAccess, Json, MapAccess, Serialize, SerializeMap,
+    Serializer, seed,
 };
 
 /// The key of a struct's `_layout`, which is left out when it is empty.
@@ -61,10 +62,20 @@ pub fn take<'de, F, T: Json<F>, A: MapAccess<'de>>(
     key: &'static str,
     field: &mut Option<T>,
 ) -> Result<(), A::Error> {
-    match field.replace(map.next_value_seed(seed::<F, T>())?) {
-        Some(_) => Err(Error::duplicate_field(key)),
-        None => Ok(()),
-    }
+    once(key, field, map.next_value_seed(seed::<F, T>())?)
+}
+
+/// As [`take`], for a value that must wait for the other keys.
+pub fn hold<'de, A: MapAccess<'de>>(
+    map: &mut A,
+    key: &'static str,
+    field: &mut Option<Buffered>,
+) -> Result<(), A::Error> {
+    once(key, field, map.next_value()?)
+}
+
+fn once<T, E: Error>(key: &'static str, field: &mut Option<T>, value: T) -> Result<(), E> {
+    field.replace(value).map_or(Ok(()), |_| Err(E::duplicate_field(key)))
 }
 
 /// The value of a key that must have come.

@@ -1,5 +1,7 @@
 //! Reaching the expressions and amounts of a statement.
 
+use std::collections::{BTreeMap, HashMap};
+
 use super::{
     Action, Amount, ByteOrder, CodecKind, Duty, Encoding, Expr, IntWire, Length, Lookahead, LoopKind,
     Position, Role, Solve, Statement, StatementKind, Wire,
@@ -269,13 +271,36 @@ impl super::Spec {
     /// For each slot of a shape that is always there, what its field's `initial` says: its value in a `Default`.
     pub fn initials(&self, id: super::ShapeId) -> Vec<Option<&super::Constant>> {
         let statements = self[self[id].record].statements.iter();
-        let given: std::collections::HashMap<_, _> = statements
+        let given: HashMap<_, _> = statements
             .filter_map(|statement| match &statement.kind {
                 StatementKind::Field(field) => Some((statement.span, field.initial.as_ref()?)),
                 _ => None,
             })
             .collect();
         self[id].slots.iter().map(|slot| given.get(&slot.span).copied().filter(|_| !slot.optional)).collect()
+    }
+
+    /// For each slot of a shape whose `match` is on another of its slots: the `match`, and that slot.
+    pub fn subjects(&self, id: super::ShapeId) -> BTreeMap<usize, (&super::Match, usize)> {
+        let (shape, mut cells, mut subjects) = (&self[id], HashMap::new(), BTreeMap::new());
+        if !shape.slots.iter().any(|slot| matches!(slot.ty, super::Type::Union(_))) {
+            return subjects;
+        }
+        let record = &self[shape.record];
+        let statements = record.statements.iter().zip(self.current_shapes(record));
+        for (statement, _) in statements.filter(|&(_, current)| current == id) {
+            match &statement.kind {
+                StatementKind::Field(field) => {
+                    cells.extend(field.role.slot().or(field.shown).map(|slot| (field.cell, slot)));
+                }
+                StatementKind::Match(choice @ super::Match { subject: Expr::Cell(cell), .. }) => {
+                    let subject = cells.get(cell).filter(|_| !choice.is_try() && !self[choice.union].is_ref);
+                    subjects.extend(subject.map(|&subject| (choice.slot, (choice, subject))));
+                }
+                _ => {}
+            }
+        }
+        subjects
     }
 }
 

@@ -2,11 +2,15 @@
 //!
 //! Their type parameters end in `_`, as no name from a spec does.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use sniff_spec::ir::{EnumId, Form, Prim, ShapeId, Slot, Type, UnionId};
+use sniff_spec::ir::{EnumId, Form, Match, Patterns, Prim, ShapeId, Slot, Type, UnionId};
 
+use crate::rust::expr::{alternatives, as_subject};
 use crate::rust::types::Within;
+use crate::rust::value::Value;
 use crate::rust::{Declared, Emitter, spell};
 
 impl Emitter<'_> {
@@ -25,14 +29,17 @@ impl Emitter<'_> {
                 let parts = quote!(#header $json::FromFields<#form> for #ty { #body });
                 (self.give_struct(id), quote!($json::from_fields::<#form, _, _>(deserializer)), parts)
             }
-            Declared::Union(id) if self.spec.keeps_derived => {
-                let (give, take) = self.plain_union(id);
-                (give, take, quote!())
-            }
             Declared::Union(id) => {
-                let body = self.union_from_variant(id);
+                let (body, name) = (self.union_from_variant(id), name.to_string());
                 let parts = quote!(#header $json::FromVariant<#form> for #ty { #body });
-                (self.give_union(id), quote!($json::from_variant::<#form, _, _>(deserializer)), parts)
+                let take = match self.spec.keeps_derived {
+                    true => quote! {
+                        <$json::Buffered as $json::Deserialize>::deserialize(deserializer)?
+                            .variant::<#form, _, _>(#name, $None)
+                    },
+                    false => quote!($json::from_variant::<#form, _, _>(deserializer)),
+                };
+                (self.give_union(id), take, parts)
             }
         };
         if forms.is_empty() {
@@ -129,9 +136,22 @@ impl Emitter<'_> {
         keys.extend(shape.layout.then(|| quote!($json::LAYOUT_KEY)));
         forms.extend(shape.layout.then(|| quote!($json::Plain)));
         let places: Vec<_> = (0..keys.len()).map(spell::size).collect();
-        let values = shape.slots.iter().zip(&places).map(|(slot, place)| match (&slot.name, slot.optional) {
-            (_, true) => quote!(found.#place),
-            (key, false) => quote!($json::required::<_, A_::Error>(#key, found.#place)?),
+        // JSON with no labels may fit several arms, so a union waits for its subject.
+        let mut waiting = if self.spec.keeps_derived { self.spec.subjects(id) } else { BTreeMap::new() };
+        let is_own = |slot: usize| !matches!(shape.slots[slot].declared, Type::Extern(_) | Type::Param(_));
+        waiting.retain(|&slot, &mut (_, subject)| is_own(slot) && is_own(subject));
+        let takes = forms.iter().enumerate().map(|(slot, form)| match waiting.contains_key(&slot) {
+            true => quote!($json::hold),
+            false => quote!($json::take::<#form, _, _>),
+        });
+        let unions = waiting.iter().map(|(slot, &(choice, subject))| {
+            let (name, value) = (format_ident!("union_{slot}"), self.picked_arm(id, choice, subject));
+            quote!(let #name = { #value };)
+        });
+        let values = shape.slots.iter().zip(&places).enumerate().map(|(index, (slot, place))| {
+            let (key, union) = (&slot.name, format_ident!("union_{index}"));
+            let found = if waiting.contains_key(&index) { quote!(#union) } else { quote!(found.#place) };
+            if slot.optional { found } else { quote!($json::required::<_, A_::Error>(#key, #found)?) }
         });
         let layout =
             places.get(shape.slots.len()).map(|place| quote!(found.#place.unwrap_or_else($Layout::default)));
@@ -141,54 +161,52 @@ impl Emitter<'_> {
                 let mut found = (#(#nothing,)*);
                 while let $Some(key) = map.next_key_seed($json::Names::Keys(&[#(#keys),*]))? {
                     match key {
-                        #(#places => $json::take::<#forms, _, _>(&mut map, #keys, &mut found.#places)?,)*
+                        #(#places => #takes(&mut map, #keys, &mut found.#places)?,)*
                         _ => {}
                     }
                 }
+                #(#unions)*
                 $Ok(#value)
             }
         }
     }
 
+    /// How a union is given: under its arm's label or, in a `plain` format, as just what the arm holds.
     fn give_union(&self, id: UnionId) -> TokenStream {
         let (name, within) =
             (self.names.union(id).to_string(), Within::Declaration(Declared::Union(id).record(self.spec)));
         let arms = self.spec[id].variants.iter().enumerate().map(|(index, variant)| {
             let (pattern, place, label) = (self.variant_of(id, index, quote!(arm)), spell::size(index), &variant.label);
-            if self.spec[variant.shape].form == Form::Unit {
-                return quote!(#pattern => serializer.serialize_unit_variant(#name, #place, #label),);
-            }
             let form = self.held_form(variant.shape, within);
-            quote!(#pattern => serializer.serialize_newtype_variant(#name, #place, #label, &$json::spelled::<#form, _>(arm)),)
+            match (self.spec[variant.shape].form, self.spec.keeps_derived) {
+                (Form::Unit, true) => quote!(#pattern => serializer.serialize_unit(),),
+                (Form::Unit, false) => quote!(#pattern => serializer.serialize_unit_variant(#name, #place, #label),),
+                (_, true) => quote!(#pattern => $json::Json::<#form>::give(arm, serializer),),
+                (_, false) => quote!(#pattern => serializer.serialize_newtype_variant(#name, #place, #label, &$json::spelled::<#form, _>(arm)),),
+            }
         });
         quote!(match self { #(#arms)* })
     }
 
-    /// How a union is given as just what its arm holds, and taken as the first arm that fits.
-    fn plain_union(&self, id: UnionId) -> (TokenStream, TokenStream) {
-        let within = Within::Declaration(Declared::Union(id).record(self.spec));
-        let variants = self.spec[id].variants.iter().enumerate().map(|(index, variant)| {
-            let (value, form) =
-                (self.variant_of(id, index, quote!(arm)), self.held_form(variant.shape, within));
-            match self.spec[variant.shape].form {
-                Form::Unit => (
-                    quote!(#value => serializer.serialize_unit(),),
-                    quote!(if held.is_null() { return $Ok(#value); }),
-                ),
-                _ => (
-                    quote!(#value => $json::Json::<#form>::give(arm, serializer),),
-                    quote!(if let $Some(arm) = held.attempt::<#form, _, D_::Error>() { return $Ok(#value); }),
-                ),
-            }
+    /// The union that was held back for a slot, as the arm that the value found for its `subject` picks.
+    fn picked_arm(&self, id: ShapeId, choice: &Match, subject: usize) -> TokenStream {
+        let (shape, name) = (&self.spec[id], self.names.union(choice.union).to_string());
+        let [place, subject_place] = [choice.slot, subject].map(spell::size);
+        let (slot, subject) = (&shape.slots[choice.slot], &shape.slots[subject].declared);
+        let within = Within::Declaration(shape.record);
+        let (form, subject_type) = (self.form(&slot.declared, within), self.ty(subject, within));
+        let subject = as_subject(self.number(Value::behind(quote!(subject), subject.clone())));
+        let arms = choice.arms.iter().enumerate().filter_map(|(index, arm)| {
+            let (patterns, index) = (alternatives(self, &arm.patterns, &subject.ty), spell::size(index));
+            (!patterns.is_empty()).then(|| quote!(#(#patterns)|* => $Some(#index),))
         });
-        let ((gives, takes), name): ((Vec<_>, Vec<_>), _) =
-            (variants.unzip(), self.names.union(id).to_string());
-        let take = quote! {
-            let held = <$json::Buffered as $json::Deserialize>::deserialize(deserializer)?;
-            #(#takes)*
-            $Err(held.refuse(#name))
-        };
-        (quote!(match self { #(#gives)* }), take)
+        let rest = choice.arms.iter().all(|arm| arm.patterns != Patterns::Else).then(|| quote!(_ => $None,));
+        let boxed = slot.boxed.then(|| quote!(.map($Box::new)));
+        quote! {
+            let pick = |subject: &#subject_type| match #subject { #(#arms)* #rest };
+            let picked = found.#subject_place.as_ref().and_then(pick);
+            found.#place.map(|held| held.variant::<#form, _, A_::Error>(#name, picked)).transpose()? #boxed
+        }
     }
 
     fn union_from_variant(&self, id: UnionId) -> TokenStream {
