@@ -1,5 +1,6 @@
 //! The laws, as assertions on any input.
 
+#[path = "../../cli/tests/random/agree.rs"]
 mod agree;
 pub mod json;
 pub mod text;
@@ -9,10 +10,10 @@ use std::sync::LazyLock;
 
 use sniff_engine::{Failure, Interpreter, Paging, Shorten, Value};
 use sniff_runtime::{ErrorKind, Limits};
-use sniff_spec::ir::Spec;
+use sniff_spec::ir::{Expr, Operation, Query, Role, Spec};
 use sniff_spec::load;
 
-use crate::agree::agrees;
+use crate::agree::Equality;
 
 /// What the running target is about: a shipped format, or the extension of a spec.
 pub static SUBJECT: LazyLock<String> =
@@ -53,10 +54,7 @@ pub fn lossless(interpreter: &Interpreter, bytes: &[u8]) -> Result<Value, Failur
     let value = trace.result?;
     let json = serde_json::to_vec(&interpreter.to_json(&value)).unwrap();
     let parsed = interpreter.from_json(&json).expect("a dump can be packed");
-    assert!(
-        agrees(interpreter.spec, &interpreter.ty(), &parsed, &value),
-        "{value:?}\nis parsed as\n{parsed:?}"
-    );
+    assert!(agrees(interpreter, &parsed, &value), "{value:?}\nis parsed as\n{parsed:?}");
     let paging = Interpreter { paging: Paging::EACH_ITEM, ..interpreter.clone() };
     let compact = match paging.read_shared(&bytes.into()) {
         Err(failure) if is_limit(&failure) => return Err(failure),
@@ -80,10 +78,16 @@ pub fn faithful(interpreter: &Interpreter, value: &Value) {
         Err(failure) if is_limit(&failure) => {}
         back => {
             let back = back.expect("what writes can be read");
-            assert!(
-                agrees(interpreter.spec, &interpreter.ty(), value, &back),
-                "{value:?}\nreads back as\n{back:?}"
-            );
+            assert!(agrees(interpreter, value, &back), "{value:?}\nreads back as\n{back:?}");
         }
     }
+}
+
+fn agrees(interpreter: &Interpreter, given: &Value, back: &Value) -> bool {
+    Equality { spec: interpreter.spec, is_filled_in: takes_key }.holds(&interpreter.ty(), given, back)
+}
+
+fn takes_key(role: &Role) -> bool {
+    let mut is_new_key = |expr: &Expr| matches!(expr, Expr::Apply(Operation::Table(_, Query::NewKey), _));
+    matches!(role, Role::Default(_, value) if value.any(&mut is_new_key))
 }

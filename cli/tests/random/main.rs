@@ -3,6 +3,7 @@
 //! For a larger run: `SNIFF_SEEDS=0..2000 cargo test -p sniff-tool --test random -- --nocapture`.
 //! A fault in generated code is cut down only with `SNIFF_SHRINK=1`, since each step takes a compile.
 
+mod agree;
 mod edits;
 mod engines;
 mod formatting;

@@ -6,7 +6,9 @@ use fastrand::Rng;
 use sniff_diff::{Recipe, sample};
 use sniff_engine::{Interpreter, Value};
 use sniff_runtime::Limits;
-use sniff_spec::ir::{Encoding, Form, ShapeId, Slot, Spec, StatementKind, Type};
+use sniff_spec::ir::{Encoding, Form, ShapeId, Spec, Type};
+
+use crate::agree::Equality;
 
 /// A small budget, so that an input that runs away does not run far.
 pub const MEMORY: usize = 1 << 18;
@@ -168,35 +170,7 @@ fn parts_of(spec: &Spec, ty: &Type, value: &Value) -> Vec<(Type, bool)> {
     }
 }
 
-/// Whether a value read back as it was written. A `default` field that was given its usual value may be gone.
+/// Whether a value read back as it was written.
 pub fn is_faithful(spec: &Spec, ty: &Type, written: &Value, read: &Value) -> bool {
-    if let Value::Candidates(arms) = written {
-        return arms.iter().any(|arm| is_faithful(spec, ty, arm, read));
-    }
-    match (shape_of(spec, ty, written), ty.element()) {
-        _ if written == read => true,
-        (Some(shape), _) if shape_of(spec, ty, read) == Some(shape) => {
-            spec[shape].slots.iter().zip(written.slots().iter().zip(read.slots())).all(
-                |(slot, (written, read))| {
-                    !slot.is_compared()
-                        || slot.shown && written.is_absent()
-                        || read.is_absent() && is_defaulted(spec, shape, slot)
-                        || is_faithful(spec, &slot.ty, written, read)
-                },
-            )
-        }
-        (_, Some(element)) if !written.items().is_empty() && written.items().len() == read.items().len() => {
-            written.items().iter().zip(read.items()).all(|(a, b)| is_faithful(spec, &element, a, b))
-        }
-        _ => false,
-    }
-}
-
-fn is_defaulted(spec: &Spec, shape: ShapeId, slot: &Slot) -> bool {
-    spec[spec[shape].record].statements.iter().any(|statement| match &statement.kind {
-        StatementKind::Field(field) if field.name == slot.name || statement.span == slot.span => {
-            field.role.is_default()
-        }
-        _ => false,
-    })
+    Equality { spec, is_filled_in: |_| false }.holds(ty, written, read)
 }
