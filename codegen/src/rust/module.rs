@@ -13,6 +13,7 @@ mod lazy;
 mod print;
 mod record;
 mod skipped;
+mod subject;
 mod traits;
 
 use proc_macro2::TokenStream;

@@ -40,10 +40,31 @@ impl Buffered {
         picked: Option<usize>,
     ) -> Result<T, E> {
         let others = (0..T::LABELS.len()).filter(|&place| Some(place) != picked);
-        let fit = |place| T::from_variant(place, Replay::<E>(&self.0, PhantomData)).ok();
-        let found = picked.into_iter().chain(others).find_map(fit);
-        found.ok_or_else(|| E::custom(format_args!("the value fits no variant of `{union}`")))
+        let found = picked.into_iter().chain(others).find_map(|place| self.fit::<F, T, E>(place));
+        found.ok_or_else(|| no_variant(union))
     }
+
+    /// It as the one variant of a union that it fits.
+    pub fn only_variant<F, T: FromVariant<F>, E: Error>(&self, union: &str) -> Result<T, E> {
+        let labels = T::LABELS.iter().enumerate();
+        let mut fitting = labels.filter_map(|(place, label)| Some((label, self.fit::<F, T, E>(place)?)));
+        let (first, value) = fitting.next().ok_or_else(|| no_variant(union))?;
+        match fitting.next() {
+            None => Ok(value),
+            Some((second, _)) => Err(E::custom(format_args!(
+                "the value fits both `{first}` and `{second}` of `{union}`, and its tag is out of reach; \
+                 use `sniff pack`, or a spec without `plain`"
+            ))),
+        }
+    }
+
+    fn fit<F, T: FromVariant<F>, E: Error>(&self, place: usize) -> Option<T> {
+        T::from_variant(place, Replay::<E>(&self.0, PhantomData)).ok()
+    }
+}
+
+fn no_variant<E: Error>(union: &str) -> E {
+    E::custom(format_args!("the value fits no variant of `{union}`"))
 }
 
 impl<'de> Deserialize<'de> for Buffered {

@@ -105,3 +105,35 @@ fn a_kaitai_file_is_a_spec_too() {
     assert_eq!(bytes, b"\x05hello");
     assert_eq!(note::Note::from_bytes(&bytes).unwrap(), note);
 }
+
+mod derived_tags {
+    sniff_runtime::spec!(
+        r"
+        format Tags plain
+        endian little
+        Header header
+        match header.kind as near:
+            1: u8 small
+            2: u16 large
+        u8 kind
+        match kind - 1 as far:
+            0: u8 small
+            1: u16 large
+
+        Header:
+            u8 kind
+        ",
+        serde
+    );
+}
+
+#[test]
+fn json_without_labels_never_changes_a_derived_tag() {
+    let parse = |far: u16| {
+        let json = serde_json::json!({ "header": { "kind": 2 }, "near": 5, "kind": 2, "far": far });
+        serde_json::from_value::<derived_tags::Tags>(json)
+    };
+    assert_eq!(parse(256).unwrap().to_bytes().unwrap(), [2, 5, 0, 2, 0, 1]);
+    let message = parse(5).unwrap_err().to_string();
+    assert!(message.contains("fits both `small` and `large`"), "{message}");
+}

@@ -1,6 +1,6 @@
 //! Reaching the expressions and amounts of a statement.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::{
     Action, Amount, ByteOrder, CodecKind, Duty, Encoding, Expr, IntWire, Length, Lookahead, LoopKind,
@@ -278,29 +278,6 @@ impl super::Spec {
             })
             .collect();
         self[id].slots.iter().map(|slot| given.get(&slot.span).copied().filter(|_| !slot.optional)).collect()
-    }
-
-    /// For each slot of a shape whose `match` is on another of its slots: the `match`, and that slot.
-    pub fn subjects(&self, id: super::ShapeId) -> BTreeMap<usize, (&super::Match, usize)> {
-        let (shape, mut cells, mut subjects) = (&self[id], HashMap::new(), BTreeMap::new());
-        if !shape.slots.iter().any(|slot| matches!(slot.ty, super::Type::Union(_))) {
-            return subjects;
-        }
-        let record = &self[shape.record];
-        let statements = record.statements.iter().zip(self.current_shapes(record));
-        for (statement, _) in statements.filter(|&(_, current)| current == id) {
-            match &statement.kind {
-                StatementKind::Field(field) => {
-                    cells.extend(field.role.slot().or(field.shown).map(|slot| (field.cell, slot)));
-                }
-                StatementKind::Match(choice @ super::Match { subject: Expr::Cell(cell), .. }) => {
-                    let subject = cells.get(cell).filter(|_| !choice.is_try() && !self[choice.union].is_ref);
-                    subjects.extend(subject.map(|&subject| (choice.slot, (choice, subject))));
-                }
-                _ => {}
-            }
-        }
-        subjects
     }
 }
 

@@ -2,12 +2,11 @@
 //!
 //! Their type parameters end in `_`, as no name from a spec does.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use sniff_spec::ir::{EnumId, Form, Match, Patterns, Prim, ShapeId, Slot, Type, UnionId};
 
+use super::subject::{Route, sets_tag, subjects};
 use crate::rust::expr::{alternatives, as_subject};
 use crate::rust::types::Within;
 use crate::rust::value::Value;
@@ -32,11 +31,12 @@ impl Emitter<'_> {
             Declared::Union(id) => {
                 let (body, name) = (self.union_from_variant(id), name.to_string());
                 let parts = quote!(#header $json::FromVariant<#form> for #ty { #body });
+                let held = quote!(<$json::Buffered as $json::Deserialize>::deserialize(deserializer)?);
                 let take = match self.spec.keeps_derived {
-                    true => quote! {
-                        <$json::Buffered as $json::Deserialize>::deserialize(deserializer)?
-                            .variant::<#form, _, _>(#name, $None)
-                    },
+                    true if sets_tag(&self.spec[record], id) => {
+                        quote!(#held.only_variant::<#form, _, _>(#name))
+                    }
+                    true => quote!(#held.variant::<#form, _, _>(#name, $None)),
                     false => quote!($json::from_variant::<#form, _, _>(deserializer)),
                 };
                 (self.give_union(id), take, parts)
@@ -137,14 +137,12 @@ impl Emitter<'_> {
         forms.extend(shape.layout.then(|| quote!($json::Plain)));
         let places: Vec<_> = (0..keys.len()).map(spell::size).collect();
         // JSON with no labels may fit several arms, so a union waits for its subject.
-        let mut waiting = if self.spec.keeps_derived { self.spec.subjects(id) } else { BTreeMap::new() };
-        let is_own = |slot: usize| !matches!(shape.slots[slot].declared, Type::Extern(_) | Type::Param(_));
-        waiting.retain(|&slot, &mut (_, subject)| is_own(slot) && is_own(subject));
+        let waiting = subjects(self.spec, id);
         let takes = forms.iter().enumerate().map(|(slot, form)| match waiting.contains_key(&slot) {
             true => quote!($json::hold),
             false => quote!($json::take::<#form, _, _>),
         });
-        let unions = waiting.iter().map(|(slot, &(choice, subject))| {
+        let unions = waiting.iter().map(|(slot, (choice, subject))| {
             let (name, value) = (format_ident!("union_{slot}"), self.picked_arm(id, choice, subject));
             quote!(let #name = { #value };)
         });
@@ -189,11 +187,21 @@ impl Emitter<'_> {
     }
 
     /// The union that was held back for a slot, as the arm that the value found for its `subject` picks.
-    fn picked_arm(&self, id: ShapeId, choice: &Match, subject: usize) -> TokenStream {
+    fn picked_arm(&self, id: ShapeId, choice: &Match, subject: &Route) -> TokenStream {
         let (shape, name) = (&self.spec[id], self.names.union(choice.union).to_string());
-        let [place, subject_place] = [choice.slot, subject].map(spell::size);
-        let (slot, subject) = (&shape.slots[choice.slot], &shape.slots[subject].declared);
+        let [place, first] = [choice.slot, subject[0].1].map(spell::size);
+        let steps = subject[1..].iter().map(|&(shape, slot)| {
+            let member = self.slot(shape, slot, &quote!(record)).borrowed();
+            match self.spec[shape].slots[slot].optional {
+                true => quote!(.and_then(|record| $Option::as_ref(#member))),
+                false => quote!(.map(|record| #member)),
+            }
+        });
         let within = Within::Declaration(shape.record);
+        let first_type =
+            self.slot_type(&Slot { optional: true, ..shape.slots[subject[0].1].clone() }, within);
+        let (holder, last) = subject[subject.len() - 1];
+        let (slot, subject) = (&shape.slots[choice.slot], &self.spec[holder].slots[last].declared);
         let (form, subject_type) = (self.form(&slot.declared, within), self.ty(subject, within));
         let subject = as_subject(self.number(Value::behind(quote!(subject), subject.clone())));
         let arms = choice.arms.iter().enumerate().filter_map(|(index, arm)| {
@@ -204,7 +212,7 @@ impl Emitter<'_> {
         let boxed = slot.boxed.then(|| quote!(.map($Box::new)));
         quote! {
             let pick = |subject: &#subject_type| match #subject { #(#arms)* #rest };
-            let picked = found.#subject_place.as_ref().and_then(pick);
+            let picked = <#first_type>::as_ref(&found.#first) #(#steps)* .and_then(pick);
             found.#place.map(|held| held.variant::<#form, _, A_::Error>(#name, picked)).transpose()? #boxed
         }
     }
