@@ -10,6 +10,7 @@ mod layout;
 mod model;
 mod outline;
 mod part;
+mod private;
 mod render;
 mod sample;
 mod versions;

@@ -191,3 +191,12 @@ fn a_bad_sample_leaves_the_output_alone() {
     folder.sniff("doc a.sniff --sample x.bin -o a.md").exits(1, &["x.bin", "cost"]);
     assert_eq!(folder.get("a.md"), b"kept");
 }
+
+#[test]
+fn a_private_let_has_a_row_only_if_another_row_names_it() {
+    let spec = "u8 a\nlet _half = a / 2\nlet _size = _half + 1\nlet _odd = a % 2\nlet _idle = _odd\n\
+                let _far = a > 9\nbyte data[_size]\nif _far: u8 more\n";
+    let text = document(spec, "");
+    assert_has(&text, &["| `_half` |", "| `_size` |", "| `_far` |"]);
+    assert!(!text.contains("_odd") && !text.contains("_idle"), "{text}");
+}

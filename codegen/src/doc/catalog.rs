@@ -126,7 +126,7 @@ fn is_name_character(c: char) -> bool {
 }
 
 /// Names, and what lies between them.
-fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+pub fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let in_name = is_name_character(text.chars().next()?);
         let token;

@@ -1,5 +1,7 @@
 //! What a statement means, and what the writer does about it, in words.
 
+use std::collections::HashSet;
+
 use sniff_spec::functions::Transform;
 use sniff_spec::ir::{
     Align, Amount, At, Block, CodecKind, Digits, Encoding, Endian, Expr, Field, IntEncoding, Length, Loop,
@@ -10,6 +12,7 @@ use sniff_spec::ir::{
 use super::catalog::{Catalog, TABLES, fields};
 use super::condition::bare;
 use super::model::{Inline, Text, code, joined, plain, words};
+use super::private::unmentioned;
 
 /// The type, name and explanation of one row.
 #[derive(Default)]
@@ -24,9 +27,16 @@ pub struct Describer<'a> {
     pub record: &'a Record,
     /// The byte order that the introduction states.
     pub endian: Option<Endian>,
+    /// The statements that have no row.
+    pub hidden: HashSet<StatementId>,
 }
 
-impl Describer<'_> {
+impl<'a> Describer<'a> {
+    pub fn new(catalog: &'a Catalog<'a>, record: &'a Record, endian: Option<Endian>) -> Self {
+        let all = Self { catalog, record, endian, hidden: HashSet::new() };
+        Self { hidden: unmentioned(&all), ..all }
+    }
+
     pub fn statement(&self, id: StatementId) -> Summary {
         let (header, note) = match &self.record[id].kind {
             StatementKind::Field(Field { wire: Wire::Computed(_), text, .. })

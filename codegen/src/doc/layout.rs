@@ -9,6 +9,7 @@ use sniff_spec::ir::{
 
 use super::catalog::is_generic;
 use super::condition::{Comparison, Guard, bare};
+use super::describe::Describer;
 
 /// How far a version is followed through `let` and into other records.
 pub const MAX_FOLLOW: usize = 8;
@@ -52,14 +53,14 @@ pub struct Layout<'a> {
 /// An expression, and the value that it is taken to have in comparisons.
 pub type Version<'a> = (&'a Expr, i128);
 
-pub fn lay_out<'a>(
-    spec: &'a Spec,
-    record: &'a Record,
-    block: &Block,
-    version: Option<Version>,
-) -> Layout<'a> {
-    let nested = &mut HashMap::new();
-    Walker { spec, record, version, depth: 0, nested, lines: Vec::new(), possible: true }.finish(block)
+impl<'a> Describer<'a> {
+    pub fn lay_out(&self, block: &Block, version: Option<Version>) -> Layout<'a> {
+        let (spec, record, nested) = (self.catalog.spec, self.record, &mut HashMap::new());
+        let walker = Walker { spec, record, version, depth: 0, nested, lines: Vec::new(), possible: true };
+        let mut layout = walker.finish(block);
+        layout.lines.retain(|line| !self.hidden.contains(&line.id));
+        layout
+    }
 }
 
 struct Walker<'a, 'w> {
@@ -117,11 +118,6 @@ impl<'a> Walker<'a, '_> {
                 self.block(block, depth, place, &[guards, &[(&branch.condition, holds)]].concat())
             });
             return (a.0.or(b.0), a.1.or(b.1));
-        }
-        // Such names are private, as are those that a `.ksy` file gets when it is lowered.
-        if matches!(statement.kind, StatementKind::Let { cell, .. } if self.record[cell].name.starts_with('_'))
-        {
-            return (Size::exactly(0), Size::exactly(0));
         }
         let index = self.lines.len();
         self.lines.push(Line { id, depth, place, size: statement.size, guards: guards.to_vec() });

@@ -66,7 +66,7 @@ fn records(catalog: &Catalog) -> Vec<Section> {
         sections.push(heading);
         for &id in ids {
             let record = &spec[id];
-            let part = Describer { catalog, record, endian }.part(&record.name, &record.body);
+            let part = Describer::new(catalog, record, endian).part(&record.name, &record.body);
             // A file's root has the file's comments, which stand above already.
             let is_said = spec.files.get(file as usize).is_some_and(|(_, doc)| *doc == record.doc);
             let mut blocks = if is_said { Vec::new() } else { comment::parse(&record.doc) };

@@ -3,7 +3,7 @@
 use sniff_spec::ir::{self, Bits, Match, Size, StatementId, StatementKind};
 
 use super::describe::{Describer, Summary};
-use super::layout::{Line, Place, lay_out};
+use super::layout::{Line, Place};
 use super::model::{
     BitRun, Block, Column, Inline, Key, Level, Row, Section, Table, Text, cell, code, counted, plain, words,
 };
@@ -19,17 +19,16 @@ pub struct Part {
 
 impl Describer<'_> {
     pub fn part(&self, title: &str, block: &ir::Block) -> Part {
-        let (spec, record) = (self.catalog.spec, self.record);
-        let layout = lay_out(spec, record, block, None);
+        let layout = self.lay_out(block, None);
         let lines = &layout.lines;
         let mut part = Part { size: layout.size, blocks: Vec::new(), arms: Vec::new() };
-        part.blocks.push(match Versions::find(spec, record, block, lines) {
+        part.blocks.push(match Versions::find(self, block, lines) {
             _ if lines.is_empty() => Block::Paragraph(words("It has no fields.", [])),
             None => Block::Table(self.fields(Text::new(), lines, None)),
             Some(versions) => self.versions(lines, &versions),
         });
         for (index, line) in lines.iter().enumerate() {
-            match &record[line.id].kind {
+            match &self.record[line.id].kind {
                 StatementKind::Bits(bits) => part.blocks.extend(self.bits(bits, line, &lines[index + 1..])),
                 StatementKind::Match(choice) => self.arms(title, line.id, choice, &mut part),
                 _ => {}
@@ -120,7 +119,7 @@ impl Describer<'_> {
         let (spec, record) = (self.catalog.spec, self.record);
         let mut rows = Vec::new();
         for (arm, variant) in choice.arms.iter().zip(&spec[choice.union].variants) {
-            let layout = lay_out(spec, record, &arm.body, None);
+            let layout = self.lay_out(&arm.body, None);
             let mut name = code(&variant.label);
             let (ty, text) = match &layout.lines[..] {
                 [] => (words("nothing", []), comment::parse(&variant.doc)),

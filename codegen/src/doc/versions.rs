@@ -8,7 +8,8 @@ use sniff_spec::ir::{
 };
 
 use super::condition::{Comparison, bare, is_settled};
-use super::layout::{Layout, Line, MAX_FOLLOW, definition, lay_out};
+use super::describe::Describer;
+use super::layout::{Layout, Line, MAX_FOLLOW, definition};
 
 /// A field is a version if a word of its name, less any digits at its end, is one of these.
 const VERSION_WORDS: [&str; 5] = ["version", "ver", "revision", "rev", "v"];
@@ -26,7 +27,8 @@ pub struct Versions<'a> {
 
 impl<'a> Versions<'a> {
     /// Of several versions, takes the one that tells most layouts apart.
-    pub fn find(spec: &'a Spec, record: &'a Record, block: &Block, lines: &[Line]) -> Option<Self> {
+    pub fn find(describer: &Describer<'a>, block: &Block, lines: &[Line]) -> Option<Self> {
+        let (spec, record) = (describer.catalog.spec, describer.record);
         let mut tests = Tests { spec, found: HashMap::new(), inside: HashMap::new() };
         let mut seen = HashSet::new();
         for line in lines {
@@ -38,12 +40,12 @@ impl<'a> Versions<'a> {
         found.sort_unstable_by_key(|(_, (order, _))| *order);
         let named = found.into_iter().map(|(subject, (_, cuts))| (subject, cuts));
         let named = named.filter(|(subject, cuts)| cuts.len() <= MOST_CUTS && is_settled(subject));
-        let candidates =
-            named.filter_map(|(subject, cuts)| Self::along(spec, record, block, &subject, &cuts));
+        let candidates = named.filter_map(|(subject, cuts)| Self::along(describer, block, &subject, &cuts));
         candidates.rev().max_by_key(|versions| versions.ranges.len())
     }
 
-    fn along(spec: &'a Spec, record: &'a Record, block: &Block, version: &Expr, cuts: &Cuts) -> Option<Self> {
+    fn along(describer: &Describer<'a>, block: &Block, version: &Expr, cuts: &Cuts) -> Option<Self> {
+        let record = describer.record;
         let name = name_of(record, version)?;
         let snake = name.to_snake_case();
         snake.split('_').find(|word| VERSION_WORDS.contains(&word.trim_end_matches(char::is_numeric)))?;
@@ -53,7 +55,7 @@ impl<'a> Versions<'a> {
         let mut ranges: Vec<(Range, Layout)> = Vec::new();
         for (index, &min) in starts.iter().enumerate() {
             let max = starts.get(index + 1).map_or(domain.max, |next| next - 1);
-            let layout = lay_out(spec, record, block, Some((version, min)));
+            let layout = describer.lay_out(block, Some((version, min)));
             match ranges.last_mut() {
                 _ if !layout.possible => {}
                 Some((last, same)) if last.max + 1 == min && same.lines == layout.lines => last.max = max,
